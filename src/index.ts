@@ -1,0 +1,12 @@
+// The public library. Each folder's index lists what users may import; our own code imports the files directly.
+
+export * from './evolution/index.ts'
+export * from './format/index.ts'
+export * from './gate/index.ts'
+export * from './harness/index.ts'
+export * from './persistence/index.ts'
+export * from './provider/index.ts'
+export * from './releases/index.ts'
+export * from './report/index.ts'
+export * from './storage/index.ts'
+export * from './store/index.ts'

@@ -1,0 +1,19 @@
+// What every job takes, and how one says that it could not run.
+
+export interface JobOptions {
+  /** Relative paths and the user's packages are resolved from here. Defaults to the working directory. */
+  cwd?: string
+  /** Globs over result ids. */
+  only?: readonly string[]
+  /** `index` counts from 1. */
+  shard?: { index: number; count: number }
+  jobs?: number
+  seed?: number
+  signal?: AbortSignal
+  onProgress?: (progress: { done: number; total: number; id: string }) => void
+}
+
+/** Nothing was judged: bad usage, a module that does not load, nothing found. The message is all that a user sees. */
+export class CannotRunError extends Error {
+  override name = 'CannotRunError'
+}
