@@ -56,6 +56,12 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   failWrites?(storage: Storage, instance: Instance): Promise<() => Promise<void> | void>
   /** Starts a live session with this id beside the mounted provider. */
   live?(instance: Instance, id: string): Promise<LiveSession> | LiveSession
+  /**
+   * For a bridge to an API that lacks part of the interface: the reason, by rule id or by glob over check ids, why
+   * a check cannot judge the provider. Such checks are skipped, and each carries a warning that the adapter chose so.
+   * A provider's known failures belong in a baseline instead.
+   */
+  notApplicable?: Readonly<Record<string, string>>
 }
 
 /** Returns its argument, typed. A plain object works as well. */

@@ -1,0 +1,55 @@
+// How a check is declared.
+
+import type { CheckContext } from './context.ts'
+
+/**
+ * What a check cannot run without.
+ *
+ * - `files`: DSH's JSONL layout. `raw` and `zstd`: that layout, and the check runs in that encoding alone.
+ * - `plant`: a way to store a log from outside, which is `files` or the `plant` hook.
+ * - `failWrites`, `live`, `writers`: that adapter member.
+ * - `on-write-open`, `on-any-open`: that publication policy.
+ * - `history`: a format above v0, so that there is something to migrate.
+ * - `posix`: a host other than Windows.
+ */
+export type Need =
+  | 'files'
+  | 'raw'
+  | 'zstd'
+  | 'plant'
+  | 'failWrites'
+  | 'live'
+  | 'writers'
+  | 'on-write-open'
+  | 'on-any-open'
+  | 'history'
+  | 'posix'
+
+interface Promised {
+  /** The promised behaviour, in the present tense. */
+  title: string
+  /** Ids from docs/contract.md. */
+  rules: readonly string[]
+  needs?: readonly Need[]
+}
+
+export interface CheckDefinition<Row> extends Promised {
+  /** Named table rows. Each runs alone, with its name as a further segment of the id. */
+  variants?: Readonly<Record<string, Row>>
+  run(context: CheckContext, row: Row): Promise<void>
+}
+
+export interface Check extends Required<Promised> {
+  /** `<suite>/<check>[/<variant>]`; the runner adds the encoding. */
+  id: string
+  run(context: CheckContext): Promise<void>
+}
+
+/** Declares a check, once per variant. A suite is a list of these. */
+export function check<Row = undefined>(id: string, definition: CheckDefinition<Row>): Check[] {
+  const { title, rules, needs = [], variants } = definition
+  const rows = variants
+    ? Object.entries(variants).map(([name, row]) => [`${id}/${name}`, row] as const)
+    : [[id, undefined as Row] as const]
+  return rows.map(([id, row]) => ({ id, title, rules, needs, run: (context) => definition.run(context, row) }))
+}

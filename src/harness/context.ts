@@ -1,0 +1,64 @@
+// What a running check is given. The runner owns everything in it and cleans it up, however the check ends.
+
+import type { Watched } from '../faults/watch.ts'
+import type { Trap } from '../faults/traps.ts'
+import type { CatalogModule } from '../format/catalog-api.ts'
+import type { Adapter, Compression, Mounted } from '../persistence/adapter.ts'
+import type { PublicationPolicy, SessionPersistence } from '../persistence/api.ts'
+
+/** A mounted provider. Calls pass straight through, but a synchronous throw arrives as a rejection. */
+export interface Provider extends SessionPersistence {
+  /** What the adapter's `mount` returned, for its hooks. */
+  readonly instance: Mounted
+  /** Calls the adapter's `dispose`, at most once, without closing any handle first. */
+  dispose(this: void): Promise<void>
+}
+
+export interface CheckContext {
+  readonly adapter: Adapter
+  /** Where the adapter was loaded from, to resolve the provider's own packages. */
+  readonly resolveFrom: string
+  readonly formatVersion: number
+  readonly publishes: PublicationPolicy
+  /** The adapter's catalog, or else our reference at `formatVersion`. Throws a skip when there is neither. */
+  readonly catalog: () => Promise<CatalogModule>
+  readonly seed: number
+  /** Widen every bound. */
+  readonly exhaustive: boolean
+
+  /** What the adapter's `createStorage` returned. */
+  readonly storage: unknown
+  /** The root of DSH's layout, which may not exist yet. Empty unless the adapter has `files`. */
+  readonly root: string
+  /** `none` unless the adapter has `files`. */
+  readonly compression: Compression
+  /** An empty directory for the check's own files, apart from the storage. */
+  readonly scratchDir: string
+
+  /** A new instance on `storage`. */
+  readonly mount: () => Promise<Provider>
+  /** A new instance on `storage` in a process of its own. */
+  readonly spawn: () => Promise<ProviderProcess>
+  /** Runs `body` on another, empty storage, which is disposed of as soon as `body` settles. */
+  readonly withFreshStorage: <T>(body: (context: CheckContext) => Promise<T>) => Promise<T>
+  /** Runs `cleanup` before the storage's instances are disposed of; the last one registered runs first. */
+  readonly defer: (cleanup: () => unknown) => void
+
+  /**
+   * Runs `action` while recording the `node:fs` calls that touch `root`, with the traps set. It resolves however
+   * `action` settles. If a trap that is not `optional` never fires, the check ends as not observable.
+   */
+  readonly watch: <T>(action: () => Promise<T>, ...traps: Trap[]) => Promise<Watched<T>>
+
+  /** Reports a departure from DSH that no rule forbids. */
+  readonly note: (message: string) => void
+  /** Counts one more cut, fault or crash state, and restarts the timeout. */
+  readonly tried: () => void
+  /** As `tried`, and records what cutting the log at this byte led to. Call it in ascending order. */
+  readonly cut: (offset: number, outcome: string, failed?: boolean) => void
+}
+
+export interface ProviderProcess extends SessionPersistence {
+  /** Sends SIGKILL and resolves once the process is gone. */
+  kill(): Promise<void>
+}
