@@ -46,7 +46,8 @@ export interface CheckContext {
 
   /**
    * Runs `action` while recording the `node:fs` calls that touch `root`, with the traps set. It resolves however
-   * `action` settles. If a trap that is not `optional` never fires, the check ends as not observable.
+   * `action` settles. If a trap that is not `optional` never fires, or no step is seen at all, the check
+   * ends as not observable.
    */
   readonly watch: <T>(action: () => Promise<T>, ...traps: Trap[]) => Promise<Watched<T>>
 

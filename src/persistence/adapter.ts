@@ -17,6 +17,8 @@ export interface StoredLog {
 export interface Mounted {
   persistence: SessionPersistence
   dispose(): Promise<void> | void
+  /** The Cordis context that the provider was plugged into. */
+  context?: unknown
 }
 
 /** A session of DSH's session store, whose events reach the provider by announcement instead of `append`. */
@@ -24,6 +26,14 @@ export interface LiveSession {
   announce(event: SessionEvent): Promise<void> | void
   flush(): Promise<void>
   dispose(): Promise<void> | void
+}
+
+/** Covers each check that cites one of `rules` or whose id matches one of the globs in `checks`. */
+export interface OutOfReach {
+  rules?: readonly string[]
+  checks?: readonly string[]
+  why: 'not-applicable' | 'not-observable'
+  reason: string
 }
 
 /** `Storage` and `Shared` must be JSON, because child processes receive them. */
@@ -57,11 +67,10 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   /** Starts a live session with this id beside the mounted provider. */
   live?(instance: Instance, id: string): Promise<LiveSession> | LiveSession
   /**
-   * For a bridge to an API that lacks part of the interface: the reason, by rule id or by glob over check ids, why
-   * a check cannot judge the provider. Such checks are skipped, and each carries a warning that the adapter chose so.
-   * A provider's known failures belong in a baseline instead.
+   * For a bridge that cannot carry the whole interface. The checks named are skipped, and the report says that the
+   * adapter chose so. A provider's known failures belong in a baseline instead.
    */
-  notApplicable?: Readonly<Record<string, string>>
+  outOfReach?: readonly OutOfReach[]
 }
 
 /** Returns its argument, typed. A plain object works as well. */
