@@ -1,0 +1,171 @@
+// A child process that answers JSON-RPC, watched for the three ways it can let us down: dying, hanging and rubbish.
+
+import { spawn } from 'node:child_process'
+import type { Socket } from 'node:net'
+import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
+import { z } from 'zod'
+import { decodeError, type ErrorData } from './errors.ts'
+import { onLines } from './lines.ts'
+
+export interface RemoteOptions {
+  command: string
+  /** Without them, `command` is a line for the shell. */
+  args?: readonly string[]
+  cwd?: string
+  env?: NodeJS.ProcessEnv
+  /** How long one request may stay unanswered. */
+  timeoutMs?: number
+  /** Told once when the process dies, hangs or breaks the protocol. `kill` does not count. */
+  onBroken?: (error: RemoteProcessError) => void
+}
+
+/** The process failed, as opposed to the provider in it refusing a call. */
+export class RemoteProcessError extends Error {
+  override name = 'RemoteProcessError'
+}
+
+const KEPT_STDERR_LENGTH = 4000
+const METHOD_NOT_FOUND = -32601
+const FOREVER_MS = 2 ** 31 - 1
+
+const errorData: z.ZodType<ErrorData> = z.looseObject({
+  name: z.string().optional(),
+  message: z.string().optional(),
+  cause: z.lazy(() => errorData).optional(),
+  errors: z.lazy(() => errorData.array()).optional(),
+})
+const response = z.union([
+  z.object({ id: z.number(), error: z.object({ code: z.number(), message: z.string(), data: errorData.nullish() }) }),
+  z.object({ id: z.number(), result: z.unknown(), error: z.null().optional() }).refine((value) => 'result' in value),
+])
+
+/** An idle connection does not keep this process alive, and the child does not outlive it. */
+export class Connection {
+  /** Settles once the process is gone and its output has been read. */
+  readonly exited: Promise<void>
+  readonly #options: RemoteOptions
+  readonly #child
+  readonly #client = new JSONRPCClient((message) => void this.#child.stdin.write(`${JSON.stringify(message)}\n`))
+  /** The method of each unanswered request, by id. */
+  readonly #awaited = new Map<number, string>()
+  #lastId = 0
+  #stderr = ''
+  #ending?: { problem: string; deliberate: boolean }
+  #failure?: RemoteProcessError
+
+  constructor(options: RemoteOptions) {
+    const { command, args, cwd, env } = options
+    this.#options = options
+    // A process group of its own lets one signal reach whatever a shell or a launcher started.
+    const child = spawn(command, args ?? [], { cwd, env, shell: !args, detached: process.platform !== 'win32' })
+    this.#child = child
+    const killGroup = () => this.#killGroup()
+    process.once('exit', killGroup)
+    this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => {
+      process.off('exit', killGroup)
+      this.#reportEnd()
+    })
+    child.on('error', (error) => this.#end(`could not be started: ${error.message}`))
+    child.on('exit', (status, signal) => this.#end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
+    // A write to a dead child fails with EPIPE; its exit says more.
+    child.stdin.on('error', () => {})
+    child.stdout.on('error', (error) => this.#end(`printed too much: ${error.message}`))
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR_LENGTH)
+    })
+    onLines(child.stdout, (line) => this.#receive(line))
+    for (const resource of this.#resources()) resource.unref()
+  }
+
+  /** False from the moment the process is known to be of no more use. */
+  get usable(): boolean {
+    return this.#ending === undefined
+  }
+
+  /** Rejects with the provider's own error, or with a `RemoteProcessError`. `signal` only serves to decode an abort. */
+  async request(method: string, params: object = {}, signal?: AbortSignal): Promise<unknown> {
+    if (!this.usable) return this.#rejectOnceGone()
+    const { timeoutMs = FOREVER_MS } = this.#options
+    const id = ++this.#lastId
+    this.#awaited.set(id, method)
+    const timer = setTimeout(() => this.#end(`gave no answer within ${timeoutMs / 1000} s`), timeoutMs)
+    const { result, error } = await this.#client.requestAdvanced({ jsonrpc: '2.0', id, method, params })
+    clearTimeout(timer)
+    if (this.#awaited.has(id)) return this.#rejectOnceGone()
+    if (error?.code === METHOD_NOT_FOUND) return this.abandon(`has no method "${method}"`)
+    if (error) throw decodeError({ ...error.data, message: error.message }, signal)
+    return result
+  }
+
+  notify(method: string, params: object): void {
+    this.#client.notify(method, params)
+  }
+
+  /** Ends a process that broke the protocol, and rejects with the account of it. */
+  abandon(problem: string): Promise<never> {
+    this.#end(problem)
+    return this.#rejectOnceGone()
+  }
+
+  /** SIGKILL, with no chance to clean up. Resolves once the process is gone. */
+  kill(): Promise<void> {
+    this.#end('was killed', true)
+    return this.exited
+  }
+
+  #receive(line: string): void {
+    const message = parseResponse(line)
+    if (message && this.#awaited.delete(message.id)) return this.#client.receive(message as JSONRPCResponse)
+    const excerpt = JSON.stringify(line.length > 200 ? `${line.slice(0, 200)}…` : line)
+    this.#end(`printed ${excerpt}, which is not the JSON-RPC response to an open request (logs go to standard error)`)
+  }
+
+  #end(problem: string, deliberate = false): void {
+    if (this.#ending) return
+    this.#ending = { problem, deliberate }
+    for (const resource of this.#resources()) resource.ref()
+    this.#killGroup()
+  }
+
+  #reportEnd(): void {
+    const { command, args = [], onBroken } = this.#options
+    const awaited = [...new Set(this.#awaited.values())].map((method) => `"${method}"`).join(', ')
+    const stderr = this.#stderr.trim()
+    this.#failure = new RemoteProcessError(
+      `\`${[command, ...args].join(' ')}\` ${this.#ending!.problem}.${awaited && ` Unanswered: ${awaited}.`} ` +
+        (stderr ? `Its standard error:\n${stderr}` : 'Its standard error is empty.'),
+    )
+    if (!this.#ending!.deliberate) onBroken?.(this.#failure)
+    this.#client.rejectAllPendingRequests(this.#failure.message)
+  }
+
+  async #rejectOnceGone(): Promise<never> {
+    await this.exited
+    throw this.#failure
+  }
+
+  #resources() {
+    const { stdin, stdout, stderr } = this.#child
+    return [this.#child, ...([stdin, stdout, stderr] as Socket[])]
+  }
+
+  #killGroup(): void {
+    const { pid } = this.#child
+    if (pid === undefined) return
+    if (process.platform === 'win32') return void spawn('taskkill', ['/pid', `${pid}`, '/t', '/f'], { stdio: 'ignore' })
+    try {
+      process.kill(-pid, 'SIGKILL')
+    } catch {
+      // ESRCH: the whole group is gone already.
+    }
+  }
+}
+
+function parseResponse(line: string): z.infer<typeof response> | undefined {
+  try {
+    return response.parse(JSON.parse(line))
+  } catch {
+    // Not JSON, or not a response: the caller quotes the line either way.
+    return undefined
+  }
+}
