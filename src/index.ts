@@ -1,5 +1,6 @@
 // The public library. Each folder's index lists what users may import; our own code imports the files directly.
 
+export * from './config/index.ts'
 export * from './evolution/index.ts'
 export * from './format/index.ts'
 export * from './gate/index.ts'

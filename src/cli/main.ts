@@ -1,2 +1,12 @@
 #!/usr/bin/env node
-export {}
+// The binary: runs one command and ends the process with its status.
+
+import { CommanderError } from 'commander'
+import { createProgram } from './program.ts'
+
+try {
+  await createProgram().parseAsync()
+} catch (error) {
+  if (!(error instanceof CommanderError)) throw error
+  process.exitCode = error.exitCode === 0 ? 0 : 2
+}

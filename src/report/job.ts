@@ -3,7 +3,7 @@
 export interface JobOptions {
   /** Relative paths and the user's packages are resolved from here. Defaults to the working directory. */
   cwd?: string
-  /** Globs over result ids. */
+  /** Result ids, their leading segments, or globs over them. */
   only?: readonly string[]
   /** `index` counts from 1. */
   shard?: { index: number; count: number }

@@ -17,6 +17,10 @@ export interface Finding {
   seq?: number
   eventType?: string
   keyPath?: readonly (string | number)[]
+  /** Whether the stored data is still whole despite the fault. */
+  intact?: boolean
+  /** The plugin that wrote the event, where the log tells. */
+  plugin?: string
   /** The call after which the difference was seen. */
   after?: string
   expected?: string
@@ -41,6 +45,8 @@ export interface Details {
   inheritedEventCount?: number
   state?: 'current' | 'migration-required' | 'needs-newer-harness' | 'unsupported' | 'damaged' | 'not-judged'
   opens?: boolean | null
+  /** What an edge did to each event type across the corpus, as key paths. */
+  changes?: { eventType: string; events: number; added: string[]; changed: string[]; removed: string[] }[]
   [member: string]: unknown
 }
 
@@ -52,16 +58,38 @@ export interface Result {
   details: Details
 }
 
+/** What was judged. Shards of one run have equal subjects. */
+export interface Subject {
+  name: string
+  formatVersion?: number
+  /** One line for people, such as the DSH releases that a verdict holds for. */
+  description?: string
+  /** The verdicts come from a catalog that is not ours, whose errors have no code. */
+  foreign?: boolean
+  [member: string]: unknown
+}
+
+/** The part of a run that a report covers. A report without one covers everything. */
+export interface Selection {
+  /** Globs over result ids. */
+  only?: readonly string[]
+  /** The files and folders that were searched, spelled as ids are. */
+  within?: readonly string[]
+  /** `index` counts from 1. `ids` is what all the shards share out, in the order of an unsharded run. */
+  shard?: { index: number; count: number; ids: readonly string[] }
+}
+
 export interface Report {
   schema: 1
   command: string
-  subject: { name: string; formatVersion?: number; [member: string]: unknown }
+  subject: Subject
+  selection?: Selection
   summary: Record<Status, number>
   results: Result[]
 }
 
-export function createReport(command: string, subject: Report['subject'], results: Result[]): Report {
+export function createReport(command: string, subject: Subject, results: Result[], selection?: Selection): Report {
   const summary = { passed: 0, failed: 0, expected: 0, skipped: 0 }
   for (const { status } of results) summary[status]++
-  return { schema: 1, command, subject, summary, results }
+  return { schema: 1, command, subject, ...(selection && { selection }), summary, results }
 }

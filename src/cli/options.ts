@@ -1,0 +1,39 @@
+// The options that commands share.
+
+import { type Command, InvalidArgumentError } from 'commander'
+import type { JobOptions } from '../report/job.ts'
+import { type CommandDefinition, integer, repeated } from './command.ts'
+
+export interface CommonOptions extends Pick<JobOptions, 'only' | 'shard' | 'jobs' | 'seed'> {
+  config?: string
+  baseline?: string
+  updateBaseline?: true
+  json?: true
+  reporter?: string[]
+  out?: string
+}
+
+export function addCommonOptions(command: Command, { selects }: CommandDefinition): void {
+  if (selects !== false) {
+    command
+      .optionsGroup('Common options:')
+      .option('--only <glob>', 'run only the ids that match (repeatable)', repeated)
+      .option('--shard <i/n>', 'run share i of n; join the reports with merge', shard)
+      .option('--jobs <n>', 'how many to run at once (default: one per core)', integer(1))
+      .option('--seed <n>', 'seed for generated input', integer())
+      .option('--config <file>', 'config file (default: the nearest conformance.config.*)')
+      .option('--baseline <file>', 'expected failures')
+      .option('--update-baseline', 'rewrite the baseline to expect what fails now')
+  }
+  command
+    .optionsGroup('Output:')
+    .option('--json', 'print the JSON report and nothing else')
+    .option('--reporter <name[=file]>', 'terminal, json, junit, github, markdown or html (repeatable)', repeated)
+    .option('--out <file>', 'write the report there; the extension picks the default reporter')
+}
+
+function shard(text: string): JobOptions['shard'] {
+  const [index, count] = (/^(\d+)\/(\d+)$/.exec(text) ?? []).slice(1).map(Number)
+  if (!index || !count || index > count) throw new InvalidArgumentError('Give i/n with i from 1 to n, such as 2/4.')
+  return { index, count }
+}

@@ -1,0 +1,25 @@
+// What a config file may say. Each job describes its own section.
+
+import { z } from 'zod'
+import { edgeConfigSchema } from '../evolution/edge/config.ts'
+import { releaseConfigSchema } from '../evolution/release/config.ts'
+import { gateConfigSchema } from '../gate/config.ts'
+
+export const configSchema = z.strictObject({
+  catalog: z.string().min(1).optional(),
+  adapters: z.array(z.string().min(1)).optional(),
+  gate: gateConfigSchema.optional(),
+  edges: z.array(edgeConfigSchema).optional(),
+  release: releaseConfigSchema.optional(),
+  baseline: z.string().min(1).optional(),
+})
+
+/** A config as its author writes it. Paths are relative to the file's folder. */
+export type UserConfig = z.input<typeof configSchema>
+
+export interface Config extends z.output<typeof configSchema> {
+  /** Absent when no config file was found. */
+  file?: string
+  /** The file's folder, or without a file the working directory. */
+  dir: string
+}

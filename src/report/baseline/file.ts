@@ -1,0 +1,27 @@
+// The baseline file: the failures that a project expects, each with its reason.
+
+import { writeFile } from 'node:fs/promises'
+import { z } from 'zod'
+import { readJson, validated } from '../input.ts'
+
+const entrySchema = z.strictObject({
+  command: z.string().optional(),
+  subject: z.string().optional(),
+  id: z.string().min(1),
+  code: z.string().min(1),
+  sourceVersion: z.int().optional(),
+  line: z.int().optional(),
+  message: z.string().optional(),
+  reason: z.string().trim().min(1),
+})
+const baselineSchema = z.strictObject({ schema: z.literal(1), entries: z.array(entrySchema) })
+
+export type BaselineEntry = z.infer<typeof entrySchema>
+
+export async function readBaseline(file: string): Promise<BaselineEntry[]> {
+  return validated(baselineSchema, await readJson(file, 'baseline'), `The baseline ${file}`).entries
+}
+
+export async function writeBaseline(file: string, entries: BaselineEntry[]): Promise<void> {
+  await writeFile(file, `${JSON.stringify({ schema: 1, entries }, null, 2)}\n`)
+}
