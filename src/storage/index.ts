@@ -1,1 +1,2 @@
-export {}
+export { plantLog } from './encode.ts'
+export type { Limits } from './limits.ts'

@@ -1,0 +1,36 @@
+// Why the bytes of a log do not yield rows. No message quotes the log.
+
+export interface LogErrorDetails {
+  hint?: string
+  /** Counted from 1, with the header as line 1. */
+  line?: number
+  column?: number
+}
+
+/** `code` is a stable finding code. */
+export abstract class LogError extends Error {
+  readonly code: string
+  readonly details: LogErrorDetails
+
+  constructor(code: string, message: string, details: LogErrorDetails = {}) {
+    super(message)
+    this.code = code
+    this.details = details
+  }
+}
+
+/** DSH cannot read these bytes either. */
+export class DamagedLogError extends LogError {
+  override name = 'DamagedLogError'
+}
+
+/** The input is past one of our own limits, which says nothing about what DSH makes of it. */
+export class LimitError extends LogError {
+  override name = 'LimitError'
+}
+
+/** The errno name of a failed system call, such as `ENOENT`. */
+export function errnoOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code
+  return typeof code === 'string' && !(error instanceof LogError) ? code : undefined
+}

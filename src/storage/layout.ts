@@ -1,0 +1,76 @@
+// DSH's directory layout: <root>/<project key>/<encoded id>/<generation file>.
+
+import { join } from 'node:path'
+import { generationName, parseGenerationName } from './generation-names.ts'
+import type { Compression } from '../persistence/adapter.ts'
+
+export const LOCK_FILE = 'session.lock'
+
+const ZSTD_SUFFIX = '.zstd'
+const MAX_PROJECT_STEM = 251
+
+/** One stored format version of a session. */
+export interface GenerationFile {
+  name: string
+  version: number
+  compression: Compression
+}
+
+interface SessionAddress {
+  id: string
+  cwd?: string
+}
+
+export function encodeSessionId(id: string): string {
+  return id === '.' || id === '..' ? id.replaceAll('.', escapeUnit) : escapeUnsafe(id)
+}
+
+/** The id that is stored under this directory name, if any id is. */
+export function decodeSessionId(name: string): string | undefined {
+  const id = name.replace(/~([\dA-F]{4})/g, (_escape, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+  return encodeSessionId(id) === name ? id : undefined
+}
+
+/** Lossy: several working directories may share a key. */
+export function projectKey(cwd: string | undefined): string {
+  if (cwd === undefined) return '_no-cwd'
+  const stem = escapeUnsafe(cwd.replace(/[/\\:]+/g, '-')).replace(/^-+/, '') || 'root'
+  return `--${stem.slice(0, MAX_PROJECT_STEM)}--`
+}
+
+export function sessionDirectory(root: string, { id, cwd }: SessionAddress): string {
+  return join(root, projectKey(cwd), encodeSessionId(id))
+}
+
+export function generationFileName(version: number, compression: Compression): string {
+  return generationName(version) + (compression === 'zstd' ? ZSTD_SUFFIX : '')
+}
+
+/** The encoding that a file's name claims. */
+export function compressionOf(path: string): Compression {
+  return path.endsWith(ZSTD_SUFFIX) ? 'zstd' : 'none'
+}
+
+/** The generations among the names in a session directory, in both encodings, highest first. */
+export function generationsAmong(names: Iterable<string>): GenerationFile[] {
+  const generations: GenerationFile[] = []
+  for (const name of names) {
+    const compression = compressionOf(name)
+    const version = parseGenerationName(compression === 'zstd' ? name.slice(0, -ZSTD_SUFFIX.length) : name)
+    if (version !== undefined) generations.push({ name, version, compression })
+  }
+  return generations.sort((a, b) => b.version - a.version)
+}
+
+/** Whether a file directly inside a project directory belongs to the layout that DSH used before session directories. */
+export function isFlatLog(name: string): boolean {
+  return /\.jsonl(\.zstd)?$/.test(name)
+}
+
+function escapeUnsafe(text: string): string {
+  return text.replace(/[^\w.-]/g, escapeUnit)
+}
+
+function escapeUnit(unit: string): string {
+  return `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`
+}

@@ -1,0 +1,119 @@
+// The plaintext of a Zstandard log. Frames are decompressed in batches, one batch ahead of whoever reads them.
+
+import { DamagedLogError } from './errors.ts'
+import { closeTornFrame, type Frame, walkFrame, walkFrames } from './frames.ts'
+import { limitExceeded, type Limits } from './limits.ts'
+import type { ByteSource } from './source.ts'
+import { decodeFrames } from './zstd.ts'
+
+/** A call into the library costs as much as twenty small frames, and a batch is held in memory whole. */
+const MAX_BATCH_PLAIN_BYTES = 64 * 2 ** 20
+
+/** The header frame, a run of complete frames, or a torn frame. */
+export interface Piece {
+  kind: 'header' | 'body' | 'torn'
+  /** Where it starts in the file. */
+  offset: number
+  bytes: Buffer
+}
+
+/** In file order. Damage is thrown once everything before it has been delivered. */
+export async function* zstdPlaintext(source: ByteSource, limits: Limits): AsyncGenerator<Piece> {
+  let ahead: Decoding | undefined
+  for await (const batch of frameBatches(source, limits)) {
+    const previous = ahead
+    ahead = batch instanceof Error ? undefined : startDecoding(batch)
+    if (previous) yield* finishDecoding(previous)
+    if (batch instanceof Error) throw batch
+    // Whoever wants only the header must not pay for the body.
+    if (ahead?.batch.kind === 'header') {
+      yield* finishDecoding(ahead)
+      ahead = undefined
+    }
+  }
+  if (ahead) yield* finishDecoding(ahead)
+}
+
+interface Decoding {
+  batch: Piece
+  plaintext: Promise<Buffer | undefined>
+}
+
+function startDecoding(batch: Piece): Decoding {
+  return { batch, plaintext: decodeFrames(batch.kind === 'torn' ? closeTornFrame(batch.bytes) : batch.bytes) }
+}
+
+async function* finishDecoding({ batch, plaintext }: Decoding): AsyncGenerator<Piece> {
+  const bytes = await plaintext
+  if (bytes || batch.kind === 'torn') return yield { ...batch, bytes: bytes ?? Buffer.alloc(0) }
+
+  const frames = walkFrames(batch.bytes)
+  if (frames.length === 1) {
+    throw new DamagedLogError(
+      'damaged-frame',
+      `the frame at byte ${batch.offset} fails its checksum or does not decompress`,
+    )
+  }
+  for (const { start, end } of frames) {
+    yield* finishDecoding(
+      startDecoding({ ...batch, offset: batch.offset + start, bytes: batch.bytes.subarray(start, end) }),
+    )
+  }
+}
+
+/** Still compressed. A fault is yielded, so that it waits its turn behind the batch that is being decoded. */
+async function* frameBatches(source: ByteSource, limits: Limits): AsyncGenerator<Piece | Error> {
+  let chunks: Buffer[] = []
+  let buffered = 0
+  let wanted = 0
+  let offset = 0
+  for await (const chunk of source) {
+    chunks.push(chunk)
+    buffered += chunk.length
+    if (buffered < wanted) continue
+    const rest = yield* completeBatches(Buffer.concat(chunks), offset, limits)
+    offset += buffered - rest.length
+    chunks = [rest]
+    buffered = rest.length
+    // A long frame is walked again only when its bytes have doubled, which keeps the walk linear.
+    wanted = Math.min(2 * buffered, limits.maxFrameBytes)
+  }
+  const rest = yield* completeBatches(Buffer.concat(chunks), offset, limits)
+  if (rest.length > 0) yield { kind: 'torn', offset: offset + buffered - rest.length, bytes: rest }
+}
+
+/** Returns the bytes of the unfinished frame that follows them. */
+function* completeBatches(bytes: Buffer, offset: number, limits: Limits): Generator<Piece | Error, Buffer> {
+  let start = 0
+  let plainBytes = 0
+  for (let end = 0; ;) {
+    const frame = walkFrame(bytes, end)
+    const fault = frameFault(frame, bytes, offset, limits)
+    const isLast = fault !== undefined || frame.state === 'torn'
+    const isHeader = offset + start === 0
+    if (end > start && (isLast || isHeader || plainBytes + frame.maxPlainBytes > MAX_BATCH_PLAIN_BYTES)) {
+      yield { kind: isHeader ? 'header' : 'body', offset: offset + start, bytes: bytes.subarray(start, end) }
+      start = end
+      plainBytes = 0
+    }
+    if (fault) yield fault
+    if (isLast) return bytes.subarray(end)
+    plainBytes += frame.maxPlainBytes
+    end = frame.end
+  }
+}
+
+function frameFault(frame: Frame, bytes: Buffer, offset: number, limits: Limits): Error | undefined {
+  if (frame.state !== 'invalid') {
+    const size = Math.max(frame.maxPlainBytes, frame.end - frame.start)
+    return size > limits.maxFrameBytes ? limitExceeded('maxFrameBytes', limits) : undefined
+  }
+  if (offset + frame.end === 0 && /^\s*\{/.test(bytes.toString('utf8', 0, 16))) {
+    return new DamagedLogError(
+      'plain-text-named-zstd',
+      'the file is plain text under a .zstd name: it has no frame magic',
+    )
+  }
+  const part = frame.end === frame.start ? 'frame magic' : 'frame or block header'
+  return new DamagedLogError('invalid-frame', `there is no valid Zstandard ${part} at byte ${offset + frame.end}`)
+}

@@ -1,0 +1,57 @@
+// One line to one JSON value, within the nesting limit and without ever quoting the line.
+
+import { DamagedLogError } from './errors.ts'
+import { DEFAULT_LIMITS, limitExceeded, type Limits } from './limits.ts'
+
+const BYTE_ORDER_MARK = '\uFEFF'
+
+/** A trailing CR is white space to JSON. Throws `DamagedLogError` or `LimitError`. */
+export function parseRow(text: string, line: number, limits: Limits = DEFAULT_LIMITS): unknown {
+  if (nestsDeeperThan(text, limits.maxNesting)) throw limitExceeded('maxNesting', limits, line)
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw syntaxFault(text, line, error as SyntaxError)
+  }
+}
+
+function syntaxFault(text: string, line: number, { message }: SyntaxError): DamagedLogError {
+  if (text.trim() === '') return new DamagedLogError('blank-line', 'the line is blank, which is not JSON', { line })
+  if (text.startsWith(BYTE_ORDER_MARK)) {
+    const hint = 'Save the file as UTF-8 without a byte-order mark.'
+    return new DamagedLogError('byte-order-mark', 'the line starts with a byte-order mark (BOM)', { line, hint })
+  }
+  const position = /in JSON at position (\d+)|after JSON at position (\d+)/.exec(message)
+  const column = position ? Number(position[1] ?? position[2]) + 1 : undefined
+  return new DamagedLogError('invalid-json', 'the line is not valid JSON', { line, column })
+}
+
+/** Runs before parsing, because the parser would build every level first. Nearly all lines fail a cheap test. */
+function nestsDeeperThan(text: string, levels: number): boolean {
+  if (text.length <= levels || countUpTo(text, '{', levels) + countUpTo(text, '[', levels) <= levels) return false
+  let depth = 0
+  for (let index = 0; index < text.length && depth <= levels; index++) {
+    const character = text[index]
+    if (character === '"') index = endOfString(text, index)
+    else if (character === '{' || character === '[') depth++
+    else if (character === '}' || character === ']') depth--
+  }
+  return depth > levels
+}
+
+/** Stops counting just above `most`. */
+function countUpTo(text: string, character: string, most: number): number {
+  let count = 0
+  for (let index = text.indexOf(character); index >= 0 && count <= most; index = text.indexOf(character, index + 1))
+    count++
+  return count
+}
+
+function endOfString(text: string, opening: number): number {
+  for (let quote = text.indexOf('"', opening + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0
+    while (text[quote - 1 - backslashes] === '\\') backslashes++
+    if (backslashes % 2 === 0) return quote
+  }
+  return text.length
+}

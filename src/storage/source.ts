@@ -1,0 +1,41 @@
+// The bytes of a log file, in pieces of bounded size.
+
+import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs'
+import { setImmediate } from 'node:timers/promises'
+import { LimitError } from './errors.ts'
+
+/** A consumer may keep the pieces. */
+export type ByteSource = Iterable<Buffer> | AsyncIterable<Buffer>
+
+/** Opening a pipe for reading would otherwise wait for a writer. */
+export const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK
+export const CHUNK_BYTES = 256 * 1024
+export const HEADER_CHUNK_BYTES = 8 * 1024
+
+/**
+ * The file as long as it was when opened. The reads block, which is several times faster on many small files, but the
+ * event loop turns between them.
+ */
+export async function* fileBytes(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
+  const descriptor = openSync(path, READ_FLAGS)
+  try {
+    const stats = fstatSync(descriptor)
+    refuseSpecialFile(stats)
+    for (let position = 0; position < stats.size; position += chunkBytes) {
+      if (position > 0) await setImmediate()
+      const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, stats.size - position))
+      yield chunk.subarray(0, readSync(descriptor, chunk, 0, chunk.length, position))
+    }
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** A pipe or device may never end. A directory is left to fail with its own errno. */
+export function refuseSpecialFile(stats: Pick<Stats, 'isFile' | 'isDirectory'>): void {
+  if (stats.isFile() || stats.isDirectory()) return
+  throw new LimitError(
+    'not-a-regular-file',
+    'this is a pipe, socket or device, and reading is limited to regular files',
+  )
+}
