@@ -3,9 +3,10 @@
 import { basename } from 'node:path'
 
 /**
- * `write` and `read` cover every call that moves data, `writeFile` and `readFile` included; `sync` covers `fdatasync`;
- * `stat` covers `lstat`, `access` and `realpath`; `list` covers `readdir` and `opendir`; `remove` covers `unlink`, `rm`
- * and `rmdir`; `touch` covers changes of mode, owner and times.
+ * `read` and `write` cover every call that moves data; writing a file by path shows as `open`, `write`, `close`.
+ * `sync` covers `fdatasync` and follows each write to a file opened with `O_SYNC`. `stat` covers `lstat`, `access` and
+ * `realpath`; `list` covers `readdir` and `opendir`; `remove` covers `unlink`, `rm` and `rmdir`; `touch` covers changes
+ * of mode, owner and times.
  */
 export type Operation =
   | 'open'
@@ -30,12 +31,15 @@ export interface Step {
   path: string
   /** The old name, for `link`, `rename` and `copy`. */
   from?: string
+  descriptor?: number
   /** Read-only storage would refuse it. */
   mutates: boolean
   /** It may bring `path` into being. */
   creates: boolean
   /** The call blocks, so a trap cannot make it wait. */
   synchronous: boolean
+  /** A write that reports how much it stored, and so may store less than it was given. */
+  mayBeShort?: boolean
   /** The code of the error that it ended with. */
   error?: string
   /** What a trap did at this step. */

@@ -1,11 +1,11 @@
 // Traps: what to do when the provider reaches a chosen I/O step.
 
 import { constants } from 'node:os'
-import type { Step, StepPattern } from './step.ts'
+import { matches, type Step, type StepPattern } from './step.ts'
 
 export interface Trap {
-  /** Shown beside the step in a report, such as `abort` or `ENOSPC`. */
-  fault: string
+  /** Shown beside the step in a report, such as `abort` or `ENOSPC`. A trap that only looks has none. */
+  fault?: string
   at: StepPattern
   /** `midway` first lets half of a write through. */
   when: 'before' | 'midway' | 'after'
@@ -31,7 +31,7 @@ export function after(at: StepPattern, fault: string, spring: Trap['spring']): T
   return { fault, at, when: 'after', spring }
 }
 
-/** Makes the step fail, without effect, as the system would. */
+/** Makes the step fail as the system would: without effect, except that a failed `close` frees its descriptor. */
 export function failing(at: StepPattern, code: Errno): Trap {
   return before(at, code, ({ operation, path }) => {
     const fields = { code, errno: -constants.errno[code], syscall: operation, path }
@@ -42,6 +42,12 @@ export function failing(at: StepPattern, code: Errno): Trap {
 /** Makes a write store half of its data and then fail, as on a disk that fills up. */
 export function failingMidway(at: StepPattern): Trap {
   return { ...failing(at, 'ENOSPC'), fault: 'ENOSPC after half of the data', when: 'midway' }
+}
+
+/** Makes a write store half of its data and report that count, which is no error. */
+export function shortWrite(at: StepPattern): Trap {
+  const shortened = (step: Step) => matches(at, step) && step.mayBeShort === true
+  return { fault: 'short write', at: shortened, when: 'midway', spring() {} }
 }
 
 /** Refuses every step that would change the storage. */
