@@ -1,1 +1,7 @@
-export {}
+// The ready-made adapters, and the other end of the stdio protocol.
+
+export { serve } from '../src/remote/server.ts'
+export { cordisAdapter, type CordisInstance, type CordisOptions, type DirectoryStorage } from './cordis.ts'
+export { dshAdapter } from './dsh.ts'
+export { legacyAdapter } from './legacy/adapter.ts'
+export { stdioAdapter, type StdioOptions } from './stdio.ts'

@@ -1,0 +1,84 @@
+// The JSONL provider of the DSH release that the user has installed, whichever generation it is.
+
+import { randomUUID } from 'node:crypto'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import zlib from 'node:zlib'
+import type { CatalogModule } from '../src/format/catalog-api.ts'
+import { importModule, type ModuleExports } from '../src/loading/modules.ts'
+import { findInstalledPackage, type Package } from '../src/loading/packages.ts'
+import type { Adapter } from '../src/persistence/adapter.ts'
+import type { PublicationPolicy, SessionPersistence } from '../src/persistence/api.ts'
+import { CannotRunError } from '../src/report/job.ts'
+import { cordisAdapter, type DirectoryStorage } from './cordis.ts'
+import { legacyAdapter } from './legacy/adapter.ts'
+
+const PROVIDER = '@deepseek-ai/dsh-session-persistence-jsonl'
+const CATALOG = '@deepseek-ai/dsh-session-format-catalog'
+
+type DshAdapter = Adapter<DirectoryStorage>
+
+/**
+ * Finds the provider from `cwd` and asks it for its API generation, format version and publication policy. `mount`
+ * takes any `{ root, compression }`. Rejects with a `CannotRunError` if DSH is absent or does not load.
+ */
+export async function dshAdapter({ cwd = process.cwd() }: { cwd?: string } = {}): Promise<DshAdapter> {
+  const provider = findProvider(cwd)
+  // Its peers are resolved from the provider itself: they must be the very copies that it imports.
+  const load = (name: string) => importModule(name, { cwd: provider.directory, role: 'package' })
+  const plugin = await importModule(PROVIDER, { cwd, role: 'package' })
+  const { Context } = await load('@deepseek-ai/cordis')
+  const sessions = await load('@deepseek-ai/dsh-session')
+  const adapter: DshAdapter = cordisAdapter({
+    name: `${PROVIDER}@${provider.manifest.version}`,
+    formatVersion: formatVersionOf(sessions),
+    Context: Context as new () => object,
+    plugin,
+    services: [sessions],
+    files: { root: ({ root }) => root, compressions: ['none', 'zstd'] },
+  })
+
+  const generation = await detectGeneration(adapter)
+  if (generation === 'legacy') return legacyAdapter(adapter)
+  return {
+    ...adapter,
+    publishes: generation,
+    // The lock file came with the releases that publish on a write open.
+    writers: { exclusion: generation === 'on-write-open' ? 'cross-process' : 'instance' },
+    catalog: findInstalledPackage(CATALOG, provider.directory) && ((await load(CATALOG)) as CatalogModule),
+  }
+}
+
+function findProvider(cwd: string): Package {
+  const provider = findInstalledPackage(PROVIDER, cwd)
+  if (!provider) throw new CannotRunError(`${PROVIDER} is not installed in ${cwd}. Install it, or run where DSH is.`)
+  if (!('zstdCompress' in zlib)) {
+    throw new CannotRunError(`DSH's provider needs Node 22.15 or later, for Zstandard; this is ${process.version}.`)
+  }
+  return provider
+}
+
+function formatVersionOf({ SESSION_FORMAT_VERSION: version }: ModuleExports): number {
+  if (typeof version === 'number') return version
+  throw new CannotRunError('The installed @deepseek-ai/dsh-session does not export SESSION_FORMAT_VERSION.')
+}
+
+/** Mounts a root that does not exist. A session that is never written to leaves nothing there. */
+async function detectGeneration(adapter: DshAdapter): Promise<PublicationPolicy | 'legacy'> {
+  try {
+    const mounted = await adapter.mount({ root: join(tmpdir(), randomUUID()), compression: 'none' })
+    return await generationOf(mounted.persistence, adapter.formatVersion).finally(() => mounted.dispose())
+  } catch (cause) {
+    throw new CannotRunError(`${adapter.name} does not start: ${(cause as Error).message}`, { cause })
+  }
+}
+
+/**
+ * The shape of a read changed together with the publication policy. Watching what a read open writes would be more
+ * direct, but a release that published by mistake would then be judged by the wrong rules, and pass.
+ */
+async function generationOf(persistence: SessionPersistence, version: number): Promise<PublicationPolicy | 'legacy'> {
+  if (typeof persistence.open !== 'function') return 'legacy'
+  const handle = await persistence.create({ version, id: 'probe', createdAt: 0, isSeeded: false })
+  return Array.isArray(await handle.read()) ? 'on-any-open' : 'on-write-open'
+}

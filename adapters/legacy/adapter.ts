@@ -1,0 +1,33 @@
+// Judges a provider of DSH's legacy API by as much of today's contract as that API promised.
+
+import type { Adapter, Mounted, OutOfReach } from '../../src/persistence/adapter.ts'
+import type { LegacyPersistence } from './api.ts'
+import { LegacyBridge } from './bridge.ts'
+
+/** What the bridge cannot notice by itself when a check comes to it. */
+const beyondLegacy: Omit<OutOfReach, 'why'>[] = [
+  {
+    rules: ['API-1', 'API-4', 'API-8', 'API-9', 'API-10', 'HND-3', 'HND-12', 'REV-3', 'MNT-7'],
+    reason: 'the legacy API has no handles',
+  },
+  { rules: ['LCK-1', 'LCK-2', 'LCK-3', 'LCK-4', 'STO-5'], reason: 'the legacy API has no write ownership' },
+  { rules: ['LIV-1', 'LIV-2', 'LIV-3', 'LIV-4'], reason: 'the legacy API stores live events without a handle' },
+  { rules: ['ERR-1'], reason: 'the legacy API refuses with plain errors' },
+]
+
+/** `adapter.mount` gives the legacy service as its `persistence`. */
+export function legacyAdapter<Storage, Instance extends Mounted, Shared>(
+  adapter: Adapter<Storage, Instance, Shared>,
+): Adapter<Storage, Instance, Shared> {
+  return {
+    ...adapter,
+    async mount(storage) {
+      const mounted = await adapter.mount(storage)
+      return { ...mounted, persistence: new LegacyBridge(mounted.persistence as unknown as LegacyPersistence) }
+    },
+    outOfReach: [
+      ...(adapter.outOfReach ?? []),
+      ...beyondLegacy.map((entry) => ({ ...entry, why: 'not-applicable' as const })),
+    ],
+  }
+}

@@ -1,0 +1,90 @@
+// A provider in any language, reached over the stdio protocol (docs/protocol.md).
+
+import type { Adapter, LiveSession, OutOfReach } from '../src/persistence/adapter.ts'
+import { call, mountRemote, perform, type RemoteInstance } from '../src/remote/client.ts'
+import { Connection } from '../src/remote/connection.ts'
+import { PROTOCOL_VERSION, type RemoteStorage } from '../src/remote/protocol.ts'
+import { CannotRunError } from '../src/report/job.ts'
+
+export interface StdioOptions {
+  /** A line for the shell. It is run once for each process that the harness uses, and again after a crash. */
+  command: string
+  cwd?: string
+  /** How long the port may take over one request. Defaults to 20 seconds. */
+  timeoutMs?: number
+}
+
+type StdioAdapter = Adapter<RemoteStorage, RemoteInstance>
+
+const outOfReach: OutOfReach[] = [
+  {
+    rules: ['HND-3', 'HND-8'],
+    why: 'not-observable',
+    reason: 'whether an object is copied, shared or frozen does not show in JSON',
+  },
+]
+
+/** Starts the port and asks what it is. Rejects with a `CannotRunError` if it does not say. */
+export async function stdioAdapter({ command, cwd, timeoutMs = 20_000 }: StdioOptions): Promise<StdioAdapter> {
+  function start() {
+    const connection = new Connection({ command, cwd, timeoutMs })
+    return { connection, description: call(connection, 'initialize', { protocol: PROTOCOL_VERSION }) }
+  }
+  let port = start()
+  /** A port that crashed or hung has failed one check; the next gets a new process. */
+  async function connect(): Promise<Connection> {
+    if (!port.connection.usable) port = start()
+    const { connection, description } = port
+    await description
+    return connection
+  }
+
+  const {
+    name,
+    formatVersion,
+    publishes,
+    writers,
+    files,
+    hooks = [],
+  } = await port.description.catch((error: Error) => {
+    throw new CannotRunError(`The port did not initialize: ${error.message}`, { cause: error })
+  })
+  const offered = Object.entries(hooksOver(connect)).filter(([hook]) => hooks.some((listed) => listed === hook))
+  return {
+    name,
+    formatVersion,
+    publishes,
+    writers,
+    files: files && { compressions: files.compressions, root: ({ root }) => root! },
+    outOfReach,
+    async createStorage({ scratchDir, compression, shared = null }) {
+      const connection = await connect()
+      const created = await call(connection, 'createStorage', { scratchDir, compression, shared })
+      if (files && !created.root) await connection.abandon('declared "files", but "createStorage" gave no "root"')
+      return created
+    },
+    mount: async ({ storage }) => mountRemote(await connect(), storage),
+    ...Object.fromEntries(offered),
+  }
+}
+
+function hooksOver(connect: () => Promise<Connection>): Partial<StdioAdapter> {
+  return {
+    setup: async () => call(await connect(), 'setup', {}),
+    teardown: async (shared = null) => perform(await connect(), 'teardown', { shared }),
+    destroyStorage: async ({ storage }) => perform(await connect(), 'destroyStorage', { storage }),
+    plant: async ({ storage }, log) => perform(await connect(), 'plant', { storage, log }),
+    async failWrites({ storage }, { connection, instance }) {
+      await perform(connection, 'failWrites', { storage, instance })
+      return () => perform(connection, 'restoreWrites', { storage, instance })
+    },
+    async live({ connection, instance }, id): Promise<LiveSession> {
+      const { session } = await call(connection, 'live/start', { instance, id })
+      return {
+        announce: (event) => perform(connection, 'live/announce', { session, event }),
+        flush: () => perform(connection, 'live/flush', { session }),
+        dispose: () => perform(connection, 'live/dispose', { session }),
+      }
+    },
+  }
+}
