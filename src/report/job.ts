@@ -5,8 +5,8 @@ export interface JobOptions {
   cwd?: string
   /** Result ids, their leading segments, or globs over them. */
   only?: readonly string[]
-  /** `index` counts from 1. */
-  shard?: { index: number; count: number }
+  /** `index` counts from 1. A share with nothing in it is an error, unless `mayBeEmpty`. */
+  shard?: { index: number; count: number; mayBeEmpty?: boolean }
   jobs?: number
   seed?: number
   signal?: AbortSignal

@@ -37,6 +37,10 @@ export interface Details {
   /** What each cut of a log led to, as inclusive byte ranges. */
   cuts?: { from: number; to: number; outcome: string; failed?: boolean }[]
   why?: SkipReason
+  /** The adapter itself declared the check out of its reach. */
+  declared?: boolean
+  /** Why the baseline expects this result. */
+  expectedBecause?: string
   /** The adapter members whose absence caused a `needs-hook` skip. */
   hooks?: readonly string[]
   verdict?: 'restored' | 'unsupported' | 'malformed' | 'not-judged'
@@ -76,20 +80,43 @@ export interface Selection {
   /** The files and folders that were searched, spelled as ids are. */
   within?: readonly string[]
   /** `index` counts from 1. `ids` is what all the shards share out, in the order of an unsharded run. */
-  shard?: { index: number; count: number; ids: readonly string[] }
+  shard?: { index: number; count: number; ids: readonly string[]; seed?: number }
+}
+
+/** One job within a `verify` report. The ids of its results are the job's own, after `prefix`. */
+export interface Part {
+  prefix: string
+  command: string
+  subject: Subject
 }
 
 export interface Report {
   schema: 1
   command: string
+  /** The command line that repeats the run, without the options about selection and output. */
+  args?: readonly string[]
   subject: Subject
+  parts?: Part[]
   selection?: Selection
   summary: Record<Status, number>
   results: Result[]
 }
 
 export function createReport(command: string, subject: Subject, results: Result[], selection?: Selection): Report {
+  return { schema: 1, command, subject, ...(selection && { selection }), summary: summarize(results), results }
+}
+
+export function withResults(report: Report, results: Result[]): Report {
+  return { ...report, summary: summarize(results), results }
+}
+
+export function summarize(results: readonly Result[]): Report['summary'] {
   const summary = { passed: 0, failed: 0, expected: 0, skipped: 0 }
   for (const { status } of results) summary[status]++
-  return { schema: 1, command, subject, ...(selection && { selection }), summary, results }
+  return summary
+}
+
+/** A report of one job is its own only part. */
+export function partsOf({ parts, command, subject }: Report): Part[] {
+  return parts ?? [{ prefix: '', command, subject }]
 }

@@ -7,7 +7,7 @@ import type { Selection } from './model.ts'
 
 export class NothingSelectedError extends CannotRunError {}
 
-type Narrowing = Pick<JobOptions, 'only' | 'shard'> & Pick<Selection, 'within'>
+type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, 'within'>
 
 /**
  * Keeps the order of `items`. Pass `selection` on to `createReport`: baselines and `merge` read it.
@@ -16,7 +16,7 @@ type Narrowing = Pick<JobOptions, 'only' | 'shard'> & Pick<Selection, 'within'>
 export function select<Item>(
   items: readonly Item[],
   idOf: (item: Item) => string,
-  { only, shard, within }: Narrowing,
+  { only, shard, seed, within }: Narrowing,
 ): { selected: Item[]; selection: Selection | undefined } {
   const matches = idMatcher(only)
   let selected = items.filter((item) => matches(idOf(item)))
@@ -27,7 +27,7 @@ export function select<Item>(
     const ids = selected.map(idOf)
     const share = shareOf(ids, shard)
     selected = selected.filter((item) => share.has(idOf(item)))
-    selection.shard = { index: shard.index, count: shard.count, ids }
+    selection.shard = { index: shard.index, count: shard.count, ids, ...(seed !== undefined && { seed }) }
   }
   return { selected, selection: Object.keys(selection).length > 0 ? selection : undefined }
 }
@@ -57,11 +57,11 @@ function isWithin(id: string, folder: string): boolean {
 }
 
 /** Equal slices of the ids in hash order: neighbours, which cost alike, spread out, and a new id moves few others. */
-function shareOf(ids: readonly string[], { index, count }: NonNullable<JobOptions['shard']>): Set<string> {
+function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullable<JobOptions['shard']>): Set<string> {
   const ranked = ids.map((id) => createHash('sha1').update(id).digest('hex') + id).toSorted()
   const boundary = (shards: number) => Math.ceil((shards * ids.length) / count)
   const share = ranked.slice(boundary(index - 1), boundary(index)).map((key) => key.slice(40))
-  if (share.length === 0) {
+  if (share.length === 0 && !mayBeEmpty) {
     throw new NothingSelectedError(`Shard ${index}/${count} is empty: use at most ${ids.length} shard(s).`)
   }
   return new Set(share)

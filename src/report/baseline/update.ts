@@ -1,0 +1,35 @@
+// The baseline that expects what a report shows, keeping written reasons and all that the run did not look at.
+
+import type { Report } from '../model.ts'
+import type { BaselineEntry } from './file.ts'
+import { canBeExpected, excusesSkip, type Matched, matchEntries, pinKey, pinnedErrors } from './match.ts'
+
+/**
+ * @param report A report to which no baseline has been applied.
+ * @param shared The file serves several providers or edges, so each new entry names its own.
+ */
+export function updateBaseline(report: Report, entries: readonly BaselineEntry[], shared: boolean): BaselineEntry[] {
+  const { results, elsewhere } = matchEntries(report, entries)
+  const updated = [...elsewhere, ...results.flatMap((match) => entriesFor(match, shared))]
+  const byKey = new Map(updated.map((entry) => [sortKey(entry), entry]))
+  return [...byKey].toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry)
+}
+
+function entriesFor({ result, part, entries }: Matched['results'][number], shared: boolean): BaselineEntry[] {
+  if (result.status !== 'failed') return entries.filter((entry) => excusesSkip(entry, result))
+  if (!canBeExpected(result, part)) return []
+
+  const { command, prefix } = part
+  const namesSubject = (command === 'run' || command === 'edge') && (shared || entries.some((entry) => entry.subject))
+  const place = { command, ...(namesSubject && { subject: part.subject.name }), id: result.id.slice(prefix.length) }
+  return pinnedErrors(result, part).map(({ pin, finding }) => {
+    // A reason was written for one kind of failure. It survives a move to another line, but not another code.
+    const earlier =
+      entries.find((entry) => pinKey(entry) === pinKey(pin)) ?? entries.find(({ code }) => code === pin.code)
+    return { ...place, ...pin, reason: earlier?.reason ?? (finding.message.trim() || pin.code) }
+  })
+}
+
+function sortKey(entry: BaselineEntry): string {
+  return [entry.command, entry.subject, entry.id, pinKey(entry)].join('\0')
+}

@@ -1,0 +1,67 @@
+// What there is to say about a finding, as labelled fields that each reporter lays out in its own way.
+
+import type { Finding, Result } from '../model.ts'
+import { formatKeyPath, formatLocation, printableLines } from './text.ts'
+
+export interface Field {
+  label: string
+  text: string
+}
+
+export const LABEL_WIDTH = 10
+const STEPS_AROUND_FAULT = 6
+
+export function fieldsOf(finding: Finding, { details }: Result): Field[] {
+  const { seq, eventType, keyPath, intact, steps } = finding
+  const fields = {
+    at: formatLocation(finding),
+    event: [eventType, seq === undefined ? undefined : `seq ${seq}`].filter(Boolean).join(', '),
+    key: keyPath && formatKeyPath(keyPath),
+    plugin: finding.plugin,
+    after: finding.after,
+    expected: finding.expected,
+    observed: finding.observed,
+    steps: steps && describeSteps(steps),
+    data: intact === undefined ? undefined : intact ? 'intact' : 'not known to be intact; keep a copy',
+    code: details.rules?.length ? `${finding.code} (rule ${details.rules.join(', ')})` : finding.code,
+    hint: finding.hint,
+  }
+  return Object.entries(fields).flatMap(([label, text]) => (text ? [{ label, text }] : []))
+}
+
+/** The steps near the injected fault, or else the last ones. */
+function describeSteps(steps: NonNullable<Finding['steps']>): string {
+  const faulted = steps.findIndex(({ fault }) => fault !== undefined)
+  const centre = faulted === -1 ? steps.length : faulted
+  const from = Math.max(0, centre - STEPS_AROUND_FAULT)
+  const to = centre + STEPS_AROUND_FAULT + 1
+  const shown = steps
+    .slice(from, to)
+    .map(({ operation, path, fault }) => `${operation} ${path}${fault ? `  <- ${fault}` : ''}`)
+  const earlier = from > 0 ? [`(${from} earlier)`] : []
+  const later = to < steps.length ? [`(${steps.length - to} later)`] : []
+  return [...earlier, ...shown, ...later].join('\n')
+}
+
+/** A finding as plain lines, safe to print. */
+export function describeFinding(finding: Finding, result: Result): string {
+  const fields = fieldsOf(finding, result).flatMap(({ label, text }) =>
+    printableLines(text).map((line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${line}`),
+  )
+  return [...printableLines(finding.message), ...fields].join('\n')
+}
+
+/** Why a result did not simply pass: the text of a failed or skipped test. */
+export function describeResult(result: Result): string {
+  const { status, findings, details } = result
+  if (status === 'expected') return printableLines(`Expected to fail: ${details.expectedBecause}`).join('\n')
+  if (status === 'skipped') return printableLines(skipReason(result)).join('\n')
+  return findings
+    .filter(({ severity }) => severity !== 'note')
+    .map((finding) => describeFinding(finding, result))
+    .join('\n\n')
+}
+
+export function skipReason({ details, findings }: Result): string {
+  return [details.why, findings[0]?.message].filter(Boolean).join(': ') || 'skipped'
+}
