@@ -20,10 +20,12 @@ export interface Fault {
   keyPath?: KeyPath
   /** Set by a rule that DSH raises as unsupported wherever it runs. */
   unsupported?: true
+  /** Set by a rule that compares events with each other, and so can be tripped by a fault in an earlier one. */
+  relational?: true
 }
 
 /** A fault with its place and the class that a catalog's caller sees. */
-export interface Refusal extends Omit<Fault, 'unsupported'>, Origin {
+export interface Refusal extends Omit<Fault, 'unsupported' | 'relational'>, Origin {
   verdict: 'unsupported' | 'malformed'
   /** The layer that refused: `v0` for a codec or restorer, `v0-to-v1` for an edge, or `session`. */
   stage: string

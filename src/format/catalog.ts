@@ -1,0 +1,94 @@
+// Builds a catalog from its parts. It answers the calls of DSH's catalog, and `createScan`.
+
+import type { Catalog, HeaderReading, ScanOptions } from './catalog-api.ts'
+import { Chain, refuseCatalog } from './chain.ts'
+import { attributed, type SessionFormatError } from './errors.ts'
+import { expectVersion, versionOf } from './header.ts'
+import { isCount } from './json.ts'
+import type { CatalogParts, Codec, Platform } from './parts.ts'
+import { Pipeline } from './pipeline.ts'
+import type { Origin } from './refusal.ts'
+
+/** Takes what DSH's `createSessionFormatCatalog` does. Throws unless the parts form one chain from v0. */
+export function createCatalog(parts: CatalogParts): Required<Catalog> {
+  const chain = new Chain(parts)
+  const { currentVersion } = chain
+  const codecs = orderCodecs(parts.codecs, currentVersion)
+
+  function codecFor(storedVersion: number, origin: Origin): Codec {
+    chain.plan(storedVersion, origin)
+    return codecs[storedVersion] as Codec
+  }
+
+  function readHeader(physicalHeader: unknown, platform?: Platform): HeaderReading {
+    const origin = { line: 1 }
+    let stored: { storedVersion: number } | undefined
+    try {
+      stored = { storedVersion: versionOf(physicalHeader, origin) }
+      const codec = codecFor(stored.storedVersion, origin)
+      const decoded = attributed({ stage: `v${codec.version}` }, origin, () =>
+        codec.decodeHeader(physicalHeader, platform),
+      )
+      const header = chain.migrateHeader(decoded, origin, platform)
+      const status = codec.version === currentVersion ? 'current' : 'migration-required'
+      return { status, ...stored, targetVersion: currentVersion, header }
+    } catch (error) {
+      const { refusal } = error as SessionFormatError
+      return { status: refusal.verdict, ...stored, targetVersion: currentVersion, reason: refusal.message, refusal }
+    }
+  }
+
+  function open(physicalHeader: unknown, options: ScanOptions, keepsEvents: boolean): Pipeline {
+    const origin = { line: options.headerLine ?? 1 }
+    const codec = codecFor(versionOf(physicalHeader, origin), origin)
+    const afterMigration = codec.version === currentVersion ? undefined : parts.restoreTransformedCurrent
+    const restorer = options.validation === 'current' ? parts.restoreCurrent : afterMigration
+    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents }, options)
+  }
+
+  return Object.freeze<Required<Catalog>>({
+    currentVersion,
+    parts,
+    readHeader: (physicalHeader, platform) => Object.freeze(readHeader(physicalHeader, platform)),
+    createRestore(physicalHeader, options) {
+      const pipeline = open(physicalHeader, options, true)
+      let line = 1
+      return {
+        header: pipeline.header,
+        decodeRow: (row) => pipeline.decodeRow(row, ++line),
+        finish: () => pipeline.finish().artifact,
+      }
+    },
+    createScan(physicalHeader, options) {
+      const pipeline = open(physicalHeader, options, false)
+      return {
+        header: pipeline.header,
+        decodeRow: (row, line) => pipeline.decodeRow(row, line),
+        finish: () => pipeline.finish().result,
+      }
+    },
+    encodeCurrentHeader(header, inheritedEventCount) {
+      expectVersion(header, currentVersion, 'the caller')
+      const encoded = parts.currentEncoder.encodeHeader(header, inheritedEventCount)
+      expectVersion(encoded, currentVersion, 'the encoder')
+      return encoded
+    },
+    encodeCurrentEvent: (event) => parts.currentEncoder.encodeEvent(event),
+  })
+}
+
+function orderCodecs(codecs: readonly Codec[], currentVersion: number): Codec[] {
+  const byVersion = new Map<number, Codec>()
+  for (const codec of codecs) {
+    const { version } = codec
+    if (!isCount(version) || version > currentVersion) {
+      refuseCatalog(`a codec has the version ${version}, outside 0 to ${currentVersion}`)
+    }
+    if (byVersion.has(version)) refuseCatalog(`two codecs read v${version}`)
+    byVersion.set(version, codec)
+  }
+  return Array.from(
+    { length: currentVersion + 1 },
+    (_, version) => byVersion.get(version) ?? refuseCatalog(`no codec reads v${version}`),
+  )
+}

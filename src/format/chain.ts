@@ -1,0 +1,179 @@
+// The gap-free chain of adjacent edges, and their composition into one stream with nothing stored in between.
+
+import { kernelFault } from './codes.ts'
+import { attributed, CATALOG, type Layer, raise } from './errors.ts'
+import { expectVersion, snapshotHeader } from './header.ts'
+import { isCount } from './json.ts'
+import { type Judge, LayerContext } from './judge.ts'
+import type { EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
+import type { ChainParts, Context, Migration, Platform, Stage } from './parts.ts'
+import type { Origin } from './refusal.ts'
+import { describeKind, quoteName } from './wording.ts'
+
+/** Checks that an edge is named and adjacent, and gives a frozen copy of its own members, as DSH's kernel does. */
+export function defineMigration(migration: Migration): Migration {
+  const { name, fromVersion, toVersion } = migration
+  if (typeof name !== 'string' || name === '') refuseCatalog('an edge must have a name')
+  if (!isCount(fromVersion) || toVersion !== fromVersion + 1) {
+    const versions = `${describeKind(fromVersion)} to ${describeKind(toVersion)}`
+    refuseCatalog(`edge ${quoteName(name)} must lead from one version to the adjacent one, not from ${versions}`)
+  }
+  return Object.freeze({ ...migration })
+}
+
+export function refuseCatalog(message: string): never {
+  return raise(kernelFault('invalid-catalog', message))
+}
+
+/** The edges that one log passes, before they are joined to an output. */
+export interface Stages {
+  /** The header after the last of them. */
+  header: SessionHeader
+  /** Gives where source events go in, and the call that finishes each stage in turn and gives the last one's cut. */
+  connect(output: EventSink): { input: EventSink; finish: (sourceCut: number) => number }
+}
+
+export class Chain {
+  readonly currentVersion: number
+  private readonly parts: ChainParts
+  /** Indexed by source version. */
+  private readonly edges: Migration[]
+
+  constructor(parts: ChainParts) {
+    if (!isCount(parts.currentVersion)) refuseCatalog('the current version must be a whole number from 0')
+    this.currentVersion = parts.currentVersion
+    this.parts = parts
+    this.edges = orderEdges(parts.migrations.map(defineMigration), parts.currentVersion)
+  }
+
+  /** The edges from a stored version to the current one. */
+  plan(storedVersion: number, origin?: Origin): Migration[] {
+    if (storedVersion <= this.currentVersion) return this.edges.slice(storedVersion)
+    const message = `the log is in the newer format v${storedVersion}; this catalog writes v${this.currentVersion}`
+    return raise(kernelFault('newer-format', message, ['version']), CATALOG, origin)
+  }
+
+  /** Translates a header alone, without any event. */
+  migrateHeader(stored: SessionHeader, origin: Origin, platform?: Platform): SessionHeader {
+    let header = snapshotHeader(stored, 'the codec', origin)
+    for (const edge of this.plan(header.version, origin)) header = advanceHeader(edge, header, origin, platform)
+    const layer = { stage: `v${this.currentVersion}` }
+    const restored = attributed(layer, origin, () => this.parts.restoreCurrentHeader(header, platform))
+    const current = snapshotHeader(restored, 'the header restorer', origin)
+    expectVersion(current, this.currentVersion, 'the header restorer', origin)
+    return current
+  }
+
+  createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge, platform?: Platform): Stages {
+    const stages: { edge: Migration; stage: Stage }[] = []
+    let [header, sourceInheritedEventCount] = [stored, announcedCut]
+    for (const edge of this.plan(stored.version)) {
+      const targetHeader = advanceHeader(edge, header, judge.origin, platform)
+      const sourceKind = stages.length === 0 ? 'decoded' : 'transformed'
+      const input = { sourceHeader: header, targetHeader, sourceInheritedEventCount, sourceKind } as const
+      const stage = attributed(layerOf(edge), judge.origin, () => edge.createStage(input))
+      stages.push({ edge, stage })
+      header = targetHeader
+      sourceInheritedEventCount = stage.headerInheritedEventCount
+    }
+    return {
+      header,
+      connect(output) {
+        const links: Link[] = []
+        for (const { edge, stage } of stages.toReversed())
+          links.unshift(new Link(edge, stage, judge, links[0] ?? output))
+        return { input: links[0] ?? output, finish: (sourceCut) => links.reduce((_, link) => link.finish(), sourceCut) }
+      },
+    }
+  }
+}
+
+function orderEdges(edges: Migration[], currentVersion: number): Migration[] {
+  const bySource = new Map<number, Migration>()
+  const names = new Set<string>()
+  for (const edge of edges) {
+    if (bySource.has(edge.fromVersion)) refuseCatalog(`two edges lead from v${edge.fromVersion}`)
+    if (names.has(edge.name)) refuseCatalog(`two edges are named ${quoteName(edge.name)}`)
+    bySource.set(edge.fromVersion, edge)
+    names.add(edge.name)
+  }
+  const ordered: Migration[] = []
+  for (let from = 0; from < currentVersion; from++) {
+    ordered.push(
+      bySource.get(from) ?? raise(kernelFault('missing-edge', `no edge leads from v${from} to v${from + 1}`)),
+    )
+  }
+  const stray = edges.find((edge) => edge.toVersion > currentVersion)
+  if (stray) refuseCatalog(`edge ${quoteName(stray.name)} leads past the current version, v${currentVersion}`)
+  return ordered
+}
+
+function layerOf(edge: Migration): Layer {
+  return { stage: `v${edge.fromVersion}-to-v${edge.toVersion}`, alwaysUnsupported: true }
+}
+
+function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin, platform?: Platform): SessionHeader {
+  const layer = layerOf(edge)
+  const migrated = attributed(layer, origin, () => edge.migrateHeader(snapshotHeader(source, 'the codec'), platform))
+  const target = snapshotHeader(migrated, edge.name, origin)
+  expectVersion(target, edge.toVersion, edge.name, origin)
+  attributed(layer, origin, () => edge.validateTargetHeader(target, platform))
+  return target
+}
+
+/** Refuses the cut that a decoder or stage finished with, if it is no count or not the one announced. */
+export function checkCut(judge: Judge, source: string, cut: number, announced: number | undefined): void {
+  if (isCount(cut) && (announced === undefined || announced === cut)) return
+  const expected = announced === undefined ? 'which is no count' : `after announcing ${announced}`
+  const message = `${source} finished with the inherited cut ${describeKind(cut)}, ${expected}`
+  judge.refuse(CATALOG, kernelFault('broken-contract', message))
+}
+
+/** One stage in the stream. A stage that has thrown is in no state to go on, so it gets nothing more. */
+class Link implements EventSink {
+  private readonly edge: Migration
+  private readonly stage: Stage
+  private readonly judge: Judge
+  private readonly context: Context
+  private stopped = false
+
+  constructor(edge: Migration, stage: Stage, judge: Judge, next: EventSink) {
+    this.edge = edge
+    this.stage = stage
+    this.judge = judge
+    this.context = new LayerContext(judge, layerOf(edge), next)
+  }
+
+  emitEvent(event: SessionEvent): void {
+    try {
+      if (!this.stopped) this.stage.transformEvent(event, this.context)
+    } catch (error) {
+      this.stop(error)
+    }
+  }
+
+  emitRun(run: EventRun): void {
+    try {
+      if (!this.stopped) this.stage.transformRun(run, this.context)
+    } catch (error) {
+      this.stop(error)
+    }
+  }
+
+  finish(): number {
+    if (!this.judge.sawWholeLog) return 0
+    try {
+      const cut = this.stage.finish(this.context)
+      checkCut(this.judge, this.edge.name, cut, this.stage.headerInheritedEventCount)
+      return cut
+    } catch (error) {
+      this.stop(error)
+      return 0
+    }
+  }
+
+  private stop(error: unknown): void {
+    this.stopped = true
+    this.judge.blame(layerOf(this.edge), error)
+  }
+}

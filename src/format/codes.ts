@@ -1,0 +1,55 @@
+// The shape of a table of refusal codes, and the kernel's own table.
+
+import type { Fault, KeyPath } from './refusal.ts'
+
+export interface CodeEntry extends Pick<Fault, 'unsupported' | 'relational'> {
+  /** One line, for the docs. */
+  meaning: string
+  /** Whether the data is intact, and the safe next step. */
+  hint: string
+}
+
+export type CodeTable = Readonly<Record<string, CodeEntry>>
+
+export type FaultFactory<Code> = (code: Code, message: string, keyPath?: KeyPath) => Fault
+
+/** Gives the function with which an area's rules raise the codes of its table, and no others. */
+export function faultsOf<Table extends CodeTable>(table: Table): FaultFactory<keyof Table & string> {
+  return (code, message, keyPath) => {
+    const { meaning: _meaning, ...entry } = table[code] as CodeEntry
+    return { code, message, ...entry, ...(keyPath && { keyPath }) }
+  }
+}
+
+const CATALOG_FAULT = 'The fault is in the catalog, and the log may be sound.'
+
+export const KERNEL_CODES = {
+  'invalid-header': {
+    meaning: 'The first line is not a session header of the format that it claims.',
+    hint: 'The events were not read and may be intact. Correct the header in a copy, or restore the file from a backup.',
+  },
+  'newer-format': {
+    meaning: 'The log is in a format newer than the catalog writes.',
+    hint: 'Nothing suggests damage. Open it with the DSH release that wrote it, or a later one.',
+    unsupported: true,
+  },
+  'invalid-catalog': {
+    meaning: 'The codecs and edges of a catalog do not form one chain of adjacent versions.',
+    hint: `${CATALOG_FAULT} Give it one codec for each version from 0, and one edge between each two.`,
+  },
+  'missing-edge': {
+    meaning: 'A catalog has no edge from one of its older versions.',
+    hint: `${CATALOG_FAULT} Add the edge: a chain always starts at v0.`,
+    unsupported: true,
+  },
+  'broken-contract': {
+    meaning: 'A codec, edge or restorer returned a version or an inherited cut that it must not.',
+    hint: `${CATALOG_FAULT} Correct the part that is named.`,
+  },
+  'foreign-refusal': {
+    meaning: 'A codec, edge or restorer from elsewhere threw an error that has no code.',
+    hint: 'The log was not changed. Where the reference catalog reads this format, it can name the rule and the key.',
+  },
+} as const satisfies CodeTable
+
+export const kernelFault = faultsOf(KERNEL_CODES)

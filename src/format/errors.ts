@@ -1,0 +1,76 @@
+// DSH's two error classes, and the way between a thrown error and a refusal.
+
+import { kernelFault } from './codes.ts'
+import { isObject } from './json.ts'
+import type { Fault, Origin, Refusal } from './refusal.ts'
+
+const UNSUPPORTED = 'SessionFormatUnsupportedMigrationError'
+
+/** The log is malformed or corrupt. */
+export class SessionFormatError extends Error {
+  override name = 'SessionFormatError'
+  readonly refusal: Refusal
+
+  constructor(refusal: Refusal, options?: ErrorOptions) {
+    super(describeRefusal(refusal), options)
+    this.refusal = refusal
+  }
+}
+
+/** The log may be intact, but this catalog cannot interpret it. */
+export class SessionFormatUnsupportedMigrationError extends SessionFormatError {
+  override name = UNSUPPORTED
+}
+
+/** The part of a catalog that refuses. DSH calls whatever an edge throws unsupported. */
+export interface Layer {
+  stage: string
+  alwaysUnsupported?: boolean
+}
+
+export const CATALOG: Layer = { stage: 'catalog' }
+
+export function toRefusal(fault: Fault, layer: Layer, origin: Origin = {}): Refusal {
+  const { code, message, hint, keyPath } = fault
+  const { line, seq, eventType } = origin
+  const verdict = fault.unsupported || layer.alwaysUnsupported ? 'unsupported' : 'malformed'
+  const details = Object.entries({ hint, keyPath, line, seq, eventType }).filter(([, value]) => value !== undefined)
+  return { verdict, stage: layer.stage, code, message, ...Object.fromEntries(details) }
+}
+
+export function toError(refusal: Refusal, options?: ErrorOptions): SessionFormatError {
+  return refusal.verdict === 'unsupported'
+    ? new SessionFormatUnsupportedMigrationError(refusal, options)
+    : new SessionFormatError(refusal, options)
+}
+
+/** Refuses where nothing can go on: a header, a catalog's construction, an encoder. */
+export function raise(fault: Fault, layer: Layer = CATALOG, origin?: Origin): never {
+  throw toError(toRefusal(fault, layer, origin))
+}
+
+/** The refusal that one of our errors carries. Tested by shape, since the package may be loaded twice. */
+export function refusalOf(error: unknown): Refusal | undefined {
+  return isObject(error) && isObject(error.refusal) ? (error.refusal as unknown as Refusal) : undefined
+}
+
+/** What a part meant by throwing `error`. Classes are told by name, since each copy of DSH's kernel has its own. */
+export function faultOf(error: unknown): Fault {
+  const { name, message } = isObject(error) ? error : {}
+  const fault = refusalOf(error) ?? kernelFault('foreign-refusal', String(message ?? error))
+  return name === UNSUPPORTED ? { ...fault, unsupported: true } : fault
+}
+
+/** Runs a call into a part, and rethrows what it throws as that layer's refusal. */
+export function attributed<Result>(layer: Layer, origin: Origin, call: () => Result): Result {
+  try {
+    return call()
+  } catch (cause) {
+    throw toError(toRefusal(faultOf(cause), layer, origin), { cause })
+  }
+}
+
+function describeRefusal({ message, line, seq, eventType }: Refusal): string {
+  const place = [line !== undefined && `line ${line}`, seq !== undefined && `seq ${seq}`, eventType].filter(Boolean)
+  return place.length > 0 ? `${message} (${place.join(', ')})` : message
+}

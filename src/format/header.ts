@@ -1,0 +1,46 @@
+// What the kernel asks of a header in any format.
+
+import { kernelFault } from './codes.ts'
+import { CATALOG, raise } from './errors.ts'
+import { isCount, isObject, membersOf, snapshotJson } from './json.ts'
+import type { SessionHeader } from './model.ts'
+import type { Origin } from './refusal.ts'
+import { describeKind } from './wording.ts'
+
+/** The one member that is read before a codec is chosen. */
+export function versionOf(header: unknown, origin?: Origin): number {
+  const { version } = membersOf(header)
+  if (isCount(version)) return version
+  const fault = isObject(header)
+    ? kernelFault(
+        'invalid-header',
+        `the header's version must be a whole number from 0, but is ${describeKind(version)}`,
+        ['version'],
+      )
+    : kernelFault('invalid-header', `the header must be an object, but is ${describeKind(header)}`)
+  return raise(fault, CATALOG, origin)
+}
+
+const LOGICAL_MEMBERS = Object.entries({
+  version: isCount,
+  id: (value: unknown) => typeof value === 'string',
+  createdAt: isCount,
+  isSeeded: (value: unknown) => typeof value === 'boolean',
+  delegationDepth: isCount,
+})
+
+/** A frozen copy of a logical header. `source` says who gave it. Members that only a format knows pass unchecked. */
+export function snapshotHeader(header: unknown, source: string, origin?: Origin): SessionHeader {
+  const copy = snapshotJson(header)
+  const key = LOGICAL_MEMBERS.find(([name, isValid]) => !isValid(membersOf(copy)[name]))?.[0]
+  if (key === undefined) return copy as SessionHeader
+  const problem = isObject(copy) ? `has no valid ${key}` : 'is not an object of lossless JSON'
+  return raise(kernelFault('invalid-header', `the header from ${source} ${problem}`), CATALOG, origin)
+}
+
+/** Refuses a header that a part of the catalog returned in another version than it had to. */
+export function expectVersion(header: unknown, version: number, source: string, origin?: Origin): void {
+  const returned = versionOf(header, origin)
+  if (returned === version) return
+  raise(kernelFault('broken-contract', `the header from ${source} is v${returned}, not v${version}`), CATALOG, origin)
+}

@@ -1,0 +1,98 @@
+// JSON values as DSH's formats see them: objects, counts, and what survives being written and read again.
+
+import type { JsonObject } from './model.ts'
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** A safe integer other than `-0`, which JSON would write as `0`. */
+export function isInteger(value: unknown): value is number {
+  return Number.isSafeInteger(value) && !Object.is(value, -0)
+}
+
+export function isCount(value: unknown): value is number {
+  return isInteger(value) && value >= 0
+}
+
+const NO_MEMBERS: JsonObject = Object.freeze({})
+
+/** The members of a value that may be no object, for reading an event that has been refused already. */
+export function membersOf(value: unknown): JsonObject {
+  return isObject(value) ? value : NO_MEMBERS
+}
+
+/** The items of a value that may be no array. */
+export function itemsOf(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : []
+}
+
+/** Whether `JSON.stringify` and `JSON.parse` would give the same value back. Any depth is fine. */
+export function isLosslessJson(value: unknown): boolean {
+  return snapshotJson(value) !== undefined
+}
+
+interface Copying {
+  source: JsonObject
+  copy: JsonObject
+  keys: string[]
+  next: number
+}
+
+/** A deep, frozen copy that reads each member once, or `undefined` for a value that JSON would lose or change. */
+export function snapshotJson<Value>(value: Value): Value | undefined {
+  const root: JsonObject = {}
+  const stack: Copying[] = [{ source: { value }, copy: root, keys: ['value'], next: 0 }]
+  const ancestors = new Set<unknown>()
+  for (let top = stack.at(-1); top; top = stack.at(-1)) {
+    const key = top.keys[top.next++]
+    if (key === undefined) {
+      Object.freeze(top.copy)
+      ancestors.delete(top.source)
+      stack.pop()
+      continue
+    }
+    const member = top.source[key]
+    if (isLosslessScalar(member)) {
+      define(top.copy, key, member)
+      continue
+    }
+    const keys = ancestors.has(member) ? undefined : plainKeys(member)
+    if (!keys) return undefined
+    const copy = (Array.isArray(member) ? [] : {}) as JsonObject
+    define(top.copy, key, copy)
+    ancestors.add(member)
+    stack.push({ source: member as JsonObject, copy, keys, next: 0 })
+  }
+  return root.value as Value
+}
+
+function isLosslessScalar(value: unknown): boolean {
+  if (typeof value === 'number') return Number.isFinite(value) && !Object.is(value, -0)
+  return value === null || typeof value === 'string' || typeof value === 'boolean'
+}
+
+/** The keys of a plain array or object of any realm, provided that JSON would write all of them and nothing else. */
+function plainKeys(value: unknown): string[] | undefined {
+  if (typeof value !== 'object') return undefined
+  const keys = Object.keys(value as object)
+  const hidden = Reflect.ownKeys(value as object).length - keys.length
+  const prototype: unknown = Object.getPrototypeOf(value)
+  if (!Array.isArray(value)) return hidden === 0 && (prototype === null || isRoot(prototype)) ? keys : undefined
+  const dense = keys.length === value.length && (keys.length === 0 || keys.at(-1) === String(keys.length - 1))
+  // `Array.prototype` is itself an array, and the prototype of a subclass is not.
+  return hidden === 1 && dense && Array.isArray(prototype) ? keys : undefined
+}
+
+/** Whether this is `Object.prototype`, here or in another realm. */
+function isRoot(prototype: unknown): boolean {
+  return (
+    prototype === Object.prototype ||
+    (Object.getPrototypeOf(prototype) === null && Object.hasOwn(prototype as object, 'isPrototypeOf'))
+  )
+}
+
+function define(target: JsonObject, key: string, value: unknown): void {
+  if (key === '__proto__') Object.defineProperty(target, key, { value, enumerable: true })
+  else target[key] = value
+}

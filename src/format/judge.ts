@@ -1,0 +1,85 @@
+// Receives the refusals of one log from every layer: throws the first, or passes on each that is no echo of another.
+
+import { EchoFilter } from './echoes.ts'
+import { faultOf, type Layer, toError, toRefusal } from './errors.ts'
+import type { EventRun, EventSink, SessionEvent } from './model.ts'
+import type { Context } from './parts.ts'
+import type { Fault, Origin, Refusal } from './refusal.ts'
+
+export class Judge {
+  /** The stored place of what is passing through the layers now. */
+  origin: Origin
+  /** False once a layer has thrown, after which the layers below it see only a part of the log. */
+  sawWholeLog = true
+  private readonly collector?: { echoes: EchoFilter; onRefusal: (refusal: Refusal) => void }
+  private escaping?: { error: unknown }
+
+  constructor(origin: Origin, onRefusal?: (refusal: Refusal) => void) {
+    this.origin = origin
+    if (onRefusal) this.collector = { echoes: new EchoFilter(), onRefusal }
+  }
+
+  enter(origin: Origin): void {
+    this.origin = origin
+    this.collector?.echoes.observe(origin)
+  }
+
+  refuse(layer: Layer, fault: Fault, origin = this.origin, options?: ErrorOptions): void {
+    const refusal = toRefusal(fault, layer, origin)
+    if (!this.collector) throw this.letEscape(toError(refusal, options))
+    if (this.collector.echoes.isEcho(refusal, fault)) return
+    try {
+      this.collector.onRefusal(refusal)
+    } catch (error) {
+      throw this.letEscape(error)
+    }
+  }
+
+  /** Takes an error that came out of a layer as its refusal, unless it was only passing through. */
+  blame(layer: Layer, error: unknown): void {
+    if (this.escaping && this.escaping.error === error) throw error
+    this.sawWholeLog = false
+    this.refuse(layer, faultOf(error), this.origin, { cause: error })
+  }
+
+  /** Marks an error that the layers above must not take for their own. */
+  letEscape(error: unknown): unknown {
+    this.escaping = { error }
+    return error
+  }
+}
+
+/** The context of one layer: its refusals go to the judge, and its output to the next layer. */
+export class LayerContext implements Context {
+  private readonly judge: Judge
+  private readonly layer: Layer
+  private readonly next: EventSink
+
+  constructor(judge: Judge, layer: Layer, next: EventSink) {
+    this.judge = judge
+    this.layer = layer
+    this.next = next
+  }
+
+  get origin(): Origin {
+    return this.judge.origin
+  }
+
+  refuse(fault: Fault, origin?: Origin): void {
+    this.judge.refuse(this.layer, fault, origin)
+  }
+
+  emitEvent(event: SessionEvent, origin?: Origin): void {
+    const inHand = this.judge.origin
+    this.judge.origin = origin ?? inHand
+    this.next.emitEvent(event)
+    this.judge.origin = inHand
+  }
+
+  emitRun(run: EventRun, origin?: Origin): void {
+    const inHand = this.judge.origin
+    this.judge.origin = origin ?? inHand
+    this.next.emitRun(run)
+    this.judge.origin = inHand
+  }
+}

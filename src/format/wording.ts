@@ -1,0 +1,30 @@
+// How refusals name keys and values. Logs are private conversations, so only what looks like an identifier is quoted.
+
+import type { KeyPath } from './refusal.ts'
+
+const LONGEST_NAME = 100
+const IDENTIFIER = /^[\w@./:{}-]{0,100}$/
+
+/** `data.content[0].type` */
+export function formatKeyPath(keyPath: KeyPath): string {
+  return keyPath.map((key, index) => (typeof key === 'number' ? `[${key}]` : index === 0 ? key : `.${key}`)).join('')
+}
+
+/** Quotes a key, a type or a kind. */
+export function quoteName(name: string): string {
+  return JSON.stringify(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name)
+}
+
+/** Says what a value is without giving away any string. */
+export function describeKind(value: unknown): string {
+  if (typeof value === 'string') return value === '' ? 'an empty string' : 'a string'
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty array' : 'an array'
+  if (typeof value === 'object' && value !== null) return 'an object'
+  if (value === undefined) return 'absent'
+  return Object.is(value, -0) ? '-0' : String(value as number)
+}
+
+/** For a place that should hold an identifier or one of a few words. */
+export function describeValue(value: unknown): string {
+  return typeof value === 'string' && IDENTIFIER.test(value) ? JSON.stringify(value) : describeKind(value)
+}
