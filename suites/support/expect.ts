@@ -1,0 +1,102 @@
+// Assertions. Each takes a hint that tells the provider's author what to change.
+
+import { fail } from '../../src/harness/verdict.ts'
+import type { Artifact, SessionEvent } from '../../src/format/model.ts'
+import { difference, show } from './difference.ts'
+
+export const NOT_FOUND = 'SessionPersistenceNotFoundError'
+export const ALREADY_EXISTS = 'SessionAlreadyExistsError'
+export const ALREADY_OWNED = 'SessionAlreadyOwnedError'
+export const READ_ONLY = 'SessionReadOnlyError'
+export const CLOSED = 'SessionHandleClosedError'
+export const CORRUPT = 'SessionPersistenceCorruptionError'
+export const UNSUPPORTED = 'SessionFormatUnsupportedError'
+
+/** Whatever a provider rejected with. It need not be an Error, so every member is optional. */
+export interface Rejection {
+  name?: unknown
+  message?: unknown
+  [member: string]: unknown
+}
+
+/** Deep equality of JSON values. `subject` names what is compared, such as `events`. */
+export function same(subject: string, observed: unknown, expected: unknown, hint: string): void {
+  const found = difference(observed, expected)
+  if (!found) return
+  fail({
+    code: 'wrong-result',
+    expected: `${subject}${found.path}: ${found.expected}`,
+    observed: `${subject}${found.path}: ${found.observed}`,
+    hint,
+  })
+}
+
+/** Every member of `expected` is in `observed`, which may have more. */
+export function includes(subject: string, observed: object | undefined, expected: object, hint: string): void {
+  const shared = observed && Object.fromEntries(Object.entries(observed).filter(([key]) => key in expected))
+  same(subject, shared, expected, hint)
+}
+
+/** The same events and inherited count, under a header with at least the same members. */
+export function sameLog(observed: Artifact, expected: Artifact, hint: string): void {
+  same('events', observed.events, expected.events, hint)
+  same('inheritedEventCount', observed.inheritedEventCount, expected.inheritedEventCount, hint)
+  includes('header', observed.header, expected.header, hint)
+}
+
+/** `observed` is the start of `whole`, and has at least `least` events. */
+export function prefixOf(observed: SessionEvent[], whole: SessionEvent[], least: number, hint: string): void {
+  same('events', observed, whole.slice(0, Math.max(least, observed.length)), hint)
+}
+
+export async function succeeds<T>(call: Promise<T>, hint: string): Promise<T> {
+  try {
+    return await call
+  } catch (cause) {
+    passOnVerdict(cause)
+    return fail({ code: 'wrongly-refused', expected: 'success', observed: showRejection(cause), hint, cause })
+  }
+}
+
+/** The call rejects, with anything. */
+export async function rejects(call: Promise<unknown>, hint: string, expected = 'a rejection'): Promise<Rejection> {
+  const rejection = await rejectionOf(call)
+  return rejection ?? fail({ code: 'not-refused', expected, observed: 'the call succeeded', hint })
+}
+
+/** The call rejects with an error of this name, or of one of these. */
+export async function refuses(call: Promise<unknown>, name: string | string[], hint: string): Promise<Rejection> {
+  const names = [name].flat()
+  const expected = `a rejection named ${names.join(' or ')}`
+  const cause = await rejects(call, hint, expected)
+  if (names.some((name) => name === cause.name)) return cause
+  return fail({ code: 'wrong-error', expected, observed: showRejection(cause), hint, cause })
+}
+
+/** For a call that may go either way: what it rejected with, or `undefined` if it succeeded. */
+export async function rejectionOf(call: Promise<unknown>): Promise<Rejection | undefined> {
+  try {
+    await call
+    return undefined
+  } catch (error) {
+    passOnVerdict(error)
+    return Object(error) as Rejection
+  }
+}
+
+export function says(rejection: Rejection, phrase: string, hint: string): void {
+  if (String(rejection.message).includes(phrase)) return
+  const expected = `a message with "${phrase}"`
+  fail({ code: 'wrong-message', expected, observed: showRejection(rejection), hint, cause: rejection })
+}
+
+export function showRejection(error: unknown): string {
+  const { name, message } = Object(error) as Rejection
+  return typeof message === 'string' ? `${String(name)}: ${message}` : `a rejection with ${show(error)}`
+}
+
+/** A failure or skip that arrives through the awaited call is not the provider's answer. */
+function passOnVerdict(error: unknown): void {
+  const { name } = Object(error) as Rejection
+  if (name === 'CheckFailure' || name === 'CheckSkipped') throw error
+}

@@ -1,0 +1,66 @@
+// Logs in the formats before the provider's own.
+
+import type { ChildFact } from '../../src/format/model.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { skip } from '../../src/harness/verdict.ts'
+import type { Adapter, StoredLog } from '../../src/persistence/adapter.ts'
+import { rejectionOf, UNSUPPORTED } from './expect.ts'
+import { plant } from './planting.ts'
+import { ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
+import type { SampleLog } from './samples.ts'
+import { loadFresh } from './sessions.ts'
+import { conversation, emptyTurns, NEWEST_RELEASED, type Story } from './stories.ts'
+
+interface HistoricalOptions {
+  /** Defaults to the newest that the provider migrates. */
+  version?: number
+  /** Defaults to the conversation. */
+  story?: Story
+  members?: Members
+  children?: ChildFact[]
+}
+
+/** Every released format below the provider's, oldest first. */
+export function olderVersions({ formatVersion }: CheckContext): number[] {
+  return Array.from({ length: Math.min(formatVersion, NEWEST_RELEASED + 1) }, (_, version) => version)
+}
+
+/** No catalog sees it, so the story may be one that migration refuses. */
+export function oldLog(version: number, story: Story, members: Members = {}): StoredLog {
+  return releasedLog(releasedArtifact(version, story, members))
+}
+
+/** An old log with the catalog's migration of it. */
+export async function historicalLog(context: CheckContext, options: HistoricalOptions = {}): Promise<SampleLog> {
+  const { version = await newestMigratedVersion(context), story = conversation, members, children } = options
+  const log = oldLog(version, story, members)
+  return { ...log, restored: migrate(await context.catalog(), log, children) }
+}
+
+export async function newestMigratedVersion(context: CheckContext): Promise<number> {
+  return Math.max(...(await migratedVersions(context)))
+}
+
+const probed = new WeakMap<Adapter, number[]>()
+
+/**
+ * The older formats that the provider migrates, oldest first. It may refuse any of them (ERR-3), and if it refuses
+ * them all there is nothing to judge, so the check ends as not applicable.
+ */
+export async function migratedVersions(context: CheckContext): Promise<number[]> {
+  const versions = probed.get(context.adapter) ?? (await probe(context))
+  probed.set(context.adapter, versions)
+  return versions.length > 0 ? versions : skip('not-applicable', 'the provider migrates no older format')
+}
+
+async function probe(context: CheckContext): Promise<number[]> {
+  const versions: number[] = []
+  for (const version of olderVersions(context)) {
+    const refusal = await context.withFreshStorage(async (fresh) => {
+      await plant(fresh, oldLog(version, emptyTurns(1)))
+      return rejectionOf(loadFresh(fresh, ID))
+    })
+    if (refusal?.name !== UNSUPPORTED) versions.push(version)
+  }
+  return versions
+}

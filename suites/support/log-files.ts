@@ -1,0 +1,46 @@
+// Reads back the files that a provider wrote, without its help.
+
+import { readFileSync, statSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
+import type { JsonObject } from '../../src/format/model.ts'
+import { fail } from '../../src/harness/verdict.ts'
+import { DamagedLogError } from '../../src/storage/errors.ts'
+import { compressionOf } from '../../src/storage/layout.ts'
+import { readLines } from '../../src/storage/reader.ts'
+import { parseRow } from '../../src/storage/rows.ts'
+import { show } from './difference.ts'
+import { namesIn } from './snapshot.ts'
+
+export function bytesAt(path: string): Buffer {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return readFileSync(path)
+  return fail({
+    code: 'file-missing',
+    expected: `the file ${path}`,
+    observed: `that directory holds ${show(namesIn(dirname(path)))}`,
+    hint: "An adapter with `files` claims DSH's directory layout and file names, which docs/contract.md describes.",
+  })
+}
+
+/** The lines of a log, header first. A file that is damaged or torn fails the check. */
+export function linesAt(path: string, hint: string): Promise<string[]> {
+  return readEachLine(path, (text) => text, hint)
+}
+
+/** As `linesAt`, parsed. */
+export function rowsAt(path: string, hint: string): Promise<JsonObject[]> {
+  return readEachLine(path, (text, line) => parseRow(text, line) as JsonObject, hint)
+}
+
+async function readEachLine<T>(path: string, parse: (text: string, line: number) => T, hint: string): Promise<T[]> {
+  const damaged = (observed: string): never =>
+    fail({ code: 'file-damaged', expected: `${basename(path)} is a complete log`, observed, hint })
+  const values: T[] = []
+  const options = { compression: compressionOf(path) }
+  const { torn } = await readLines([bytesAt(path)], options, (text, line) => values.push(parse(text, line))).catch(
+    (error: unknown) => {
+      if (!(error instanceof DamagedLogError)) throw error
+      return damaged(error.details.line ? `line ${error.details.line}: ${error.message}` : error.message)
+    },
+  )
+  return torn ? damaged(`it is torn from byte ${torn.offset} on`) : values
+}

@@ -1,0 +1,45 @@
+// Puts logs into a provider's storage from outside.
+
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import type { CheckContext } from '../../src/harness/context.ts'
+import type { StoredLog } from '../../src/persistence/adapter.ts'
+import { encodeLog, plantLog } from '../../src/storage/encode.ts'
+import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
+import { CWD, ID } from './released-logs.ts'
+
+/** Through DSH's layout if the adapter has `files`, else through its `plant` hook. */
+export async function plant(context: CheckContext, { id, version, header, rows }: StoredLog): Promise<void> {
+  const log = structuredClone({ id, version, header, rows })
+  if (context.adapter.files) await plantFile(context, log)
+  else await context.adapter.plant?.(context.storage, log)
+}
+
+/** Returns the file's path. */
+export function plantFile({ root, compression }: CheckContext, log: StoredLog): Promise<string> {
+  return plantLog(root, log, compression)
+}
+
+/** Replaces what is there, and returns the path. It is synchronous, so that a trap can call it. */
+export function plantBytes(path: string, bytes: Buffer | string): string {
+  mkdirSync(dirname(path), { recursive: true })
+  writeFileSync(path, bytes)
+  return path
+}
+
+/** A log's file, with all its rows as one batch. */
+export function bytesOf({ compression }: CheckContext, { header, rows }: StoredLog): Promise<Buffer> {
+  return encodeLog(header, [rows], compression)
+}
+
+interface Place {
+  id?: string
+  cwd?: string
+  version?: number
+}
+
+/** By default, the current generation of the sample session. */
+export function logPath(context: CheckContext, place: Place = {}): string {
+  const { version, ...address } = { id: ID, cwd: CWD, version: context.formatVersion, ...place }
+  return join(sessionDirectory(context.root, address), generationFileName(version, context.compression))
+}

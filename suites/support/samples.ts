@@ -1,0 +1,92 @@
+// Headers, events and logs in the format that the provider writes, be it a released one or a fork's.
+
+import type { CatalogModule } from '../../src/format/catalog-api.ts'
+import type { Artifact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { catalogFor } from '../../src/loading/catalog-module.ts'
+import type { StoredLog } from '../../src/persistence/adapter.ts'
+import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
+import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, type Story } from './stories.ts'
+
+/** A log to plant, with what opening it must give. */
+export interface SampleLog extends StoredLog {
+  restored: Artifact
+}
+
+export interface Samples {
+  /** For `create`. Its id is `ID` unless `members` has one. */
+  header: (members?: Members) => SessionHeader
+  /** The nth turn, from 1, of a log of empty turns. */
+  turn: (n: number) => SessionEvent[]
+  /** The first `count` turns of that log. */
+  turns: (count: number) => SessionEvent[]
+  /** A turn that continues any log whose turns are closed. */
+  turnAfter: (events: readonly SessionEvent[], ...body: Draft[]) => SessionEvent[]
+  /** The story defaults to two empty turns. */
+  currentLog: (story?: Story, members?: Members) => SampleLog
+  /** A current log of exactly these events, which need not be valid. */
+  logOf: (events: readonly SessionEvent[], members?: Members) => StoredLog
+  /** A well-formed log that claims the next format, or this one. */
+  futureLog: (version?: number) => StoredLog
+}
+
+export async function samplesFor(context: CheckContext): Promise<Samples> {
+  const { formatVersion } = context
+  const format = formatVersion > NEWEST_RELEASED ? forkFormat(await context.catalog()) : releasedFormat(formatVersion)
+  const template = format.tell(emptyTurns(1), {})
+
+  const header: Samples['header'] = (members = {}) => withMembers(structuredClone(template.header), members)
+  const turnAt = (turn: number, firstSeq: number, body: Draft[] = []): SessionEvent[] => {
+    const drafts = template.events.map(({ type, data }) => ({
+      type,
+      data: { ...structuredClone(data as JsonObject), turn },
+    }))
+    return numbered(drafts.toSpliced(1, 0, ...(body as typeof drafts)), firstSeq)
+  }
+  const turn: Samples['turn'] = (n) => turnAt(n, (n - 1) * template.events.length)
+  const turns: Samples['turns'] = (count) => Array.from({ length: count }, (_, index) => turn(index + 1)).flat()
+  const logOf: Samples['logOf'] = (events, members) =>
+    format.store({ header: header(members), inheritedEventCount: 0, events: [...events] })
+
+  return {
+    header,
+    turn,
+    turns,
+    logOf,
+    turnAfter(events, ...body) {
+      const turnsSoFar = events.filter(({ type }) => type === template.events[0]?.type).length
+      return turnAt(turnsSoFar + 1, events.length, body)
+    },
+    currentLog(story = emptyTurns(2), members = {}) {
+      const restored = format.tell(story, members)
+      return { ...format.store(restored), restored }
+    },
+    futureLog(version = formatVersion + 1) {
+      const log = logOf(turns(1))
+      return { ...log, version, header: { ...log.header, version } }
+    },
+  }
+}
+
+interface Format {
+  tell(story: Story, members: Members): Artifact
+  store(artifact: Artifact): StoredLog
+}
+
+function releasedFormat(version: number): Format {
+  return { tell: (story, members) => releasedArtifact(version, story, members), store: releasedLog }
+}
+
+/** Only a fork's catalog knows what its format adds or renames, so stories reach it by migration. */
+function forkFormat(module: CatalogModule): Format {
+  const catalog = catalogFor(module, [])
+  return {
+    tell: (story, members) => migrate(module, releasedLog(releasedArtifact(NEWEST_RELEASED, story, members))),
+    store: ({ header, inheritedEventCount, events }) => ({
+      id: header.id,
+      version: header.version,
+      header: catalog.encodeCurrentHeader(header, inheritedEventCount),
+      rows: events.map((event) => catalog.encodeCurrentEvent(event)),
+    }),
+  }
+}

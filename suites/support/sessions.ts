@@ -1,0 +1,56 @@
+// Short routes through a provider's public interface.
+
+import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/persistence/api.ts'
+
+export const ACCESSES = ['read', 'write'] as const
+
+export async function readAll(handle: SessionHandle): Promise<SessionEvent[]> {
+  return eventsOf(await handle.read())
+}
+
+/** Creates a session, appends each batch, flushes and closes. */
+export async function store(
+  provider: SessionPersistence,
+  header: SessionHeader,
+  ...batches: SessionEvent[][]
+): Promise<void> {
+  await write(await provider.create(header), batches)
+}
+
+/** Opens a stored session for writing, appends each batch, flushes and closes. */
+export async function extend(provider: SessionPersistence, id: string, ...batches: SessionEvent[][]): Promise<void> {
+  await write(await provider.open(id, 'write'), batches)
+}
+
+async function write(handle: SessionHandle, batches: SessionEvent[][]): Promise<void> {
+  for (const batch of batches) await handle.append(batch)
+  await handle.flush()
+  await handle.close()
+}
+
+/** Opens, reads and closes. A refusal may come from the open or from the read. */
+export async function load(provider: SessionPersistence, id: string, access: Access = 'read'): Promise<Artifact> {
+  const handle = await provider.open(id, access)
+  let events: SessionEvent[]
+  try {
+    events = await readAll(handle)
+  } finally {
+    await handle.close()
+  }
+  return { header: handle.header, inheritedEventCount: handle.inheritedEventCount, events }
+}
+
+/** Loads through an instance that has seen nothing yet, so no cache can answer. */
+export async function loadFresh(context: CheckContext, id: string, access: Access = 'read'): Promise<Artifact> {
+  const provider = await context.mount()
+  const artifact = await load(provider, id, access)
+  await provider.dispose()
+  return artifact
+}
+
+/** The ids in `list`, sorted. */
+export async function listedIds(provider: SessionPersistence): Promise<string[]> {
+  return (await provider.list()).map(({ header }) => header.id).sort()
+}

@@ -1,0 +1,73 @@
+// What is on disk, to compare before and after a call.
+
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
+import { join, relative, sep } from 'node:path'
+import { fail } from '../../src/harness/verdict.ts'
+import { LOCK_FILE } from '../../src/storage/layout.ts'
+
+interface Entry {
+  kind: 'file' | 'directory' | 'symbolic link'
+  inode: bigint
+  /** A directory's is left out, since it moves whenever an entry comes and goes. */
+  modified?: bigint
+  content?: Buffer
+}
+
+/** A file, or a directory and everything below it. A path that does not exist gives no entries. */
+export interface Snapshot {
+  path: string
+  locks: boolean
+  entries: Map<string, Entry>
+}
+
+/** `session.lock` is left out unless `locks` is set: a write open may leave one, whatever comes of it. */
+export function snapshot(path: string, { locks = false } = {}): Snapshot {
+  const entries = new Map<string, Entry>()
+  const visit = (path: string): void => {
+    const entry = entryAt(path)
+    if (entry) entries.set(path, entry)
+    if (entry?.kind !== 'directory') return
+    for (const name of locks ? readdirSync(path) : namesIn(path)) visit(join(path, name))
+  }
+  visit(path)
+  return { path, locks, entries }
+}
+
+/** Nothing was added, removed, replaced or rewritten since the snapshot. */
+export function unchanged(before: Snapshot, hint: string): void {
+  const after = snapshot(before.path, before)
+  for (const path of new Set([...before.entries.keys(), ...after.entries.keys()])) {
+    const [was, is] = [before.entries.get(path), after.entries.get(path)]
+    const change = changeBetween(was, is)
+    if (change === undefined) continue
+    const name = relative(join(before.path, '..'), path).replaceAll(sep, '/')
+    fail({ code: 'storage-changed', expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, hint })
+  }
+}
+
+/** The sorted names in a directory, without `session.lock`. */
+export function namesIn(directory: string): string[] {
+  const names = existsSync(directory) ? readdirSync(directory) : []
+  return names.filter((name) => name !== LOCK_FILE).sort()
+}
+
+function entryAt(path: string): Entry | undefined {
+  const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false })
+  if (!stats) return undefined
+  const { ino: inode, mtimeNs: modified } = stats
+  if (stats.isDirectory()) return { kind: 'directory', inode }
+  if (stats.isSymbolicLink()) return { kind: 'symbolic link', inode, content: readlinkSync(path, 'buffer') }
+  return { kind: 'file', inode, modified, content: readFileSync(path) }
+}
+
+function changeBetween(was: Entry | undefined, is: Entry | undefined): string | undefined {
+  if (!was || !is || was.kind !== is.kind || was.content?.length !== is.content?.length) return describe(is)
+  if (was.content && is.content && !was.content.equals(is.content)) return 'as many bytes, but different ones'
+  if (was.inode !== is.inode) return 'replaced by a copy, which has another inode'
+  return was.modified === is.modified ? undefined : 'the same bytes, with a new modification time'
+}
+
+function describe(entry: Entry | undefined): string {
+  if (!entry) return 'absent'
+  return entry.kind === 'file' ? `a file of ${entry.content?.length} bytes` : `a ${entry.kind}`
+}

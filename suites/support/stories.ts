@@ -1,0 +1,112 @@
+// Event sequences that are valid in each released format, written as that format's own writer would.
+
+import type { JsonObject, SessionEvent } from '../../src/format/model.ts'
+
+/** Stories exist up to this format. A later one gets them through its catalog. */
+export const NEWEST_RELEASED = 4
+
+/** An event that has no place in a log yet. */
+export type Draft = Omit<SessionEvent, 'seq' | 'time'>
+
+/** A story in the terms of one format. */
+export type Story = (version: number) => Draft[]
+
+/** Gives drafts their places, after `firstSeq` earlier events. */
+export function numbered(drafts: readonly Draft[], firstSeq = 0): SessionEvent[] {
+  return drafts.map(({ type, data, ...envelope }, index) => {
+    const seq = firstSeq + index
+    return { type, seq, time: 1_700_000_000_000 + seq, data, ...envelope }
+  })
+}
+
+/** A complete turn. With no `body` it is the shortest that every format accepts. */
+export function turn(turn: number, ...body: Draft[]): Draft[] {
+  return [
+    { type: 'turn/start', data: { turn } },
+    ...body,
+    { type: 'turn/end', data: { turn, reason: { kind: 'completed' } } },
+  ]
+}
+
+export function step(turn: number, ...body: Draft[]): Draft[] {
+  return [{ type: 'step/start', data: { turn, step: 1 } }, ...body, { type: 'step/end', data: { turn, step: 1 } }]
+}
+
+/** Goes inside a step. */
+export function userMessage(text: string, id = 'question'): Draft {
+  const data = { id, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
+  return { type: 'user/message', data, surfaceOp: 'append' }
+}
+
+/** Goes inside a turn. */
+export function requestHeader(members: JsonObject = {}, reason = 'initial'): Draft {
+  return { type: 'request/header', data: { header: { config: { provider: 'p', model: 'm' }, ...members }, reason } }
+}
+
+/** An event of a type that no DSH release knows. Marked `ignorable`, it can carry any JSON. */
+export function foreignEvent(data: unknown, envelope: Partial<Draft> = { ignorable: true }): Draft {
+  return { type: 'conformance/probe', data, ...envelope }
+}
+
+/** The event that ends a fork's inherited prefix. */
+export function endOfSeed(version: number): Draft {
+  return { type: 'session/end-seed', data: version < 2 ? {} : { inherited: true } }
+}
+
+export function emptyTurns(count: number): Story {
+  return () => Array.from({ length: count }, (_, index) => turn(index + 1)).flat()
+}
+
+/** One turn with a prompt, a streamed answer and a tool call. Every released edge but the first rewrites some of it. */
+export const conversation: Story = (version) => {
+  const at = { turn: 1, step: 1 }
+  const call = { name: 'read', arguments: '{"path":"说明.md"}' }
+  const opening = [...prompt(version, at), userMessage('What does 说明.md say? 🙂')]
+  const answerSeq = 2 + opening.length
+  return turn(
+    1,
+    ...step(
+      1,
+      ...opening,
+      ...answer(version, at, answerSeq, { type: 'tool-call', id: 'call-1', ...call }),
+      { type: 'tool/call', data: { ...at, callId: 'call-1', ...call } },
+      { type: 'tool/result', data: { ...at, message: toolMessage(version, 'call-1') }, surfaceOp: 'append' },
+    ),
+  )
+}
+
+/** The conversation as a fork's inherited prefix, and then a turn of the fork's own. */
+export const fork: Story = (version) => [...conversation(version), endOfSeed(version), ...turn(2)]
+
+function prompt(version: number, at: JsonObject): Draft[] {
+  const text = 'Be brief.'
+  if (version < 3) return [requestHeader({ system: text })]
+  const source = version < 4 ? { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' } : { kind: 'system-prompt' }
+  const message = { id: 'prompt', role: 'system', content: [{ type: 'text', text }], source }
+  return [{ type: 'system/message', data: { ...at, message }, surfaceOp: 'append' }, requestHeader()]
+}
+
+function answer(version: number, at: JsonObject, firstSeq: number, toolCall: JsonObject): Draft[] {
+  const texts = ['Let me ', 'look.']
+  const content = [{ type: 'text', text: texts.join('') }, toolCall]
+  const message = { id: 'answer', role: 'assistant', content, source: { kind: 'model', provider: 'p', model: 'm' } }
+  const chunks = [
+    ...texts.map((text) => ({ type: 'text-delta', index: 0, text })),
+    { type: 'block-end', index: 1, block: toolCall },
+    { type: 'finish', reason: { kind: 'tool-calls' } },
+  ]
+  if (version >= 2) return [{ type: 'assistant/message', data: { ...at, message, stream: [] }, surfaceOp: 'append' }]
+  const sourceEventSeqs = chunks.map((_, index) => firstSeq + index)
+  return [
+    ...chunks.map((chunk) => ({ type: 'assistant/chunk', data: { ...at, chunk } })),
+    { type: 'assistant/message', data: { ...at, message }, sourceEventSeqs, surfaceOp: 'append' },
+  ]
+}
+
+function toolMessage(version: number, callId: string): JsonObject {
+  const content = [{ type: 'text', text: 'Nothing much.' }]
+  const common = { id: 'result', source: { kind: 'tool', callId } }
+  return version < 4
+    ? { ...common, role: 'user', content: [{ type: 'tool-result', toolCallId: callId, content }] }
+    : { ...common, role: 'tool', toolCallId: callId, content }
+}
