@@ -1,0 +1,34 @@
+// The list of work that threads share. Each takes the next free item, so none waits for another.
+
+import { setImmediate } from 'node:timers/promises'
+
+/** How long a thread works before it lets messages, timers and signals through. */
+const SLICE_MS = 10
+
+export interface Assignment<Item, Setup> {
+  items: readonly Item[]
+  setup: Setup
+  /** One shared cell: the index of the next free item. */
+  next: Int32Array
+}
+
+export type Outcomes<Outcome> = [index: number, outcome: Outcome][]
+
+/** Works until no item is free, and hands over the outcomes after each slice of time. */
+export async function claimItems<Item, Outcome>(
+  { items, next }: Assignment<Item, unknown>,
+  work: (item: Item) => Promise<Outcome>,
+  deliver: (outcomes: Outcomes<Outcome>) => void,
+): Promise<void> {
+  let outcomes: Outcomes<Outcome> = []
+  let sliceEnd = performance.now() + SLICE_MS
+  for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
+    outcomes.push([index, await work(items[index]!)])
+    if (performance.now() < sliceEnd) continue
+    deliver(outcomes)
+    outcomes = []
+    await setImmediate()
+    sliceEnd = performance.now() + SLICE_MS
+  }
+  deliver(outcomes)
+}
