@@ -1,6 +1,8 @@
 // Presents a provider in another process as a SessionPersistence. Every call is forwarded; none is answered here.
 
 import { z } from 'zod'
+import { isLosslessJson } from '../format/json.ts'
+import { skip } from '../harness/verdict.ts'
 import type { Mounted } from '../persistence/adapter.ts'
 import type { CallOptions, SessionHandle, SessionPersistence } from '../persistence/api.ts'
 import type { Connection } from './connection.ts'
@@ -19,6 +21,9 @@ export async function call<Method extends keyof Methods>(
   params: Params<Method>,
   { signal }: CallOptions = {},
 ): Promise<Answer<Method>> {
+  if (!Object.values(params).every((value) => value === undefined || isLosslessJson(value))) {
+    skip('not-observable', 'the check passes a value that JSON cannot carry to another process')
+  }
   const answer = await connection.request(method, { ...params, ...forward(connection, signal) }, signal)
   const misfit = answers[method]?.safeParse(answer).error
   if (misfit) await connection.abandon(`answered "${method}" with the wrong shape:\n${z.prettifyError(misfit)}\n`)
@@ -63,7 +68,6 @@ export async function perform<Method extends keyof Methods>(...args: Parameters<
 
 function remoteHandle(connection: Connection, opened: Opened): SessionHandle {
   const { handle, id, header, access, inheritedEventCount } = opened
-  const close = () => perform(connection, 'handle/close', { handle })
   return {
     id,
     header,
@@ -75,7 +79,7 @@ function remoteHandle(connection: Connection, opened: Opened): SessionHandle {
     },
     append: (events, options) => perform(connection, 'handle/append', { handle, events }, options),
     flush: (options) => perform(connection, 'handle/flush', { handle }, options),
-    close,
-    [Symbol.asyncDispose]: close,
+    close: () => perform(connection, 'handle/close', { handle }),
+    [Symbol.asyncDispose]: async () => skip('not-observable', 'the protocol has only one way to close a handle'),
   }
 }

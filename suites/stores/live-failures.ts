@@ -1,0 +1,80 @@
+// Announced events have no caller to hand them back to, so a failed write must keep them.
+
+import { setTimeout as sleep } from 'node:timers/promises'
+import { check } from '../../src/harness/check.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { succeeds } from '../support/expect.ts'
+import { ID } from '../support/released-logs.ts'
+import { samplesFor } from '../support/samples.ts'
+import { announce, holds, liveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
+import { failedWrite } from './outage.ts'
+import { eventually } from './waiting.ts'
+
+/** Stores one turn in the background, to learn how long to wait for a write that will leave no trace. */
+async function afterOneTurn(context: CheckContext) {
+  const samples = await samplesFor(context)
+  const provider = await context.mount()
+  const writer = await liveWriter(context, provider)
+  const start = performance.now()
+  await announce(writer.session, samples.turn(1))
+  await eventually(LONGEST_DELAY_MS, () => holds(provider, samples.turn(1), 'Write the buffer after a short delay.'))
+  const delayMs = performance.now() - start
+  return { ...samples, ...writer, provider, outwaitTimer: () => sleep(delayMs * 1.5) }
+}
+
+export const liveFailures = [
+  check('live/failed-events-are-stored-once', {
+    title: 'events whose background write failed are kept in order, and a flush after recovery stores each once',
+    rules: ['LIV-3'],
+    needs: ['live', 'failWrites'],
+    async run(context) {
+      const { provider, session, turn, turns, outwaitTimer } = await afterOneTurn(context)
+
+      await failedWrite(context, provider, turns(3), async () => {
+        await announce(session, turn(2))
+        await outwaitTimer()
+        await announce(session, turn(3))
+        await session.flush()
+      })
+
+      const hint = 'When a write fails, put its events back at the front of the buffer for the next flush.'
+      await succeeds(session.flush(), hint)
+      await holds(await context.mount(), turns(3), hint)
+    },
+  }),
+
+  check('live/failure-stops-the-timer', {
+    title: 'after a failed background write, nothing is retried until a flush asks for it',
+    rules: ['LIV-3'],
+    needs: ['live', 'failWrites'],
+    async run(context) {
+      const { provider, session, turn, turns, outwaitTimer } = await afterOneTurn(context)
+      await failedWrite(context, provider, turns(2), async () => {
+        await announce(session, turn(2))
+        await outwaitTimer()
+        await session.flush()
+      })
+
+      await outwaitTimer()
+
+      await holds(provider, turn(1), 'Do not start the timer again after a failure; the next flush retries.')
+    },
+  }),
+
+  check('live/failed-close-frees-the-session', {
+    title: 'a close whose last write fails rejects, and still gives up the session',
+    rules: ['LIV-4'],
+    needs: ['live', 'failWrites'],
+    async run(context) {
+      const { turn, turns } = await samplesFor(context)
+      const provider = await context.mount()
+      const { session, handle } = await liveWriter(context, provider)
+      await announce(session, turn(1))
+      await session.flush()
+
+      await failedWrite(context, provider, turns(2), () => announce(session, turn(2)).then(() => handle.close()))
+
+      await succeeds(provider.open(ID, 'write'), 'Release the claim and the lock in a finally block of close.')
+    },
+  }),
+]

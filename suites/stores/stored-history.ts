@@ -1,0 +1,157 @@
+// Logs that the provider did not write: older, newer and damaged ones.
+
+import type { Artifact } from '../../src/format/model.ts'
+import { check } from '../../src/harness/check.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { skip } from '../../src/harness/verdict.ts'
+import type { StoredLog } from '../../src/persistence/adapter.ts'
+import {
+  ALREADY_EXISTS,
+  CORRUPT,
+  refuses,
+  rejectionOf,
+  rejects,
+  same,
+  sameLog,
+  showRejection,
+  succeeds,
+  UNSUPPORTED,
+} from '../support/expect.ts'
+import { historicalLog, olderVersions } from '../support/history.ts'
+import { plant } from '../support/planting.ts'
+import { ID } from '../support/released-logs.ts'
+import { type Samples, samplesFor } from '../support/samples.ts'
+import { ACCESSES, extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
+import { conversation, fork } from '../support/stories.ts'
+
+const MIGRATE =
+  'Changing the version number migrates nothing. Pass the stored header and rows through the catalog (createRestore) ' +
+  'and serve and store its result, or refuse the log with SessionFormatUnsupportedError.'
+
+const damagedLogs = {
+  missing: ({ logOf, turns }: Samples) => logOf(turns(3).toSpliced(2, 2)),
+  // As many rows as the last seq implies, and still a gap for a store that keeps one row per seq.
+  repeated: ({ logOf, turns }: Samples) =>
+    logOf(turns(3).map((event) => (event.seq === 3 ? { ...event, seq: 2 } : event))),
+}
+
+/** A schema may well make the damage impossible, for instance by a key on seq. */
+async function plantIfPossible(context: CheckContext, log: StoredLog): Promise<void> {
+  const refusal = await rejectionOf(plant(context, log))
+  if (!refusal) return
+  if (new Set(log.rows.map(({ seq }) => seq)).size === log.rows.length) throw refusal
+  skip('not-applicable', `the storage cannot hold a repeated seq (${showRejection(refusal)})`)
+}
+
+async function migratesOrRefuses(context: CheckContext, restored: Artifact): Promise<void> {
+  // The last read sees what the write open left in storage.
+  for (const access of [...ACCESSES, 'read'] as const) {
+    const loading = loadFresh(context, ID, access)
+    if (await rejectionOf(loading)) await refuses(loading, UNSUPPORTED, MIGRATE)
+    else sameLog(await loading, restored, MIGRATE)
+  }
+}
+
+export const storedHistory = [
+  check('stored-history/older-log-migrates-or-is-refused', {
+    title: "a log of each older format reads as the catalog's migration of it, or is refused as unsupported",
+    rules: ['STO-1'],
+    needs: ['plant', 'history'],
+    variants: { conversation, fork },
+    async run(context, story) {
+      for (const version of olderVersions(context)) {
+        await context.withFreshStorage(async (fresh) => {
+          const log = await historicalLog(fresh, { version, story })
+          await plant(fresh, log)
+          await migratesOrRefuses(fresh, log.restored)
+        })
+        context.tried()
+      }
+    },
+  }),
+
+  check('stored-history/migrated-log-continues', {
+    title: 'events appended to a migrated log follow the migrated events',
+    rules: ['STO-1'],
+    needs: ['plant', 'history'],
+    async run(context) {
+      const log = await historicalLog(context)
+      const { events } = log.restored
+      const added = (await samplesFor(context)).turnAfter(events)
+      await plant(context, log)
+
+      const hint = 'Store the migrated events before the first append, and take the next seq from them.'
+      await succeeds(extend(await context.mount(), ID, added), hint)
+
+      sameLog(await succeeds(loadFresh(context, ID), hint), { ...log.restored, events: [...events, ...added] }, hint)
+    },
+  }),
+
+  check('stored-history/newer-log-is-refused', {
+    title: 'a log of a newer format opens neither for reading nor for writing',
+    rules: ['STO-2'],
+    needs: ['plant'],
+    variants: { next: undefined, v99: 99 },
+    async run(context, version) {
+      await plant(context, (await samplesFor(context)).futureLog(version))
+      const provider = await context.mount()
+
+      const hint = `Compare the stored version with yours before decoding anything, and throw ${UNSUPPORTED} if it is higher.`
+      await refuses(load(provider, ID), UNSUPPORTED, hint)
+      await refuses(provider.open(ID, 'write'), UNSUPPORTED, hint)
+    },
+  }),
+
+  check('stored-history/newer-log-keeps-its-id', {
+    title: 'the id of a log of a newer format cannot be created again',
+    rules: ['STO-2'],
+    needs: ['plant'],
+    async run(context) {
+      const { futureLog, header } = await samplesFor(context)
+      await plant(context, futureLog())
+      const provider = await context.mount()
+
+      const hint = 'When create looks for the id, count logs of every version, not only those that you can read.'
+      await refuses(provider.create(header()), [ALREADY_EXISTS, UNSUPPORTED], hint)
+    },
+  }),
+
+  check('stored-history/wrong-seq-is-refused', {
+    title: 'a log with a missing or repeated seq before the end of a turn is never served',
+    rules: ['STO-3'],
+    needs: ['plant'],
+    variants: damagedLogs,
+    async run(context, damagedLog) {
+      await plantIfPossible(context, damagedLog(await samplesFor(context)))
+      const provider = await context.mount()
+
+      const hint = `Check that the nth stored event has seq n, and throw ${CORRUPT} if not. Do not renumber or cut the log.`
+      await rejects(load(provider, ID, 'write'), hint)
+      const { name } = await rejects(load(provider, ID), hint)
+
+      if (name !== CORRUPT) context.note(`DSH refuses such a log with ${CORRUPT}, not ${String(name)}.`)
+    },
+  }),
+
+  check('stored-history/refusal-destroys-nothing', {
+    title: 'a refused log is refused again by a fresh instance, and other sessions still list and open',
+    rules: ['STO-4'],
+    needs: ['plant'],
+    variants: { newer: ({ futureLog }: Samples) => futureLog(), damaged: damagedLogs.missing },
+    async run(context, refusedLog) {
+      const samples = await samplesFor(context)
+      await store(await context.mount(), samples.header({ id: 'neighbour' }), samples.turns(1))
+      await plant(context, refusedLog(samples))
+      const provider = await context.mount()
+      const { name } = await rejects(load(provider, ID), 'Refuse a log that is damaged or of a newer format.')
+      await rejectionOf(load(provider, ID, 'write'))
+      await provider.dispose()
+
+      const later = await context.mount()
+      await refuses(load(later, ID), String(name), 'Leave a refused log as it is: do not delete, reset or repair it.')
+      const hint = 'One log that cannot be read must not hide the others. Leave it out of list, or list its header.'
+      same('the neighbour is listed', (await succeeds(listedIds(later), hint)).includes('neighbour'), true, hint)
+      same('events', (await succeeds(load(later, 'neighbour'), hint)).events, samples.turns(1), hint)
+    },
+  }),
+]
