@@ -1,0 +1,28 @@
+// The members of an adapter that are the same for every database.
+
+import type { Adapter, Mounted } from 'dsh-session-conformance'
+import { type Database, FORMAT_VERSION, insertLines } from './logs.ts'
+import { SqlProvider } from './provider.ts'
+
+export interface SqlInstance extends Mounted {
+  persistence: SqlProvider
+  db: Database
+}
+
+type Shared<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'mount' | 'plant' | 'live'>
+
+export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Database>): Shared<Storage> {
+  return {
+    formatVersion: FORMAT_VERSION,
+    async mount(storage) {
+      const db = await connect(storage)
+      const persistence = new SqlProvider(db)
+      return { persistence, db, dispose: () => persistence.dispose() }
+    },
+    async plant(storage, { id, version, header, rows }) {
+      const db = await connect(storage)
+      await insertLines(db, id, version, 0, [header, ...rows]).finally(() => db.close())
+    },
+    live: ({ persistence }, id) => persistence.liveSession(id),
+  }
+}
