@@ -1,11 +1,14 @@
 // Logs in the formats before the provider's own.
 
+import { basename, dirname } from 'node:path'
+import type { StepPattern } from '../../src/faults/step.ts'
 import type { ChildFact } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/harness/verdict.ts'
 import type { Adapter, StoredLog } from '../../src/persistence/adapter.ts'
+import { generationsAmong, LOCK_FILE } from '../../src/storage/layout.ts'
 import { rejectionOf, UNSUPPORTED } from './expect.ts'
-import { plant } from './planting.ts'
+import { logPath, plant, plantFile } from './planting.ts'
 import { ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
 import type { SampleLog } from './samples.ts'
 import { loadFresh } from './sessions.ts'
@@ -35,6 +38,26 @@ export async function historicalLog(context: CheckContext, options: HistoricalOp
   const { version = await newestMigratedVersion(context), story = conversation, members, children } = options
   const log = oldLog(version, story, members)
   return { ...log, restored: migrate(await context.catalog(), log, children) }
+}
+
+interface PlantedHistory {
+  log: SampleLog
+  source: string
+  /** Where its successor belongs. */
+  target: string
+}
+
+export async function plantHistorical(context: CheckContext, options?: HistoricalOptions): Promise<PlantedHistory> {
+  const log = await historicalLog(context, options)
+  return { log, source: await plantFile(context, log), target: logPath(context, { id: log.id }) }
+}
+
+/** The step that begins a stage beside this source. It comes after the source is read and before it is rechecked. */
+export function staging(source: string): StepPattern {
+  return ({ creates, path }) => {
+    const name = basename(path)
+    return creates && dirname(path) === dirname(source) && name !== LOCK_FILE && generationsAmong([name]).length === 0
+  }
 }
 
 export async function newestMigratedVersion(context: CheckContext): Promise<number> {

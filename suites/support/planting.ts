@@ -1,12 +1,14 @@
 // Puts logs into a provider's storage from outside.
 
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { encodeLog, plantLog } from '../../src/storage/encode.ts'
 import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
 import { CWD, ID } from './released-logs.ts'
+
+const LONG_AGO = new Date('2024-01-01')
 
 /** Through DSH's layout if the adapter has `files`, else through its `plant` hook. */
 export async function plant(context: CheckContext, { id, version, header, rows }: StoredLog): Promise<void> {
@@ -15,9 +17,11 @@ export async function plant(context: CheckContext, { id, version, header, rows }
   else await context.adapter.plant?.(context.storage, log)
 }
 
-/** Returns the file's path. */
-export function plantFile({ root, compression }: CheckContext, log: StoredLog): Promise<string> {
-  return plantLog(root, log, compression)
+/** Returns the file's path. The file is backdated, so that a write within the same clock tick still shows. */
+export async function plantFile({ root, compression }: CheckContext, log: StoredLog): Promise<string> {
+  const path = await plantLog(root, log, compression)
+  utimesSync(path, LONG_AGO, LONG_AGO)
+  return path
 }
 
 /** Replaces what is there, and returns the path. It is synchronous, so that a trap can call it. */

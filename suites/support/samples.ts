@@ -3,6 +3,7 @@
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
+import { skip } from '../../src/harness/verdict.ts'
 import { catalogFor } from '../../src/loading/catalog-module.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
@@ -66,6 +67,12 @@ export async function samplesFor(context: CheckContext): Promise<Samples> {
       return { ...log, version, header: { ...log.header, version } }
     },
   }
+}
+
+/** Ends the check as not applicable unless the provider's format is `first`, or later but not after `last`. */
+export function needsFormat({ formatVersion }: CheckContext, first: number, last = Infinity): void {
+  if (formatVersion < first) skip('not-applicable', `the rule applies from format v${first} on`)
+  if (formatVersion > last) skip('not-applicable', `the rule applies up to format v${last}`)
 }
 
 interface Format {

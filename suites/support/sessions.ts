@@ -1,8 +1,9 @@
 // Short routes through a provider's public interface.
 
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import type { CheckContext } from '../../src/harness/context.ts'
+import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/persistence/api.ts'
+import { samplesFor } from './samples.ts'
 
 export const ACCESSES = ['read', 'write'] as const
 
@@ -53,4 +54,13 @@ export async function loadFresh(context: CheckContext, id: string, access: Acces
 /** The ids in `list`, sorted. */
 export async function listedIds(provider: SessionPersistence): Promise<string[]> {
   return (await provider.list()).map(({ header }) => header.id).sort()
+}
+
+/** An instance on a storage in which another has left the sample session, by default with one turn. */
+export async function mountStored(context: CheckContext, events?: SessionEvent[]): Promise<Provider> {
+  const { header, turn } = await samplesFor(context)
+  const writer = await context.mount()
+  await store(writer, header(), events ?? turn(1))
+  await writer.dispose()
+  return context.mount()
 }

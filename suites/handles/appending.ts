@@ -1,0 +1,148 @@
+// Which batches `append` takes, and what a refused one leaves behind.
+
+import type { SessionEvent } from '../../src/format/model.ts'
+import { type Check, check } from '../../src/harness/check.ts'
+import { fail } from '../../src/harness/verdict.ts'
+import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/expect.ts'
+import { ID } from '../support/released-logs.ts'
+import { samplesFor } from '../support/samples.ts'
+import { loadFresh, mountStored, readAll } from '../support/sessions.ts'
+import { foreignEvent } from '../support/stories.ts'
+
+/** Events from `index` on are moved by `shift`, so the first wrong position is `index`. */
+const WRONG_SEQS = {
+  gap: { index: 0, shift: 1 },
+  repeat: { index: 0, shift: -1 },
+  'gap-inside-batch': { index: 1, shift: 1 },
+}
+
+const NOT_JSON: Record<string, () => unknown> = {
+  bigint: () => 1n,
+  undefined: () => undefined,
+  nan: () => Number.NaN,
+  infinity: () => Number.POSITIVE_INFINITY,
+  'negative-zero': () => -0,
+  function: () => () => 1,
+  'sparse-array': () => Object.assign([], { 1: 'after a hole' }),
+  'class-instance': () => new Date(0),
+  cycle() {
+    const list: unknown[] = []
+    list.push(list)
+    return list
+  },
+}
+
+export const appending: Check[] = [
+  ...check('handles/append-refuses-wrong-seq', {
+    title: 'a batch that does not continue the log is refused whole, and the handle stays usable',
+    rules: ['HND-5'],
+    variants: WRONG_SEQS,
+    async run(context, { index, shift }) {
+      const { turn, turns } = await samplesFor(context)
+      const writer = await (await mountStored(context)).open(ID, 'write')
+      const batch = turn(2).map((event, at) => (at < index ? event : { ...event, seq: event.seq + shift }))
+
+      const hint = 'Check every seq of the batch before storing any of it, and name the first that is due as "expected <n>".'
+      says(await rejects(writer.append(batch), hint), `expected ${turn(1).length + index}`, hint)
+
+      same('events', await readAll(writer), turn(1), hint)
+      await succeeds(writer.append(turn(2)), 'A refused batch must leave the handle and its next seq as they were.')
+      await writer.close()
+      same('events', (await loadFresh(context, ID)).events, turns(2), hint)
+    },
+  }),
+
+  ...check('handles/first-append-starts-at-zero', {
+    title: 'the first batch of a session is refused unless it starts at seq 0',
+    rules: ['HND-5'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const writer = await (await context.mount()).create(header())
+
+      const hint = 'The next seq of a new session is 0. Check the first batch like any other.'
+      says(await rejects(writer.append(turn(2)), hint), 'expected 0', hint)
+
+      await succeeds(writer.append(turn(1)), hint)
+    },
+  }),
+
+  ...check('handles/concurrent-appends-share-no-seq', {
+    title: 'of two concurrent batches with the same seqs, only one is stored',
+    rules: ['HND-5'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const writer = await (await context.mount()).create(header())
+      await writer.append(turn(1))
+      const rivals = [turn(2), turn(2).map((event) => ({ ...event, time: event.time + 1 }))]
+
+      const refusals = await Promise.all(rivals.map((batch) => rejectionOf(writer.append(batch))))
+
+      const hint = "Run a handle's appends one at a time, and check the seqs when a batch's turn comes."
+      const accepted = rivals.filter((_, index) => !refusals[index])
+      if (accepted.length > 1) fail({ expected: 'one of the appends rejects', observed: 'both succeeded', hint })
+      await writer.close()
+      same('events', (await loadFresh(context, ID)).events, [...turn(1), ...accepted.flat()], hint)
+    },
+  }),
+
+  ...check('handles/empty-batch-does-nothing', {
+    title: 'appending an empty batch succeeds and changes nothing',
+    rules: ['HND-6'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const provider = await mountStored(context)
+      const [stored, pending] = [await provider.open(ID, 'write'), await provider.create(header({ id: 'pending' }))]
+
+      const hint = 'Return from append early when the batch is empty. It does not count as a first write.'
+      await succeeds(stored.append([]), hint)
+      await succeeds(pending.append([]), hint)
+
+      const other = await context.mount()
+      same('events', await readAll(stored), turn(1), hint)
+      same("another instance's snapshot of the pending session", await other.stat('pending'), undefined, hint)
+    },
+  }),
+
+  ...check('handles/append-refuses-lossy-json', {
+    title: 'a batch with a value that JSON would alter is refused whole',
+    rules: ['HND-7'],
+    variants: NOT_JSON,
+    async run(context, makeValue) {
+      const { turn, turnAfter } = await samplesFor(context)
+      const writer = await (await mountStored(context)).open(ID, 'write')
+      const batch = turnAfter(turn(1), foreignEvent({ value: makeValue() }))
+
+      const hint =
+        'JSON.stringify drops or alters such values without a word. Walk the batch first, and reject with a TypeError such as "the batch is not losslessly JSON-serializable".'
+      says(await refuses(writer.append(batch), 'TypeError', hint), 'losslessly JSON-serializable', hint)
+
+      await writer.close()
+      same('events', (await loadFresh(context, ID)).events, turn(1), 'Check the whole batch before storing any of it.')
+    },
+  }),
+
+  ...check('handles/append-copies-batch', {
+    title: 'changing a batch after calling append changes nothing',
+    rules: ['HND-8'],
+    async run(context) {
+      const { header, turn, turns } = await samplesFor(context)
+      const writer = await (await context.mount()).create(header())
+      await writer.append(turn(1))
+      const batch = turn(2)
+
+      const appending = writer.append(batch)
+      tamperWith(batch)
+
+      const hint = 'Take a deep copy of the batch in append before the first await.'
+      await succeeds(appending, hint)
+      same('events', await readAll(writer), turns(2), hint)
+      await writer.close()
+      same('events', (await loadFresh(context, ID)).events, turns(2), hint)
+    },
+  }),
+]
+
+function tamperWith(batch: SessionEvent[]): void {
+  for (const event of batch) Reflect.set(event.data as object, 'addedByCaller', true)
+  Reflect.set(batch, 'length', 1)
+}

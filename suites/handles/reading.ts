@@ -1,0 +1,160 @@
+// What `read` returns.
+
+import { type Check, check } from '../../src/harness/check.ts'
+import { fail } from '../../src/harness/verdict.ts'
+import { eventsOf, type ReadResult } from '../../src/persistence/api.ts'
+import { show } from '../support/difference.ts'
+import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'
+import { ID } from '../support/released-logs.ts'
+import { samplesFor } from '../support/samples.ts'
+import { ACCESSES, loadFresh, mountStored, readAll, store } from '../support/sessions.ts'
+import { step, userMessage } from '../support/stories.ts'
+
+type Slice = [offset: number, length?: number]
+
+const SLICES: Record<string, Slice[]> = {
+  offset: [[0], [1], [3], [4], [5], [Number.MAX_SAFE_INTEGER]],
+  'offset-and-length': [
+    [0, 0],
+    [0, 1],
+    [1, 2],
+    [3, 9],
+    [4, 1],
+    [1, Number.MAX_SAFE_INTEGER],
+  ],
+}
+
+const BAD_SLICES: Record<string, Slice[]> = {
+  offset: [[-1], [0.5]],
+  length: [
+    [0, -1],
+    [0, 1.5],
+  ],
+}
+
+export const reading: Check[] = [
+  ...check('handles/read-slices', {
+    title: 'read returns the slice that it is asked for',
+    rules: ['HND-1'],
+    variants: SLICES,
+    async run(context, slices) {
+      const { turns } = await samplesFor(context)
+      const provider = await mountStored(context, turns(2))
+
+      const hint = 'Return the events with offset <= seq < offset + length. A length of 0 gives none, and no length all.'
+      for (const access of ACCESSES) {
+        const handle = await provider.open(ID, access)
+        for (const [offset, length] of slices) {
+          const events = eventsOf(await succeeds(handle.read(offset, length), hint))
+          same('events', events, turns(2).slice(offset).slice(0, length), hint)
+        }
+      }
+    },
+  }),
+
+  ...check('handles/read-refuses-bad-arguments', {
+    title: 'read refuses a negative or fractional argument',
+    rules: ['HND-2'],
+    variants: BAD_SLICES,
+    async run(context, slices) {
+      const reader = await (await mountStored(context)).open(ID, 'read')
+
+      const hint = 'Check both arguments, and reject with a TypeError such as "offset must be a non-negative safe integer".'
+      for (const slice of slices) says(await rejects(reader.read(...slice), hint), 'non-negative safe integer', hint)
+    },
+  }),
+
+  ...check('handles/read-declares-event-state', {
+    title: 'read says whether its events are detached or shared and frozen',
+    rules: ['HND-3'],
+    needs: ['on-write-open'],
+    async run(context) {
+      const reader = await (await mountStored(context)).open(ID, 'read')
+
+      const { eventState, events } = (await reader.read()) as ReadResult
+
+      if (eventState === 'detached') return
+      if (eventState !== 'shared-frozen') {
+        const hint = "Resolve to { eventState, events }. Only a provider that publishes 'on-any-open' returns an array."
+        fail({ expected: 'eventState: "detached" or "shared-frozen"', observed: `eventState: ${show(eventState)}`, hint })
+      }
+      const thawed = events.filter((event) => !Object.isFrozen(event) || !Object.isFrozen(event.data))
+      same('events not frozen', thawed, [], 'Freeze each event and its data, or return copies and say "detached".')
+    },
+  }),
+
+  ...check('handles/read-result-belongs-to-caller', {
+    title: 'changing what read returned does not change the log',
+    rules: ['HND-3'],
+    needs: ['on-write-open'],
+    async run(context) {
+      const { turn } = await samplesFor(context)
+      const reader = await (await mountStored(context)).open(ID, 'read')
+      const events = await readAll(reader)
+
+      const hint = 'Return a new, unfrozen array each time, holding either frozen events or copies.'
+      same('the array is frozen', Object.isFrozen(events), false, hint)
+      for (const event of events) Reflect.set(event.data as object, 'turn', 99)
+      events.pop()
+
+      same('events', await readAll(reader), turn(1), hint)
+    },
+  }),
+
+  ...check('handles/readers-see-resolved-appends', {
+    title: 'every handle of an instance sees an append as soon as it has resolved',
+    rules: ['HND-9'],
+    async run(context) {
+      const { turn, turns } = await samplesFor(context)
+      const provider = await mountStored(context)
+      const [earlier, writer] = [await provider.open(ID, 'read'), await provider.open(ID, 'write')]
+      await readAll(earlier)
+
+      await writer.append(turn(2))
+
+      const hint = 'Answer each read from the log as it is now, buffered events included, not as it was at open.'
+      same("the writer's events", await readAll(writer), turns(2), hint)
+      same("an earlier reader's events", await readAll(earlier), turns(2), hint)
+      same("a new reader's events", await readAll(await provider.open(ID, 'read')), turns(2), hint)
+    },
+  }),
+
+  ...check('handles/reads-during-appends', {
+    title: 'a read during an append returns whole events, and never fewer than the read before',
+    rules: ['HND-10', 'REP-1'],
+    async run(context) {
+      const { turn, turnAfter } = await samplesFor(context)
+      const provider = await mountStored(context)
+      const [reader, writer] = [await provider.open(ID, 'read'), await provider.open(ID, 'write')]
+      const log = turn(1)
+      const hint = 'Make a batch visible in seq order, and never let a read see half of an event or an older state.'
+
+      let seen = 0
+      for (let n = 2; n <= 5; n++) {
+        const batch = turnAfter(log, ...step(n, userMessage('long enough for several writes '.repeat(2000), `m${n}`)))
+        log.push(...structuredClone(batch))
+        const readRepeatedly = async (): Promise<void> => {
+          for (let reads = 0; reads < 4; reads++) {
+            const events = await succeeds(readAll(reader), hint)
+            prefixOf(events, log, seen, hint)
+            seen = events.length
+          }
+        }
+        await Promise.all([writer.append(batch), readRepeatedly()])
+      }
+    },
+  }),
+
+  ...check('handles/unfinished-turn-is-kept', {
+    title: 'a log that ends inside a turn is returned as it was stored',
+    rules: ['HND-17'],
+    async run(context) {
+      const { header, turnAfter } = await samplesFor(context)
+      const unfinished = turnAfter([], ...step(1, userMessage('Are you there?'))).slice(0, 3)
+      await store(await context.mount(), header(), unfinished)
+
+      const hint = 'Neither add closing events nor drop the open turn. DSH closes it itself when it resumes.'
+      for (const access of ACCESSES) same('events', (await loadFresh(context, ID, access)).events, unfinished, hint)
+    },
+  }),
+]

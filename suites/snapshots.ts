@@ -1,0 +1,131 @@
+// What `stat` and `list` report: headers and revisions.
+
+import { type Check, check } from '../src/harness/check.ts'
+import { fail } from '../src/harness/verdict.ts'
+import type { SessionPersistence } from '../src/persistence/api.ts'
+import { AWKWARD_TEXT } from './support/awkward.ts'
+import { show } from './support/difference.ts'
+import { includes, rejectionOf, same, succeeds } from './support/expect.ts'
+import { ID, type Members } from './support/released-logs.ts'
+import { samplesFor } from './support/samples.ts'
+import { listedIds, load, mountStored, store } from './support/sessions.ts'
+
+const HEADERS: Record<string, Members> = {
+  'no-options': { cwd: undefined, delegationDepth: undefined, createdAt: 0 },
+  'every-option': { parentSession: 'p1', origin: 'subagent', delegationDepth: 3, agentPreset: 'review' },
+  'awkward-values': {
+    createdAt: Number.MAX_SAFE_INTEGER,
+    cwd: '/srv/Café 会话/../app/',
+    parentSession: AWKWARD_TEXT.nul,
+    agentPreset: AWKWARD_TEXT['lone-surrogates'],
+  },
+  'long-values': { agentPreset: '会'.repeat(10_000) },
+}
+
+export const snapshots: Check[] = [
+  ...check('snapshots/headers-agree', {
+    title: 'stat, list and open give one header, with everything that create was given',
+    rules: ['REV-2'],
+    variants: HEADERS,
+    async run(context, members) {
+      const { header, turn } = await samplesFor(context)
+      const hint = 'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
+      await succeeds(store(await context.mount(), header(members), turn(1)), hint)
+
+      const fresh = await context.mount()
+      const opened = (await load(fresh, ID)).header
+
+      includes('handle.header', opened, header(members), hint)
+      same('stat header', (await fresh.stat(ID))?.header, opened, hint)
+      same('list header', (await fresh.list())[0]?.header, opened, hint)
+    },
+  }),
+
+  ...check('snapshots/list-has-each-session-once', {
+    title: 'list has every stored session once, whether or not it has a writer',
+    rules: ['REV-2'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const provider = await mountStored(context)
+      await store(provider, header({ id: 'child', origin: 'subagent', parentSession: ID, delegationDepth: 1 }), turn(1))
+      await store(provider, header({ id: 'elsewhere', cwd: '/elsewhere' }), turn(1))
+      await (await provider.create(header({ id: 'open' }))).append(turn(1))
+
+      const hint = 'List every session of every project, and merge pending ones with stored ones by id.'
+      same('listed ids', await listedIds(provider), ['child', 'elsewhere', 'open', ID], hint)
+    },
+  }),
+
+  ...check('snapshots/revision-holds-still', {
+    title: 'stat and list give the same revision for as long as nothing is written',
+    rules: ['REV-1'],
+    async run(context) {
+      const provider = await mountStored(context)
+      const revision = await revisionOf(provider)
+
+      await load(provider, ID)
+
+      const hint = 'Derive the revision from the stored log alone, in the same way for stat and list.'
+      same('typeof revision', typeof revision, 'string', 'A revision is an opaque string.')
+      same('stat revision', await revisionOf(provider), revision, hint)
+      same('list revision', (await provider.list())[0]?.revision, revision, hint)
+    },
+  }),
+
+  ...check('snapshots/revision-moves-on-append', {
+    title: 'each append gives a new revision',
+    rules: ['REV-1'],
+    async run(context) {
+      const { turn } = await samplesFor(context)
+      const provider = await mountStored(context)
+      const writer = await provider.open(ID, 'write')
+
+      for (const n of [2, 3, 4]) {
+        const before = await revisionOf(provider)
+        await writer.append(turn(n))
+        if ((await revisionOf(provider)) !== before) continue
+        const hint = 'Put the event count or a counter in the revision. A timestamp can stand still across appends.'
+        fail({ expected: 'a new revision after the append', observed: `still ${show(before)}`, hint })
+      }
+    },
+  }),
+
+  ...check('snapshots/revision-ignores-ownership', {
+    title: 'opening for writing and closing leave the revision alone',
+    rules: ['REV-3'],
+    async run(context) {
+      const provider = await mountStored(context)
+      const revision = await revisionOf(provider)
+      const hint = 'Keep ownership out of the revision: taking or releasing a lease is not a change to the log.'
+
+      const writer = await provider.open(ID, 'write')
+      same('revision', await revisionOf(provider), revision, hint)
+      await writer.close()
+      same('revision', await revisionOf(provider), revision, hint)
+    },
+  }),
+
+  ...check('snapshots/foreign-version-is-never-reported', {
+    title: 'no header of another format is handed out, even if create was given one',
+    rules: ['API-15'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const { formatVersion } = context
+      const provider = await mountStored(context)
+      await rejectionOf(store(provider, header({ id: 'foreign', version: formatVersion + 1 }), turn(1)))
+
+      const fresh = await context.mount()
+      const hint = `Refuse any version but ${formatVersion} in create. Leave a stored future log out of list, and do not open it.`
+      const versions = [(await load(fresh, ID)).header.version]
+      // Each of these may refuse the log instead.
+      await rejectionOf(fresh.list().then((all) => versions.push(...all.map(({ header }) => header.version))))
+      await rejectionOf(fresh.open('foreign', 'read').then(({ header }) => versions.push(header.version)))
+
+      same('header versions', [...new Set(versions)], [formatVersion], hint)
+    },
+  }),
+]
+
+async function revisionOf(provider: SessionPersistence): Promise<string | undefined> {
+  return (await provider.stat(ID))?.revision
+}
