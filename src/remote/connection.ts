@@ -1,18 +1,14 @@
 // A child process that answers JSON-RPC, watched for the three ways it can let us down: dying, hanging and rubbish.
 
-import { spawn } from 'node:child_process'
 import type { Socket } from 'node:net'
 import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
 import { z } from 'zod'
 import { decodeError, type ErrorData } from './errors.ts'
+import { killTree } from './kill-tree.ts'
+import { type Command, launch } from './launch.ts'
 import { onLines } from './lines.ts'
 
-export interface RemoteOptions {
-  command: string
-  /** Without them, `command` is a line for the shell. */
-  args?: readonly string[]
-  cwd?: string
-  env?: NodeJS.ProcessEnv
+export interface RemoteOptions extends Command {
   /** How long one request may stay unanswered. */
   timeoutMs?: number
   /** Told once when the process dies, hangs or breaks the protocol. `kill` does not count. */
@@ -54,17 +50,10 @@ export class Connection {
   #failure?: RemoteProcessError
 
   constructor(options: RemoteOptions) {
-    const { command, args, cwd, env } = options
+    const child = launch(options)
     this.#options = options
-    // A process group of its own lets one signal reach whatever a shell or a launcher started.
-    const child = spawn(command, args ?? [], { cwd, env, shell: !args, detached: process.platform !== 'win32' })
     this.#child = child
-    const killGroup = () => this.#killGroup()
-    process.once('exit', killGroup)
-    this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => {
-      process.off('exit', killGroup)
-      this.#reportEnd()
-    })
+    this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.#reportEnd())
     child.on('error', (error) => this.#end(`could not be started: ${error.message}`))
     child.on('exit', (status, signal) => this.#end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
     // A write to a dead child fails with EPIPE; its exit says more.
@@ -124,7 +113,7 @@ export class Connection {
     if (this.#ending) return
     this.#ending = { problem, deliberate }
     for (const resource of this.#resources()) resource.ref()
-    this.#killGroup()
+    killTree(this.#child)
   }
 
   #reportEnd(): void {
@@ -145,19 +134,7 @@ export class Connection {
   }
 
   #resources() {
-    const { stdin, stdout, stderr } = this.#child
-    return [this.#child, ...([stdin, stdout, stderr] as Socket[])]
-  }
-
-  #killGroup(): void {
-    const { pid } = this.#child
-    if (pid === undefined) return
-    if (process.platform === 'win32') return void spawn('taskkill', ['/pid', `${pid}`, '/t', '/f'], { stdio: 'ignore' })
-    try {
-      process.kill(-pid, 'SIGKILL')
-    } catch {
-      // ESRCH: the whole group is gone already.
-    }
+    return [this.#child, ...(this.#child.stdio as unknown as Socket[])]
   }
 }
 

@@ -1,0 +1,31 @@
+// Starting a child process that does not outlive this one.
+
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import { killTree } from './kill-tree.ts'
+
+export interface Command {
+  command: string
+  /** Without them, `command` is a line for the shell. */
+  args?: readonly string[]
+  cwd?: string
+  env?: NodeJS.ProcessEnv
+}
+
+/**
+ * Kills the shell's process group when descriptor 3 closes, which it does however this process ends. So a port that
+ * hangs goes with a worker that is killed, and a check that kills a writer kills the port itself.
+ */
+const WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; '
+
+export function launch({ command, args, cwd, env }: Command): ChildProcessWithoutNullStreams {
+  const posix = process.platform !== 'win32'
+  const options = { cwd, env, detached: posix, shell: !args }
+  const child =
+    posix && !args
+      ? spawn(WATCHDOG + command, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
+      : spawn(command, args ?? [], options)
+  const kill = () => killTree(child)
+  process.once('exit', kill)
+  child.once('close', () => process.off('exit', kill))
+  return child
+}
