@@ -5,6 +5,12 @@ import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
 /** Decides, once the whole log and its inherited cut are known, whether a suspected fault is real. */
 export type Confirmation = (inheritedEventCount: number) => boolean
 
+/** One of DSH's passes over a log. Its faults are laid to the event in hand. */
+export interface Pass {
+  note(fault: Fault | undefined): void
+  suspect(fault: Fault, confirm: Confirmation): void
+}
+
 interface Entry {
   pass: number
   position: number
@@ -13,43 +19,31 @@ interface Entry {
   confirm?: Confirmation
 }
 
-/** One of DSH's passes over a log. Faults are laid to the event in hand. */
-export interface Pass {
-  note(fault: Fault | undefined): void
-  suspect(fault: Fault, confirm: Confirmation): void
-}
-
-const HEADER: Origin = { line: 1 }
-
 export class Ledger {
-  #entries: Entry[] = []
-  #passes = 0
-  #position = -1
-  #origin = HEADER
-
-  /** How many events have been taken in hand. */
-  get eventCount(): number {
-    return this.#position + 1
-  }
+  private readonly entries: Entry[] = []
+  private passes = 0
+  private position = 0
+  private origin: Origin = {}
 
   /** Opens a pass whose faults rank after those of every pass opened before it. */
   openPass(): Pass {
-    const pass = this.#passes++
+    const pass = this.passes++
     const add = (fault: Fault | undefined, confirm?: Confirmation): void => {
-      if (fault) this.#entries.push({ pass, position: this.#position, origin: this.#origin, fault, confirm })
+      if (fault) this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
     }
     return { note: add, suspect: add }
   }
 
-  take(origin: Origin, eventCount = 1): void {
-    this.#origin = origin
-    this.#position += eventCount
+  /** Takes the next event in hand, or after the last one the log as a whole. */
+  take(origin: Origin): void {
+    this.origin = origin
+    this.position++
   }
 
   /** An event is blamed once, since whatever else is wrong with it mostly follows from its first fault. */
   report(inheritedEventCount: number, context: RuleContext): void {
     const blamed = new Set<number>()
-    for (const { position, origin, fault, confirm } of this.#entries.sort((a, b) => a.pass - b.pass)) {
+    for (const { position, origin, fault, confirm } of this.entries.sort((a, b) => a.pass - b.pass)) {
       if (blamed.has(position) || confirm?.(inheritedEventCount) === false) continue
       blamed.add(position)
       context.refuse(fault, origin)

@@ -2,7 +2,8 @@
 // only where JavaScript itself would fail on the value. From v4 it checks each one.
 
 import { isDeepStrictEqual } from 'node:util'
-import { isCount, isObject, isText, sameJson } from '../../format/values.ts'
+import { isCount, isObject } from '../../format/json.ts'
+import { isText, sameJson } from '../admission/values.ts'
 
 export interface Strictness {
   isId: (value: unknown) => boolean
@@ -11,7 +12,7 @@ export interface Strictness {
   itemsOf: (value: unknown) => readonly unknown[] | undefined
   /** The seq that a stored reference selects, or nothing if the reference is not allowed. */
   seqOf: (reference: unknown, ownSeq: number) => number | undefined
-  isEndpoint: (value: unknown) => boolean
+  isPosition: (value: unknown) => boolean
   sameValue: (a: unknown, b: unknown) => boolean
   sameJson: (a: unknown, b: unknown) => boolean
   /** Whether `turn: null` names the absence of a turn, and an empty list the absence of a span. */
@@ -34,7 +35,7 @@ export const UNCHECKED: Strictness = {
   isRecord: (value) => value !== undefined && value !== null,
   itemsOf: (value) => (typeof value === 'string' ? Array.from(value) : arrayItems(value)),
   seqOf: indexOf,
-  isEndpoint: () => true,
+  isPosition: () => true,
   sameValue: (a, b) => a === b,
   sameJson,
   matchesAbsence: true,
@@ -45,7 +46,7 @@ export const CHECKED: Strictness = {
   isRecord: isObject,
   itemsOf: arrayItems,
   seqOf: (reference, ownSeq) => (isCount(reference) && reference < ownSeq ? reference : undefined),
-  isEndpoint: isCount,
+  isPosition: isCount,
   sameValue: isDeepStrictEqual,
   sameJson: isDeepStrictEqual,
   matchesAbsence: false,

@@ -2,22 +2,22 @@
 
 import type { Fault } from '../../format/refusal.ts'
 
-/** The first fault of rules that have all run, because each also advances the state of the log. */
+/** Unlike `??`, this lets both rules run, which they must because each also advances the state of the log. */
 export function firstOf(first: Fault | undefined, second: Fault | undefined): Fault | undefined {
   return first ?? second
 }
 
 /** Lets one fault through, then none until the log reaches a point from which its rules can be trusted again. */
-export class EchoFilter {
-  #faulted = false
+export class Latch {
+  private faulted = false
 
   pass(fault: Fault | undefined): Fault | undefined {
-    if (!fault || this.#faulted) return undefined
-    this.#faulted = true
+    if (!fault || this.faulted) return undefined
+    this.faulted = true
     return fault
   }
 
   reset(): void {
-    this.#faulted = false
+    this.faulted = false
   }
 }
