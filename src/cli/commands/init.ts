@@ -1,12 +1,20 @@
-import { CannotRunError } from '../../report/job.ts'
+import { Argument } from 'commander'
+import { kinds, type StarterKind } from '../../starters/kinds.ts'
 import { defineCommand } from '../command.ts'
 
-export default defineCommand<[], object>({
+const table = Object.entries(kinds).map(([kind, { summary }]) => `  ${kind.padEnd(10)}${summary}`)
+
+export default defineCommand<[StarterKind], { dir?: string }>({
   name: 'init',
   summary: 'Write a starter adapter and config',
   selects: false,
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('init is not available yet.')
+  declare: (command) =>
+    command
+      .addArgument(new Argument('[kind]', 'what to start from').choices(Object.keys(kinds)).default('basic'))
+      .option('--dir <folder>', 'where its files go (default for a provider: conformance)')
+      .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
+  async run({ args: [kind], options: { dir }, job: { cwd }, config }) {
+    const { init } = await import('../../starters/init.ts')
+    return init({ kind, cwd, dir, configFile: config.file })
   },
 })

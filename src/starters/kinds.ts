@@ -1,0 +1,19 @@
+// The kinds of starter. `--help` shows this table, so each kind's code loads only when it is chosen.
+
+import type { StarterFactory } from './starter.ts'
+
+const provider =
+  (kind: keyof typeof import('./providers.ts').examples): StarterFactory =>
+  async (place) =>
+    (await import('./providers.ts')).providerStarter(kind, place)
+
+export const kinds = {
+  basic: { summary: 'the smallest adapter, for a provider on any storage', start: provider('basic') },
+  files: { summary: "an adapter for a provider that keeps DSH's JSONL layout", start: provider('files') },
+  cordis: { summary: 'an adapter for a Cordis plugin', start: provider('cordis') },
+  sqlite: { summary: 'a whole provider on SQLite, with its adapter', start: provider('sqlite') },
+  postgres: { summary: 'a whole provider on PostgreSQL, with its adapter', start: provider('postgres') },
+  port: { summary: 'a provider in another language (Python), over standard input and output', start: provider('port') },
+} satisfies Record<string, { summary: string; start: StarterFactory }>
+
+export type StarterKind = keyof typeof kinds
