@@ -1,0 +1,88 @@
+// A model's reply as a stream: chunk events and packed rows up to v1, records inside the message from v2.
+
+import type { JsonObject } from '../format/model.ts'
+import type { LogWriter } from './log-writer.ts'
+import { route } from './messages.ts'
+import type { Step } from './story.ts'
+
+export type StreamedBlock =
+  | { type: 'text' | 'reasoning'; fragments: string[] }
+  | { type: 'tool-call'; id: string; name: string; fragments: string[] }
+
+function assembled({ fragments, ...block }: StreamedBlock): JsonObject {
+  return { ...block, [block.type === 'tool-call' ? 'arguments' : 'text']: fragments.join('') }
+}
+
+/** One attempt at a reply. */
+class Attempt {
+  readonly #log: LogWriter
+  readonly #packing: Step['packing']
+  readonly #firstSeq: number
+  readonly records: JsonObject[] = []
+
+  constructor(log: LogWriter, packing: Step['packing']) {
+    this.#log = log
+    this.#packing = packing
+    this.#firstSeq = log.nextSeq
+  }
+
+  get chunkSeqs(): number[] {
+    return Array.from({ length: this.#log.nextSeq - this.#firstSeq }, (_, offset) => this.#firstSeq + offset)
+  }
+
+  chunk(chunk: JsonObject): void {
+    if (this.#log.version < 2) this.#log.event('assistant/chunk', { ...this.#log.position, chunk })
+    else this.records.push({ type: 'chunk', time: this.#log.now(), chunk })
+  }
+
+  block(block: StreamedBlock, index: number): void {
+    this.chunk({ type: 'block-start', index, blockType: block.type })
+    const loose = { rows: 0, mixed: 1, events: Infinity }[this.#log.version < 2 ? this.#packing : 'rows']
+    const call = block.type === 'tool-call' && { id: block.id, name: block.name }
+    for (const fragment of block.fragments.slice(0, loose)) {
+      const delta = call ? { ...call, argumentsDelta: fragment } : { text: fragment }
+      this.chunk({ type: `${block.type}-delta`, index, ...delta })
+    }
+    const packed = block.fragments.slice(loose)
+    if (packed.length > 0) this.#pack(block.type, index, packed, call ? { ...call, args: packed } : { texts: packed })
+  }
+
+  #pack(blockType: string, index: number, fragments: string[], members: JsonObject): void {
+    const log = this.#log
+    const type = `${blockType}-chunks`
+    const time0 = log.now()
+    const data = { index, dt: fragments.slice(1).map(() => log.tick()), ...members }
+    if (log.version < 2) log.packedRow(type, time0, { ...log.position, ...data }, fragments.length)
+    else this.records.push({ type, time0, ...data })
+  }
+}
+
+export function writeFailedAttempt(log: LogWriter, fragments: string[], step: Step, failure: JsonObject): void {
+  const attempt = new Attempt(log, step.packing)
+  attempt.block({ type: 'text', fragments }, 0)
+  attempt.chunk({ type: 'finish', reason: { kind: 'error', failure } })
+  if (log.version >= 2) log.event('assistant/attempt', { ...log.position, stream: attempt.records })
+}
+
+export function writeReply(log: LogWriter, blocks: StreamedBlock[], step: Step): void {
+  const attempt = new Attempt(log, step.packing)
+  for (const [index, block] of blocks.entries()) {
+    attempt.block(block, index)
+    if (!step.interrupted) attempt.chunk({ type: 'block-end', index, block: assembled(block) })
+  }
+  const usage = { inputTokens: 20 + log.nextSeq, outputTokens: blocks.length, cacheReadTokens: 0 }
+  if (!step.interrupted) {
+    attempt.chunk({ type: 'usage', usage })
+    attempt.chunk({ type: 'finish', reason: { kind: step.calls.length > 0 ? 'tool-calls' : 'stop' } })
+  }
+  const kept = blocks.filter((block) => !step.interrupted || survivesInterruption(block))
+  const source = { kind: 'model', ...route }
+  const message = { id: log.newId('message'), role: 'assistant', content: kept.map(assembled), source }
+  const data = { ...log.position, message, ...(step.interrupted ? { interrupted: true } : { usage }) }
+  if (log.version < 2) log.appendMessage('assistant/message', data, attempt.chunkSeqs)
+  else log.appendMessage('assistant/message', { ...data, stream: attempt.records })
+}
+
+function survivesInterruption(block: StreamedBlock): boolean {
+  return block.type !== 'tool-call' && block.fragments.join('').trim() !== ''
+}
