@@ -11,6 +11,7 @@ export interface CommonOptions extends Pick<JobOptions, 'only' | 'shard' | 'jobs
   json?: true
   reporter?: string[]
   out?: string
+  verbose?: true
 }
 
 export function addCommonOptions(command: Command, { selects }: CommandDefinition): void {
@@ -30,6 +31,23 @@ export function addCommonOptions(command: Command, { selects }: CommandDefinitio
     .option('--json', 'print the JSON report and nothing else')
     .option('--reporter <name[=file]>', 'terminal, json, junit, github, markdown or html (repeatable)', repeated)
     .option('--out <file>', 'write the report there; the extension picks the default reporter')
+    .option('--verbose', 'list every result, with notes and repeats')
+}
+
+/** These change how much of a run is done or how it is shown, and not what it finds. */
+const INCIDENTAL = new Set(['only', 'shard', 'jobs', 'update-baseline', 'json', 'reporter', 'out', 'verbose'])
+
+/** The arguments as typed, without the incidental options. */
+export function repeatableArgs(typed: readonly string[], command: Command): string[] {
+  const kept: string[] = []
+  const words = typed.values()
+  for (const word of words) {
+    if (word === '--') return [...kept, word, ...words]
+    const option = command.options.find(({ long }) => long === word.split('=')[0])
+    const value = option?.required && !word.includes('=') ? [words.next().value ?? ''] : []
+    if (!option || !INCIDENTAL.has(option.name())) kept.push(word, ...value)
+  }
+  return kept
 }
 
 function shard(text: string): JobOptions['shard'] {

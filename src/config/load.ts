@@ -2,7 +2,9 @@
 
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { ancestors } from '../loading/ancestors.ts'
 import { readJson, validated } from '../report/input.ts'
+import { CannotRunError } from '../report/job.ts'
 import type { Config } from './schema.ts'
 
 const NAMES = ['ts', 'js', 'mjs', 'json'].map((extension) => `conformance.config.${extension}`)
@@ -15,13 +17,17 @@ export async function loadConfig(cwd: string, named?: string): Promise<Config> {
   return { ...validated(configSchema, value, `The config ${file}`), file, dir: dirname(file) }
 }
 
-function findConfig(dir: string): string | undefined {
-  const found = NAMES.map((name) => join(dir, name)).find((file) => existsSync(file))
-  return found ?? (dirname(dir) === dir ? undefined : findConfig(dirname(dir)))
+function findConfig(cwd: string): string | undefined {
+  for (const dir of ancestors(cwd)) {
+    const found = NAMES.filter((name) => existsSync(join(dir, name)))
+    if (found.length > 1) throw new CannotRunError(`${dir} holds ${found.join(' and ')}. Keep one, or use --config.`)
+    if (found[0]) return join(dir, found[0])
+  }
+  return undefined
 }
 
 async function readConfig(file: string): Promise<unknown> {
   if (file.endsWith('.json')) return readJson(file, 'config')
-  const { createJiti } = await import('jiti')
-  return createJiti(file).import(file, { default: true })
+  const { importModule } = await import('../loading/modules.ts')
+  return (await importModule(file, { role: 'config' })).default
 }

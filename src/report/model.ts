@@ -32,6 +32,8 @@ export interface Finding {
 export interface Details {
   /** Provider rules that a check enforces. */
   rules?: readonly string[]
+  /** What a check needs from an adapter. */
+  needs?: readonly string[]
   /** How many cuts, faults or crash states were tried. */
   states?: number
   /** What each cut of a log led to, as inclusive byte ranges. */
@@ -102,6 +104,9 @@ export interface Report {
   results: Result[]
 }
 
+/** The commands that judge a project. `verify` runs them, and they share the config's baseline. */
+export const PROJECT_COMMANDS = ['run', 'gate', 'edge', 'release']
+
 export function createReport(command: string, subject: Subject, results: Result[], selection?: Selection): Report {
   return { schema: 1, command, subject, ...(selection && { selection }), summary: summarize(results), results }
 }
@@ -119,4 +124,14 @@ export function summarize(results: readonly Result[]): Report['summary'] {
 /** A report of one job is its own only part. */
 export function partsOf({ parts, command, subject }: Report): Part[] {
   return parts ?? [{ prefix: '', command, subject }]
+}
+
+export function resultsOf(report: Report, { prefix }: Part): Result[] {
+  return report.results.filter(({ id }) => id.startsWith(prefix))
+}
+
+export function partFinder(report: Report): (result: Result) => Part {
+  const { parts = [], command, subject } = report
+  const whole = { prefix: '', command, subject }
+  return ({ id }) => parts.find(({ prefix }) => id.startsWith(prefix)) ?? whole
 }

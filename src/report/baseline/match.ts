@@ -1,11 +1,8 @@
 // Which result each baseline entry speaks of, and what an entry has to pin to describe a failure.
 
-import { type Finding, type Part, partsOf, type Report, type Result } from '../model.ts'
+import { type Finding, type Part, partFinder, partsOf, PROJECT_COMMANDS, type Report, type Result } from '../model.ts'
 import { scopeOf } from '../selection.ts'
 import type { BaselineEntry } from './file.ts'
-
-/** The commands that judge a project. `verify` runs them, and they share the config's baseline. */
-export const PROJECT_COMMANDS = ['run', 'gate', 'edge', 'release']
 
 export type Pin = Pick<BaselineEntry, 'code' | 'sourceVersion' | 'line' | 'message'>
 
@@ -19,12 +16,9 @@ export interface Matched {
 }
 
 export function matchEntries(report: Report, entries: readonly BaselineEntry[]): Matched {
-  const parts = partsOf(report)
+  const partOf = partFinder(report)
   const inScope = scopeOf(report.selection)
-  const results: Matched['results'] = report.results.map((result) => {
-    const part = parts.find(({ prefix }) => result.id.startsWith(prefix))
-    return { result, part: part ?? { prefix: '', command: report.command, subject: report.subject }, entries: [] }
-  })
+  const results: Matched['results'] = report.results.map((result) => ({ result, part: partOf(result), entries: [] }))
   const byId = new Map(results.map((match) => [match.result.id, match]))
   const matched: Matched = { results, orphans: [], elsewhere: [] }
 

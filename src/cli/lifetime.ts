@@ -1,0 +1,74 @@
+// The process around a command. Users' modules run in it, so it guards standard output and the exit status from them.
+
+import { writeSync } from 'node:fs'
+import { constants } from 'node:os'
+import { printableLines } from '../report/reporters/text.ts'
+
+export interface Lifetime {
+  /** Aborted by Ctrl-C and its like. */
+  signal: AbortSignal
+  /** The only way to standard output: what anything else writes there goes to standard error. */
+  print: (text: string) => Promise<void>
+}
+
+const CANNOT_RUN = 2
+/** How long an interrupted job has to end its children and remove its scratch files. */
+const GRACE_MS = 2000
+
+/** Ends the process with the status that `main` returns, whatever timers or sockets are left open. */
+export async function live(main: (lifetime: Lifetime) => Promise<number>): Promise<never> {
+  const interruption = new AbortController()
+  let signalStatus: number | undefined
+  let ended = false
+
+  function end(status: number): never {
+    ended = true
+    process.exit(signalStatus ?? status)
+  }
+
+  function fail(error: unknown): never {
+    if (signalStatus === undefined) complain(error)
+    end(CANNOT_RUN)
+  }
+
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+    process.on(name, () => {
+      // No second signal shortens the wait: npm passes Ctrl-C on, so that one key press arrives twice.
+      signalStatus ??= 128 + constants.signals[name]
+      setTimeout(() => end(CANNOT_RUN), GRACE_MS)
+      interruption.abort()
+    })
+  }
+  process.on('uncaughtException', fail)
+  process.on('exit', () => {
+    if (ended) return
+    complain('The run ended before it had a verdict: a loaded module called process.exit, or waits for nothing.')
+    process.exitCode = CANNOT_RUN
+  })
+
+  return main({ signal: interruption.signal, print: claimStandardOutput() }).then(end, fail)
+}
+
+function claimStandardOutput(): Lifetime['print'] {
+  const { stdout, stderr } = process
+  const write = stdout.write.bind(stdout)
+  stdout.write = stderr.write.bind(stderr)
+  // The callback of each write below hears of the same errors.
+  for (const stream of [stdout, stderr]) stream.on('error', () => {})
+  return (text) =>
+    new Promise((resolve, reject) => {
+      write(text, (error?: NodeJS.ErrnoException | null) =>
+        error && error.code !== 'EPIPE' ? reject(error) : resolve(),
+      )
+    })
+}
+
+function complain(error: unknown): void {
+  const text =
+    error instanceof Error ? (process.env.DSH_CONFORMANCE_DEBUG && error.stack) || error.message : String(error)
+  try {
+    writeSync(process.stderr.fd, `error: ${printableLines(text).join('\n')}\n`)
+  } catch {
+    // Standard error is closed too, and the exit status still tells.
+  }
+}

@@ -1,0 +1,96 @@
+// Which reporter writes where, from `--json`, `--reporter` and `--out`.
+
+import { statSync } from 'node:fs'
+import { mkdir, writeFile } from 'node:fs/promises'
+import { dirname, extname, join, relative, sep } from 'node:path'
+import { CannotRunError } from '../report/job.ts'
+import type { Report } from '../report/model.ts'
+import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
+import type { CommonOptions } from './options.ts'
+
+export interface Output {
+  reporter: ReporterName
+  /** Absent for standard output. */
+  file?: string
+}
+
+const NAMES = Object.keys(REPORTERS) as ReporterName[]
+/** These are lines for a log to show, so they can share standard output. */
+const LINE_BY_LINE = new Set<ReporterName>(['terminal', 'github'])
+
+/** Standard output always gets a report: the terminal's, unless another is asked for. */
+export function planOutputs({ json, reporter = [], out }: CommonOptions): Output[] {
+  const named = reporter.map(parseReporter)
+  const outputs = out === undefined ? named : sendTo(out, named)
+  if (json && !outputs.some((output) => output.reporter === 'json' && !output.file)) outputs.push({ reporter: 'json' })
+
+  const printed = outputs.filter(({ file }) => file === undefined).map((output) => output.reporter)
+  if (printed.length > 1 && !printed.every((name) => LINE_BY_LINE.has(name))) {
+    throw new CannotRunError(`${printed.join(' and ')} cannot share standard output. Use --reporter <name>=<file>.`)
+  }
+  return printed.length === 0 ? [{ reporter: 'terminal' }, ...outputs] : outputs
+}
+
+function parseReporter(text: string): Output {
+  const [name, ...rest] = text.split('=')
+  const reporter = NAMES.find((known) => known === name)
+  if (!reporter) throw new CannotRunError(`There is no reporter named ${name}. Choose from ${NAMES.join(', ')}.`)
+  return { reporter, file: rest.join('=') || undefined }
+}
+
+function sendTo(out: string, named: Output[]): Output[] {
+  const placed = named.filter(({ file }) => file !== undefined)
+  const unplaced = named.filter(({ file }) => file === undefined).map(({ reporter }) => reporter)
+  if (unplaced.length === 0) unplaced.push(NAMES.find((name) => REPORTERS[name].extension === extname(out)) ?? 'json')
+
+  const isFolder = /[\\/]$/.test(out) || statSync(out, { throwIfNoEntry: false })?.isDirectory()
+  if (unplaced.length > 1 && !isFolder) {
+    throw new CannotRunError(`${unplaced.join(' and ')} cannot share ${out}. End it with / to make it a folder.`)
+  }
+  const fileFor = (name: ReporterName) => (isFolder ? join(out, `report${REPORTERS[name].extension}`) : out)
+  return [...placed, ...unplaced.map((reporter) => ({ reporter, file: fileFor(reporter) }))]
+}
+
+/** Prints before it writes, so that a file that cannot be written does not cost the result. */
+export async function writeOutputs(
+  report: Report,
+  outputs: readonly Output[],
+  { print, ...shared }: Pick<View, 'verbose' | 'baseDir'> & { print: (text: string) => Promise<void> },
+): Promise<void> {
+  const plain: View = { ...shared, colour: false, launcher: launcher() }
+  const render = async ({ reporter }: Output, view: View) => (await REPORTERS[reporter].load())(report, view)
+
+  for (const output of outputs) {
+    if (output.file === undefined) await print(await render(output, { ...plain, ...screen() }))
+  }
+  for (const output of outputs) {
+    if (output.file !== undefined) await save(output.file, await render(output, plain))
+  }
+}
+
+async function save(file: string, text: string): Promise<void> {
+  try {
+    await mkdir(dirname(file), { recursive: true })
+    await writeFile(file, text)
+  } catch (cause) {
+    throw new CannotRunError(`Cannot write the report ${file}: ${(cause as Error).message}`, { cause })
+  }
+}
+
+function screen(): Pick<View, 'colour' | 'columns'> {
+  const { stdout, env } = process
+  const isForced = env.FORCE_COLOR !== undefined && !['0', 'false'].includes(env.FORCE_COLOR)
+  const colour = !env.NO_COLOR && (isForced || (stdout.isTTY && env.TERM !== 'dumb' && env.FORCE_COLOR === undefined))
+  return { colour, columns: stdout.columns || undefined }
+}
+
+/** How this program was started, in words that the user can type again. */
+function launcher(): string[] {
+  const script = process.argv[1] ?? ''
+  const fromHere = relative(process.cwd(), script)
+  // A project's own copy is not on the user's PATH, and `npx` finds it from any folder below the project.
+  if (/^(\.\.[\\/])*node_modules[\\/]/.test(fromHere)) return ['npx', 'dsh-conformance']
+  if (script.includes(`${sep}_npx${sep}`)) return ['npx', 'dsh-session-conformance']
+  if (extname(script) === '') return ['dsh-conformance']
+  return ['node', fromHere.startsWith('..') ? script : fromHere]
+}

@@ -1,0 +1,34 @@
+// One line of progress that redraws itself on a terminal, and nothing anywhere else.
+
+import type { WriteStream } from 'node:tty'
+import type { JobOptions } from '../report/job.ts'
+import { count, printable } from '../report/reporters/text.ts'
+
+export interface Progress {
+  update?: JobOptions['onProgress']
+  clear: () => void
+}
+
+const REDRAW_MS = 80
+
+export function createProgress(stream: WriteStream): Progress {
+  if (!stream.isTTY || process.env.TERM === 'dumb') return { clear() {} }
+  let drawnAt = -Infinity
+  const draw = (text: string) => {
+    stream.cursorTo(0)
+    stream.write(text)
+    stream.clearLine(1)
+  }
+  return {
+    update({ done, total, id }) {
+      if (performance.now() - drawnAt < REDRAW_MS) return
+      drawnAt = performance.now()
+      // A line that wraps cannot be redrawn. In ASCII its length is its width.
+      const line = `[${count(done)}/${count(total)}] ${printable(id).replace(/[^ -~]/gu, '?')}`
+      draw(line.slice(0, (stream.columns || 80) - 1))
+    },
+    clear() {
+      if (drawnAt > -Infinity) draw('')
+    },
+  }
+}

@@ -1,0 +1,125 @@
+// What a report says as a whole, as sentences and tables that the terminal, Markdown and HTML each lay out.
+
+import { groupBy, tally } from '../collections.ts'
+import { type Details, type Report, type Result, resultsOf, type Status, type Subject, summarize } from '../model.ts'
+import { type Outcome, outcomeOf } from '../outcome.ts'
+import { count, plural } from './text.ts'
+
+export interface Table {
+  title: string
+  columns: string[]
+  rows: (string | number)[][]
+}
+
+export const STATUSES: readonly Status[] = ['passed', 'failed', 'expected', 'skipped']
+
+const OUTCOME_WORDS: Record<Outcome, string> = { passed: 'PASS', failed: 'FAIL', 'not-judged': 'NOT JUDGED' }
+
+const STATE_MEANINGS: Record<NonNullable<Details['state']>, string> = {
+  current: 'opens as it is',
+  'migration-required': 'opens; DSH migrates it and keeps the original',
+  'needs-newer-harness': 'written by a newer DSH',
+  unsupported: 'readable, but refused by this DSH',
+  damaged: 'DSH takes it for corrupt',
+  'not-judged': 'no verdict; the finding says why',
+}
+
+export function describeSubject({ name, formatVersion }: Subject): string {
+  return formatVersion === undefined ? name : `${name}, format v${formatVersion}`
+}
+
+export function headline({ command, subject, selection }: Report): string {
+  const shard = selection?.shard ? `, shard ${selection.shard.index}/${selection.shard.count}` : ''
+  return `${command}: ${describeSubject(subject)}${shard}`
+}
+
+export function outcomeWord(report: Report): string {
+  return OUTCOME_WORDS[outcomeOf(report)]
+}
+
+export function describeCounts(summary: Report['summary']): string {
+  const shown = STATUSES.filter((status) => summary[status] > 0)
+  return shown.map((status) => `${count(summary[status])} ${status}`).join(', ') || 'no results'
+}
+
+/** Facts about the whole run, a sentence each. */
+export function remarks({ results }: Report): string[] {
+  return [statesTried(results), skips(results), sessionsThatOpen(results)].filter((remark) => remark !== undefined)
+}
+
+export function tables(report: Report): Table[] {
+  const { results } = report
+  return [partsTable(report), statesTable(results), changesTable(report)].filter(({ rows }) => rows.length > 0)
+}
+
+/** The adapter members that would let more checks run. */
+export function hooksTable({ results }: Report): Table | undefined {
+  const hooks = results.flatMap(({ details }) => (details.why === 'needs-hook' ? (details.hooks ?? []) : []))
+  if (hooks.length === 0) return undefined
+  return { title: 'Add to the adapter to unlock more checks', columns: ['member', 'checks'], rows: tally(hooks) }
+}
+
+/** Results by a row key, such as their state, and by the format version of their source. */
+export function byGeneration(
+  title: string,
+  heading: string,
+  rowOf: (result: Result) => string,
+  results: readonly Result[],
+): Table {
+  const versionOf = ({ details }: Result) => details.sourceVersion ?? Infinity
+  const versions = [...new Set(results.map(versionOf))].toSorted((a, b) => a - b)
+  const rows = [...groupBy(results, rowOf)].map(([key, members]) => {
+    const counts = new Map(tally(members.map(versionOf)))
+    return [key, ...versions.map((version) => counts.get(version) ?? 0), members.length]
+  })
+  const columns = [heading, ...versions.map((version) => (version === Infinity ? 'unknown' : `v${version}`)), 'all']
+  return { title, columns, rows }
+}
+
+function statesTried(results: readonly Result[]): string | undefined {
+  const states = results.reduce((sum, { details }) => sum + (details.states ?? 0), 0)
+  return states > 0 ? `Tried ${count(states)} cuts, faults and crash states.` : undefined
+}
+
+function skips(results: readonly Result[]): string | undefined {
+  const skipped = results.filter(({ status, details }) => status === 'skipped' && details.why)
+  if (skipped.length === 0) return undefined
+  const reasons = tally(
+    skipped.map(({ details }) => `${details.why}${details.declared ? ' as the adapter declares' : ''}`),
+  )
+  return `Skipped: ${reasons.map(([why, amount]) => `${count(amount)} ${why}`).join(', ')}.`
+}
+
+function sessionsThatOpen(results: readonly Result[]): string | undefined {
+  const sessions = results.filter(({ details }) => details.state !== undefined && details.opens !== undefined)
+  if (sessions.length === 0) return undefined
+  const opening = sessions.filter(({ details }) => details.opens).length
+  return `${count(opening)} of ${plural(sessions.length, 'session')} will open.`
+}
+
+function partsTable(report: Report): Table {
+  const rows = (report.parts ?? []).map((part) => {
+    const summary = summarize(resultsOf(report, part))
+    return [part.prefix.slice(0, -1), describeSubject(part.subject), ...STATUSES.map((status) => summary[status])]
+  })
+  return { title: 'Jobs', columns: ['job', 'subject', ...STATUSES], rows }
+}
+
+function statesTable(results: readonly Result[]): Table {
+  const states = Object.keys(STATE_MEANINGS)
+  const sessions = states.flatMap((state) => results.filter(({ details }) => details.state === state))
+  const { title, columns, rows } = byGeneration('Sessions', 'state', ({ details }) => `${details.state}`, sessions)
+  const explained = rows.map((row) => [...row, STATE_MEANINGS[row[0] as keyof typeof STATE_MEANINGS]])
+  return { title, columns: [...columns, 'meaning'], rows: explained }
+}
+
+/** Only for `edge` itself: `verify` answers whether the laws hold, not what each edge does. */
+function changesTable({ command, results }: Report): Table {
+  const changes = command === 'edge' ? results.flatMap(({ details }) => details.changes ?? []) : []
+  const rows = changes.flatMap(({ eventType, events, ...members }) =>
+    (['added', 'changed', 'removed'] as const)
+      .filter((change) => members[change].length > 0)
+      .map((change) => [eventType, events, change, members[change].join(', ')]),
+  )
+  return { title: 'What the edge changed', columns: ['event type', 'events', 'change', 'members'], rows }
+}

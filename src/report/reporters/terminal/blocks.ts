@@ -1,0 +1,68 @@
+// The blocks of lines that terminal output is made of: one cause, one result, one check of a listing.
+
+import type { Finding, Report, Result, Status } from '../../model.ts'
+import type { Cause, Occurrence } from '../causes.ts'
+import type { View } from '../reporter.ts'
+import { rerunCommand } from '../rerun.ts'
+import { fieldsOf, skipReason } from '../result-text.ts'
+import { count, formatLocation, printable } from '../text.ts'
+import type { Layout } from './layout.ts'
+
+const REPEATS_SHOWN = 4
+const SEVERITY_TAGS = { error: ['FAIL', 'red'], warning: ['WARN', 'yellow'], note: ['NOTE', 'cyan'] } as const
+const STATUS_TAGS = {
+  passed: ['PASS', 'green'],
+  failed: ['FAIL', 'red'],
+  expected: ['XFAIL', 'yellow'],
+  skipped: ['SKIP', 'dim'],
+} as const
+
+export function causeBlock({ occurrences, total }: Cause, report: Report, view: View, layout: Layout): string[] {
+  const [{ result, finding }, ...repeats] = occurrences
+  const { colours } = layout
+  const [tag, colour] = SEVERITY_TAGS[finding.severity]
+  const others = repeats.length > 0 ? ` and ${count(repeats.length)} more` : ''
+  const places = total > occurrences.length ? ` (${count(total)} times)` : ''
+
+  const shown = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
+  const also = shown.map((repeat) => describeRepeat(repeat, finding))
+  if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
+
+  const rerun = { label: 'rerun', text: rerunCommand(report, result.id, view.launcher) }
+  return [
+    colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others + places,
+    ...findingLines(finding, result, layout),
+    ...(also.length > 0 ? layout.field({ label: 'also', text: also.join('\n') }) : []),
+    ...(finding.severity === 'error' ? [layout.unbroken(rerun)] : []),
+  ]
+}
+
+export function findingLines(finding: Finding, result: Result, layout: Layout): string[] {
+  return [...layout.paragraph(finding.message, 2), ...fieldsOf(finding, result).flatMap((field) => layout.field(field))]
+}
+
+function describeRepeat({ result, finding }: Occurrence, first: Finding): string {
+  const location = formatLocation(finding)
+  const place = location?.startsWith(result.id) ? location : [result.id, location].filter(Boolean).join(' at ')
+  return printable(place) + (finding.message === first.message ? '' : `: ${finding.message}`)
+}
+
+/** One result on one line, with what explains its status. */
+export function resultLines(result: Result, layout: Layout): string[] {
+  const [tag, colour] = STATUS_TAGS[result.status]
+  const remark: Record<Status, string | undefined> = {
+    passed: result.title,
+    failed: result.title,
+    expected: result.details.expectedBecause,
+    skipped: skipReason(result),
+  }
+  const text = [printable(result.id), remark[result.status]].filter(Boolean).join('  ')
+  return layout.paragraph(text, 6, layout.colours[colour](tag.padEnd(6)))
+}
+
+export function listedCheck({ id, title, details }: Result, layout: Layout): string[] {
+  const lists = Object.entries({ rules: details.rules, needs: details.needs })
+  const facts = lists.flatMap(([name, values]) => (values?.length ? [`${name}: ${values.join(', ')}`] : []))
+  const { bold, dim } = layout.colours
+  return [bold(printable(id)), ...layout.paragraph(title ?? '', 2), ...layout.paragraph(facts.join('; '), 2).map(dim)]
+}

@@ -1,0 +1,66 @@
+// The report for people at a terminal: short when all is well, and otherwise what broke, where, and what to do.
+
+import type { Report } from '../../model.ts'
+import { outcomeOf } from '../../outcome.ts'
+import { causesOf } from '../causes.ts'
+import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from '../overview.ts'
+import type { View } from '../reporter.ts'
+import { plural } from '../text.ts'
+import { causeBlock, listedCheck, resultLines } from './blocks.ts'
+import { createLayout, type Layout } from './layout.ts'
+
+type Block = string[]
+
+const CAUSES_SHOWN = { error: 20, warning: 5, note: 5 }
+const OUTCOME_COLOURS = { passed: 'green', failed: 'red', 'not-judged': 'yellow' } as const
+/** These write files, and each result names one. */
+const WRITERS = new Set(['init', 'record', 'refresh'])
+
+export async function terminal(report: Report, view: View): Promise<string> {
+  const layout = await createLayout(view)
+  const blocks = report.command === 'list' ? listing(report, layout) : judgement(report, view, layout)
+  const text = blocks
+    .filter((block) => block.length > 0)
+    .map((block) => `${block.join('\n')}\n`)
+    .join('\n')
+  // GitHub Actions obeys such text wherever a step prints it.
+  return text.replace(/^( *):(?=:)/gm, '$1\\u003a').replaceAll('##[', '##\\u005b')
+}
+
+function listing({ results }: Report, layout: Layout): Block[] {
+  return [results.flatMap((result) => listedCheck(result, layout)), [plural(results.length, 'check')]]
+}
+
+function judgement(report: Report, view: View, layout: Layout): Block[] {
+  const { bold, dim } = layout.colours
+  const outcome = outcomeOf(report)
+  const listsEverything = view.verbose || WRITERS.has(report.command)
+  const hooks = hooksTable(report)
+  const word = bold(layout.colours[OUTCOME_COLOURS[outcome]](outcomeWord(report)))
+  return [
+    [...layout.paragraph(headline(report)).map(bold), ...sentences([report.subject.description], layout).map(dim)],
+    listsEverything ? report.results.flatMap((result) => resultLines(result, layout)) : [],
+    ...tables(report).map((table) => tableBlock(table, layout)),
+    ...causeBlocks(report, 'error', view, layout),
+    ...causeBlocks(report, 'warning', view, layout),
+    ...(listsEverything ? causeBlocks(report, 'note', view, layout) : []),
+    [...sentences(remarks(report), layout), `${word} ${describeCounts(report.summary)}`],
+    hooks ? tableBlock(hooks, layout) : [],
+  ]
+}
+
+function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Block[] {
+  const causes = causesOf(report, severity)
+  const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
+  const blocks = shown.map((cause) => causeBlock(cause, report, view, layout))
+  const more = `${plural(causes.length - shown.length, `more kind`)} of ${severity}; --verbose shows them.`
+  return shown.length < causes.length ? [...blocks, layout.paragraph(more)] : blocks
+}
+
+function tableBlock(table: Table, layout: Layout): Block {
+  return [...layout.paragraph(table.title).map(layout.colours.bold), ...layout.table(table)]
+}
+
+function sentences(texts: (string | undefined)[], layout: Layout): Block {
+  return texts.flatMap((text) => (text ? layout.paragraph(text) : []))
+}
