@@ -6,8 +6,11 @@
 
 import type { Fault, KeyPath, Origin, Refusal } from './refusal.ts'
 
-/** After one of these, events are missing or no longer have their stored numbers. */
-const LOST_EVENTS = new Set(['invalid-row', 'seq-gap', 'seq-rewind'])
+/** A stand-in travels on in place of such a row. */
+const UNREADABLE = new Set(['invalid-row', 'invalid-packed-row', 'invalid-seq-list'])
+
+/** After one of these, events may be missing or no longer have their stored numbers. */
+const LOST_EVENTS = new Set([...UNREADABLE, 'seq-gap', 'seq-rewind'])
 
 /** Events whose meaning the rest of their turn depends on. */
 const SHAPES_ITS_TURN = /^(turn|step|tool|llm|compact(ion)?|request)\/|^(assistant|system)\/message$|^agent\/inbox/
@@ -49,7 +52,7 @@ export class EchoFilter {
       earlier.some((first) => repeats(first, refusal, fault)) || (fault.relational === true && this.isDoubted(refusal))
     this.refusedAt.set(refusal.line, earlier)
     earlier.push(refusal)
-    if (!echo && !fault.relational) this.castDoubt(refusal)
+    if (!echo && (!fault.relational || refusal.keyPath?.[0] === 'surfaceOp')) this.castDoubt(refusal)
     return echo
   }
 
@@ -93,7 +96,7 @@ export class EchoFilter {
  * what they alone do not support is news.
  */
 function repeats(first: Refusal, later: Refusal, fault: Fault): boolean {
-  if (first.code === 'invalid-row') return true
+  if (UNREADABLE.has(first.code)) return true
   if (LOST_EVENTS.has(first.code) || later.eventType === undefined) return fault.relational === true
   if (first.stage === later.stage) return first.code === later.code && overlap(first.keyPath, later.keyPath)
   return !fault.unsupported || fault.relational === true || overlap(first.keyPath, later.keyPath)

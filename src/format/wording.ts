@@ -3,11 +3,14 @@
 import type { KeyPath } from './refusal.ts'
 
 const LONGEST_NAME = 100
+const PLAIN_KEY = /^[\w$-]{1,100}$/
 const IDENTIFIER = /^[\w@./:{}-]{0,100}$/
 
 /** `data.content[0].type` */
 export function formatKeyPath(keyPath: KeyPath): string {
-  return keyPath.map((key, index) => (typeof key === 'number' ? `[${key}]` : index === 0 ? key : `.${key}`)).join('')
+  const step = (key: string | number): string =>
+    typeof key === 'number' ? `[${key}]` : PLAIN_KEY.test(key) ? `.${key}` : `[${quoteName(key)}]`
+  return keyPath.map(step).join('').replace(/^\./, '')
 }
 
 /** Quotes a key, a type or a kind. */

@@ -1,0 +1,64 @@
+// What every released edge does alike: its name, and the header's step to the next version.
+
+import { defineMigration } from '../format/chain.ts'
+import { portableStage } from '../format/context.ts'
+import { raise } from '../format/errors.ts'
+import { kernelFault } from '../format/codes.ts'
+import { isCount, membersOf } from '../format/json.ts'
+import type { SessionEvent, SessionHeader } from '../format/model.ts'
+import type { Context, Migration, Stage, StageInput } from '../format/parts.ts'
+import type { Fault } from '../format/refusal.ts'
+import { describeValue, quoteName } from '../format/wording.ts'
+import { releaseFault } from './codes.ts'
+import { HeaderCodec, type HeaderFormat } from './header.ts'
+
+export interface EdgeParts extends Pick<HeaderFormat, 'origins'> {
+  fromVersion: number
+  /** Header members that change, besides the version. */
+  headerChanges?(header: SessionHeader): Partial<SessionHeader>
+  createStage(input: StageInput): Stage<Context>
+}
+
+export function releasedEdge(parts: EdgeParts): Migration {
+  const { fromVersion, origins } = parts
+  const toVersion = fromVersion + 1
+  const name = `v${fromVersion}-to-v${toVersion}`
+  const source = new HeaderCodec({ version: fromVersion })
+  const target = new HeaderCodec({ version: toVersion, origins })
+  return defineMigration({
+    name,
+    fromVersion,
+    toVersion,
+    migrateHeader(header, platform) {
+      source.assert(header, platform)
+      return { ...header, version: toVersion, ...parts.headerChanges?.(header) }
+    },
+    validateTargetHeader: (header, platform) => target.assert(header, platform),
+    createStage: (input) => portableStage(name, parts.createStage(input)),
+  })
+}
+
+/** For an edge from a format that keeps the inherited cut in its header. */
+export function announcedCut({ sourceInheritedEventCount: cut }: StageInput): number {
+  return isCount(cut)
+    ? cut
+    : raise(kernelFault('broken-contract', 'this edge must be given the inherited cut before the body'))
+}
+
+export function unknownTypeFault(type: unknown, version: number): Fault {
+  const message =
+    typeof type === 'string'
+      ? `the event type ${quoteName(type)} is unknown in format v${version}`
+      : `type must name an event type, but is ${describeValue(type)}`
+  return releaseFault('unknown-event-type', message, ['type'])
+}
+
+export const DELIVERY = 'session-log-deepseek/delivery-accepted'
+
+/** Judges a delivery marker of the log's own generation. Only a fork's inherited ones may name another session. */
+export function deliveryFault({ seq, data }: SessionEvent, header: SessionHeader, cut: number): Fault | undefined {
+  const { sessionId } = membersOf(data)
+  if (sessionId === header.id || (header.parentSession !== undefined && seq < cut)) return undefined
+  const message = `data.sessionId is ${describeValue(sessionId)}, which is not this session`
+  return releaseFault('delivery-wrong-session', message, ['data', 'sessionId'])
+}

@@ -1,0 +1,56 @@
+// The edge from v0 to v1: one event out for each that comes in, normalized and then held to v0's payload rules.
+
+import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.ts'
+import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
+import type { Fault } from '../../format/refusal.ts'
+import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
+import type { Descriptors } from '../v0/descriptors.ts'
+import { isChunkRun } from '../v0/packed-rows.ts'
+import { compilePayloads, v0Payloads } from '../v0/vocabulary.ts'
+import { Normalizer } from './normalizer.ts'
+
+const DATA = ['data']
+
+export function createV0ToV1(descriptors: Descriptors): Migration {
+  const payloads = compilePayloads(v0Payloads(descriptors))
+  return releasedEdge({ fromVersion: 0, createStage: (input) => new V0ToV1Stage(input, payloads) })
+}
+
+class V0ToV1Stage implements Stage<Context> {
+  readonly headerInheritedEventCount: number
+  private readonly header: SessionHeader
+  private readonly payloads: ReadonlyMap<unknown, Rule>
+  private readonly normalizer: Normalizer
+
+  constructor(input: StageInput, payloads: ReadonlyMap<unknown, Rule>) {
+    this.headerInheritedEventCount = announcedCut(input)
+    this.header = input.sourceHeader
+    this.payloads = payloads
+    this.normalizer = new Normalizer(input.sourceHeader.id)
+  }
+
+  transformEvent(stored: SessionEvent, context: Context): void {
+    const event = this.normalizer.normalize(stored)
+    refuseAll(this.normalizer.faults ?? this.faultsOf(event), context)
+    context.emitEvent(event)
+  }
+
+  transformRun(run: EventRun, context: Context): void {
+    if (isChunkRun(run)) context.emitRun(run)
+    else for (const event of run.expand()) this.transformEvent(event, context)
+  }
+
+  finish(): number {
+    return this.headerInheritedEventCount
+  }
+
+  private faultsOf(event: SessionEvent): Fault[] | undefined {
+    const rule = this.payloads.get(event.type)
+    if (!rule) return [unknownTypeFault(event.type, 0)]
+    const faults = faultsIn(rule, event.data, event.seq, DATA)
+    if (faults || event.type !== DELIVERY) return faults
+    const fault = deliveryFault(event, this.header, this.headerInheritedEventCount)
+    return fault && [fault]
+  }
+}

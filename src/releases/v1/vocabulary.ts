@@ -1,0 +1,27 @@
+// The payloads of v1, as changes to v0's: generation numbers on delivery markers and session references.
+
+import type { JsonObject } from '../../format/model.ts'
+import { DELIVERY } from '../edge.ts'
+import type { Rule } from '../rules/rule.ts'
+import { anything, count, earlier, name, opaque, wholeNumber } from '../rules/scalars.ts'
+import { ALSO, open, type Shape } from '../rules/shapes.ts'
+import { type Descriptors, descriptorRule } from '../v0/descriptors.ts'
+import { earlyMessages, sessionReference, V0_SOURCES } from '../v0/messages.ts'
+import { type Payloads, payloadsWith } from '../v0/vocabulary.ts'
+
+export function sourcesOf(version: number): Record<string, Shape> {
+  return { ...V0_SOURCES, 'session-reference': sessionReference({ 'capturedFormatVersion?': wholeNumber(1, version) }) }
+}
+
+/** A marker keeps the numbering of its own generation, so only one of this generation can be checked. */
+export function deliveryOf(version: number): Shape {
+  const own = open({ sessionId: name, throughSeq: earlier })
+  const ifOwn: Rule<JsonObject> = (data, seq) => (data.sessionFormatVersion === version ? own(data, seq) : undefined)
+  return { sessionId: anything, throughSeq: anything, 'sessionFormatVersion?': count, [ALSO]: [ifOwn] }
+}
+
+export function v1Payloads(descriptors: Descriptors): Payloads {
+  // A descriptor of any other version passes here, wholly unchecked.
+  const descriptor = descriptorRule(descriptors, anything)
+  return { ...payloadsWith(earlyMessages(sourcesOf(1)), descriptor, opaque), [DELIVERY]: deliveryOf(1) }
+}
