@@ -6,8 +6,8 @@ import type { CheckContext } from './context.ts'
  * What a check cannot run without.
  *
  * - `files`: DSH's JSONL layout. `raw` and `zstd`: that layout, and the check runs in that encoding alone.
- * - `plant`: a way to store a log from outside, which is `files` or the `plant` hook.
- * - `failWrites`, `live`, `writers`: that adapter member.
+ * - `plant`, `failWrites`: that hook, or else `files`, with which a check can do the same by itself.
+ * - `live`, `writers`: that adapter member. `cross-process`: `writers`, with that exclusion.
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
  * - `posix`: a host other than Windows.
@@ -20,6 +20,7 @@ export type Need =
   | 'failWrites'
   | 'live'
   | 'writers'
+  | 'cross-process'
   | 'on-write-open'
   | 'on-any-open'
   | 'history'

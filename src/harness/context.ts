@@ -1,5 +1,6 @@
 // What a running check is given. The runner owns everything in it and cleans it up, however the check ends.
 
+import type { StepAddress } from '../faults/address.ts'
 import type { Watched } from '../faults/watch.ts'
 import type { Trap } from '../faults/traps.ts'
 import type { CatalogModule } from '../format/catalog-api.ts'
@@ -16,8 +17,8 @@ export interface Provider extends SessionPersistence {
 
 export interface CheckContext {
   readonly adapter: Adapter
-  /** Where the adapter was loaded from, to resolve the provider's own packages. */
-  readonly resolveFrom: string
+  /** Where the adapter was loaded from, to resolve the provider's own packages. Absent when it has none. */
+  readonly resolveFrom: string | undefined
   readonly formatVersion: number
   readonly publishes: PublicationPolicy
   /** The adapter's catalog, or else our reference at `formatVersion`. Throws a skip when there is neither. */
@@ -62,4 +63,6 @@ export interface CheckContext {
 export interface ProviderProcess extends SessionPersistence {
   /** Sends SIGKILL and resolves once the process is gone. */
   kill(): Promise<void>
+  /** Has the process send itself SIGKILL at that step. The call in progress then rejects. */
+  dieAt(address: StepAddress, when: Trap['when']): Promise<void>
 }

@@ -1,11 +1,12 @@
-import { CannotRunError } from '../../report/job.ts'
+import { adapterFrom, type AdapterOptions, addAdapterOptions } from '../adapter-options.ts'
 import { defineCommand } from '../command.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[adapter?: string], AdapterOptions>({
   name: 'list',
   summary: 'List every check with its rules and needs',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('list is not available yet.')
+  declare: addAdapterOptions,
+  async run({ args: [name], options, job }) {
+    const { listChecks } = await import('../../harness/run.ts')
+    return listChecks({ ...job, adapter: adapterFrom(name, options) })
   },
 })

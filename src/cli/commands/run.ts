@@ -1,11 +1,16 @@
-import { CannotRunError } from '../../report/job.ts'
-import { defineCommand } from '../command.ts'
+import { adapterFrom, type AdapterOptions, addAdapterOptions } from '../adapter-options.ts'
+import { defineCommand, integer } from '../command.ts'
 
-export default defineCommand<[adapter?: string], object>({
+export default defineCommand<[adapter?: string], AdapterOptions & { exhaustive?: true; timeout?: number }>({
   name: 'run',
   summary: 'Run the conformance suites on a provider',
-  declare: (command) => command.argument('[adapter]', 'module path, reference or dsh'),
-  async run() {
-    throw new CannotRunError('run is not available yet.')
+  declare: (command) =>
+    addAdapterOptions(command)
+      .option('--exhaustive', 'widen every bound')
+      .option('--timeout <ms>', 'fail a check when no call settles for this long (default: 30000)', integer(1)),
+  async run({ args: [name], options, job }) {
+    const { runSuites } = await import('../../harness/run.ts')
+    const { exhaustive, timeout: timeoutMs } = options
+    return runSuites({ ...job, adapter: adapterFrom(name, options), exhaustive, timeoutMs })
   },
 })

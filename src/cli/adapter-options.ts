@@ -1,0 +1,31 @@
+// How `run` and `list` are told which adapter to use.
+
+import { type Command, Option } from 'commander'
+import type { AdapterName } from '../harness/source.ts'
+import type { PublicationPolicy } from '../persistence/api.ts'
+import { CannotRunError } from '../report/job.ts'
+import { integer } from './command.ts'
+
+export interface AdapterOptions {
+  exec?: string
+  formatVersion?: number
+  publishes?: PublicationPolicy
+}
+
+export function addAdapterOptions(command: Command): Command {
+  const policy = new Option('--publishes <policy>', "the reference provider's publication policy")
+  return command
+    .argument('[adapter]', 'module path, reference (the default) or dsh')
+    .option('--exec <command>', 'judge a program that speaks the JSON-RPC protocol instead')
+    .option('--format-version <n>', 'the format that the reference provider writes', integer(0))
+    .addOption(policy.choices(['on-write-open', 'on-any-open']))
+}
+
+export function adapterFrom(name: string | undefined, { exec, formatVersion, publishes }: AdapterOptions): AdapterName {
+  if (exec !== undefined && name !== undefined) throw new CannotRunError(`Give either ${name} or --exec, not both.`)
+  if (exec === undefined && (name ?? 'reference') === 'reference') return { kind: 'reference', formatVersion, publishes }
+  if (formatVersion !== undefined || publishes !== undefined) {
+    throw new CannotRunError('--format-version and --publishes are for the reference. An adapter declares its own.')
+  }
+  return name ?? { kind: 'exec', command: exec! }
+}

@@ -1,0 +1,107 @@
+// Follows the calls that a check makes to a provider, so that a failure, a hang or a crash can name its call.
+
+import { inspect } from 'node:util'
+import type { SessionHandle, SessionPersistence } from '../../persistence/api.ts'
+
+export class CallTracker {
+  /** The call that settled last. */
+  last: string | undefined
+  /** The first rejection that is about the run, not the provider's answer. No check may mistake it for a refusal. */
+  interruption: Error | undefined
+  readonly #pending = new Set<{ call: string }>()
+  readonly #origins = new WeakMap<object, string>()
+  readonly #onSettled: () => void
+
+  constructor(onSettled: () => void) {
+    this.#onSettled = onSettled
+  }
+
+  get pending(): string[] {
+    return [...this.#pending].map(({ call }) => call)
+  }
+
+  /** The call that rejected with this error. */
+  originOf(error: unknown): string | undefined {
+    return this.#origins.get(error as object)
+  }
+
+  /** For the runner's own calls, which are named while pending and otherwise leave no trace. */
+  async quietly<T>(call: string, act: () => T): Promise<Awaited<T>> {
+    const entry = { call }
+    this.#pending.add(entry)
+    try {
+      return await act()
+    } finally {
+      this.#pending.delete(entry)
+      this.#onSettled()
+    }
+  }
+
+  async track<T>(call: string, act: () => T, deathExpected = () => false): Promise<Awaited<T>> {
+    try {
+      return await this.quietly(call, act)
+    } catch (error) {
+      if (Object(error) === error) this.#origins.set(error as object, call)
+      const { name } = Object(error) as Error
+      const interrupts = name === 'CheckSkipped' || (name === 'RemoteProcessError' && !deathExpected())
+      if (interrupts) this.interruption ??= error as Error
+      throw error
+    } finally {
+      this.last = call
+    }
+  }
+}
+
+export type Track = <T>(call: string, act: () => T) => Promise<Awaited<T>>
+
+/** Passes every argument and result through untouched. `unclosed` holds the handles that the check has not closed. */
+export function trackedService(service: SessionPersistence, track: Track, unclosed: Set<SessionHandle>): SessionPersistence {
+  const opened = (id: unknown, handle: SessionHandle) => {
+    unclosed.add(handle)
+    return trackedHandle(handle, show(id), track, () => unclosed.delete(handle))
+  }
+  return {
+    async create(...args) {
+      const id = args[0]?.id
+      return opened(id, await track(`create({ id: ${show(id)} })`, () => service.create(...args)))
+    },
+    async open(...args) {
+      const [id, access] = args
+      return opened(id, await track(`open(${show(id)}, ${show(access)})`, () => service.open(...args)))
+    },
+    stat: (...args) => track(`stat(${show(args[0])})`, () => service.stat(...args)),
+    list: (...args) => track('list()', () => service.list(...args)),
+    flush: () => track('flush()', () => service.flush()),
+  }
+}
+
+function trackedHandle(handle: SessionHandle, id: string, track: Track, onClose: () => void): SessionHandle {
+  const on = <T>(call: string, act: () => T) => track(`${call} on ${id}`, act)
+  return {
+    get id() {
+      return handle.id
+    },
+    get header() {
+      return handle.header
+    },
+    get access() {
+      return handle.access
+    },
+    get inheritedEventCount() {
+      return handle.inheritedEventCount
+    },
+    read: (...args) => on(`read(${args.slice(0, 2).map(show).join(', ')})`, () => handle.read(...args)),
+    append: (...args) => on(`append(${count(args[0]?.length)})`, () => handle.append(...args)),
+    flush: (...args) => on('flush()', () => handle.flush(...args)),
+    close: () => on('close()', () => handle.close()).finally(onClose),
+    [Symbol.asyncDispose]: () => on('[Symbol.asyncDispose]()', () => handle[Symbol.asyncDispose]()),
+  }
+}
+
+function show(value: unknown): string {
+  return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : inspect(value)
+}
+
+function count(events: number): string {
+  return events === 1 ? '1 event' : `${events} events`
+}

@@ -1,0 +1,181 @@
+// One check in progress: the context that it is given, what it has found so far, and the cleaning up after it.
+
+import { mkdirSync, mkdtempSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import type { Step } from '../../faults/step.ts'
+import { Watch } from '../../faults/watch.ts'
+import type { CatalogModule } from '../../format/catalog-api.ts'
+import { asCatalogModule } from '../../loading/catalog-module.ts'
+import type { Adapter, Compression } from '../../persistence/adapter.ts'
+import type { SessionHandle } from '../../persistence/api.ts'
+import type { Details, Finding } from '../../report/model.ts'
+import type { CheckContext, Provider } from '../context.ts'
+import { mountAdapter } from '../load.ts'
+import { policyOf } from '../plan.ts'
+import { type AdapterSource, originOf } from '../source.ts'
+import { skip } from '../verdict.ts'
+import { CallTracker, type Track, trackedService } from './calls.ts'
+import { ProviderProcesses } from './processes.ts'
+
+/** What is the same for every check of a run. */
+export interface RunSettings {
+  seed: number
+  exhaustive: boolean
+  /** What the adapter's `setup` returned. */
+  shared: unknown
+  /** Holds every scratch directory, and is removed when the run ends. */
+  scratchRoot: string
+}
+
+export interface Host {
+  adapter: Adapter
+  source: AdapterSource
+  /** A call settled or a state was tried. */
+  onProgress(this: void): void
+  /** The storages that would be left behind if this process died now. */
+  onStorages(storages: unknown[]): void
+}
+
+type Cleanup = () => unknown
+
+export class Execution {
+  readonly calls: CallTracker
+  readonly findings: Finding[] = []
+  readonly details: Pick<Details, 'states' | 'cuts'> = {}
+  /** The latest watch on storage that is still in use, or that a failure came out of. */
+  watched: { root: string; steps: readonly Step[] } | undefined
+  readonly #host: Host
+  readonly #settings: RunSettings
+  readonly #compression: Compression | undefined
+  readonly #processes: ProviderProcesses
+  readonly #storages = new Set<{ storage: unknown }>()
+
+  constructor(host: Host, settings: RunSettings, compression: Compression | undefined) {
+    this.#host = host
+    this.#settings = settings
+    this.#compression = compression
+    this.calls = new CallTracker(host.onProgress)
+    this.#processes = new ProviderProcesses(host.source, this.calls)
+  }
+
+  async run<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
+    try {
+      return await this.#withStorage(body)
+    } finally {
+      await this.#processes.killAll()
+    }
+  }
+
+  async #withStorage<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
+    const directory = mkdtempSync(join(this.#settings.scratchRoot, 'check-'))
+    const scratchDir = join(directory, 'storage')
+    mkdirSync(scratchDir)
+    const options = { scratchDir, compression: this.#compression, shared: this.#settings.shared }
+    const held = { storage: await this.calls.track('createStorage', () => this.#host.adapter.createStorage(options)) }
+    this.#storages.add(held)
+    this.#reportStorages()
+
+    const deferred: Cleanup[] = []
+    const disposals: Cleanup[] = []
+    try {
+      const value = await body(this.#context(held.storage, directory, deferred, disposals))
+      this.watched = undefined
+      return value
+    } finally {
+      for (const cleanup of [...disposals, ...deferred].reverse()) {
+        // After an injected fault a provider may well fail to close. The checks about closing call it themselves.
+        await this.calls.quietly('close() or dispose() after the check', cleanup).catch(() => {})
+      }
+      await this.#destroy(held, directory)
+    }
+  }
+
+  async #destroy(held: { storage: unknown }, directory: string): Promise<void> {
+    try {
+      await this.calls.quietly('destroyStorage', () => this.#host.adapter.destroyStorage?.(held.storage))
+      await rm(directory, { recursive: true, force: true, maxRetries: 3 })
+    } catch (error) {
+      this.#remark({ severity: 'warning', code: 'cleanup-failed', message: `Storage was left behind: ${String(error)}` })
+    }
+    this.#storages.delete(held)
+    this.#reportStorages()
+  }
+
+  #context(storage: unknown, directory: string, deferred: Cleanup[], disposals: Cleanup[]): CheckContext {
+    const { adapter, source } = this.#host
+    const root = adapter.files ? resolve(adapter.files.root(storage)) : ''
+    const defer = (cleanup: Cleanup) => void deferred.push(cleanup)
+    const scratchDir = join(directory, 'scratch')
+    return {
+      adapter,
+      resolveFrom: originOf(source, process.cwd()),
+      formatVersion: adapter.formatVersion,
+      publishes: policyOf(adapter),
+      catalog: () => catalogOf(adapter),
+      seed: this.#settings.seed,
+      exhaustive: this.#settings.exhaustive,
+      storage,
+      root,
+      compression: this.#compression ?? 'none',
+      get scratchDir() {
+        mkdirSync(scratchDir, { recursive: true })
+        return scratchDir
+      },
+      mount: () => this.#mount(storage, disposals),
+      spawn: () => this.#processes.mount({ storage, root, defer }),
+      withFreshStorage: (body) => this.#withStorage(body),
+      defer,
+      watch: async (action, ...traps) => {
+        const watch = new Watch(root || directory, traps)
+        this.watched = { root, steps: watch.steps }
+        const watched = await watch.during(action)
+        return watch.blindSpot ? skip('not-observable', watch.blindSpot) : watched
+      },
+      note: (message) => this.#remark({ severity: 'note', code: 'differs-from-dsh', message }),
+      tried: () => this.#tried(),
+      cut: (offset, outcome, failed) => this.#cut(offset, outcome, failed),
+    }
+  }
+
+  async #mount(storage: unknown, disposals: Cleanup[]): Promise<Provider> {
+    const track: Track = (call, act) => this.calls.track(call, act)
+    const instance = await track('mount', () => mountAdapter(this.#host.adapter, storage))
+    const unclosed = new Set<SessionHandle>()
+    let disposal: Promise<void> | undefined
+    disposals.push(async () => {
+      await Promise.allSettled([...unclosed].map(async (handle) => handle.close()))
+      await (disposal ?? instance.dispose())
+    })
+    const dispose = () => (disposal ??= track('dispose()', () => instance.dispose()))
+    return { ...trackedService(instance.persistence, track, unclosed), instance, dispose }
+  }
+
+  #remark(finding: Finding): void {
+    if (!this.findings.some(({ message }) => message === finding.message)) this.findings.push(finding)
+  }
+
+  #tried(): void {
+    this.details.states = (this.details.states ?? 0) + 1
+    this.#host.onProgress()
+  }
+
+  #cut(offset: number, outcome: string, failed = false): void {
+    this.#tried()
+    const cuts = (this.details.cuts ??= [])
+    const last = cuts.at(-1)
+    if (last?.to === offset - 1 && last.outcome === outcome && (last.failed ?? false) === failed) last.to = offset
+    else cuts.push({ from: offset, to: offset, outcome, ...(failed && { failed }) })
+  }
+
+  #reportStorages(): void {
+    if (this.#host.adapter.destroyStorage) this.#host.onStorages([...this.#storages].map(({ storage }) => storage))
+  }
+}
+
+async function catalogOf({ catalog, formatVersion }: Adapter): Promise<CatalogModule> {
+  if (catalog) return asCatalogModule(catalog)
+  const { referenceCatalog, CURRENT_VERSION } = await import('../../releases/catalog.ts')
+  if (formatVersion <= CURRENT_VERSION) return referenceCatalog(formatVersion)
+  return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, ['catalog'])
+}

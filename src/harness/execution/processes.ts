@@ -1,0 +1,58 @@
+// The provider processes of one check. One that comes through unharmed serves the check's next storage as well.
+
+import { createRequire } from 'node:module'
+import type { SessionHandle } from '../../persistence/api.ts'
+import { mountRemote } from '../../remote/client.ts'
+import { Connection } from '../../remote/connection.ts'
+import type { CheckContext, ProviderProcess } from '../context.ts'
+import type { AdapterSource } from '../source.ts'
+import { type CallTracker, type Track, trackedService } from './calls.ts'
+
+export class ProviderProcesses {
+  readonly #source: AdapterSource
+  readonly #calls: CallTracker
+  readonly #started: Connection[] = []
+  readonly #idle: Connection[] = []
+
+  constructor(source: AdapterSource, calls: CallTracker) {
+    this.#source = source
+    this.#calls = calls
+  }
+
+  async mount({ storage, root, defer }: Pick<CheckContext, 'storage' | 'root' | 'defer'>): Promise<ProviderProcess> {
+    const connection = this.#idle.pop() ?? this.#start()
+    let doomed = false
+    const track: Track = (call, act) => this.#calls.track(`${call} in another process`, act, () => doomed)
+    const mounted = await track('mount', () => mountRemote(connection, storage))
+    const unclosed = new Set<SessionHandle>()
+    defer(async () => {
+      if (doomed || !connection.usable) return connection.kill()
+      await Promise.allSettled([...unclosed].map((handle) => handle.close()))
+      await mounted.dispose()
+      this.#idle.push(connection)
+    })
+    return {
+      ...trackedService(mounted.persistence, track, unclosed),
+      kill() {
+        doomed = true
+        return connection.kill()
+      },
+      async dieAt(address, when) {
+        await connection.request('dieAt', { root, address, when })
+        doomed = true
+      },
+    }
+  }
+
+  async killAll(): Promise<void> {
+    await Promise.all(this.#started.map((connection) => connection.kill()))
+  }
+
+  #start(): Connection {
+    const entry = createRequire(import.meta.url).resolve('#built/src/harness/execution/provider.entry')
+    const args = [...process.execArgv, entry, JSON.stringify(this.#source)]
+    const connection = new Connection({ command: process.execPath, args })
+    this.#started.push(connection)
+    return connection
+  }
+}

@@ -1,0 +1,63 @@
+// Turns the way a check ended into its result.
+
+import { relative, sep } from 'node:path'
+import { inspect } from 'node:util'
+import type { Finding, Result } from '../../report/model.ts'
+import { type PlannedCheck, skippedResult } from '../plan.ts'
+import { CheckFailure, CheckSkipped } from '../verdict.ts'
+import type { Execution } from './execution.ts'
+
+export async function judge(check: PlannedCheck, execution: Execution): Promise<Result> {
+  const [ending] = await Promise.allSettled([execution.run((context) => check.run(context))])
+  const { interruption } = execution.calls
+  if (interruption?.name === 'CheckSkipped') {
+    const { why, message } = interruption as CheckSkipped
+    return skippedResult(check, { why, reason: message, declared: true })
+  }
+  const error: unknown = interruption ?? (ending.status === 'rejected' ? (ending.reason ?? 'undefined') : undefined)
+  if (error instanceof CheckSkipped) return skippedResult(check, { why: error.why, reason: error.message, hooks: error.hooks })
+
+  const { id, title, rules } = check
+  const failures = error === undefined ? [] : [failureOf(error, check, execution)]
+  const findings = [...failures, ...execution.findings]
+  return { id, title, status: failures.length > 0 ? 'failed' : 'passed', findings, details: { rules, ...execution.details } }
+}
+
+function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {
+  const { calls, watched } = execution
+  const steps = watched && stepsOf(watched)
+  if (error instanceof CheckFailure) {
+    const { code = 'rule-broken', message = title, after = calls.last, cause, ...rest } = error.failure
+    const observed = cause === undefined ? undefined : describeError(cause)
+    return { severity: 'error', code, message, after, observed, steps, ...rest }
+  }
+  const origin = calls.originOf(error)
+  if ((error as Error).name === 'RemoteProcessError') {
+    return { severity: 'error', code: 'provider-process-failed', message: (error as Error).message, after: origin }
+  }
+  return {
+    severity: 'error',
+    code: 'unexpected-error',
+    message: title,
+    after: origin ?? calls.last,
+    expected: origin ? 'it succeeds' : 'a result of the shape that the interface promises',
+    observed: describeError(error),
+    steps,
+  }
+}
+
+function stepsOf({ root, steps }: NonNullable<Execution['watched']>): Finding['steps'] {
+  return steps.map(({ operation, path, fault }) => ({
+    operation,
+    path: relative(root, path).replaceAll(sep, '/') || '.',
+    ...(fault && { fault }),
+  }))
+}
+
+/** The error, its causes, and the innermost place in the user's code that it came from. */
+export function describeError(error: unknown): string {
+  if (!(error instanceof Error)) return inspect(error)
+  const place = error.stack?.split('\n').find((line) => /^\s+at .*[/\\]/.test(line) && !line.includes('node:'))
+  const causes = error.cause instanceof Error && error.cause !== error ? `; caused by ${String(error.cause)}` : ''
+  return `${String(error)}${causes}${place ? `\n${place.trim()}` : ''}`
+}

@@ -1,0 +1,103 @@
+// Which checks a given adapter gets: one per encoding, each either runnable or skipped with its reason.
+
+import type { Adapter, Compression } from '../persistence/adapter.ts'
+import type { PublicationPolicy } from '../persistence/api.ts'
+import type { Result, SkipReason } from '../report/model.ts'
+import { idMatcher } from '../report/selection.ts'
+import type { Check, Need } from './check.ts'
+
+export interface Skip {
+  why: SkipReason
+  reason: string
+  hooks?: readonly string[]
+  /** The adapter asked for it, as opposed to the check finding that it cannot judge. */
+  declared?: true
+}
+
+export interface PlannedCheck extends Check {
+  /** Absent for an adapter without `files`. */
+  compression?: Compression
+  skip?: Skip
+}
+
+const ENCODING_NAMES = { none: 'raw', zstd: 'zstd' } as const
+
+export function planChecks(checks: readonly Check[], adapter: Adapter): PlannedCheck[] {
+  return checks.flatMap((check) =>
+    encodingsOf(check, adapter).map((compression) => {
+      const id = compression ? `${check.id}/${ENCODING_NAMES[compression]}` : check.id
+      const unmet = check.needs.flatMap((need) => lack(need, adapter) ?? [])
+      return { ...check, id, compression, skip: firmest(unmet, declaredSkip(id, check, adapter)) }
+    }),
+  )
+}
+
+export function policyOf(adapter: Adapter): PublicationPolicy {
+  return adapter.publishes ?? 'on-write-open'
+}
+
+export function skippedResult({ id, title, rules }: Check, { why, reason, hooks, declared }: Skip): Result {
+  const details = { rules, why, ...(hooks && { hooks }), ...(declared && { declared }) }
+  const finding = declared
+    ? ({ severity: 'warning', code: 'skipped-by-adapter', message: reason } as const)
+    : ({ severity: 'note', code: why, message: reason } as const)
+  return { id, title, status: 'skipped', findings: [finding], details }
+}
+
+function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undefined)[] {
+  if (!files) return [undefined]
+  if (needs.includes('raw')) return ['none']
+  if (needs.includes('zstd')) return ['zstd']
+  return (['none', 'zstd'] as const).filter((compression) => files.compressions.includes(compression))
+}
+
+/** A hook is only worth naming when adding it would let the check run. */
+function firmest(unmet: readonly Skip[], declared: Skip | undefined): Skip | undefined {
+  const firm = unmet.find(({ why }) => why !== 'needs-hook') ?? declared
+  if (firm || unmet.length === 0) return firm
+  return needsHooks(...new Set(unmet.flatMap(({ hooks }) => hooks!)))
+}
+
+function declaredSkip(id: string, check: Check, { outOfReach = [] }: Adapter): Skip | undefined {
+  const entry = outOfReach.find(
+    ({ rules = [], checks = [] }) =>
+      rules.some((rule) => check.rules.includes(rule)) || (checks.length > 0 && idMatcher(checks)(id)),
+  )
+  return entry && { why: entry.why, reason: entry.reason, declared: true }
+}
+
+function lack(need: Need, adapter: Adapter): Skip | undefined {
+  const { files, writers } = adapter
+  switch (need) {
+    case 'files':
+      return unless(files, "It is about DSH's JSONL layout, and the adapter declares no `files`.")
+    case 'raw':
+    case 'zstd': {
+      const offered = files?.compressions.some((compression) => ENCODING_NAMES[compression] === need)
+      return lack('files', adapter) ?? unless(offered, `The provider does not offer the ${need} encoding.`)
+    }
+    case 'plant':
+    case 'failWrites':
+      return files || adapter[need] !== undefined ? undefined : needsHooks(need)
+    case 'live':
+    case 'writers':
+      return adapter[need] === undefined ? needsHooks(need) : undefined
+    case 'cross-process':
+      return lack('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')
+    case 'on-write-open':
+    case 'on-any-open':
+      return unless(policyOf(adapter) === need, `It is about providers that publish ${need.replaceAll('-', ' ')}.`)
+    case 'history':
+      return unless(adapter.formatVersion > 0, 'Format v0 has no older format to migrate from.')
+    case 'posix':
+      return unless(process.platform !== 'win32', 'It is about POSIX file systems.')
+  }
+}
+
+function unless(met: unknown, reason: string): Skip | undefined {
+  return met ? undefined : { why: 'not-applicable', reason }
+}
+
+function needsHooks(...hooks: string[]): Skip {
+  return { why: 'needs-hook', reason: `The adapter has no ${hooks.map((hook) => `\`${hook}\``).join(' or ')}.`, hooks }
+}

@@ -1,0 +1,39 @@
+// What the runner and its workers say to each other. A worker handles one request at a time.
+
+import type { Finding, Result, Subject } from '../../report/model.ts'
+import type { RunSettings } from '../execution/execution.ts'
+import type { AdapterSource } from '../source.ts'
+
+export interface Plan {
+  subject: Subject
+  /** Every check as not yet run. Those that cannot run have `details.why`. */
+  checks: Result[]
+  hasSetup: boolean
+  setupTimeoutMs?: number
+}
+
+export interface Methods {
+  load(source: AdapterSource): void
+  plan(): Plan
+  setup(): unknown
+  teardown(shared: unknown): void
+  checkIsolation(settings: RunSettings): void
+  runCheck(id: string, settings: RunSettings): Result
+  destroyStorages(storages: unknown[]): void
+}
+
+export type Order =
+  | { type: 'request'; method: keyof Methods; args: unknown[] }
+  /** Asks for the `pending` calls of a check that has gone quiet. */
+  | { type: 'inquire' }
+  /** Asks the worker to end once the timers that a provider left behind have had a moment to fire. */
+  | { type: 'retire' }
+
+export type Notice =
+  | { type: 'answer'; value: unknown }
+  | { type: 'refusal'; message: string }
+  | { type: 'progress' }
+  | { type: 'storages'; storages: unknown[] }
+  | { type: 'pending'; calls: string[] }
+  /** An exception that nothing caught, or a call to `process.exit`. `id` is the check whose work it came from. */
+  | { type: 'stray'; id?: string; finding: Finding }

@@ -1,0 +1,77 @@
+// What a worker does for the runner.
+
+import type { AsyncLocalStorage } from 'node:async_hooks'
+import type { Result } from '../../report/model.ts'
+import { Execution, type Host, type RunSettings } from '../execution/execution.ts'
+import { checkIsolation, requireJson } from '../execution/isolation.ts'
+import { judge } from '../execution/result.ts'
+import { loadAdapter } from '../load.ts'
+import { planChecks, type PlannedCheck, policyOf, skippedResult } from '../plan.ts'
+import type { AdapterSource } from '../source.ts'
+import type { Plan } from './messages.ts'
+
+export class WorkerMethods {
+  readonly #owner: AsyncLocalStorage<string>
+  readonly #listeners: Pick<Host, 'onProgress' | 'onStorages'>
+  #host!: Host
+  #checks!: PlannedCheck[]
+  #execution: Execution | undefined
+
+  constructor(owner: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
+    this.#owner = owner
+    this.#listeners = { onProgress, onStorages }
+  }
+
+  get pendingCalls(): string[] {
+    return this.#execution?.calls.pending ?? []
+  }
+
+  async load(source: AdapterSource): Promise<void> {
+    const [adapter, { checks }] = await Promise.all([loadAdapter(source, process.cwd()), import('../../../suites/index.ts')])
+    this.#host = { adapter, source, ...this.#listeners }
+    this.#checks = planChecks(checks, adapter)
+  }
+
+  plan(): Plan {
+    const { adapter } = this.#host
+    const { name, formatVersion, setupTimeoutMs } = adapter
+    return {
+      subject: { name, formatVersion, publishes: policyOf(adapter) },
+      checks: this.#checks.map(listed),
+      hasSetup: adapter.setup !== undefined || adapter.teardown !== undefined,
+      setupTimeoutMs,
+    }
+  }
+
+  async setup(): Promise<unknown> {
+    const shared = await this.#host.adapter.setup?.()
+    requireJson(shared, 'setup')
+    return shared
+  }
+
+  async teardown(shared: unknown): Promise<void> {
+    await this.#host.adapter.teardown?.(shared)
+  }
+
+  checkIsolation(settings: RunSettings): Promise<void> {
+    this.#execution = new Execution(this.#host, settings, this.#host.adapter.files?.compressions[0])
+    return this.#owner.run('', checkIsolation, this.#execution)
+  }
+
+  runCheck(id: string, settings: RunSettings): Promise<Result> {
+    const check = this.#checks.find((planned) => planned.id === id)
+    if (!check) throw new Error(`The adapter has no check ${id} in this process. It must load the same in every one.`)
+    this.#execution = new Execution(this.#host, settings, check.compression)
+    return this.#owner.run(id, judge, check, this.#execution)
+  }
+
+  async destroyStorages(storages: unknown[]): Promise<void> {
+    await Promise.allSettled(storages.map(async (storage) => this.#host.adapter.destroyStorage?.(storage)))
+  }
+}
+
+function listed(check: PlannedCheck): Result {
+  const { id, title, rules, needs, skip } = check
+  const result: Result = skip ? skippedResult(check, skip) : { id, title, status: 'skipped', findings: [], details: { rules } }
+  return { ...result, details: { ...result.details, needs } }
+}

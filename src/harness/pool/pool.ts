@@ -1,0 +1,73 @@
+// Worker processes with the adapter loaded: started on demand, reused while sound, and never left running.
+
+import { CannotRunError } from '../../report/job.ts'
+import type { Finding } from '../../report/model.ts'
+import type { AdapterSource } from '../source.ts'
+import { type Reply, Worker } from './worker.ts'
+
+/** Loading may compile TypeScript or start a port, so it is not held to a short timeout meant for calls. */
+const LOAD_TIMEOUT_MS = 60_000
+
+export interface PoolOptions {
+  source: AdapterSource
+  cwd: string
+  timeoutMs: number
+  onLateFailure(this: void, id: string, finding: Finding): void
+}
+
+export class Pool {
+  readonly #options: PoolOptions
+  readonly #workers = new Set<Worker>()
+  readonly #idle: Worker[] = []
+  /** Storages of workers that died in mid-check. */
+  readonly #orphans: unknown[] = []
+
+  constructor(options: PoolOptions) {
+    this.#options = options
+  }
+
+  /** The worker is the caller's until `release`. Throws `CannotRunError` when the adapter does not load. */
+  async acquire(): Promise<Worker> {
+    const idle = this.#idle.pop()
+    if (idle?.usable) return idle
+    if (idle) return this.release(idle).then(() => this.acquire())
+    const { source, cwd, timeoutMs, onLateFailure } = this.#options
+    const worker = new Worker(cwd, onLateFailure)
+    this.#workers.add(worker)
+    const loaded = await worker.call('load', [source], { timeoutMs: Math.max(timeoutMs, LOAD_TIMEOUT_MS) })
+    if (loaded.kind === 'refused') throw new CannotRunError(loaded.message)
+    answerOf(loaded, 'The adapter does not load', worker)
+    return worker
+  }
+
+  async release(worker: Worker): Promise<void> {
+    if (worker.usable) this.#idle.push(worker)
+    else await this.#stop(worker)
+  }
+
+  /** Stops every worker but `spared`, and gives the storages that none of them got to destroy. */
+  async drain(spared?: Worker): Promise<unknown[]> {
+    this.#idle.length = 0
+    await Promise.all([...this.#workers].filter((worker) => worker !== spared).map((worker) => this.#stop(worker)))
+    return this.#orphans.splice(0)
+  }
+
+  /** For a process that is about to exit and cannot wait. */
+  killNow(): void {
+    for (const worker of this.#workers) worker.killNow()
+  }
+
+  async #stop(worker: Worker): Promise<void> {
+    await worker.stop()
+    if (this.#workers.delete(worker)) this.#orphans.push(...worker.storages)
+  }
+}
+
+/** For a request without which the run cannot go on. */
+export function answerOf<Value>(reply: Reply<Value>, what: string, { output }: Worker): Value {
+  if (reply.kind === 'answered') return reply.value
+  if (reply.kind === 'refused') throw new CannotRunError(`${what}: ${reply.message}`)
+  const { message, observed = '' } = reply.finding
+  const printed = output.trim() && `\nIt printed:\n${output.trim()}`
+  throw new CannotRunError(`${what}: ${message}${reply.finding.code === 'timeout' ? '' : ` ${observed}`.trimEnd()}${printed}`)
+}

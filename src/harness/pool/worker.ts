@@ -1,0 +1,154 @@
+// The runner's end of one worker process, which it watches for hangs, crashes and uncaught errors.
+
+import { type ChildProcess, fork } from 'node:child_process'
+import { createRequire } from 'node:module'
+import { killTree } from '../../remote/kill-tree.ts'
+import type { Finding } from '../../report/model.ts'
+import type { Methods, Notice, Order } from './messages.ts'
+
+const KEPT_OUTPUT_LENGTH = 2000
+/** How long a worker has to answer an inquiry, or to end when told. Only a blocked event loop takes longer. */
+const GRACE_MS = 1000
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+export type Reply<Value> =
+  | { kind: 'answered'; value: Value }
+  | { kind: 'refused'; message: string }
+  /** The worker is of no more use. `innocent` means that an earlier check's leftovers brought it down. */
+  | { kind: 'broken'; finding: Finding; innocent?: true }
+
+export interface Limits {
+  /** How long the worker may go without progress. */
+  timeoutMs: number
+  /** The check that the request runs. */
+  id?: string
+}
+
+interface Request extends Limits {
+  timer: NodeJS.Timeout
+  settle(reply: Reply<unknown>): void
+}
+
+export class Worker {
+  /** What the worker would leave behind if it died now. */
+  storages: unknown[] = []
+  /** The end of what it has printed since the latest request. */
+  output = ''
+  usable = true
+  readonly #child: ChildProcess
+  readonly #exited: Promise<void>
+  readonly #onLateFailure: (id: string, finding: Finding) => void
+  #request: Request | undefined
+
+  /** `onLateFailure` hears of a fault in the work of a check that has already ended. */
+  constructor(cwd: string, onLateFailure: (id: string, finding: Finding) => void) {
+    this.#onLateFailure = onLateFailure
+    const entry = createRequire(import.meta.url).resolve('#built/src/harness/pool/worker.entry')
+    // In a group of its own it does not hear Ctrl-C, and what a provider starts can be ended with it.
+    const detached = process.platform !== 'win32'
+    const child = fork(entry, { cwd, detached, execArgv: [], serialization: 'advanced', stdio: ['ignore', 'pipe', 'pipe', 'ipc'] })
+    this.#child = child
+    for (const stream of [child.stdout!, child.stderr!]) {
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        this.output = (this.output + text).slice(-KEPT_OUTPUT_LENGTH)
+      })
+    }
+    child.on('message', (notice: Notice) => this.#receive(notice))
+    child.on('exit', () => this.killNow())
+    // Sending to a worker that has just died fails, and its end says more.
+    child.on('error', () => {})
+    this.#exited = new Promise((resolve) => {
+      child.on('close', (status, signal) => {
+        const how = signal ? `was killed by ${signal}` : `exited with status ${status}`
+        this.#break({ severity: 'error', code: 'process-ended', message: `The provider's process ${how}.` })
+        resolve()
+      })
+    })
+  }
+
+  call<Method extends keyof Methods>(
+    method: Method,
+    args: Parameters<Methods[Method]>,
+    limits: Limits,
+  ): Promise<Reply<ReturnType<Methods[Method]>>> {
+    this.output = ''
+    return new Promise((settle) => {
+      const timer = setTimeout(() => this.#inquire(), Math.min(limits.timeoutMs, LONGEST_TIMER_MS))
+      this.#request = { ...limits, timer, settle: settle as Request['settle'] }
+      this.#send({ type: 'request', method, args })
+    })
+  }
+
+  /** Resolves once the worker and all that it started are gone. Only an idle worker is asked nicely. */
+  async stop(): Promise<void> {
+    if (this.usable && !this.#request) this.#send({ type: 'retire' })
+    else this.#child.kill('SIGTERM')
+    this.usable = false
+    const timer = setTimeout(() => {
+      this.killNow()
+      // A process that left the group may still hold the pipes open.
+      for (const stream of this.#child.stdio) stream?.destroy()
+    }, GRACE_MS)
+    await this.#exited
+    clearTimeout(timer)
+  }
+
+  killNow(): void {
+    this.usable = false
+    killTree(this.#child)
+  }
+
+  #send(order: Order): void {
+    this.#child.send(order)
+  }
+
+  #receive(notice: Notice): void {
+    switch (notice.type) {
+      case 'answer':
+        return this.#settle({ kind: 'answered', value: notice.value })
+      case 'refusal':
+        return this.#settle({ kind: 'refused', message: notice.message })
+      case 'progress':
+        return void this.#request?.timer.refresh()
+      case 'storages':
+        this.storages = notice.storages
+        return
+      case 'pending':
+        return this.#timeOut(notice.calls.join(', ') || undefined, 'still waiting')
+      case 'stray':
+        return this.#stray(notice.id, notice.finding)
+    }
+  }
+
+  #stray(id: string | undefined, finding: Finding): void {
+    if (id === undefined || id === this.#request?.id) return this.#break(finding)
+    this.#onLateFailure(id, finding)
+    if (finding.code !== 'process-ended') return
+    this.usable = false
+    this.#settle({ kind: 'broken', finding, innocent: true })
+  }
+
+  #inquire(): void {
+    const request = this.#request!
+    this.#send({ type: 'inquire' })
+    request.timer = setTimeout(() => this.#timeOut(undefined, 'an event loop that is blocked'), GRACE_MS)
+  }
+
+  #timeOut(after: string | undefined, observed: string): void {
+    if (!this.#request) return
+    const message = `Nothing settled for ${this.#request.timeoutMs / 1000} s.`
+    const hint = 'If the provider is slow rather than stuck, raise --timeout.'
+    this.#break({ severity: 'error', code: 'timeout', message, after, observed, hint })
+  }
+
+  #break(finding: Finding): void {
+    this.usable = false
+    this.#settle({ kind: 'broken', finding })
+  }
+
+  #settle(reply: Reply<unknown>): void {
+    clearTimeout(this.#request?.timer)
+    this.#request?.settle(reply)
+    this.#request = undefined
+  }
+}

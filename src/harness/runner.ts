@@ -1,0 +1,157 @@
+// One adapter under judgement: its plan, its run-wide setup, and checks run on demand in a pool of processes.
+
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { availableParallelism, tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import pLimit, { type LimitFunction } from 'p-limit'
+import { CannotRunError, type JobOptions } from '../report/job.ts'
+import type { Finding, Result } from '../report/model.ts'
+import type { RunSettings } from './execution/execution.ts'
+import type { Plan } from './pool/messages.ts'
+import { answerOf, Pool } from './pool/pool.ts'
+import type { Worker } from './pool/worker.ts'
+import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
+
+const DEFAULT_TIMEOUT_MS = 30_000
+const DEFAULT_SETUP_TIMEOUT_MS = 120_000
+export const DEFAULT_SEED = 1
+
+export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'> {
+  /** Defaults to `reference`. */
+  adapter?: AdapterName
+  /** Widens every bound. */
+  exhaustive?: boolean
+  /** How long a check may go without any call to the provider settling. Defaults to 30 s. */
+  timeoutMs?: number
+}
+
+/** Call `close` however the rest ends. It may be called at any moment, and ends the checks in progress. */
+export class Runner {
+  /** Faults that surfaced after their check had ended, such as a throw from a timer. Complete after `close`. */
+  readonly lateFailures = new Map<string, Finding>()
+  readonly #pool: Pool
+  readonly #limit: LimitFunction
+  readonly #timeoutMs: number
+  readonly #settings: RunSettings
+  #plan: Promise<Plan> | undefined
+  #started: Promise<void> | undefined
+  #closed: Promise<void> | undefined
+  /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
+  #keeper: { worker: Worker; timeoutMs: number } | undefined
+
+  static async open(options: RunnerOptions): Promise<Runner> {
+    const cwd = resolve(options.cwd ?? '.')
+    return new Runner(await resolveSource(options.adapter ?? 'reference', cwd), cwd, options)
+  }
+
+  private constructor(source: AdapterSource, cwd: string, options: RunnerOptions) {
+    const { jobs = availableParallelism(), seed = DEFAULT_SEED, exhaustive = false } = options
+    this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS
+    this.#limit = pLimit(jobs)
+    const onLateFailure = (id: string, finding: Finding) => void this.lateFailures.set(id, finding)
+    this.#pool = new Pool({ source, cwd, timeoutMs: this.#timeoutMs, onLateFailure })
+    const scratchRoot = mkdtempSync(join(realpathSync(tmpdir()), 'dsh-conformance-'))
+    this.#settings = { seed, exhaustive, shared: undefined, scratchRoot }
+    process.once('exit', this.#sweep)
+  }
+
+  plan(): Promise<Plan> {
+    return (this.#plan ??= this.#withWorker(async (worker) => {
+      const reply = await worker.call('plan', [], { timeoutMs: Math.max(this.#timeoutMs, DEFAULT_TIMEOUT_MS) })
+      return answerOf(reply, 'The adapter does not load', worker)
+    }))
+  }
+
+  /** Takes an entry of the plan. Rejects with `CannotRunError` when the adapter cannot be used at all. */
+  async run(planned: Result): Promise<Result> {
+    const { needs: _needs, ...details } = planned.details
+    if (details.why) return { ...planned, details }
+    await (this.#started ??= this.#start())
+    return this.#limit(() => this.#attempt({ ...planned, details }))
+  }
+
+  close(): Promise<void> {
+    return (this.#closed ??= this.#finish())
+  }
+
+  async #start(): Promise<void> {
+    const { hasSetup, setupTimeoutMs: timeoutMs = DEFAULT_SETUP_TIMEOUT_MS } = await this.plan()
+    if (hasSetup) {
+      const worker = await this.#acquire()
+      const reply = await worker.call('setup', [], { timeoutMs })
+      this.#settings.shared = answerOf(reply, "The adapter's setup failed", worker)
+      this.#keeper = { worker, timeoutMs }
+    }
+    await this.#withWorker(async (worker) => {
+      const reply = await worker.call('checkIsolation', [this.#settings], { timeoutMs: this.#timeoutMs, id: '' })
+      if (reply.kind === 'refused') throw new CannotRunError(reply.message)
+      // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
+      const call = reply.kind === 'broken' ? reply.finding.after : undefined
+      if (call === 'createStorage' || call === 'mount') answerOf(reply, `The adapter's ${call} failed`, worker)
+    })
+  }
+
+  async #attempt(planned: Result): Promise<Result> {
+    const result = await this.#withWorker(async (worker) => {
+      const { id } = planned
+      const reply = await worker.call('runCheck', [id, this.#settings], { timeoutMs: this.#timeoutMs, id })
+      if (reply.kind === 'refused') throw new CannotRunError(reply.message)
+      if (reply.kind === 'answered') return withOutput(reply.value, worker)
+      await worker.stop()
+      return reply.innocent ? undefined : withOutput(failedWith(planned, reply.finding), worker)
+    })
+    return result ?? this.#attempt(planned)
+  }
+
+  async #withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {
+    const worker = await this.#acquire()
+    try {
+      return await use(worker)
+    } finally {
+      await this.#pool.release(worker)
+    }
+  }
+
+  #acquire(): Promise<Worker> {
+    if (this.#closed) throw new CannotRunError('The run was stopped.')
+    return this.#pool.acquire()
+  }
+
+  async #finish(): Promise<void> {
+    try {
+      const orphans = await this.#pool.drain(this.#keeper?.worker)
+      if (orphans.length > 0) {
+        const worker = this.#keeper?.worker.usable ? this.#keeper.worker : await this.#pool.acquire()
+        await worker.call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
+      }
+      if (this.#keeper) {
+        const worker = this.#keeper.worker.usable ? this.#keeper.worker : await this.#pool.acquire()
+        const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: this.#keeper.timeoutMs })
+        answerOf(reply, "The adapter's teardown failed", worker)
+      }
+    } finally {
+      await this.#pool.drain()
+      process.off('exit', this.#sweep)
+      this.#sweep()
+    }
+  }
+
+  readonly #sweep = (): void => {
+    this.#pool.killNow()
+    rmSync(this.#settings.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
+  }
+}
+
+export function failedWith(result: Result, finding: Finding): Result {
+  const { rules, states, cuts } = result.details
+  const earlier = result.status === 'skipped' ? [] : result.findings
+  const details = { rules, ...(states && { states }), ...(cuts && { cuts }) }
+  return { ...result, status: 'failed', findings: [...earlier, finding], details }
+}
+
+/** What a provider prints is kept out of the report, unless it may explain a failure. */
+function withOutput(result: Result, { output }: Worker): Result {
+  if (result.status !== 'failed' || output.trim() === '') return result
+  const printed: Finding = { severity: 'note', code: 'provider-output', message: `It printed:\n${output.trim()}` }
+  return { ...result, findings: [...result.findings, printed] }
+}
