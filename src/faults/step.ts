@@ -1,6 +1,7 @@
 // One I/O step of a provider, in the same terms whichever form of `node:fs` it called.
 
-import { basename } from 'node:path'
+import { basename, relative, sep } from 'node:path'
+import type { Finding } from '../report/model.ts'
 
 /**
  * `read` and `write` cover every call that moves data; writing a file by path shows as `open`, `write`, `close`.
@@ -61,4 +62,13 @@ export function matches(pattern: StepPattern, step: Step): boolean {
 /** The step that gives a file this name, by whatever means. */
 export function creating(path: string): StepPattern {
   return (step) => step.creates && step.path === path
+}
+
+/** As a report shows them: relative to the root, so that they read the same on any machine. */
+export function reportedSteps(root: string, steps: readonly Step[]): NonNullable<Finding['steps']> {
+  return steps.map(({ operation, path, fault }) => ({
+    operation,
+    path: relative(root, path).replaceAll(sep, '/') || '.',
+    ...(fault && { fault }),
+  }))
 }

@@ -13,6 +13,8 @@ export interface Provider extends SessionPersistence {
   readonly instance: Mounted
   /** Calls the adapter's `dispose`, at most once, without closing any handle first. */
   dispose(this: void): Promise<void>
+  /** Closes every open handle and disposes, ignoring failures, as the runner does after the check. */
+  retire(this: void): Promise<void>
 }
 
 export interface CheckContext {

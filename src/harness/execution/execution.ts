@@ -85,7 +85,7 @@ export class Execution {
     } finally {
       for (const cleanup of [...disposals, ...deferred].reverse()) {
         // After an injected fault a provider may well fail to close. The checks about closing call it themselves.
-        await this.calls.quietly('close() or dispose() after the check', cleanup).catch(() => {})
+        await this.calls.quietly('cleaning up', cleanup).catch(() => {})
       }
       await this.#destroy(held, directory)
     }
@@ -143,12 +143,15 @@ export class Execution {
     const instance = await track('mount', () => mountAdapter(this.#host.adapter, storage))
     const unclosed = new Set<SessionHandle>()
     let disposal: Promise<void> | undefined
-    disposals.push(async () => {
-      await Promise.allSettled([...unclosed].map(async (handle) => handle.close()))
-      await (disposal ?? instance.dispose())
-    })
     const dispose = () => (disposal ??= track('dispose()', () => instance.dispose()))
-    return { ...trackedService(instance.persistence, track, unclosed), instance, dispose }
+    const retire = () =>
+      this.calls.quietly('close() or dispose()', async () => {
+        await Promise.allSettled([...unclosed].map(async (handle) => handle.close()))
+        unclosed.clear()
+        await Promise.allSettled([(disposal ??= (async () => instance.dispose())())])
+      })
+    disposals.push(retire)
+    return { ...trackedService(instance.persistence, track, unclosed), instance, dispose, retire }
   }
 
   #remark(finding: Finding): void {

@@ -1,7 +1,7 @@
 // Turns the way a check ended into its result.
 
-import { relative, sep } from 'node:path'
 import { inspect } from 'node:util'
+import { reportedSteps } from '../../faults/step.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { type PlannedCheck, skippedResult } from '../plan.ts'
 import { CheckFailure, CheckSkipped } from '../verdict.ts'
@@ -25,7 +25,7 @@ export async function judge(check: PlannedCheck, execution: Execution): Promise<
 
 function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {
   const { calls, watched } = execution
-  const steps = watched && stepsOf(watched)
+  const steps = watched && reportedSteps(watched.root, watched.steps)
   if (error instanceof CheckFailure) {
     const { code = 'rule-broken', message = title, after = calls.last, cause, ...rest } = error.failure
     const observed = cause === undefined ? undefined : describeError(cause)
@@ -44,14 +44,6 @@ function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution
     observed: describeError(error),
     steps,
   }
-}
-
-function stepsOf({ root, steps }: NonNullable<Execution['watched']>): Finding['steps'] {
-  return steps.map(({ operation, path, fault }) => ({
-    operation,
-    path: relative(root, path).replaceAll(sep, '/') || '.',
-    ...(fault && { fault }),
-  }))
 }
 
 /** The error, its causes, and the innermost place in the user's code that it came from. */

@@ -1,0 +1,88 @@
+// Step exploration: record what an action does, then rerun it once for each fault at each of those steps.
+
+import { existsSync, readdirSync } from 'node:fs'
+import { basename } from 'node:path'
+import { addresser, type StepAddress, stepAt } from '../../src/faults/address.ts'
+import type { Step, StepPattern } from '../../src/faults/step.ts'
+import type { Trap } from '../../src/faults/traps.ts'
+import type { Watched } from '../../src/faults/watch.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import { skip } from '../../src/harness/verdict.ts'
+import { logPath } from '../support/planting.ts'
+
+/** A step of the undisturbed run. */
+export interface Rehearsed extends Step {
+  address: StepAddress
+  /** Its place relative to the step that gives the current generation its name. */
+  phase: 'before-naming' | 'naming' | 'after-naming'
+}
+
+/** Sets up a storage and gives the action to watch. */
+export type Arrangement = (context: CheckContext) => Promise<() => Promise<unknown>>
+
+export async function rehearse(context: CheckContext, arrange: Arrangement): Promise<Rehearsed[]> {
+  return context.withFreshStorage(async (fresh) => {
+    const action = await arrange(fresh)
+    const target = logPath(fresh)
+    const existed = existsSync(target)
+    const { outcome, steps } = await fresh.watch(action)
+    await outcome
+    const lasting = readdirSync(fresh.root, { recursive: true, encoding: 'utf8' }).map((path) => basename(path))
+    const addressOf = addresser(fresh.root, lasting)
+    const naming = existed ? -1 : steps.findIndex((step) => step.creates && step.path === target && !step.error)
+    return steps.map((step, index) => ({
+      ...step,
+      address: addressOf(step),
+      phase: index < naming ? 'before-naming' : index === naming ? 'naming' : 'after-naming',
+    }))
+  })
+}
+
+/** Trying only the lookups of a provider whose writes are native would pass it for nothing. */
+export function requireVisible(steps: readonly Rehearsed[], what: 'write' | 'naming'): void {
+  if (steps.some(({ operation, phase }) => operation === what || phase === what)) return
+  const missing = what === 'write' ? 'writes the data' : 'gives the log its name'
+  skip('not-observable', `The step that ${missing} is not a call to node:fs that could be seen.`)
+}
+
+export interface Trial<Case> {
+  context: CheckContext
+  step: Rehearsed
+  case: Case
+  /** Runs the action with the trap at the step. It does not return if this run never takes that step. */
+  disturb: <T>(action: () => Promise<T>, trap: (at: StepPattern) => Trap) => Promise<Watched<T>>
+}
+
+class StepNotTaken extends Error {}
+
+/** Gives `attempt` a fresh storage for each case of each step. If no fault fires, the check is not observable. */
+export async function explore<Case>(
+  context: CheckContext,
+  steps: readonly Rehearsed[],
+  casesAt: (step: Rehearsed) => readonly Case[],
+  attempt: (trial: Trial<Case>) => Promise<void>,
+): Promise<void> {
+  let fired = false
+  for (const step of steps) {
+    for (const each of casesAt(step)) {
+      const trial = context.withFreshStorage((fresh) =>
+        attempt({
+          context: fresh,
+          step,
+          case: each,
+          async disturb(action, trap) {
+            const watched = await fresh.watch(action, { ...trap(stepAt(fresh.root, step.address)), optional: true })
+            if (!watched.steps.some(({ fault }) => fault)) throw new StepNotTaken()
+            fired = true
+            context.tried()
+            return watched
+          },
+        }),
+      )
+      await trial.catch((error: unknown) => {
+        if (!(error instanceof StepNotTaken)) throw error
+      })
+    }
+  }
+  if (!fired) skip('not-observable', 'The provider took no visible step at which to inject the fault.')
+}

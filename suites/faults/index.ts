@@ -1,0 +1,11 @@
+// The checks that explore faults instead of sampling them. docs/faults.md says what each tries.
+
+import type { Check } from '../../src/harness/check.ts'
+import { aborts } from './aborts.ts'
+import { crashes } from './crashes.ts'
+import { ioErrors } from './io-errors.ts'
+import { lease } from './lease.ts'
+import { processes } from './processes.ts'
+import { rivals } from './rivals.ts'
+
+export const faultChecks: Check[] = [...ioErrors, ...aborts, ...rivals, ...crashes, ...lease, ...processes]
