@@ -53,7 +53,7 @@ const mountedSchema = z.object({
 export async function loadAdapter(source: AdapterSource, cwd: string): Promise<Adapter> {
   switch (source.kind) {
     case 'reference':
-      return (await import('../../adapters/reference.ts')).referenceAdapter(source)
+      throw new CannotRunError('The reference adapter is not available yet.')
     case 'dsh':
       return (await import('../../adapters/dsh.ts')).dshAdapter({ cwd })
     case 'exec':

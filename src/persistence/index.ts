@@ -1,2 +1,3 @@
 export * from './adapter.ts'
 export * from './api.ts'
+export * from './errors.ts'

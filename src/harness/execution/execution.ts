@@ -96,7 +96,11 @@ export class Execution {
       await this.calls.quietly('destroyStorage', () => this.#host.adapter.destroyStorage?.(held.storage))
       await rm(directory, { recursive: true, force: true, maxRetries: 3 })
     } catch (error) {
-      this.#remark({ severity: 'warning', code: 'cleanup-failed', message: `Storage was left behind: ${String(error)}` })
+      this.#remark({
+        severity: 'warning',
+        code: 'cleanup-failed',
+        message: `Storage was left behind: ${String(error)}`,
+      })
     }
     this.#storages.delete(held)
     this.#reportStorages()
@@ -178,7 +182,7 @@ export class Execution {
 
 async function catalogOf({ catalog, formatVersion }: Adapter): Promise<CatalogModule> {
   if (catalog) return asCatalogModule(catalog)
-  const { referenceCatalog, CURRENT_VERSION } = await import('../../releases/catalog.ts')
-  if (formatVersion <= CURRENT_VERSION) return referenceCatalog(formatVersion)
-  return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, ['catalog'])
+  return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, [
+    'catalog',
+  ])
 }
