@@ -92,4 +92,6 @@ export interface CatalogParts extends ChainParts {
   currentEncoder: Encoder
   restoreCurrent: Restorer
   restoreTransformedCurrent: Restorer
+  /** The current vocabulary, for a provider's own checks of each event. */
+  eventTypes?: ReadonlySet<string>
 }
