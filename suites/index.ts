@@ -2,4 +2,6 @@
 
 import type { Check } from '../src/harness/check.ts'
 
-export const checks: Check[] = []
+import { faultChecks } from './faults/index.ts'
+
+export const checks: Check[] = [...faultChecks]
