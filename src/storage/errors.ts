@@ -34,3 +34,13 @@ export function errnoOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code
   return typeof code === 'string' && !(error instanceof LogError) ? code : undefined
 }
+
+/** Nothing when the path does not exist. No other failure means that. */
+export async function ifPresent<Value>(call: Promise<Value>): Promise<Value | undefined> {
+  try {
+    return await call
+  } catch (error) {
+    if (errnoOf(error) === 'ENOENT') return undefined
+    throw error
+  }
+}

@@ -1,5 +1,6 @@
 // DSH's directory layout: <root>/<project key>/<encoded id>/<generation file>.
 
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { generationName, parseGenerationName } from './generation-names.ts'
 import type { Compression } from '../persistence/adapter.ts'
@@ -19,6 +20,11 @@ export interface GenerationFile {
 interface SessionAddress {
   id: string
   cwd?: string
+}
+
+/** Where DSH keeps its sessions. */
+export function defaultRoot(): string {
+  return join(process.env.DSH_HOME || join(homedir(), '.dsh'), 'sessions')
 }
 
 export function encodeSessionId(id: string): string {

@@ -15,6 +15,12 @@ export function parseRow(text: string, line: number, limits: Limits = DEFAULT_LI
   }
 }
 
+/** Throws the `LimitError` that reading this line back would. */
+export function checkLimits(text: string, limits: Limits): void {
+  if (Buffer.byteLength(text) > limits.maxLineBytes) throw limitExceeded('maxLineBytes', limits)
+  if (nestsDeeperThan(text, limits.maxNesting)) throw limitExceeded('maxNesting', limits)
+}
+
 function syntaxFault(text: string, line: number, { message }: SyntaxError): DamagedLogError {
   if (text.trim() === '') return new DamagedLogError('blank-line', 'the line is blank, which is not JSON', { line })
   if (text.startsWith(BYTE_ORDER_MARK)) {
