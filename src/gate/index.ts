@@ -1,1 +1,2 @@
-export {}
+export { gate } from './gate.ts'
+export type { GateOptions } from './options.ts'

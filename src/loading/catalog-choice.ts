@@ -9,7 +9,7 @@ export type CatalogChoice =
   | { kind: 'reference'; target?: number | 'latest' }
   | { kind: 'module'; name: string; file: string; description: string }
 
-export interface CatalogOptions {
+export interface CatalogLookup {
   /** A module path, a package name, or `reference`. */
   catalog?: string
   /** The format version of our reference catalog to use. */
@@ -27,7 +27,7 @@ const DSH_CATALOG_USERS = ['@deepseek-ai/dsh-session-persistence-jsonl', '@deeps
  * The first of: the options, the config, the enclosing workspace's catalog, the installed DSH's, and our reference.
  * One that is there but unusable throws `CannotRunError`: falling back would pass code that was never run.
  */
-export async function chooseCatalog({ catalog, target, config, cwd = '.' }: CatalogOptions): Promise<CatalogChoice> {
+export async function chooseCatalog({ catalog, target, config, cwd = '.' }: CatalogLookup): Promise<CatalogChoice> {
   if (target !== undefined && catalog !== undefined && catalog !== 'reference') {
     throw new CannotRunError(`--target picks a version of the reference catalog, so it cannot go with ${catalog}.`)
   }

@@ -1,6 +1,7 @@
 // Importing a user's module, in TypeScript, ESM or CommonJS, as their own tools would resolve it.
 
 import { existsSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
@@ -19,6 +20,8 @@ export interface ImportOptions {
   /** Takes every workspace package from its `src` folder, even one that tsconfig `paths` leaves out. */
   sources?: boolean
 }
+
+const OWN_NAME = 'dsh-session-conformance'
 
 const imported = new Map<string, Promise<ModuleExports>>()
 
@@ -65,10 +68,24 @@ async function createLoader(directory: string, options: ImportOptions): Promise<
   const isInstalled = directory.split(sep).includes('node_modules')
   const paths = isInstalled ? undefined : await findTsconfigPaths(directory)
   const alias = options.sources && !isInstalled ? await sourceAliases(directory, paths?.candidates) : {}
+  const settings = { tsconfigPaths: paths?.file ?? false, alias: { ...ownAliases(directory), ...alias } }
   return {
-    jiti: createJiti(join(directory, 'index.js'), { tsconfigPaths: paths?.file ?? false, alias }),
+    jiti: createJiti(join(directory, 'index.js'), settings),
     redirects: paths !== undefined || Object.keys(alias).length > 0,
   }
+}
+
+/** Where this package is not installed, as under `npx`, a module that imports it gets the running copy. */
+function ownAliases(directory: string): Record<string, string> {
+  if (findInstalledPackage(OWN_NAME, directory)) return {}
+  const require = createRequire(import.meta.url)
+  const manifest = require.resolve(`${OWN_NAME}/package.json`)
+  const { exports } = require(manifest) as { exports: Record<string, string> }
+  const entries = Object.entries(exports).map(([subpath, file]) => [
+    OWN_NAME + subpath.slice(1),
+    join(manifest, '..', file),
+  ])
+  return Object.fromEntries(entries)
 }
 
 type Candidates = (specifier: string) => string[]

@@ -1,11 +1,28 @@
-import { CannotRunError } from '../../report/job.ts'
 import { defineCommand } from '../command.ts'
+import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[session: string, scenario: string], LogFlags & { root?: string; force?: true }>({
   name: 'record',
-  summary: 'Write a stored session as fixtures',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('record is not available yet.')
+  summary: 'Write a stored session and its children as fixtures; message text is kept',
+  selects: false,
+  declare(command) {
+    addCatalogOptions(command)
+      .argument('<session>', "a session's id, folder or log, or an unzipped export")
+      .argument('<scenario>', 'the folder to write to')
+      .option('--root <folder>', "the store in which to look for an id (default: DSH's)")
+      .option('--force', 'replace fixtures of the current generation; older ones are never replaced')
+    addLimitOptions(command)
+  },
+  async run({ args: [session, scenario], options, job, config }) {
+    const { record } = await import('../../gate/recording/record.ts')
+    return record({
+      ...job,
+      ...logOptions(options),
+      config,
+      session,
+      scenario,
+      root: options.root,
+      force: options.force,
+    })
   },
 })

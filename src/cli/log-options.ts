@@ -1,0 +1,41 @@
+// The options of the commands that read logs: whose catalog judges them, and how large they may be.
+
+import { type Command, InvalidArgumentError } from 'commander'
+import type { Limits } from '../storage/limits.ts'
+import { integer } from './command.ts'
+
+export interface LogFlags extends Partial<Limits> {
+  catalog?: string
+  target?: number | 'latest'
+}
+
+export function addCatalogOptions(command: Command): Command {
+  return command
+    .option('--catalog <module>', 'a catalog module or package, or "reference" (default: yours, if one is found)')
+    .option('--target <version>', 'use the reference catalog at this format version, or "latest"', target)
+}
+
+export function addLimitOptions(command: Command): Command {
+  return command
+    .optionsGroup('Limits:')
+    .option('--max-line-bytes <n>', 'longest line (default: 128 MiB)', integer(1))
+    .option('--max-nesting <n>', 'deepest row (default: 1000 levels)', integer(1))
+    .option('--max-frame-bytes <n>', 'largest decompressed frame (default: 1 GiB)', integer(1))
+}
+
+/** The flags as a job takes them. */
+export function logOptions({
+  catalog,
+  target,
+  maxLineBytes,
+  maxNesting,
+  maxFrameBytes,
+}: LogFlags): Pick<LogFlags, 'catalog' | 'target'> & { limits: Partial<Limits> } {
+  return { catalog, target, limits: { maxLineBytes, maxNesting, maxFrameBytes } }
+}
+
+function target(text: string): number | 'latest' {
+  if (text === 'latest') return text
+  if (/^v?\d+$/.test(text)) return Number(text.replace('v', ''))
+  throw new InvalidArgumentError('Give a format version, such as 3, or "latest".')
+}

@@ -1,0 +1,28 @@
+// What the jobs over fixtures take.
+
+import type { CatalogOptions } from '../loading/catalogs.ts'
+import type { Adapter } from '../persistence/adapter.ts'
+import type { JobOptions } from '../report/job.ts'
+import type { Limits } from '../storage/limits.ts'
+import type { GateConfig } from './config.ts'
+
+export interface FixtureJobOptions extends JobOptions, CatalogOptions {
+  /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */
+  config?: { dir: string; catalog?: string; gate?: GateConfig }
+  limits?: Partial<Limits>
+}
+
+export interface GateOptions extends FixtureJobOptions {
+  /** Files, folders or globs. Defaults to the config's `gate.paths`, and then to `cwd`. */
+  paths?: readonly string[]
+  /** Also plants each fixture that restores in this adapter's storage, and opens it there. */
+  through?: Adapter
+  /** How long one call into that adapter or its provider may take. Defaults to a minute. */
+  timeoutMs?: number
+  /** A git ref. A generation committed there must still exist, and unless it is the current one be unchanged. */
+  against?: string
+  /** The folder of event snapshots. Defaults to the config's `gate.snapshots`. */
+  snapshots?: string
+  /** Writes the snapshots instead of comparing with them. */
+  updateSnapshots?: boolean
+}

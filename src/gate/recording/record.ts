@@ -1,0 +1,107 @@
+// Turns a stored session and its children into the projected fixtures of one scenario.
+
+import { existsSync, readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import type { Catalog } from '../../format/catalog-api.ts'
+import { openCatalog } from '../../loading/catalogs.ts'
+import { createReport, type Finding, type Report } from '../../report/model.ts'
+import { toLines } from '../../storage/encode.ts'
+import { defaultRoot } from '../../storage/layout.ts'
+import { idOf } from '../fixtures/discovery.ts'
+import { CWD_TOKEN } from '../fixtures/materialize.ts'
+import { fixtureName } from '../fixtures/names.ts'
+import { fixtureText } from '../fixtures/write.ts'
+import { failed } from '../judgement.ts'
+import type { FixtureJobOptions } from '../options.ts'
+import { type Failure, failureOf, restoreFixture } from '../restore.ts'
+import { checkedDraft, type Draft, writeDrafts } from './drafts.ts'
+import { redact } from './redact.ts'
+import { familyOf, findLog, readStoredSession, type StoredSession } from './stored-session.ts'
+
+export interface RecordOptions extends FixtureJobOptions {
+  /** A log file, a session's folder, an unzipped export, or the id of a session in `root`. */
+  session: string
+  /** The folder to write to. */
+  scenario: string
+  /** The store in which an id is looked up. Defaults to DSH's. */
+  root?: string
+  /** Allows replacing fixtures of the current generation. Older ones are never replaced. */
+  force?: boolean
+}
+
+const TEXT_IS_KEPT: Finding = {
+  severity: 'warning',
+  code: 'message-text-kept',
+  message: 'message text is kept: what the user, the model and the tools wrote is in these fixtures',
+  hint: 'Read them before you commit them.',
+}
+
+const TORN_TAIL: Finding = {
+  severity: 'warning',
+  code: 'torn-tail-left-out',
+  message: 'the stored log ends in an unfinished write, which was left out',
+}
+
+/** Each fixture keeps the format that its log is stored in. Nothing is written unless all of them restore. */
+export async function record(options: RecordOptions): Promise<Report> {
+  const cwd = resolve(options.cwd ?? '.')
+  const dir = options.config?.dir ?? cwd
+  const log = findLog(options.session, resolve(cwd, options.root ?? defaultRoot()), cwd)
+  const { catalog, subject } = await openCatalog(options)
+
+  const { logs, unknown } = await familyOf(log, options)
+  const sessions: StoredSession[] = []
+  const refused: Draft[] = []
+  for (const path of logs) {
+    const session = await restorableSession(path, catalog, options)
+    if ('verdict' in session) refused.push({ id: idOf(path, dir), path, ...failed(session) })
+    else sessions.push(session)
+  }
+  if (refused.length > 0) return createReport('record', subject, writeDrafts(refused))
+
+  redact(sessions)
+  const drafts: Draft[] = []
+  for (const [role, { header, rows, torn }] of sessions.entries()) {
+    const version = header.version as number
+    const path = join(resolve(cwd, options.scenario), fixtureName({ role, version }))
+    const draft = await checkedDraft({ id: idOf(path, dir), path }, fixtureText(header, rows), catalog, options)
+    if (role === 0) draft.findings.push(TEXT_IS_KEPT, ...unknown.map((other) => possibleChild(idOf(other, dir))))
+    if (torn) draft.findings.push(TORN_TAIL)
+    drafts.push(guardExisting(draft, version === catalog.currentVersion, options))
+  }
+  return createReport('record', subject, writeDrafts(drafts))
+}
+
+/** Judged with its envelopes, since leaving them out would hide a gap in the log. */
+async function restorableSession(
+  path: string,
+  catalog: Catalog,
+  options: RecordOptions,
+): Promise<StoredSession | Failure> {
+  try {
+    const session = await readStoredSession(path, options)
+    // The log may come from a system whose paths are not absolute here.
+    const text = toLines([{ ...session.header, cwd: CWD_TOKEN }, ...session.rows])
+    const { outcome } = await restoreFixture(Buffer.from(text), catalog, options)
+    return outcome.verdict === 'restored' ? session : outcome
+  } catch (error) {
+    options.signal?.throwIfAborted()
+    return failureOf(error, path, options)
+  }
+}
+
+function guardExisting(draft: Draft, isCurrent: boolean, { force }: RecordOptions): Draft {
+  const { text, ...unwritten } = draft
+  if (text === undefined || !existsSync(draft.path) || (force && isCurrent)) return draft
+  if (readFileSync(draft.path, 'utf8').replaceAll('\r\n', '\n') === text) return { ...unwritten, title: 'unchanged' }
+  const hint = isCurrent
+    ? 'Record into another folder, or replace it with --force.'
+    : 'Only a fixture of the current generation can be replaced. Record into another folder.'
+  const message = 'another recording is already there'
+  return { ...unwritten, findings: [{ severity: 'error', code: 'fixture-exists', message, hint }] }
+}
+
+function possibleChild(file: string): Finding {
+  const message = 'this log has no readable header, so it was left out although it might be a child'
+  return { severity: 'warning', code: 'possible-child-unreadable', message, file }
+}

@@ -1,0 +1,102 @@
+// Finds a stored session and its children, in a store or an unzipped export, and reads them as a provider would.
+
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import type { JsonObject } from '../../format/model.ts'
+import { CannotRunError } from '../../report/job.ts'
+import { compressionOf, encodeSessionId, generationsAmong } from '../../storage/layout.ts'
+import { resolveLimits } from '../../storage/limits.ts'
+import { readHeaderLine, readLines } from '../../storage/reader.ts'
+import { fileBytes, HEADER_CHUNK_BYTES } from '../../storage/source.ts'
+import { type FixtureReadOptions, type LoadedFixture, parseObject } from '../fixtures/read.ts'
+
+export interface StoredSession extends LoadedFixture {
+  /** Whether the log ends in an unfinished write, which was left out. */
+  torn: boolean
+}
+
+export interface Family {
+  /** The log of the session, then those of its descendants by age. */
+  logs: string[]
+  /** Logs whose header cannot be read. Any of them might be a child. */
+  unknown: string[]
+}
+
+/** `session` is a log file, a session's folder, or an id in the store at `root`. */
+export function findLog(session: string, root: string, cwd: string): string {
+  const path = resolve(cwd, session)
+  if (existsSync(path) && !statSync(path).isDirectory()) return path
+  const folders = existsSync(path) ? [path] : foldersIn(root).map((project) => join(project, encodeSessionId(session)))
+  const [log, ...others] = folders.flatMap(highestLog)
+  if (log === undefined)
+    throw new CannotRunError(`${session} is neither a stored session nor the id of one in ${root}.`)
+  if (others.length > 0) throw new CannotRunError(`${session} is both ${log} and ${others[0]}. Name one by its path.`)
+  return log
+}
+
+export async function familyOf(log: string, options: FixtureReadOptions): Promise<Family> {
+  const unknown: string[] = []
+  const headerOf = (path: string): Promise<JsonObject | undefined> =>
+    readHeader(path, options).catch(() => void unknown.push(path))
+  const childrenOf = new Map<unknown, { path: string; header: JsonObject }[]>()
+  for (const path of neighbours(dirname(log)).flatMap(highestLog)) {
+    options.signal?.throwIfAborted()
+    const header = await headerOf(path)
+    // A fork that a user made has a parent too, but is a session of its own.
+    if (header?.origin !== 'subagent') continue
+    const siblings = childrenOf.get(header.parentSession) ?? []
+    childrenOf.set(header.parentSession, siblings)
+    siblings.push({ path, header })
+  }
+  const ids = new Set([(await headerOf(log))?.id])
+  const descendants: { path: string; header: JsonObject }[] = []
+  for (const parent of ids) {
+    for (const child of childrenOf.get(parent) ?? []) {
+      if (!ids.has(child.header.id)) descendants.push(child)
+      ids.add(child.header.id)
+    }
+  }
+  descendants.sort((a, b) => Number(a.header.createdAt) - Number(b.header.createdAt))
+  return { logs: [log, ...descendants.map(({ path }) => path)], unknown }
+}
+
+/** Rejects with a `LogError` or an errno. */
+export async function readStoredSession(path: string, options: FixtureReadOptions): Promise<StoredSession> {
+  const limits = resolveLimits(options.limits)
+  const header = await readHeader(path, options)
+  const rows: JsonObject[] = []
+  const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
+    if (line > 1) rows.push(parseObject(text, line, limits))
+  })
+  return { header, rows, torn: end.torn !== undefined }
+}
+
+async function readHeader(path: string, options: FixtureReadOptions): Promise<JsonObject> {
+  const bytes = fileBytes(path, HEADER_CHUNK_BYTES)
+  const text = await readHeaderLine(bytes, { ...options, compression: compressionOf(path) })
+  return parseObject(text ?? '', 1, resolveLimits(options.limits))
+}
+
+/** The folders that may hold children: every session of the store, or the `subagents` of an export. */
+function neighbours(folder: string): string[] {
+  const isInStore = /^--.*--$|^_no-cwd$/.test(basename(dirname(folder)))
+  return isInStore ? foldersIn(resolve(folder, '../..')).flatMap(foldersIn) : foldersIn(join(folder, 'subagents'))
+}
+
+function foldersIn(folder: string): string[] {
+  return namesIn(folder).map((name) => join(folder, name))
+}
+
+function highestLog(folder: string): string[] {
+  return generationsAmong(namesIn(folder))
+    .slice(0, 1)
+    .map(({ name }) => join(folder, name))
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder).sort() : []
+  } catch (cause) {
+    throw new CannotRunError(`Cannot look for sessions in ${folder}: ${(cause as Error).message}`, { cause })
+  }
+}
