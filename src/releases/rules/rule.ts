@@ -26,8 +26,10 @@ export function addFlaws(flaws: Flaws, key: string | number, found: Flaw[]): Fla
   return [...(flaws ?? []), ...found.map((each) => ({ ...each, keyPath: [key, ...each.keyPath] }))]
 }
 
+const ROW: KeyPath = []
+
 /** Applies a rule to the value at `root` of a row. */
-export function faultsIn(rule: Rule, value: unknown, seq: number, root: KeyPath = []): Fault[] | undefined {
+export function faultsIn(rule: Rule, value: unknown, seq: number, root: KeyPath = ROW): Fault[] | undefined {
   return rule(value, seq)?.map(({ code, keyPath, problem }) => {
     const path = [...root, ...keyPath]
     return releaseFault(code, `${formatKeyPath(path) || 'the row'} ${problem}`, path)

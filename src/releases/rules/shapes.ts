@@ -29,29 +29,45 @@ export function open(shape: Shape): Rule {
   return objectRule(shape, false)
 }
 
+interface Member {
+  key: string
+  rule: Rule
+  isRequired: boolean
+}
+
+function toMember([written, spec]: [string, Spec]): Member {
+  const isRequired = !written.endsWith('?')
+  return { key: isRequired ? written : written.slice(0, -1), rule: compile(spec), isRequired }
+}
+
 function objectRule(shape: Shape, isExact: boolean): Rule {
   const members = new Map(
-    Object.entries(shape).map(([key, spec]) => [
-      key.replace(/\?$/, ''),
-      { rule: compile(spec), isRequired: !key.endsWith('?') },
-    ]),
+    Object.entries(shape)
+      .map(toMember)
+      .map((member) => [member.key, member]),
   )
   const required = Object.keys(shape).filter((key) => !key.endsWith('?'))
   const comparisons = shape[ALSO] ?? []
+  // A writer keeps its key order, so the member last seen at a position is nearly always the one there now.
+  const lastSeen: (Member | undefined)[] = []
   return (value, seq) => {
     if (!isObject(value)) return mustBe('an object', value)
     let flaws: Flaws
     let unexpected: string[] | undefined
     let requiredSeen = 0
+    let position = 0
     for (const key in value) {
-      const member = members.get(key)
+      let member = lastSeen[position]
+      if (member?.key !== key) member = lastSeen[position] = members.get(key)
       if (member === undefined) {
         if (isExact) (unexpected ??= []).push(key)
         continue
       }
+      position++
+      const item = value[key]
       if (member.isRequired) requiredSeen++
-      else if (value[key] === undefined) continue
-      const found = member.rule(value[key], seq)
+      else if (item === undefined) continue
+      const found = member.rule(item, seq)
       if (found) flaws = addFlaws(flaws, key, found)
     }
     if (requiredSeen < required.length) {

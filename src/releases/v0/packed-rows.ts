@@ -62,7 +62,8 @@ const times: Rule<JsonObject> = (row) => {
   const gaps = (data.texts ?? data.args).length - 1
   if (dt.length !== gaps)
     return flaw('inconsistent-members', `must have ${gaps} items, but has ${dt.length}`, 'data', 'dt')
-  for (let [index, time] = [0, time0]; index < gaps; index++) {
+  let time = time0
+  for (let index = 0; index < gaps; index++) {
     const gap = dt[index]
     if (!isInteger(gap) || !Number.isSafeInteger((time += gap))) {
       return flaw('invalid-value', 'must be a whole number that keeps the time a safe integer', 'data', 'dt', index)
@@ -95,7 +96,8 @@ export function toRun(row: JsonObject, firstSeq: number): ChunkRun {
       : { type, time0, index, dt, texts: data.texts }
   let lastTime = time0
   for (const gap of dt) lastTime += gap
-  const [eventCount, lastSeq] = [dt.length + 1, firstSeq + dt.length]
+  const eventCount = dt.length + 1
+  const lastSeq = firstSeq + dt.length
   const run: ChunkRun = {
     runType: CHUNK_RUN,
     firstSeq,

@@ -1,5 +1,6 @@
 // The edge from v0 to v1: one event out for each that comes in, normalized and then held to v0's payload rules.
 
+import { isObject } from '../../format/json.ts'
 import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
 import type { Fault } from '../../format/refusal.ts'
@@ -17,6 +18,11 @@ export function createV0ToV1(descriptors: Descriptors): Migration {
   return releasedEdge({ fromVersion: 0, createStage: (input) => new V0ToV1Stage(input, payloads) })
 }
 
+/** Most events are these, and nothing applies to them. With a `message`, even a chunk could lend its id to a replacement. */
+function isPlainChunk({ type, data }: SessionEvent): boolean {
+  return type === 'assistant/chunk' && isObject(data) && data.message === undefined
+}
+
 class V0ToV1Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number
   private readonly header: SessionHeader
@@ -31,6 +37,7 @@ class V0ToV1Stage implements Stage<Context> {
   }
 
   transformEvent(stored: SessionEvent, context: Context): void {
+    if (isPlainChunk(stored)) return context.emitEvent(stored)
     const event = this.normalizer.normalize(stored)
     refuseAll(this.normalizer.faults ?? this.faultsOf(event), context)
     context.emitEvent(event)

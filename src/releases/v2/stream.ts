@@ -10,6 +10,7 @@ import { fragmentsOf, type PackedRecord, toolCallRecord } from '../v0/packed-row
 export type StreamRecord = PackedRecord | { type: 'chunk'; time: number; chunk: JsonObject }
 
 interface Delta {
+  type: string
   index: number
   text: string
   id: string
@@ -25,37 +26,54 @@ export class StreamAccumulator {
 
   /** Takes a chunk that `chunkEvent` has passed. */
   addChunk(time: number, chunk: JsonObject): void {
-    const { index, text, id, name, argumentsDelta } = chunk as unknown as Delta
-    if (chunk.type === 'text-delta' || chunk.type === 'reasoning-delta') {
-      const type = chunk.type === 'text-delta' ? 'text-chunks' : 'reasoning-chunks'
-      this.addRecord({ type, time0: time, index, dt: [], texts: [text] }, time)
-    } else if (chunk.type === 'tool-call-delta' && id !== '' && name !== '') {
-      this.addRecord(toolCallRecord(time, index, [], { id, name }, [argumentsDelta]), time)
+    const delta = chunk as unknown as Delta
+    const { type, index } = delta
+    if (type === 'text-delta' || type === 'reasoning-delta') {
+      const packed = type === 'text-delta' ? 'text-chunks' : 'reasoning-chunks'
+      if (this.join(packed, delta, time)) this.fragments.push(delta.text)
+      else this.start({ type: packed, time0: time, index, dt: [], texts: [delta.text] })
+    } else if (type === 'tool-call-delta' && delta.id !== '' && delta.name !== '') {
+      if (this.join('tool-call-chunks', delta, time)) this.fragments.push(delta.argumentsDelta)
+      else this.start(toolCallRecord(time, index, [], delta, [delta.argumentsDelta]))
     } else {
       this.records.push({ type: 'chunk', time, chunk })
       this.open = undefined
     }
+    this.lastTime = time
   }
 
   /** Never modifies `record`. */
   addRecord(record: PackedRecord, lastTime: number): void {
-    const gap = record.time0 - this.lastTime
+    if (this.join(record.type, record, record.time0)) {
+      append((this.open as PackedRecord).dt, record.dt)
+      append(this.fragments, fragmentsOf(record))
+    } else this.start(copyOf(record))
     this.lastTime = lastTime
-    if (!this.open || !continues(this.open, record) || !Number.isSafeInteger(gap)) {
-      this.open = copyOf(record)
-      this.records.push(this.open)
-      return
-    }
-    const [dt, fragments] = [this.open.dt, fragmentsOf(this.open)]
-    dt.push(gap)
-    for (const each of record.dt) dt.push(each)
-    for (const each of fragmentsOf(record)) fragments.push(each)
+  }
+
+  private get fragments(): string[] {
+    return fragmentsOf(this.open as PackedRecord)
+  }
+
+  private start(record: PackedRecord): void {
+    this.records.push(record)
+    this.open = record
+  }
+
+  /** Adds the gap up to `time` to the open record, if what comes then continues it. */
+  private join(type: PackedRecord['type'], next: { index: number; id?: string; name?: string }, time: number): boolean {
+    const last = this.open
+    const gap = time - this.lastTime
+    if (last?.type !== type || last.index !== next.index || !Number.isSafeInteger(gap)) return false
+    if (last.type === 'tool-call-chunks' && (last.id !== next.id || last.name !== next.name)) return false
+    last.dt.push(gap)
+    return true
   }
 }
 
-function continues(last: PackedRecord, next: PackedRecord): boolean {
-  const [one, other] = [last as Partial<Delta>, next as Partial<Delta>]
-  return last.type === next.type && last.index === next.index && one.id === other.id && one.name === other.name
+/** A spread would overflow the stack on a long run. */
+function append<Item>(target: Item[], items: readonly Item[]): void {
+  for (let index = 0; index < items.length; index++) target.push(items[index] as Item)
 }
 
 function copyOf(record: PackedRecord): PackedRecord {
@@ -68,7 +86,8 @@ function copyOf(record: PackedRecord): PackedRecord {
 /** A delta may have other members, which are dropped. Nearly all have none, and so skip the walk for lossless JSON. */
 function delta(members: Shape): Rule {
   const shape = { type: string, index: count, ...members }
-  const [exact, loose] = [compile(shape), open(shape)]
+  const exact = compile(shape)
+  const loose = open(shape)
   return (chunk, seq): Flaws => exact(chunk, seq) && (loose(chunk, seq) ?? opaque(chunk, seq))
 }
 
