@@ -4,14 +4,14 @@ import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/harness/verdict.ts'
 import type { StoredLog } from '../src/persistence/adapter.ts'
-import { encodeText, toLines } from '../src/storage/encode.ts'
+import { toLines } from '../src/storage/encode.ts'
 import { CORRUPT, refuses, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from './support/expect.ts'
 import { migratedVersions, oldLog } from './support/history.ts'
-import { bytesOf, logPath, plant, plantBytes, plantFile } from './support/planting.ts'
+import { plant, plantFile, plantText } from './support/planting.ts'
 import { ID, migrate } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, load, loadFresh, mountStored, store } from './support/sessions.ts'
-import { type Draft, endOfSeed, foreignEvent, fork, requestHeader, type Story, turn, userMessage } from './support/stories.ts'
+import { type Draft, endOfSeed, foreignEvent, fork, numbered, requestHeader, type Story, turn, userMessage } from './support/stories.ts'
 
 const REQUIRED_UNKNOWN = foreignEvent({}, {})
 
@@ -164,13 +164,12 @@ export const validation: Check[] = [
     async run(context, row) {
       needsFormat(context, 3)
       const { logOf, turnAfter } = await samplesFor(context)
-      const [opening, retired] = turnAfter([], row)
-      const start = await bytesOf(context, logOf(opening ? [opening] : []))
+      const { header, rows } = logOf(turnAfter([]).slice(0, 1))
+      const retired = numbered([row], rows.length)
 
       const hint = 'Test each row for retired syntax before deciding that it belongs to a recoverable tail.'
       for (const badRow of ['', 'not JSON\n']) {
-        const tail = await encodeText(badRow + toLines([retired]), context.compression)
-        plantBytes(logPath(context), Buffer.concat([start, tail]))
+        await plantText(context, [toLines([header]), toLines(rows) + badRow + toLines(retired)])
         await refuses(loadFresh(context, ID), [UNSUPPORTED, CORRUPT], hint)
       }
     },

@@ -2,17 +2,17 @@
 
 import { basename, dirname } from 'node:path'
 import type { StepPattern } from '../../src/faults/step.ts'
-import type { ChildFact } from '../../src/format/model.ts'
+import type { ChildFact, SessionEvent } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/harness/verdict.ts'
 import type { Adapter, StoredLog } from '../../src/persistence/adapter.ts'
 import { generationsAmong, LOCK_FILE } from '../../src/storage/layout.ts'
 import { rejectionOf, UNSUPPORTED } from './expect.ts'
 import { logPath, plant, plantFile } from './planting.ts'
-import { ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
+import { CWD, ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
 import type { SampleLog } from './samples.ts'
 import { loadFresh } from './sessions.ts'
-import { conversation, emptyTurns, NEWEST_RELEASED, type Story } from './stories.ts'
+import { conversation, emptyTurns, foreignEvent, NEWEST_RELEASED, type Story, turn } from './stories.ts'
 
 interface HistoricalOptions {
   /** Defaults to the newest that the provider migrates. */
@@ -52,6 +52,43 @@ export async function plantHistorical(context: CheckContext, options?: Historica
   return { log, source: await plantFile(context, log), target: logPath(context, { id: log.id }) }
 }
 
+/** The story once in every format that the provider migrates, each under an id that names the format. */
+export async function plantEachFormat(context: CheckContext, story?: Story): Promise<PlantedHistory[]> {
+  const planted: PlantedHistory[] = []
+  for (const version of await migratedVersions(context)) {
+    planted.push(await plantHistorical(context, { version, story, members: { id: `from-v${version}` } }))
+  }
+  return planted
+}
+
+/** A historical log that every catalog refuses, though only after its first rows. Returns its path. */
+export async function plantRefused(context: CheckContext): Promise<string> {
+  const story: Story = () => [...turn(1), ...turn(2, foreignEvent({}, {}))]
+  return plantFile(context, oldLog(await newestMigratedVersion(context), story))
+}
+
+interface PlantedFamily extends PlantedHistory {
+  /** The parent's events when migrated with no regard to children. */
+  alone: SessionEvent[]
+  childFiles: string[]
+}
+
+/** A parent with two subagent children, one of them in another project. */
+export async function plantFamily(context: CheckContext, version: number): Promise<PlantedFamily> {
+  const id = `parent-v${version}`
+  const descriptor = { version: 3, provider: 'spawn', mode: 'one-shot', label: 'search' }
+  const story: Story = () => [{ type: 'subagent/descriptor', data: descriptor }, ...turn(1)]
+  const children: ChildFact[] = []
+  const childFiles: string[] = []
+  for (const [createdAt, cwd] of [CWD, '/elsewhere'].entries()) {
+    const members = { id: `${id}-child-${createdAt}`, createdAt, cwd, parentSession: id, origin: 'subagent' }
+    childFiles.push(await plantFile(context, oldLog(version, story, { ...members, delegationDepth: 1 })))
+    children.push({ childId: members.id, childCreatedAt: createdAt, descriptorCount: 1, descriptor })
+  }
+  const parent = await plantHistorical(context, { version, members: { id }, children })
+  return { ...parent, childFiles, alone: migrate(await context.catalog(), parent.log).events }
+}
+
 /** The step that begins a stage beside this source. It comes after the source is read and before it is rechecked. */
 export function staging(source: string): StepPattern {
   return ({ creates, path }) => {
@@ -74,6 +111,14 @@ export async function migratedVersions(context: CheckContext): Promise<number[]>
   const versions = probed.get(context.adapter) ?? (await probe(context))
   probed.set(context.adapter, versions)
   return versions.length > 0 ? versions : skip('not-applicable', 'the provider migrates no older format')
+}
+
+/** Those of v0 and v1, the formats with packed rows and `seedLength`, that the provider opens. */
+export async function packedVersions(context: CheckContext): Promise<number[]> {
+  const { formatVersion } = context
+  const opened = formatVersion < 2 ? [formatVersion] : await migratedVersions(context)
+  const versions = opened.filter((version) => version < 2)
+  return versions.length > 0 ? versions : skip('not-applicable', 'the provider opens neither v0 nor v1')
 }
 
 async function probe(context: CheckContext): Promise<number[]> {

@@ -4,7 +4,7 @@ import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
-import { encodeLog, plantLog } from '../../src/storage/encode.ts'
+import { encodeLog, encodeText, plantLog } from '../../src/storage/encode.ts'
 import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
 import { CWD, ID } from './released-logs.ts'
 
@@ -46,4 +46,10 @@ interface Place {
 export function logPath(context: CheckContext, place: Place = {}): string {
   const { version, ...address } = { id: ID, cwd: CWD, version: context.formatVersion, ...place }
   return join(sessionDirectory(context.root, address), generationFileName(version, context.compression))
+}
+
+/** A generation of any text. With Zstandard, each part is a complete frame. Returns the file's path. */
+export async function plantText(context: CheckContext, text: string | string[], place?: Place): Promise<string> {
+  const parts = await Promise.all([text].flat().map((part) => encodeText(part, context.compression)))
+  return plantBytes(logPath(context, place), Buffer.concat(parts))
 }

@@ -1,0 +1,82 @@
+// Storage on which every change fails with EROFS, as on a mounted backup.
+
+import { readOnly, type Trap } from '../src/faults/traps.ts'
+import { type Check, check } from '../src/harness/check.ts'
+import { rejects, same, sameLog, succeeds } from './support/expect.ts'
+import { plantHistorical } from './support/history.ts'
+import { plantFile } from './support/planting.ts'
+import { ID } from './support/released-logs.ts'
+import { samplesFor } from './support/samples.ts'
+import { listedIds, load, loadFresh } from './support/sessions.ts'
+import { snapshot, unchanged } from './support/snapshot.ts'
+
+const NO_WRITES = 'Do not create directories, take locks or open files for writing in order to read.'
+
+/** A provider that meets no refusal has written by means that we cannot see, so nothing can be concluded. */
+function refusingWrites(): Trap {
+  return { ...readOnly(), optional: false }
+}
+
+export const readOnlyStorage: Check[] = [
+  ...check('read-only-storage/current-log-is-readable', {
+    title: 'stat, list and reading a current log work on read-only storage',
+    rules: ['ROF-1'],
+    needs: ['files'],
+    async run(context) {
+      const log = (await samplesFor(context)).currentLog()
+      await plantFile(context, log)
+
+      const { outcome } = await context.watch(async () => {
+        const provider = await context.mount()
+        return { ids: await listedIds(provider), snapshot: await provider.stat(ID), loaded: await load(provider, ID) }
+      }, readOnly())
+
+      const { ids, snapshot, loaded } = await succeeds(outcome, NO_WRITES)
+      same('listed ids', ids, [ID], NO_WRITES)
+      same('stat header.id', snapshot?.header.id, ID, NO_WRITES)
+      sameLog(loaded, log.restored, NO_WRITES)
+    },
+  }),
+
+  ...check('read-only-storage/old-log-is-readable', {
+    title: 'reading a historical log works on read-only storage',
+    rules: ['ROF-2'],
+    needs: ['files', 'history', 'on-write-open'],
+    async run(context) {
+      const { log } = await plantHistorical(context)
+
+      const { outcome } = await context.watch(() => loadFresh(context, ID), readOnly())
+
+      sameLog(await succeeds(outcome, NO_WRITES), log.restored, NO_WRITES)
+    },
+  }),
+
+  ...check('read-only-storage/unpublishable-log-is-not-served', {
+    title: 'a read open that cannot publish rejects',
+    rules: ['ROF-2'],
+    needs: ['files', 'history', 'on-any-open'],
+    async run(context) {
+      await plantHistorical(context)
+
+      const { outcome } = await context.watch(() => loadFresh(context, ID), refusingWrites())
+
+      await rejects(outcome, "A provider that publishes 'on-any-open' serves only what is on disk. Pass the error on.")
+    },
+  }),
+
+  ...check('read-only-storage/write-open-rejects', {
+    title: 'a write open of a historical log rejects on read-only storage, and works once that is writable',
+    rules: ['ROF-3'],
+    needs: ['files', 'history'],
+    async run(context) {
+      const original = snapshot((await plantHistorical(context)).source)
+      const provider = await context.mount()
+
+      const { outcome } = await context.watch(() => provider.open(ID, 'write'), refusingWrites())
+
+      await rejects(outcome, 'A write handle promises a published successor. Pass the error on.')
+      unchanged(original, 'Only ever read the source.')
+      await succeeds(provider.open(ID, 'write'), 'Release the claim when taking the lease or publishing fails.')
+    },
+  }),
+]
