@@ -3,7 +3,7 @@
 import type { JobOptions } from '../report/job.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
 import { select } from '../report/selection.ts'
-import { DEFAULT_SEED, failedWith, Runner, type RunnerOptions } from './runner.ts'
+import { DEFAULT_SEED, Runner, type RunnerOptions } from './runner.ts'
 
 export interface RunOptions extends JobOptions, RunnerOptions {
   /** Stops at the first failure. The report then holds only the checks that had ended. */
@@ -14,17 +14,14 @@ export type ListOptions = JobOptions & Pick<RunnerOptions, 'adapter'>
 
 /** Judges a provider. Throws `CannotRunError` when its adapter does not load or cannot be used. */
 export async function runSuites(options: RunOptions = {}): Promise<Report> {
-  const { seed = DEFAULT_SEED, exhaustive = false } = options
+  const { seed = DEFAULT_SEED, exhaustive } = options
   return withRunner(options, async (runner) => {
     const { subject, checks } = await runner.plan()
     const { selected, selection } = select(checks, ({ id }) => id, options)
     const ended = await runAll(runner, selected, options)
     await runner.close()
-    const results = selected.flatMap(({ id }) => {
-      const [result, late] = [ended.get(id), runner.lateFailures.get(id)]
-      return result ? [late ? failedWith(result, late) : result] : []
-    })
-    return createReport('run', { ...subject, seed, exhaustive }, results, selection)
+    const results = selected.flatMap(({ id }) => ended.get(id) ?? []).map((result) => runner.amended(result))
+    return createReport('run', { ...subject, seed, ...(exhaustive && { exhaustive }) }, results, selection)
   })
 }
 
@@ -45,6 +42,7 @@ function runAll(runner: Runner, checks: readonly Result[], { bail, onProgress }:
       onProgress?.({ done: ended.size, total: checks.length, id: result.id })
       if (ended.size === checks.length || (bail && result.status === 'failed')) resolve(new Map(ended))
     }
+    if (checks.length === 0) resolve(ended)
     for (const check of checks) runner.run(check).then(record).catch(reject)
   })
 }

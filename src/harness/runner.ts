@@ -27,8 +27,8 @@ export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'>
 
 /** Call `close` however the rest ends. It may be called at any moment, and ends the checks in progress. */
 export class Runner {
-  /** Faults that surfaced after their check had ended, such as a throw from a timer. Complete after `close`. */
-  readonly lateFailures = new Map<string, Finding>()
+  /** Faults that surfaced after their check had ended, such as a throw from a timer. */
+  readonly #lateFailures = new Map<string, Finding>()
   readonly #pool: Pool
   readonly #limit: LimitFunction
   readonly #timeoutMs: number
@@ -48,7 +48,7 @@ export class Runner {
     const { jobs = availableParallelism(), seed = DEFAULT_SEED, exhaustive = false } = options
     this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS
     this.#limit = pLimit(jobs)
-    const onLateFailure = (id: string, finding: Finding) => void this.lateFailures.set(id, finding)
+    const onLateFailure = (id: string, finding: Finding) => void this.#lateFailures.set(id, finding)
     this.#pool = new Pool({ source, cwd, timeoutMs: this.#timeoutMs, onLateFailure })
     const scratchRoot = mkdtempSync(join(realpathSync(tmpdir()), 'dsh-conformance-'))
     this.#settings = { seed, exhaustive, shared: undefined, scratchRoot }
@@ -68,6 +68,12 @@ export class Runner {
     if (details.why) return { ...planned, details }
     await (this.#started ??= this.#start())
     return this.#limit(() => this.#attempt({ ...planned, details }))
+  }
+
+  /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */
+  amended(result: Result): Result {
+    const late = this.#lateFailures.get(result.id)
+    return late ? failedWith(result, late) : result
   }
 
   close(): Promise<void> {
@@ -142,7 +148,7 @@ export class Runner {
   }
 }
 
-export function failedWith(result: Result, finding: Finding): Result {
+function failedWith(result: Result, finding: Finding): Result {
   const { rules, states, cuts } = result.details
   const earlier = result.status === 'skipped' ? [] : result.findings
   const details = { rules, ...(states && { states }), ...(cuts && { cuts }) }

@@ -1,0 +1,97 @@
+// A job as a list of tests, in the terms that every test runner has.
+
+import { resolve } from 'node:path'
+import { loadConfig } from '../config/load.ts'
+import type { Config } from '../config/schema.ts'
+import { gate, type GateOptions } from '../gate/gate.ts'
+import { fixtureIds } from '../gate/plan.ts'
+import { listChecks } from '../harness/run.ts'
+import { Runner, type RunnerOptions } from '../harness/runner.ts'
+import type { AdapterName } from '../harness/source.ts'
+import { applyBaseline } from '../report/baseline/apply.ts'
+import { type BaselineEntry, readBaseline } from '../report/baseline/file.ts'
+import type { JobOptions } from '../report/job.ts'
+import { createReport, type Report, type Result } from '../report/model.ts'
+import { describeResult } from '../report/reporters/result-text.ts'
+
+interface BindingOptions extends Pick<JobOptions, 'cwd' | 'only' | 'jobs'> {
+  /** Defaults to the config's. */
+  baseline?: string
+}
+
+export interface ProviderTestOptions extends BindingOptions, Omit<RunnerOptions, 'adapter'> {}
+export interface FixtureTestOptions extends BindingOptions, Pick<GateOptions, 'paths' | 'catalog' | 'target' | 'limits'> {}
+
+export interface TestPlan {
+  /** `run` rejects for a failure, and gives the reason for a skip. The tests may run at the same time. */
+  tests: { name: string; run(): Promise<string | undefined> }[]
+  /** Cleans up, and rejects for a fault of the run that belongs to no test. */
+  finish(this: void): Promise<void>
+}
+
+export async function providerTests(adapter: AdapterName, options: ProviderTestOptions): Promise<TestPlan> {
+  const { entries } = await projectOf(options)
+  const listing = await listChecks({ ...options, adapter })
+  const judged = (results: Result[]) => applyBaseline(createReport('run', listing.subject, results, listing.selection), entries)
+  const ended: Result[] = []
+  // Opened by the first test that runs, because a runner that filters them all out never calls `finish`.
+  let opening: Promise<Runner> | undefined
+
+  return {
+    tests: listing.results.map((planned) => ({
+      name: `${planned.id}: ${planned.title}`,
+      async run() {
+        const runner = await (opening ??= Runner.open({ ...options, adapter }))
+        const result = await runner.run(planned)
+        ended.push(result)
+        return conclude(judged([result]).results[0]!)
+      },
+    })),
+    async finish() {
+      const runner = await opening
+      await runner?.close()
+      const late = ended.map((result) => runner!.amended(result)).filter((result) => !ended.includes(result))
+      const orphans = judged(listing.results).results.slice(listing.results.length)
+      throwFailures([...judged(late).results.slice(0, late.length), ...orphans])
+      if (ended.length === listing.results.length && ended.every(({ status }) => status === 'skipped')) {
+        throw new Error('Nothing was judged: every check was skipped.')
+      }
+    },
+  }
+}
+
+export async function fixtureTests(options: FixtureTestOptions): Promise<TestPlan> {
+  const { config, entries } = await projectOf(options)
+  const ids = new Set(await fixtureIds({ ...options, config }))
+  let judging: Promise<Map<string, Result>> | undefined
+  const byId = ({ results }: Report) => new Map(results.map((result) => [result.id, result]))
+  const results = () => (judging ??= gate({ ...options, config }).then((report) => byId(applyBaseline(report, entries))))
+
+  return {
+    tests: [...ids].map((id) => ({ name: id, run: async () => conclude((await results()).get(id)!) })),
+    async finish() {
+      throwFailures([...(await results()).values()].filter(({ id }) => !ids.has(id)))
+    },
+  }
+}
+
+async function projectOf({ cwd = '.', baseline }: BindingOptions): Promise<{ config: Config; entries: BaselineEntry[] }> {
+  const config = await loadConfig(cwd)
+  const file = baseline === undefined ? config.baseline && resolve(config.dir, config.baseline) : resolve(cwd, baseline)
+  return { config, entries: file ? await readBaseline(file) : [] }
+}
+
+/** A failure that the baseline expects shows as skipped, with its reason: it did not pass. */
+function conclude(result: Result): string | undefined {
+  throwFailures([result])
+  return result.status === 'passed' ? undefined : describeResult(result)
+}
+
+function throwFailures(results: readonly Result[]): void {
+  const failed = results.filter(({ status }) => status === 'failed')
+  if (failed.length === 0) return
+  const error = new Error(failed.map((result) => `${result.id}\n${describeResult(result)}`).join('\n\n'))
+  // The stack would point into this package, and say nothing about the provider or fixture.
+  error.stack = `${error.name}: ${error.message}`
+  throw error
+}
