@@ -3,7 +3,8 @@
 import { resolve } from 'node:path'
 import { loadConfig } from '../config/load.ts'
 import type { Config } from '../config/schema.ts'
-import { gate, type GateOptions } from '../gate/gate.ts'
+import { gate } from '../gate/gate.ts'
+import type { GateOptions } from '../gate/options.ts'
 import { fixtureIds } from '../gate/plan.ts'
 import { listChecks } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
@@ -20,7 +21,8 @@ interface BindingOptions extends Pick<JobOptions, 'cwd' | 'only' | 'jobs'> {
 }
 
 export interface ProviderTestOptions extends BindingOptions, Omit<RunnerOptions, 'adapter'> {}
-export interface FixtureTestOptions extends BindingOptions, Pick<GateOptions, 'paths' | 'catalog' | 'target' | 'limits'> {}
+export interface FixtureTestOptions
+  extends BindingOptions, Pick<GateOptions, 'paths' | 'catalog' | 'target' | 'limits'> {}
 
 export interface TestPlan {
   /** `run` rejects for a failure, and gives the reason for a skip. The tests may run at the same time. */
@@ -32,7 +34,8 @@ export interface TestPlan {
 export async function providerTests(adapter: AdapterName, options: ProviderTestOptions): Promise<TestPlan> {
   const { entries } = await projectOf(options)
   const listing = await listChecks({ ...options, adapter })
-  const judged = (results: Result[]) => applyBaseline(createReport('run', listing.subject, results, listing.selection), entries)
+  const judged = (results: Result[]) =>
+    applyBaseline(createReport('run', listing.subject, results, listing.selection), entries)
   const ended: Result[] = []
   // Opened by the first test that runs, because a runner that filters them all out never calls `finish`.
   let opening: Promise<Runner> | undefined
@@ -65,7 +68,8 @@ export async function fixtureTests(options: FixtureTestOptions): Promise<TestPla
   const ids = new Set(await fixtureIds({ ...options, config }))
   let judging: Promise<Map<string, Result>> | undefined
   const byId = ({ results }: Report) => new Map(results.map((result) => [result.id, result]))
-  const results = () => (judging ??= gate({ ...options, config }).then((report) => byId(applyBaseline(report, entries))))
+  const results = () =>
+    (judging ??= gate({ ...options, config }).then((report) => byId(applyBaseline(report, entries))))
 
   return {
     tests: [...ids].map((id) => ({ name: id, run: async () => conclude((await results()).get(id)!) })),
@@ -75,7 +79,10 @@ export async function fixtureTests(options: FixtureTestOptions): Promise<TestPla
   }
 }
 
-async function projectOf({ cwd = '.', baseline }: BindingOptions): Promise<{ config: Config; entries: BaselineEntry[] }> {
+async function projectOf({
+  cwd = '.',
+  baseline,
+}: BindingOptions): Promise<{ config: Config; entries: BaselineEntry[] }> {
   const config = await loadConfig(cwd)
   const file = baseline === undefined ? config.baseline && resolve(config.dir, config.baseline) : resolve(cwd, baseline)
   return { config, entries: file ? await readBaseline(file) : [] }

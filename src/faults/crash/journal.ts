@@ -18,7 +18,7 @@ import type { Trap } from '../traps.ts'
 export type Inode =
   | { kind: 'directory' }
   | { kind: 'symlink'; target: string }
-  | { kind: 'file'; descriptor: number; contents: Buffer[]; synced: number; writtenVisibly: boolean }
+  | { kind: 'file'; descriptor: number; contents: Buffer[]; synced: number }
 
 /** Without `inode`, the name is removed. */
 export interface Entry {
@@ -57,6 +57,7 @@ export class Journal<Promised> {
   readonly #changes: Change[] = []
   /** For each sync in progress, what it will have made durable: only what was there when it began. */
   readonly #syncing = new Map<Step, () => void>()
+  readonly #visiblyWritten = new Set<Inode | undefined>()
   #stepCount = 0
 
   /** Call `close` when the workload has ended. */
@@ -66,7 +67,7 @@ export class Journal<Promised> {
     this.#inodes.set(lstatSync(`${root}/`, { bigint: true }).ino, this.#root)
     this.#look()
     for (const change of this.#changes) change.durable = true
-    for (const file of this.#files()) file.synced = file.contents.length - 1
+    for (const file of this.#files()) file.contents = file.contents.slice(-1)
   }
 
   /** They only look, and must be set for the whole workload. */
@@ -80,7 +81,7 @@ export class Journal<Promised> {
 
   /** Whether a file changed without a visible write. Its syncs are then likely to be invisible as well. */
   get missedWrites(): boolean {
-    return this.#files().some((file) => file.contents.length - 1 > file.synced && !file.writtenVisibly)
+    return this.#files().some((file) => file.contents.length > 1 && !this.#visiblyWritten.has(file))
   }
 
   close(): void {
@@ -106,8 +107,7 @@ export class Journal<Promised> {
   #after(step: Step): void {
     if (step.mutates) {
       this.#look()
-      const inode = ['write', 'copy', 'truncate'].includes(step.operation) ? this.#inodeOf(step) : undefined
-      if (inode?.kind === 'file') inode.writtenVisibly = true
+      if (['write', 'copy', 'truncate'].includes(step.operation)) this.#visiblyWritten.add(this.#inodeOf(step))
     }
     const commit = this.#syncing.get(step)
     if (!commit) return
@@ -167,14 +167,16 @@ export class Journal<Promised> {
       ? { kind: 'directory' }
       : stats.isSymbolicLink()
         ? { kind: 'symlink', target: readlinkSync(path) }
-        : { kind: 'file', descriptor: openSync(path, 'r'), contents: [Buffer.alloc(0)], synced: 0, writtenVisibly: false }
+        : { kind: 'file', descriptor: openSync(path, 'r'), contents: [Buffer.alloc(0)], synced: 0 }
     this.#inodes.set(stats.ino, inode)
     return inode
   }
 
   #inodeOf({ descriptor, path }: Step): Inode | undefined {
     const options = { bigint: true } as const
-    const stats = unlessGone(() => (descriptor === undefined ? lstatSync(path, options) : fstatSync(descriptor, options)))
+    const stats = unlessGone(() =>
+      descriptor === undefined ? lstatSync(path, options) : fstatSync(descriptor, options),
+    )
     return stats && this.#inodes.get(stats.ino)
   }
 

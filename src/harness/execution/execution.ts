@@ -182,6 +182,8 @@ export class Execution {
 
 async function catalogOf({ catalog, formatVersion }: Adapter): Promise<CatalogModule> {
   if (catalog) return asCatalogModule(catalog)
+  const target = ([1, 2, 3, 4] as const).find((known) => known === Math.max(formatVersion, 1))
+  if (target) return (await import('../../releases/reference.ts')).referenceCatalog(target)
   return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, [
     'catalog',
   ])
