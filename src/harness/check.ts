@@ -11,6 +11,7 @@ import type { CheckContext } from './context.ts'
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
  * - `posix`: a host other than Windows.
+ * - `projectionCache`: that hook. The cache has no encoding, so the check runs once.
  */
 export type Need =
   | 'files'
@@ -25,6 +26,7 @@ export type Need =
   | 'on-any-open'
   | 'history'
   | 'posix'
+  | 'projectionCache'
 
 interface Promised {
   /** The promised behaviour, in the present tense. */

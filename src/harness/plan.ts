@@ -45,7 +45,7 @@ export function skippedResult({ id, title, rules }: Check, { why, reason, hooks,
 }
 
 function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undefined)[] {
-  if (!files) return [undefined]
+  if (!files || needs.includes('projectionCache')) return [undefined]
   if (needs.includes('raw')) return ['none']
   if (needs.includes('zstd')) return ['zstd']
   return (['none', 'zstd'] as const).filter((compression) => files.compressions.includes(compression))
@@ -89,6 +89,8 @@ function lack(need: Need, adapter: Adapter): Skip | undefined {
       return unless(policyOf(adapter) === need, `It is about providers that publish ${need.replaceAll('-', ' ')}.`)
     case 'history':
       return unless(adapter.formatVersion > 0, 'Format v0 has no older format to migrate from.')
+    case 'projectionCache':
+      return unless(adapter[need] !== undefined, 'It is about a projection cache, and the adapter mounts none.')
     case 'posix':
       return unless(process.platform !== 'win32', 'It is about POSIX file systems.')
   }

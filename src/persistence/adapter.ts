@@ -3,6 +3,7 @@
 import type { Catalog, CatalogModule } from '../format/catalog-api.ts'
 import type { JsonObject, SessionEvent } from '../format/model.ts'
 import type { PublicationPolicy, SessionPersistence } from './api.ts'
+import type { MountProjectionCache } from './projection-cache.ts'
 
 export type Compression = 'none' | 'zstd'
 
@@ -66,6 +67,8 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   failWrites?(storage: Storage, instance: Instance): Promise<() => Promise<void> | void>
   /** Starts a live session with this id beside the mounted provider. */
   live?(instance: Instance, id: string): Promise<LiveSession> | LiveSession
+  /** Mounts the projection cache that is used beside the provider. */
+  projectionCache?: MountProjectionCache
   /**
    * For a bridge that cannot carry the whole interface. The checks named are skipped, and the report says that the
    * adapter chose so. A provider's known failures belong in a baseline instead.

@@ -51,10 +51,10 @@ export class Execution {
   readonly #processes: ProviderProcesses
   readonly #storages = new Set<{ storage: unknown }>()
 
-  constructor(host: Host, settings: RunSettings, compression: Compression | undefined) {
+  constructor(host: Host, settings: RunSettings, compression?: Compression) {
     this.#host = host
     this.#settings = settings
-    this.#compression = compression
+    this.#compression = compression ?? host.adapter.files?.compressions[0]
     this.calls = new CallTracker(host.onProgress)
     this.#processes = new ProviderProcesses(host.source, this.calls)
   }

@@ -27,7 +27,10 @@ export class WorkerMethods {
   }
 
   async load(source: AdapterSource): Promise<void> {
-    const [adapter, { checks }] = await Promise.all([loadAdapter(source, process.cwd()), import('../../../suites/index.ts')])
+    const [adapter, { checks }] = await Promise.all([
+      loadAdapter(source, process.cwd()),
+      import('../../../suites/index.ts'),
+    ])
     this.#host = { adapter, source, ...this.#listeners }
     this.#checks = planChecks(checks, adapter)
   }
@@ -54,7 +57,7 @@ export class WorkerMethods {
   }
 
   checkIsolation(settings: RunSettings): Promise<void> {
-    this.#execution = new Execution(this.#host, settings, this.#host.adapter.files?.compressions[0])
+    this.#execution = new Execution(this.#host, settings)
     return this.#owner.run('', checkIsolation, this.#execution)
   }
 
@@ -72,6 +75,8 @@ export class WorkerMethods {
 
 function listed(check: PlannedCheck): Result {
   const { id, title, rules, needs, skip } = check
-  const result: Result = skip ? skippedResult(check, skip) : { id, title, status: 'skipped', findings: [], details: { rules } }
+  const result: Result = skip
+    ? skippedResult(check, skip)
+    : { id, title, status: 'skipped', findings: [], details: { rules } }
   return { ...result, details: { ...result.details, needs } }
 }
