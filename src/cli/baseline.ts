@@ -34,7 +34,7 @@ export async function prepareBaseline(
   const entries = exists ? await readBaseline(file) : []
   return async (report) => {
     if (!options.updateBaseline) return applyBaseline(report, entries)
-    const updated = updateBaseline(report, entries, file === configured || command === 'verify')
+    const updated = updateBaseline(report, entries, file === configured || report.parts !== undefined)
     await writeBaseline(file, updated)
     return applyBaseline(report, updated)
   }

@@ -23,8 +23,7 @@ export function addCommonOptions(command: Command, { selects }: CommandDefinitio
       .option('--jobs <n>', 'how many to run at once (default: one per core)', integer(1))
       .option('--seed <n>', 'seed for generated input', integer())
       .option('--config <file>', 'config file (default: the nearest conformance.config.*)')
-      .option('--baseline <file>', 'expected failures')
-      .option('--update-baseline', 'rewrite the baseline to expect what fails now')
+    addBaselineOptions(command)
   }
   command
     .optionsGroup('Output:')
@@ -32,6 +31,12 @@ export function addCommonOptions(command: Command, { selects }: CommandDefinitio
     .option('--reporter <name[=file]>', 'terminal, json, junit, github, markdown or html (repeatable)', repeated)
     .option('--out <file>', 'write the report there; the extension picks the default reporter')
     .option('--verbose', 'list every result, with notes and repeats')
+}
+
+export function addBaselineOptions(command: Command): Command {
+  return command
+    .option('--baseline <file>', 'expected failures')
+    .option('--update-baseline', 'rewrite the baseline to expect what fails now')
 }
 
 /** These change how much of a run is done or how it is shown, and not what it finds. */

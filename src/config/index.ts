@@ -1,8 +1,3 @@
-import type { UserConfig } from './schema.ts'
-
-export type { UserConfig }
-
-/** Gives a config its type. */
-export function defineConfig(config: UserConfig): UserConfig {
-  return config
-}
+export { defineConfig } from './define.ts'
+export { loadConfig } from './load.ts'
+export type { Config, UserConfig } from './schema.ts'

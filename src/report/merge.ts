@@ -1,9 +1,11 @@
 // Joins the reports of shards into the report that an unsharded run would have given.
 
 import { isDeepStrictEqual } from 'node:util'
+import { isOrphan } from './baseline/apply.ts'
 import { groupBy } from './collections.ts'
 import { CannotRunError } from './job.ts'
 import { partsOf, type Report, type Result, type Selection, withResults } from './model.ts'
+import { describeSelection } from './selection.ts'
 
 export interface NamedReport {
   /** For messages. */
@@ -27,9 +29,8 @@ export function mergeReports(reports: readonly NamedReport[]): Report {
   for (const shard of shards) requireSameRun(first, shard)
   requireEachOnce(shards, first.count)
 
-  const { shard: _, ...selection } = first.report.selection ?? {}
-  const whole = { ...first.report, selection: Object.keys(selection).length > 0 ? selection : undefined }
-  return withResults(whole, joinResults(shards, first))
+  const selection = describeSelection({ ...first.report.selection, shard: undefined }, [])
+  return withResults({ ...first.report, selection }, joinResults(shards, first))
 }
 
 function asShard({ name, report }: NamedReport): Shard {
@@ -87,10 +88,10 @@ function joinResults(shards: readonly Shard[], { ids, report }: Shard): Result[]
   const results = [...byId.values()].map((same) => same.find(({ status }) => status === 'failed') ?? same[0])
   const rank = new Map(ids.map((id, index) => [id, index]))
   const parts = partsOf(report)
-  const position = ({ id, findings }: Result): [number, number] => {
-    const isBaselineOrphan = findings[0]?.code === 'baseline-names-nothing'
+  const position = (result: Result): [number, number] => {
+    const { id } = result
     return [
-      isBaselineOrphan ? parts.length : parts.findIndex(({ prefix }) => id.startsWith(prefix)),
+      isOrphan(result) ? parts.length : parts.findIndex(({ prefix }) => id.startsWith(prefix)),
       rank.get(id) ?? ids.length,
     ]
   }

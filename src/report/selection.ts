@@ -16,20 +16,41 @@ type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, '
 export function select<Item>(
   items: readonly Item[],
   idOf: (item: Item) => string,
-  { only, shard, seed, within }: Narrowing,
+  narrowing: Narrowing,
 ): { selected: Item[]; selection: Selection | undefined } {
+  const { only, shard } = narrowing
   const matches = idMatcher(only)
-  let selected = items.filter((item) => matches(idOf(item)))
-  if (selected.length === 0) throw new NothingSelectedError(noMatch(only, items.map(idOf)))
+  const matching = items.filter((item) => matches(idOf(item)))
+  if (matching.length === 0) throw new NothingSelectedError(noMatch(only, items.map(idOf)))
 
-  const selection: Selection = { ...(only?.length && { only }), ...(within && { within }) }
-  if (shard) {
-    const ids = selected.map(idOf)
-    const share = shareOf(ids, shard)
-    selected = selected.filter((item) => share.has(idOf(item)))
-    selection.shard = { index: shard.index, count: shard.count, ids, ...(seed !== undefined && { seed }) }
+  const ids = matching.map(idOf)
+  const share = shard && shareOf(ids, shard)
+  const selected = share ? matching.filter((item) => share.has(idOf(item))) : matching
+  return { selected, selection: describeSelection(narrowing, ids) }
+}
+
+/** Nothing for a whole run. `ids` is what the shards share out. */
+export function describeSelection(
+  { only, within, shard, seed }: Narrowing,
+  ids: readonly string[],
+): Selection | undefined {
+  if (!only?.length && !within && !shard) return undefined
+  return {
+    ...(only?.length && { only }),
+    ...(within && { within }),
+    ...(shard && { shard: { index: shard.index, count: shard.count, ids, ...(seed !== undefined && { seed }) } }),
   }
-  return { selected, selection: Object.keys(selection).length > 0 ? selection : undefined }
+}
+
+/** What is left of a pattern for the ids below `prefix`: none, one, or with `**` several patterns. */
+export function patternsBelow(prefix: string, pattern: string): string[] {
+  const [folder, ...folders] = prefix.split('/').filter(Boolean)
+  const [head, ...tail] = pattern.split('/')
+  if (!head) return ['**']
+  if (folder === undefined) return [pattern]
+  const deeper = folders.join('/')
+  if (head === '**') return [...patternsBelow(deeper, pattern), ...patternsBelow(prefix, tail.join('/'))]
+  return idMatcher([head])(folder) ? patternsBelow(deeper, tail.join('/')) : []
 }
 
 /** A pattern matches the id that it spells or matches as a glob, and every id below one. No pattern matches all. */

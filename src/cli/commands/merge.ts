@@ -1,12 +1,16 @@
-import { CannotRunError } from '../../report/job.ts'
 import { defineCommand } from '../command.ts'
+import { addBaselineOptions, type CommonOptions } from '../options.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[paths: string[]], Pick<CommonOptions, 'baseline'>>({
   name: 'merge',
-  summary: 'Join the reports of shards',
+  summary: 'Join the reports of shards, or show a saved report',
   selects: false,
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('merge is not available yet.')
+  declare: (command) => addBaselineOptions(command).argument('<reports...>', 'JSON reports, or folders of them'),
+  async run({ args: [paths], options }) {
+    const { readReports } = await import('../../report/saved.ts')
+    const { mergeReports } = await import('../../report/merge.ts')
+    const { withoutBaseline } = await import('../../report/baseline/apply.ts')
+    const merged = mergeReports(await readReports(paths))
+    return options.baseline === undefined ? merged : withoutBaseline(merged)
   },
 })

@@ -1,11 +1,11 @@
-import { CannotRunError } from '../../report/job.ts'
 import { defineCommand } from '../command.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand({
   name: 'verify',
-  summary: 'Run everything that the config names',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('verify is not available yet.')
+  summary: 'Run everything that the config names, as one release gate',
+  declare() {},
+  async run({ job, config }) {
+    const { verify } = await import('../../verify/verify.ts')
+    return verify({ ...job, config })
   },
 })

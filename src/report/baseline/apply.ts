@@ -13,6 +13,25 @@ export function applyBaseline(report: Report, entries: readonly BaselineEntry[])
   return withResults(report, [...results.map(judge), ...[...orphanIds].map(orphanResult)])
 }
 
+/** The report as its job gave it, so that another baseline can be applied. */
+export function withoutBaseline(report: Report): Report {
+  const results = report.results
+    .filter((result) => !isOrphan(result))
+    .map((result): Result => {
+      const { expectedBecause: _, ...details } = result.details
+      const findings = result.findings.filter(({ code }) => !code.startsWith('baseline-'))
+      if (result.status !== 'expected' && findings.length === result.findings.length) return result
+      const failedByItself = findings.some(({ severity }) => severity === 'error')
+      return { ...result, status: failedByItself ? 'failed' : details.why ? 'skipped' : 'passed', findings, details }
+    })
+  return withResults(report, results)
+}
+
+/** Whether the result stands for an entry that names nothing. */
+export function isOrphan({ findings }: Result): boolean {
+  return findings[0]?.code === 'baseline-names-nothing'
+}
+
 function judge({ result, part, entries: named }: Matched['results'][number]): Result {
   const entries = named.filter((entry) => !excusesSkip(entry, result))
   if (entries.length === 0) return result

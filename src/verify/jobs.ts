@@ -1,0 +1,38 @@
+// The jobs that a config names, each with the prefix that its results have in the report of `verify`.
+
+import { posix } from 'node:path'
+import type { Config } from '../config/schema.ts'
+import type { JobOptions } from '../report/job.ts'
+import type { Report } from '../report/model.ts'
+
+export interface ConfiguredJob {
+  prefix: string
+  run: (options: JobOptions) => Promise<Report>
+}
+
+export function jobsOf(config: Config): ConfiguredJob[] {
+  const adapters = labelled(config.adapters ?? [], (adapter) => adapter).map(([label, adapter]): ConfiguredJob => ({
+    prefix: `run/${label}/`,
+    run: async (options) => (await import('../harness/run.ts')).runSuites({ ...options, adapter }),
+  }))
+  const gate: ConfiguredJob = {
+    prefix: 'gate/',
+    run: async (options) => (await import('../gate/gate.ts')).gate({ ...options, config }),
+  }
+  return [...adapters, ...(config.gate ? [gate] : [])]
+}
+
+/** A label is one segment of an id: the module's name, numbered when another module has it too. */
+function labelled<Item>(items: readonly Item[], moduleOf: (item: Item) => string): [string, Item][] {
+  const taken = new Set<string>()
+  return items.map((item) => {
+    const path = moduleOf(item)
+      .replaceAll('\\', '/')
+      .replace(/\.[cm]?[jt]s$/, '')
+    const name = posix.basename(path.replace(/(\/(src|lib|dist))?\/index$/, ''))
+    let label = name
+    for (let number = 2; taken.has(label); number++) label = `${name}-${number}`
+    taken.add(label)
+    return [label, item]
+  })
+}
