@@ -111,7 +111,7 @@ export const corruption: Check[] = [
         const provider = await context.mount()
         const hint = `The file has ${length} of the header's ${header.length} bytes. Calling it absent invites overwriting it.`
         await refuses(provider.open(ID, 'read'), CORRUPT, hint)
-        await provider.dispose()
+        await provider.retire()
         context.cut(length, 'corrupt')
       }
     },
@@ -198,14 +198,19 @@ export const corruption: Check[] = [
         const { outcome } = await context.watch(() => finds(provider), { ...trap, always: true })
 
         if ((await rejectionOf(outcome)) ?? (await outcome)) continue
-        const hint = 'Catch only ENOENT. A caller who is told that a session is absent will start a new one in its place.'
+        const hint =
+          'Catch only ENOENT. A caller who is told that a session is absent will start a new one in its place.'
         fail({ expected: 'the session, or a rejection', observed: 'the session is reported as absent', hint })
       }
     },
   }),
 ]
 
-function plantDamaged(context: CheckContext, { id, version, header, rows }: StoredLog, damage: Damage): Promise<string> {
+function plantDamaged(
+  context: CheckContext,
+  { id, version, header, rows }: StoredLog,
+  damage: Damage,
+): Promise<string> {
   const lines = damage(rows.map((row) => toLines([row])))
   return plantText(context, [toLines([header]), lines.join('')], { id, version })
 }

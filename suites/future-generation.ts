@@ -1,10 +1,12 @@
 // Logs that a newer build has written.
 
 import { type Check, check } from '../src/harness/check.ts'
+import type { CheckContext } from '../src/harness/context.ts'
+import type { StoredLog } from '../src/persistence/adapter.ts'
 import { ALREADY_EXISTS, CORRUPT, refuses, rejectionOf, rejects, same, says, UNSUPPORTED } from './support/expect.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'
-import { ID } from './support/released-logs.ts'
-import { samplesFor } from './support/samples.ts'
+import { CWD, ID } from './support/released-logs.ts'
+import { FIRST_WITH_GENERATIONS, needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, listedIds, load } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
 import { foreignEvent } from './support/stories.ts'
@@ -19,10 +21,11 @@ export const futureGeneration: Check[] = [
     needs: ['plant'],
     variants: { read: 'read', write: 'write' } as const,
     async run(context, access) {
-      await plant(context, (await samplesFor(context)).futureLog())
+      await plant(context, findable(context, (await samplesFor(context)).futureLog()))
       const provider = await context.mount()
 
-      const hint = 'Compare the stored version with your own during open. Users search for this phrase; its dash is U+2014.'
+      const hint =
+        'Compare the stored version with your own during open. Users search for this phrase; its dash is U+2014.'
       says(await refuses(provider.open(ID, access), UNSUPPORTED, hint), UPGRADE_PHRASE, hint)
     },
   }),
@@ -32,6 +35,7 @@ export const futureGeneration: Check[] = [
     rules: ['GEN-4'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       const { currentLog, futureLog } = await samplesFor(context)
       await plantFile(context, currentLog())
       await plantFile(context, futureLog())
@@ -47,6 +51,7 @@ export const futureGeneration: Check[] = [
     rules: ['GEN-3'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       const { currentLog, futureLog } = await samplesFor(context)
       await plantFile(context, currentLog())
       await plantFile(context, futureLog(100))
@@ -61,6 +66,7 @@ export const futureGeneration: Check[] = [
     rules: ['GEN-6'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       const { header, futureLog } = await samplesFor(context)
       await plantFile(context, futureLog())
 
@@ -74,6 +80,7 @@ export const futureGeneration: Check[] = [
     rules: ['ENT-3'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       await plantFile(context, (await samplesFor(context)).futureLog())
       const provider = await context.mount()
 
@@ -87,6 +94,7 @@ export const futureGeneration: Check[] = [
     rules: ['ENT-4'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       await plantText(context, 'not JSON\n', { version: context.formatVersion + 1 })
       const provider = await context.mount()
 
@@ -103,7 +111,8 @@ export const futureGeneration: Check[] = [
     needs: ['files'],
     async run(context) {
       const version = context.formatVersion + 38
-      await plantText(context, `${JSON.stringify({ type: 'session', version, id: ID })}\n`, { version })
+      const header = { type: 'session', version, id: ID, cwd: CWD }
+      await plantFile(context, findable(context, { id: ID, version, header, rows: [] }))
 
       const hint = "Look at the header's version first. You cannot know which members a newer format needs."
       await refuses((await context.mount()).open(ID, 'read'), UNSUPPORTED, hint)
@@ -115,7 +124,7 @@ export const futureGeneration: Check[] = [
     rules: ['REP-7'],
     needs: ['files'],
     async run(context) {
-      await plantFile(context, (await samplesFor(context)).futureLog())
+      await plantFile(context, findable(context, (await samplesFor(context)).futureLog()))
       const provider = await context.mount()
       const disk = snapshot(context.root)
 
@@ -132,7 +141,7 @@ export const futureGeneration: Check[] = [
     variants: { 'newer-format': true, 'unknown-type': false },
     async run(context, isNewer) {
       const { futureLog, logOf, turnAfter } = await samplesFor(context)
-      const log = isNewer ? futureLog() : logOf(turnAfter([], foreignEvent({}, {})))
+      const log = isNewer ? findable(context, futureLog()) : logOf(turnAfter([], foreignEvent({}, {})))
       const path = await plantFile(context, log)
 
       const hint = 'Give the error { kind: "jsonl", path } as `location`, and end its message with "(raw log: <path>)".'
@@ -143,3 +152,8 @@ export const futureGeneration: Check[] = [
     },
   }),
 ]
+
+/** A build that writes v0 knows one file name, so only there can it meet a newer header. */
+function findable({ adapter, formatVersion }: CheckContext, log: StoredLog): StoredLog {
+  return adapter.files && formatVersion < FIRST_WITH_GENERATIONS ? { ...log, version: formatVersion } : log
+}

@@ -8,7 +8,7 @@ import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, sameLog, succeeds } 
 import { oldLog, olderVersions, plantEachFormat, plantHistorical } from './support/history.ts'
 import { bytesOf, logPath, plantBytes, plantFile, plantText } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
-import { samplesFor } from './support/samples.ts'
+import { FIRST_WITH_GENERATIONS, needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, store } from './support/sessions.ts'
 import { namesIn, snapshot, unchanged } from './support/snapshot.ts'
 import { emptyTurns } from './support/stories.ts'
@@ -29,7 +29,12 @@ export const generations: Check[] = [
       const names = namesIn(dirname(logPath(context)))
       const hint = `Write format ${formatVersion} as ${name} alone. An older name would mislead an older build.`
       if (!names.includes(name)) same('files', names, [name], hint)
-      same('generations', generationsAmong(names).map((file) => file.name), [name], hint)
+      same(
+        'generations',
+        generationsAmong(names).map((file) => file.name),
+        [name],
+        hint,
+      )
     },
   }),
 
@@ -46,7 +51,8 @@ export const generations: Check[] = [
       for (const lookalike of lookalikes) plantBytes(lookalike, bytes)
       const provider = await context.mount()
 
-      const hint = 'Match the whole name: session.jsonl, or session.v<N>.jsonl with a safe N above 0 and no leading zero.'
+      const hint =
+        'Match the whole name: session.jsonl, or session.v<N>.jsonl with a safe N above 0 and no leading zero.'
       same('listed ids', await succeeds(listedIds(provider), hint), [], hint)
       await refuses(provider.open(ID, 'read'), NOT_FOUND, hint)
       await succeeds(store(provider, header(), turn(1)), hint)
@@ -68,7 +74,12 @@ export const generations: Check[] = [
 
       const hint = 'Choose the generation by the number in its name, in stat, list and open alike.'
       same('stat header.agentPreset', (await provider.stat(ID))?.header.agentPreset, 'highest', hint)
-      same('listed presets', (await provider.list()).map(({ header }) => header.agentPreset), ['highest'], hint)
+      same(
+        'listed presets',
+        (await provider.list()).map(({ header }) => header.agentPreset),
+        ['highest'],
+        hint,
+      )
       for (const access of ACCESSES) sameLog(await load(provider, ID, access), log.restored, hint)
     },
   }),
@@ -193,6 +204,7 @@ export const generations: Check[] = [
     rules: ['MEM-1'],
     needs: ['files'],
     async run(context) {
+      needsFormat(context, FIRST_WITH_GENERATIONS)
       const provider = await mountStored(context)
       await load(provider, ID)
 

@@ -1,7 +1,7 @@
 // The rules that can fail a provider. docs/contract.md says what each one demands.
 
-/** The numbers in each family that bind every provider, and those that bind providers with DSH's file layout. */
-const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[] }> = {
+/** Each family's numbers, by what they bind: every provider, those with DSH's file layout, or a projection cache. */
+const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[]; CACHE?: number[] }> = {
   MNT: { ALL: [1, 7], FILE: [4, 5] },
   API: { ALL: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 16] },
   HND: { ALL: [1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17] },
@@ -26,6 +26,7 @@ const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[] }> = {
   MEM: { FILE: [1] },
   LCK: { FILE: [1, 2, 3, 4] },
   ROF: { FILE: [1, 2, 3] },
+  PRJ: { CACHE: [3, 4, 5, 6, 7] },
 }
 
 export const RULE_LEVELS: ReadonlyMap<string, string> = new Map(

@@ -2,7 +2,7 @@
 
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import { catalogFor } from '../../src/loading/catalog-module.ts'
+import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { numbered, type Story } from './stories.ts'
 

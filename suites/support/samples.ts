@@ -4,7 +4,7 @@ import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/harness/verdict.ts'
-import { catalogFor } from '../../src/loading/catalog-module.ts'
+import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
 import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, type Story } from './stories.ts'
@@ -68,6 +68,9 @@ export async function samplesFor(context: CheckContext): Promise<Samples> {
     },
   }
 }
+
+/** Builds that wrote v0 had one file name for a log, and did not look for others. */
+export const FIRST_WITH_GENERATIONS = 1
 
 /** Ends the check as not applicable unless the provider's format is `first`, or later but not after `last`. */
 export function needsFormat({ formatVersion }: CheckContext, first: number, last = Infinity): void {

@@ -46,9 +46,7 @@ export async function load(provider: SessionPersistence, id: string, access: Acc
 /** Loads through an instance that has seen nothing yet, so no cache can answer. */
 export async function loadFresh(context: CheckContext, id: string, access: Access = 'read'): Promise<Artifact> {
   const provider = await context.mount()
-  const artifact = await load(provider, id, access)
-  await provider.dispose()
-  return artifact
+  return load(provider, id, access).finally(provider.retire)
 }
 
 /** The ids in `list`, sorted. */
@@ -61,6 +59,6 @@ export async function mountStored(context: CheckContext, events?: SessionEvent[]
   const { header, turn } = await samplesFor(context)
   const writer = await context.mount()
   await store(writer, header(), events ?? turn(1))
-  await writer.dispose()
+  await writer.retire()
   return context.mount()
 }
