@@ -91,15 +91,20 @@ export class EchoFilter {
   }
 }
 
-/**
- * Whether a refusal of a row says again what an earlier one did. Later layers check the same payload once more, so only
- * what they alone do not support is news.
- */
+/** Whether a refusal of a row says again what an earlier one of that row did, or follows from it. */
 function repeats(first: Refusal, later: Refusal, fault: Fault): boolean {
   if (UNREADABLE.has(first.code)) return true
   if (LOST_EVENTS.has(first.code) || later.eventType === undefined) return fault.relational === true
-  if (first.stage === later.stage) return first.code === later.code && overlap(first.keyPath, later.keyPath)
-  return !fault.unsupported || fault.relational === true || overlap(first.keyPath, later.keyPath)
+  const isSameCode = first.code === later.code
+  const isSamePlace = overlap(first.keyPath, later.keyPath)
+  if (fault.relational) {
+    // An edge that finds an event in the wrong place has not read its payload to tell.
+    if (fault.unsupported) return isSameCode || (later.keyPath !== undefined && isSamePlace)
+    return first.code !== 'unexpected-member'
+  }
+  if (first.stage === later.stage) return isSameCode && isSamePlace
+  // Later layers check the same payload once more, so only what they alone do not support is news.
+  return !fault.unsupported || isSamePlace
 }
 
 function overlap(one: KeyPath = [], other: KeyPath = []): boolean {

@@ -52,6 +52,7 @@ describe.each([0, 1])('stored as v%i', (from) => {
       'user/message replayState',
       'user/message sections',
       'user/message summary',
+      'user/message round',
     ])
   })
 })

@@ -172,7 +172,7 @@ describe('references', () => {
     event('compaction/prune', shadowed(seq)),
     event('session/title', { title: 't', messageSeqs: [seq], source: { kind: 'fallback' } }),
     user({}, { surfaceOp: { op: 'replace', start: seq, end: seq } }),
-    event('plan/mode', { active: true }, { sourceEventSeqs: [seq, seq] }),
+    event('plan/mode', { active: true }, { sourceEventSeqs: [seq] }),
     event('command/done', { commandId: 'c', kind: 'success' }),
   ]
   const strip = ({ seq: _seq, time: _time, ...rest }) => rest
@@ -185,7 +185,7 @@ describe('references', () => {
 
   test('to a chunk are refused at their own line, although they wait for the attempt', () => {
     for (const row of referring(0).slice(0, -1))
-      expect(new Set(refusals([delta('a'), row, note(), stepEnd()]))).toEqual(new Set(['dangling-reference 3']))
+      expect(refusals([delta('a'), row, note(), stepEnd()])).toEqual(['dangling-reference 3'])
   })
 })
 
