@@ -23,7 +23,8 @@ export function addAdapterOptions(command: Command): Command {
 
 export function adapterFrom(name: string | undefined, { exec, formatVersion, publishes }: AdapterOptions): AdapterName {
   if (exec !== undefined && name !== undefined) throw new CannotRunError(`Give either ${name} or --exec, not both.`)
-  if (exec === undefined && (name ?? 'reference') === 'reference') return { kind: 'reference', formatVersion, publishes }
+  if (exec === undefined && (name ?? 'reference') === 'reference')
+    return { kind: 'reference', formatVersion, publishes }
   if (formatVersion !== undefined || publishes !== undefined) {
     throw new CannotRunError('--format-version and --publishes are for the reference. An adapter declares its own.')
   }

@@ -1,11 +1,11 @@
 // Which reporter writes where, from `--json`, `--reporter` and `--out`.
 
 import { statSync } from 'node:fs'
-import { mkdir, writeFile } from 'node:fs/promises'
-import { dirname, extname, join, relative, sep } from 'node:path'
+import { extname, join, relative, sep } from 'node:path'
 import { CannotRunError } from '../report/job.ts'
 import type { Report } from '../report/model.ts'
 import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
+import { saveText } from '../report/save.ts'
 import type { CommonOptions } from './options.ts'
 
 export interface Output {
@@ -64,16 +64,7 @@ export async function writeOutputs(
     if (output.file === undefined) await print(await render(output, { ...plain, ...screen() }))
   }
   for (const output of outputs) {
-    if (output.file !== undefined) await save(output.file, await render(output, plain))
-  }
-}
-
-async function save(file: string, text: string): Promise<void> {
-  try {
-    await mkdir(dirname(file), { recursive: true })
-    await writeFile(file, text)
-  } catch (cause) {
-    throw new CannotRunError(`Cannot write the report ${file}: ${(cause as Error).message}`, { cause })
+    if (output.file !== undefined) await saveText(output.file, 'report', await render(output, plain))
   }
 }
 

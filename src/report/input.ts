@@ -3,8 +3,9 @@
 import { isUtf8 } from 'node:buffer'
 import { readFile, stat } from 'node:fs/promises'
 import type { core, ZodType } from 'zod'
+import type { KeyPath } from '../format/refusal.ts'
+import { formatKeyPath } from '../format/wording.ts'
 import { CannotRunError } from './job.ts'
-import { formatKeyPath } from './reporters/text.ts'
 
 /** Just under the longest string that Node can make. */
 const MAX_MIB = 500
@@ -61,8 +62,8 @@ export function validated<Value>(schema: ZodType<Value>, value: unknown, what: s
   throw new CannotRunError([`${what} is not valid:`, ...faults.slice(0, FAULTS_SHOWN), ...rest].join('\n  '))
 }
 
-function describeIssue(issue: core.$ZodIssue, above: readonly PropertyKey[]): string[] {
-  const path = [...above, ...issue.path]
+function describeIssue(issue: core.$ZodIssue, above: KeyPath): string[] {
+  const path = [...above, ...(issue.path as KeyPath)]
   // Of a union's alternatives, the one whose type fits is the one that the author meant.
   const isMeant = (issues: core.$ZodIssue[]) =>
     !issues.some((each) => each.code === 'invalid_type' && each.path.length === 0)

@@ -60,7 +60,8 @@ export function idMatcher(patterns: readonly string[] = []): (id: string) => boo
   const globs = trimmed.filter((pattern) => /[*?[{]/.test(pattern)).flatMap((glob) => [glob, `${glob}/**`])
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true, windows: false })
   // No wildcard matches `..`, with which the id of a fixture outside the project starts.
-  return (id) => trimmed.some((pattern) => isWithin(id, pattern)) || matchesGlob(id.replace(/^(\.\.\/)+/, ''))
+  return (id) =>
+    trimmed.some((pattern) => isAtOrBelow(id, pattern)) || matchesGlob(id) || matchesGlob(id.replace(/^(\.\.\/)+/, ''))
 }
 
 /** Whether the report is the one to judge what a baseline says about `id`, even if no result has that id. */
@@ -69,12 +70,18 @@ export function scopeOf({ only, within, shard }: Selection = {}): (id: string) =
   const known = new Set(shard?.ids)
   // An id that the run knows belongs to the shard that ran it. The first shard answers for all the others.
   const isUnclaimed = (id: string) => !shard || (shard.index === 1 && !known.has(id))
-  return (id) => matches(id) && (within?.some((folder) => isWithin(id, folder)) ?? true) && isUnclaimed(id)
+  return (id) => matches(id) && (within?.some((folder) => isInFolder(id, folder)) ?? true) && isUnclaimed(id)
 }
 
-function isWithin(id: string, folder: string): boolean {
-  if (folder === '' || folder === '.') return !id.startsWith('../')
-  return id === folder || id.startsWith(`${folder}/`) || (/^\.\.(\/\.\.)*$/.test(folder) && !id.startsWith('../'))
+function isAtOrBelow(id: string, prefix: string): boolean {
+  return id === prefix || id.startsWith(`${prefix}/`)
+}
+
+/** Both are paths from one folder, which they may leave by `..`. */
+function isInFolder(id: string, folder: string): boolean {
+  const climbs = (path: string) => path.split('/').filter((segment) => segment === '..').length
+  const isAncestor = folder.split('/').every((segment) => /^\.{0,2}$/.test(segment))
+  return isAncestor ? climbs(id) <= climbs(folder) : isAtOrBelow(id, folder)
 }
 
 /** Equal slices of the ids in hash order: neighbours, which cost alike, spread out, and a new id moves few others. */

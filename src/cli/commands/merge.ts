@@ -7,7 +7,7 @@ export default defineCommand<[paths: string[]], Pick<CommonOptions, 'baseline'>>
   selects: false,
   declare: (command) => addBaselineOptions(command).argument('<reports...>', 'JSON reports, or folders of them'),
   async run({ args: [paths], options }) {
-    const { readReports } = await import('../../report/saved.ts')
+    const { readReports } = await import('../../report/read-reports.ts')
     const { mergeReports } = await import('../../report/merge.ts')
     const { withoutBaseline } = await import('../../report/baseline/apply.ts')
     const merged = mergeReports(await readReports(paths))

@@ -1,8 +1,8 @@
 // The baseline file: the failures that a project expects, each with its reason.
 
-import { writeFile } from 'node:fs/promises'
 import { z } from 'zod'
 import { readJson, validated } from '../input.ts'
+import { saveText } from '../save.ts'
 
 const entrySchema = z.strictObject({
   command: z.string().optional(),
@@ -23,5 +23,5 @@ export async function readBaseline(file: string): Promise<BaselineEntry[]> {
 }
 
 export async function writeBaseline(file: string, entries: BaselineEntry[]): Promise<void> {
-  await writeFile(file, `${JSON.stringify({ schema: 1, entries }, null, 2)}\n`)
+  await saveText(file, 'baseline', `${JSON.stringify({ schema: 1, entries }, null, 2)}\n`)
 }

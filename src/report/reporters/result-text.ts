@@ -1,7 +1,8 @@
 // What there is to say about a finding, as labelled fields that each reporter lays out in its own way.
 
+import { formatKeyPath } from '../../format/wording.ts'
 import type { Finding, Result } from '../model.ts'
-import { formatKeyPath, formatLocation, printableLines } from './text.ts'
+import { formatLocation, printableLines } from './text.ts'
 
 export interface Field {
   label: string

@@ -2,6 +2,8 @@
 
 import type { Finding } from '../model.ts'
 
+export { formatKeyPath } from '../../format/wording.ts'
+
 // Controls, line separators, direction overrides, and what XML cannot hold: lone surrogates and two non-characters.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\uFFFE\uFFFF]/gu
 
@@ -26,13 +28,6 @@ export function count(amount: number): string {
 
 export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`
-}
-
-/** As JavaScript would reach the member: `data.content[0]["tool-id"]`. */
-export function formatKeyPath(path: readonly PropertyKey[]): string {
-  const step = (key: PropertyKey) =>
-    typeof key === 'string' && /^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`
-  return path.map(step).join('').replace(/^\./, '')
 }
 
 /** `file:line:column`, which terminals and editors can open. */

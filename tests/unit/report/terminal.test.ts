@@ -1,0 +1,203 @@
+import { describe, expect, test } from 'vitest'
+import type { Report } from '../../../src/report/model.ts'
+import { rerunCommand } from '../../../src/report/reporters/rerun.ts'
+import { describeResult } from '../../../src/report/reporters/result-text.ts'
+import { terminal } from '../../../src/report/reporters/terminal/terminal.ts'
+import { failed, hostileReport, passed, refused, reportOf, skipped, view } from '../../support/reports.ts'
+
+const show = (report: Report, options = {}) => terminal(report, { ...view, ...options })
+const many = <T>(count: number, make: (index: number) => T) => Array.from({ length: count }, (_, index) => make(index))
+
+test('is short when all is well', async () => {
+  expect(
+    await show(
+      reportOf(
+        'gate',
+        many(1200, (index) => passed(`${index}`)),
+      ),
+    ),
+  ).toBe('gate: acme, format v4\n\nPASS 1,200 passed\n')
+})
+
+test('a failure says what broke, where, what to do and how to rerun it', async () => {
+  const finding = {
+    message: 'The kind is unknown.',
+    column: 40,
+    seq: 1,
+    eventType: 'user/message',
+    keyPath: ['data', 'content', 0],
+    hint: 'Rename it.',
+  }
+  const report = reportOf('gate', [refused('my logs/session.jsonl', finding)], { args: ['gate', '--target', '3'] })
+  expect(await show(report)).toMatchInlineSnapshot(`
+    "gate: acme, format v4
+
+    FAIL my logs/session.jsonl
+      The kind is unknown.
+      at        my logs/session.jsonl:3:40
+      event     user/message, seq 1
+      key       data.content[0]
+      code      unknown-event-type
+      hint      Rename it.
+      rerun     dsh-conformance gate --target 3 --only 'my logs/session.jsonl'
+
+    FAIL 1 failed
+    "
+  `)
+})
+
+test('repeats are told once, the commonest cause first', async () => {
+  const report = reportOf('gate', [refused('rare', { code: 'seq-gap' }), ...many(50, (index) => refused(`f${index}`))])
+  const text = await show(report)
+  expect(text.match(/^FAIL .*/gm)).toEqual(['FAIL f0 and 49 more', 'FAIL rare', 'FAIL 51 failed'])
+  expect(text).toContain('and 45 more; --verbose lists them')
+  expect(await show(report, { verbose: true })).toContain('f49:3')
+})
+
+test('checks that share a code are still told apart', async () => {
+  const report = reportOf('run', [failed('a/raw'), failed('a/zstd'), failed('b/raw', { message: 'Another promise.' })])
+  expect((await show(report)).match(/^FAIL .*/gm)).toEqual(['FAIL a/raw and 1 more', 'FAIL b/raw', 'FAIL 3 failed'])
+})
+
+test('a flood of different causes is cut short', async () => {
+  const text = await show(
+    reportOf(
+      'gate',
+      many(25, (index) => refused(`f${index}`, { code: `code-${index}` })),
+    ),
+  )
+  expect(text).toContain('5 more kinds of error')
+})
+
+test('a run ends by naming the hooks that would unlock more', async () => {
+  const lacking = (id: string, ...hooks: string[]) => skipped(id, 'needs-hook', { hooks })
+  const results = [
+    passed('a', { states: 1500 }),
+    lacking('b', 'live'),
+    lacking('c', 'plant'),
+    lacking('d', 'plant'),
+    skipped('e', 'not-applicable', { declared: true }),
+  ]
+  expect(await show(reportOf('run', results))).toMatchInlineSnapshot(`
+    "run: acme, format v4
+
+    Tried 1,500 cuts, faults and crash states.
+    Skipped: 3 needs-hook, 1 not-applicable as the adapter declares.
+    PASS 1 passed, 4 skipped
+
+    Add to the adapter to unlock more checks
+      member  checks
+      plant        2
+      live         1
+    "
+  `)
+})
+
+test('a run of nothing but skips does not look like a pass', async () => {
+  expect(await show(reportOf('run', [skipped('a', 'not-applicable')]))).toContain('NOT JUDGED 1 skipped')
+})
+
+describe('an audit', () => {
+  const healthy = [
+    passed('p/a', { state: 'current', opens: true, sourceVersion: 4 }),
+    {
+      ...passed('p/b', { state: 'migration-required', opens: true, sourceVersion: 0 }),
+      findings: [{ severity: 'note' as const, code: 'torn-tail', message: 'Torn.' }],
+    },
+  ]
+
+  test('of a healthy store raises no alarm', async () => {
+    const text = await show(reportOf('audit', healthy))
+    expect(text).toContain('2 of 2 sessions will open.\nPASS')
+    expect(text).not.toMatch(/Torn|WARN|FAIL/)
+  })
+
+  test('counts by state and generation, then gives each cause with its next step', async () => {
+    const finding = {
+      code: 'unknown-source-kind',
+      file: 'p/c/session.jsonl',
+      line: 4,
+      intact: true,
+      plugin: 'notes',
+      hint: 'Keep the file.',
+    }
+    const blocked = failed('p/c', finding, { state: 'unsupported', opens: false, sourceVersion: 0 })
+    expect(await show(reportOf('audit', [blocked, ...healthy]))).toMatchInlineSnapshot(`
+      "audit: acme, format v4
+
+      Sessions
+        state               v0  v4  all  meaning
+        current              -   1    1  opens as it is
+        migration-required   1   -    1  opens; DSH migrates it and keeps the original
+        unsupported          1   -    1  readable, but refused by this DSH
+
+      FAIL p/c
+        A rule is broken.
+        at        p/c/session.jsonl:4
+        plugin    notes
+        data      intact
+        code      unknown-source-kind
+        hint      Keep the file.
+        rerun     dsh-conformance audit --only p/c
+
+      2 of 3 sessions will open.
+      FAIL 2 passed, 1 failed
+      "
+    `)
+  })
+})
+
+test('an edge shows the members that it changed', async () => {
+  const changes = [{ eventType: 'turn/end', events: 12, added: ['data.a', 'data.b'], changed: [], removed: ['data.c'] }]
+  expect(await show(reportOf('edge', [passed('law', { changes })]))).toMatch(
+    /turn\/end +12 +added +data.a, data.b\n +turn\/end +12 +removed +data.c/,
+  )
+})
+
+test('list gives rules and needs, and a writer names its files', async () => {
+  const check = { ...skipped('a/b', undefined, { rules: ['API-1'], needs: ['files'] }), title: 'it holds' }
+  expect(await show(reportOf('list', [check]))).toBe('a/b\n  it holds\n  rules: API-1; needs: files\n\n1 check\n')
+  expect(await show(reportOf('init', [{ ...passed('adapter.ts'), title: 'written' }]))).toContain('adapter.ts  written')
+})
+
+test('of many steps, those around the fault are shown', () => {
+  const steps = many(40, (index) => ({ operation: 'write', path: `f${index}`, ...(index === 20 && { fault: 'EIO' }) }))
+  const text = describeResult(failed('a', { steps }))
+  expect(text).toMatch(/\(14 earlier\)\n +write f14\n[^]*write f20 {2}<- EIO\n[^]*write f26\n +\(13 later\)/)
+})
+
+test('a narrow terminal gets wrapped text, and commands that are still whole', async () => {
+  const words = '会话 and a good many other words '.repeat(6)
+  const sessions = [failed('p/a', { message: words, hint: words }, { state: 'migration-required', sourceVersion: 0 })]
+  const lines = (await show(reportOf('audit', sessions), { columns: 40 })).split('\n')
+  const width = (line: string) => line.replace(/\p{Script=Han}/gu, '..').length
+  expect(lines.filter((line) => width(line) > 40)).toEqual(['  rerun     dsh-conformance audit --only p/a'])
+})
+
+test('colour is the only escape that reaches the terminal', async () => {
+  const plain = await show(hostileReport(), { verbose: true })
+  expect(plain.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cs}\u202e]/u)
+  expect(plain).toContain('\\u001b[31m')
+  expect(plain).not.toMatch(/^\s*::|##\[/m)
+  expect(await show(reportOf('run', [failed('a')]), { colour: true })).toContain('\u001b[31mFAIL')
+})
+
+describe('the rerun command', () => {
+  const rerun = (id: string, platform: NodeJS.Platform, args = ['gate']) =>
+    rerunCommand(reportOf('gate', [], { args }), id, ['x'], platform)
+
+  test.each([
+    ['a/b.jsonl', 'linux', 'x gate --only a/b.jsonl'],
+    ["it's $HOME", 'linux', String.raw`x gate --only 'it'\''s $HOME'`],
+    ['--srv--/s1', 'linux', 'x gate --only=--srv--/s1'],
+    ['a\nb', 'linux', String.raw`x gate --only $'a\u000ab'`],
+    ['my logs/a&b', 'win32', 'x gate --only "my logs/a&b"'],
+    ["it's $HOME", 'win32', "x gate --only 'it''s $HOME'"],
+  ] as const)('quotes %j for %s', (id, platform, command) => {
+    expect(rerun(id, platform)).toBe(command)
+  })
+
+  test('puts its option before the end of options', () => {
+    expect(rerun('a', 'linux', ['gate', '--', '-odd'])).toBe('x gate --only a -- -odd')
+  })
+})
