@@ -58,6 +58,7 @@ export interface ScanResult {
 export interface Scan {
   readonly header: SessionHeader
   decodeRow(row: unknown, line: number): void
+  /** After a codec has thrown for a row, this judges the rows before it. */
   finish(): ScanResult
 }
 

@@ -173,7 +173,7 @@ class Link implements EventSink {
   }
 
   private stop(error: unknown): void {
-    this.stopped = true
     this.judge.blame(layerOf(this.edge), error)
+    this.stopped = true
   }
 }

@@ -9,7 +9,7 @@ import type { Fault, Origin, Refusal } from './refusal.ts'
 export class Judge {
   /** The stored place of what is passing through the layers now. */
   origin: Origin
-  /** False once a layer has thrown, after which the layers below it see only a part of the log. */
+  /** False once a layer's throw was collected, after which the layers below it see only a part of the log. */
   sawWholeLog = true
   private readonly collector?: { echoes: EchoFilter; onRefusal: (refusal: Refusal) => void }
   private escaping?: { error: unknown }
@@ -38,8 +38,8 @@ export class Judge {
   /** Takes an error that came out of a layer as its refusal, unless it was only passing through. */
   blame(layer: Layer, error: unknown): void {
     if (this.escaping && this.escaping.error === error) throw error
-    this.sawWholeLog = false
     this.refuse(layer, faultOf(error), this.origin, { cause: error })
+    this.sawWholeLog = false
   }
 
   /** Marks an error that the layers above must not take for their own. */

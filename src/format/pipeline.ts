@@ -60,8 +60,8 @@ export class Pipeline implements EventSink {
     try {
       if (!this.decoderStopped) this.decoder.decodeRow(row, this.decoderContext)
     } catch (error) {
-      this.decoderStopped = true
       this.judge.blame(this.codecLayer, error)
+      this.decoderStopped = true
     }
   }
 

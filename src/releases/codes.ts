@@ -5,7 +5,7 @@ import { type CodeTable, faultsOf } from '../format/codes.ts'
 const DAMAGED = 'The rows before it are intact. Keep a copy of the file, and restore it from a backup if you have one.'
 const FROM_WRITER =
   'The data is intact, but not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
-const NO_MIGRATION = 'The data is intact. Keep the file: the DSH release that wrote it can still open it.'
+const NO_MIGRATION = 'The data is intact. Keep the file, and go on reading it with the DSH release that wrote it.'
 
 /** Headers and rows, as stored. */
 const FRAMING_CODES = {

@@ -14,7 +14,7 @@ import { v1Payloads } from '../v1/vocabulary.ts'
 import { Attempt } from './attempt.ts'
 import { OpenTurn } from './open-turn.ts'
 import { Renumbering } from './renumbering.ts'
-import { chunkEvent } from './stream.ts'
+import { chunkFaults } from './stream.ts'
 
 const CLOSES_ATTEMPT = new Set(['step/end', 'turn/end', 'llm/retry', 'llm/retry-started'])
 
@@ -85,7 +85,7 @@ class V1ToV2Stage implements Stage<Context> {
   }
 
   private foldChunk(event: SessionEvent, context: Context): void {
-    const isRefused = refuseAll(faultsIn(chunkEvent, event, event.seq), context)
+    const isRefused = refuseAll(chunkFaults(event), context)
     const { turn, step, chunk } = membersOf(event.data)
     const attempt = this.attemptFor(turn, step, event.seq, context)
     this.checkCut(attempt.firstSeq, event.seq, context)

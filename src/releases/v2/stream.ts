@@ -1,8 +1,9 @@
 // Builds the stream that v2 embeds in a message or attempt: deltas packed into records, and other chunks kept whole.
 
-import { membersOf } from '../../format/json.ts'
-import type { JsonObject } from '../../format/model.ts'
-import type { Flaws, Rule } from '../rules/rule.ts'
+import { isCount, membersOf } from '../../format/json.ts'
+import type { JsonObject, SessionEvent } from '../../format/model.ts'
+import type { Fault } from '../../format/refusal.ts'
+import { faultsIn, type Flaws, type Rule } from '../rules/rule.ts'
 import { anything, count, mustBe, oneOf, opaque, string } from '../rules/scalars.ts'
 import { compile, open, type Shape } from '../rules/shapes.ts'
 import { fragmentsOf, type PackedRecord, toolCallRecord } from '../v0/packed-rows.ts'
@@ -24,7 +25,7 @@ export class StreamAccumulator {
   private open: PackedRecord | undefined
   private lastTime = 0
 
-  /** Takes a chunk that `chunkEvent` has passed. */
+  /** Takes a chunk that `chunkFaults` has passed. */
   addChunk(time: number, chunk: JsonObject): void {
     const delta = chunk as unknown as Delta
     const { type, index } = delta
@@ -102,8 +103,7 @@ const CHUNKS = new Map<unknown, Rule>([
 ])
 const otherChunk = open({ type: oneOf(...(CHUNKS.keys() as Iterable<string>)) })
 
-/** All that the fold asks of an `assistant/chunk` event. Its turn and step are compared, never checked. */
-export const chunkEvent = compile({
+const chunkEvent = compile({
   type: anything,
   seq: anything,
   time: (time) => (Number.isSafeInteger(time) ? undefined : mustBe('a safe integer', time)),
@@ -112,3 +112,22 @@ export const chunkEvent = compile({
   'sourceEventSeqs?': anything,
   'surfaceOp?': anything,
 })
+
+/** All that the fold asks of an `assistant/chunk` event. Its turn and step are compared, never checked. */
+export function chunkFaults(event: SessionEvent): Fault[] | undefined {
+  return isBareTextDelta(event) ? undefined : faultsIn(chunkEvent, event, event.seq)
+}
+
+/** A short cut for the commonest event of all. */
+function isBareTextDelta(event: SessionEvent): boolean {
+  const chunk = membersOf(membersOf(event.data).chunk)
+  return (
+    (chunk.type === 'text-delta' || chunk.type === 'reasoning-delta') &&
+    isCount(chunk.index) &&
+    typeof chunk.text === 'string' &&
+    Object.keys(chunk).length === 3 &&
+    event.seq !== undefined &&
+    Number.isSafeInteger(event.time) &&
+    Object.keys(event).length === 4
+  )
+}

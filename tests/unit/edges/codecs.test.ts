@@ -235,6 +235,14 @@ describe.each([2, 3])('the inherited cut of v%i', (version) => {
     expect(refusal(version, numbered(note(), marker()))).toMatchObject({ code: 'unexpected-seed-marker', line: 3 })
   })
 
+  test('can still be had from the rows before one that was thrown for', () => {
+    const scanning = edgesUpTo(version).createScan(headerOf(version, { isSeeded: true }), STRICT)
+    for (const row of numbered(note(), marker())) scanning.decodeRow(row, 2)
+
+    expect(() => scanning.decodeRow(null, 4)).toThrow('the row must be an object')
+    expect(scanning.finish()).toMatchObject({ inheritedEventCount: 1, eventCount: 2 })
+  })
+
   test('needs an object as data, even in recovery', () => {
     expect(refusal(version, numbered(event('session/end-seed', null)), RECOVERABLE)?.keyPath).toEqual(['data'])
   })
