@@ -6,16 +6,24 @@ import type { ChildFact } from '../format/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from '../format/parts.ts'
 import { createRestorer } from '../format/restorer.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
+import { sessionValidator } from './session/validator.ts'
 import { createPackedCodec } from './v0/codec.ts'
 import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
 import { V0_EVENT_TYPES } from './v0/vocabulary.ts'
 import { createV0ToV1 } from './v1/edge.ts'
+import { v1LogValidator } from './v1/validator.ts'
 import { createFramedCodec } from './v2/codec.ts'
 import { createV1ToV2 } from './v2/edge.ts'
+import { v2LogValidator } from './v2/validator.ts'
 import { V2_EVENT_TYPES } from './v2/vocabulary.ts'
 import { v3Codec } from './v3/codec.ts'
 import { createV2ToV3 } from './v3/edge.ts'
 import { V3_EVENT_TYPES } from './v3/events.ts'
+import { v3LogValidator } from './v3/validator.ts'
+import { createV4Codec } from './v4/codec.ts'
+import { LATEST_V4, RELEASED_V4, type V4Dialect } from './v4/dialect.ts'
+import { createV3ToV4 } from './v4/edge.ts'
+import { v4LogValidator } from './v4/validator.ts'
 
 /** A format version, or `latest` for v4 with what later releases are known to accept. */
 export type Target = 1 | 2 | 3 | 4 | 'latest'
@@ -51,17 +59,41 @@ function frozenReleases(descriptors: Descriptors): Release[] {
       codec: createPackedCodec(1),
       edge: createV0ToV1(descriptors),
       eventTypes: V0_EVENT_TYPES,
-      layers: [],
+      layers: [{ stage: 'v1', createValidator: v1LogValidator(V0_EVENT_TYPES) }],
     },
     {
       version: 2,
       codec: createFramedCodec({ version: 2 }),
       edge: createV1ToV2(descriptors),
       eventTypes: V2_EVENT_TYPES,
-      layers: [],
+      layers: [{ stage: 'v2', createValidator: v2LogValidator(V2_EVENT_TYPES) }],
     },
-    { version: 3, codec: v3Codec, edge: createV2ToV3(descriptors), eventTypes: V3_EVENT_TYPES, layers: [] },
+    {
+      version: 3,
+      codec: v3Codec,
+      edge: createV2ToV3(descriptors),
+      eventTypes: V3_EVENT_TYPES,
+      layers: [
+        { stage: 'v3', createValidator: v3LogValidator(V3_EVENT_TYPES) },
+        { stage: 'session', createValidator: sessionValidator(3, V3_EVENT_TYPES) },
+      ],
+    },
   ]
+}
+
+function v4Release(dialect: V4Dialect): Release {
+  const { origins, eventTypes } = dialect
+  return {
+    version: 4,
+    origins,
+    codec: createV4Codec(dialect),
+    edge: createV3ToV4(undefined, dialect),
+    eventTypes,
+    layers: [
+      { stage: 'v4', createValidator: v4LogValidator(dialect) },
+      { stage: 'session', createValidator: sessionValidator(4, eventTypes) },
+    ],
+  }
 }
 
 function catalogOf(releases: readonly Release[]): Required<Catalog> {
@@ -84,12 +116,28 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
 
 function assemble(target: Target): ReferenceCatalog {
   const frozen = frozenReleases(target === 'latest' ? LATEST_DESCRIPTORS : RELEASED_DESCRIPTORS)
-  if (target === 'latest' || target === 4) throw new Error('The v4 release is not assembled yet')
+  if (target === 'latest' || target === 4) return assembleV4(frozen, target)
   const catalog = catalogOf(frozen.slice(0, target))
   return {
     description: DESCRIPTIONS[target],
     sessionFormatCatalog: catalog,
     createSessionFormatCatalogWithChildren: () => catalog,
+  }
+}
+
+function assembleV4(frozen: readonly Release[], target: 4 | 'latest'): ReferenceCatalog {
+  const dialect = target === 'latest' ? LATEST_V4 : RELEASED_V4
+  const v4 = v4Release(dialect)
+  const withChildren = (children: readonly ChildFact[]): Required<Catalog> =>
+    catalogOf([...frozen, { ...v4, edge: createV3ToV4(children, dialect) }])
+  let childless: Required<Catalog> | undefined
+  return {
+    description: DESCRIPTIONS[target],
+    sessionFormatCatalog: catalogOf([...frozen, v4]),
+    createSessionFormatCatalogWithChildren: (children) =>
+      children.length > 0 ? withChildren(children) : (childless ??= withChildren([])),
+    // The installed Session reads v4 only, so children are held to the rules of v3 alone.
+    historicalSessionFormatCatalog: catalogOf(frozen.map((each) => ({ ...each, layers: each.layers.slice(0, 1) }))),
   }
 }
 

@@ -21,17 +21,18 @@ interface Entry {
 
 export class Ledger {
   private readonly entries: Entry[] = []
-  private passes = 0
   private position = 0
   private origin: Origin = {}
 
-  /** Opens a pass whose faults rank after those of every pass opened before it. */
-  openPass(): Pass {
-    const pass = this.passes++
-    const add = (fault: Fault | undefined, confirm?: Confirmation): void => {
-      if (fault) this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
-    }
-    return { note: add, suspect: add }
+  /** Faults rank by the order of these names, and within a pass by the order of events. */
+  openPasses<Name extends string>(names: readonly Name[]): Record<Name, Pass> {
+    const passes = names.map((name, pass) => {
+      const add = (fault: Fault | undefined, confirm?: Confirmation): void => {
+        if (fault) this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
+      }
+      return [name, { note: add, suspect: add }]
+    })
+    return Object.fromEntries(passes) as Record<Name, Pass>
   }
 
   /** Takes the next event in hand, or after the last one the log as a whole. */

@@ -1,7 +1,7 @@
 // Reading payloads that no rule has vouched for.
 
 import { isObject } from '../../format/json.ts'
-import type { JsonObject, SessionEvent } from '../../format/model.ts'
+import type { JsonObject } from '../../format/model.ts'
 
 export function isText(value: unknown): value is string {
   return typeof value === 'string' && value !== ''
@@ -23,11 +23,6 @@ export function sameJson(a: unknown, b: unknown): boolean {
   if (!isObject(a) || !isObject(b)) return a === b
   const keys = Object.keys(a)
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
-}
-
-/** Whether the event marks the end of what a fork inherited. */
-export function isInheritedMarker(event: SessionEvent): boolean {
-  return event.type === 'session/end-seed' && member(event.data, 'inherited') === true
 }
 
 /** The seq that ends an id such as `interrupted-tool-result-<call>-12`. */

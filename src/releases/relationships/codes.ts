@@ -1,7 +1,7 @@
 // Refusals of the rules that relate events to each other.
 
 import { type CodeEntry, type CodeTable, faultsOf } from '../../format/codes.ts'
-import { MEND_A_COPY } from '../admission/codes.ts'
+import { MEND_A_COPY } from '../admission/faults.ts'
 
 function relational(meaning: string, cause: string): CodeEntry {
   return { meaning, hint: `${cause} The messages are intact. ${MEND_A_COPY}`, relational: true }
@@ -13,7 +13,7 @@ const EDITED = 'Events were probably removed, reordered or renumbered after they
 
 export const RELATIONSHIP_CODES = {
   'turn-out-of-order': relational('Turns are not numbered 1, 2, 3 and so on.', MISSING_BOUNDARY),
-  'turn-not-closed': relational('A turn starts before the previous one has ended.', MISSING_BOUNDARY),
+  'turns-overlap': relational('A turn starts before the previous one has ended.', MISSING_BOUNDARY),
   'step-out-of-order': relational('The steps of a turn are not numbered 1, 2, 3 and so on.', MISSING_BOUNDARY),
   'step-not-closed': relational('A step starts, or a turn ends, while a step is open.', MISSING_BOUNDARY),
   'outside-turn': relational('An event that belongs to a turn lies between turns.', WRITTEN_OUT_OF_TURN),
@@ -85,10 +85,6 @@ export const RELATIONSHIP_CODES = {
   'tool-addition-undefined': relational(
     'A developer message adds a tool that the request header it cites does not define exactly once.',
     EDITED,
-  ),
-  'delivery-wrong-session': relational(
-    'A delivery marker of the current format names another session.',
-    'The log was probably copied and given a new id.',
   ),
 } as const satisfies CodeTable
 

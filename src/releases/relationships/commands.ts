@@ -3,7 +3,7 @@
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { describeValue } from '../../format/wording.ts'
-import { invalidMember } from '../admission/codes.ts'
+import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { relationshipFault as fault } from './codes.ts'
 import type { Strictness } from './strictness.ts'

@@ -3,7 +3,7 @@
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { describeValue } from '../../format/wording.ts'
-import { invalidMember } from '../admission/codes.ts'
+import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { relationshipFault as fault } from './codes.ts'
 import { Latch } from './latch.ts'
@@ -58,8 +58,7 @@ export class Compactions {
     const badId = this.strictness.isId(id)
       ? undefined
       : invalidMember(['data', 'compactionId'], 'a non-empty string', id)
-    const badTurn = this.strictness.isPosition(turn ?? 0) ? this.checkTurn(turn) : wrongTurn(turn)
-    return overlap ?? this.latch.pass(badId ?? badTurn)
+    return overlap ?? this.latch.pass(badId ?? this.checkTurn(turn))
   }
 
   summarize(data: JsonObject): Fault | undefined {

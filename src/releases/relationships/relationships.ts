@@ -3,7 +3,7 @@
 import { isObject } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { invalidMember } from '../admission/codes.ts'
+import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { member } from '../admission/values.ts'
 import { Commands } from './commands.ts'
@@ -48,7 +48,7 @@ export class Relationships {
     this.compactions = new Compactions(strictness, this.turns, pass)
   }
 
-  /** Takes an event of a type that the format interprets. `data` is its payload, or nothing if that is no object. */
+  /** Takes an event of a type that the format interprets. `data` holds the members of its payload. */
   accept(event: SessionEvent, data: JsonObject): void {
     const { stepTypes, surfaceTypes } = this.dialect
     if (stepTypes.has(event.type)) this.pass.note(this.turns.inStep(data))

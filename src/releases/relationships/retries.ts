@@ -3,7 +3,7 @@
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { describeValue } from '../../format/wording.ts'
-import { invalidMember } from '../admission/codes.ts'
+import { invalidMember } from '../admission/faults.ts'
 import { member } from '../admission/values.ts'
 import { relationshipFault as fault } from './codes.ts'
 import { Latch } from './latch.ts'

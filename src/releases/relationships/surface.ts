@@ -17,7 +17,7 @@ export class Surface<Content = void> {
   private readonly nodes = new Map<unknown, SurfaceNode<Content>>()
   private last?: SurfaceNode<Content>
   private appended = 0
-  private untrustedThrough = -1
+  private trustedFrom = -Infinity
 
   find(seq: unknown): SurfaceNode<Content> | undefined {
     return this.nodes.get(seq)
@@ -38,7 +38,7 @@ export class Surface<Content = void> {
 
   /** False for the part that a replacement was meant to change and could not. */
   isTrusted(seq: unknown): boolean {
-    return !(typeof seq === 'number' && seq <= this.untrustedThrough)
+    return !(typeof seq === 'number' && seq < this.trustedFrom)
   }
 
   /** Puts an event in the place of a span, all of which `sources` must cite. */
@@ -47,7 +47,7 @@ export class Surface<Content = void> {
     const bounds = this.bounds(start, end)
     if (!bounds) {
       this.append(seq, content)
-      this.untrustedThrough = seq
+      this.trustedFrom = seq + 1
       const message = `the visible messages have no span from seq ${describeValue(start)} to ${describeValue(end)}`
       return trusted ? fault('surface-span-missing', message, ['surfaceOp']) : undefined
     }

@@ -17,7 +17,7 @@ export class SystemHead {
     const isSystem = type === 'system/message'
     if (this.surfaceIsEmpty) {
       this.surfaceIsEmpty = false
-      if (isSystem) this.head = seq
+      if (isSystem && surfaceOp === 'append') this.head = seq
       return undefined
     }
     if (isSystem && this.head === undefined) {

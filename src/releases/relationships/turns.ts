@@ -51,7 +51,7 @@ export class Turns {
     if (this.turn.start(turn)) return undefined
     return open === null
       ? fault('turn-out-of-order', `turn ${describeValue(turn)} starts where turn ${next} is due`, ['data', 'turn'])
-      : fault('turn-not-closed', `turn ${describeValue(turn)} starts while turn ${open} is open`)
+      : fault('turns-overlap', `turn ${describeValue(turn)} starts while turn ${open} is open`)
   }
 
   endTurn({ turn }: JsonObject): Fault | undefined {

@@ -24,7 +24,7 @@ export interface FramedFormat extends HeaderFormat {
   encodeFaults?: (event: SessionEvent) => Fault[] | undefined
 }
 
-const envelope = compile({
+export const envelope = compile({
   type: string,
   seq: anything,
   time: integer,

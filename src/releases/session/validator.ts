@@ -1,0 +1,117 @@
+// What DSH's Session asks of a log before it resumes it. It checks no vocabulary, nesting or tool pairing.
+
+import { isObject, membersOf } from '../../format/json.ts'
+import type { SessionEvent } from '../../format/model.ts'
+import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
+import type { CreateLogValidator, LogValidator } from '../../format/validator.ts'
+import { firstFault } from '../admission/faults.ts'
+import { Ledger } from '../admission/ledger.ts'
+import { member, sameJson } from '../admission/values.ts'
+import { relationshipFault } from '../relationships/codes.ts'
+import { firstOf, Latch } from '../relationships/latch.ts'
+import { Surface } from '../relationships/surface.ts'
+import type { Rule } from '../rules/rule.ts'
+import { array, count, name, oneOf } from '../rules/scalars.ts'
+import { agree, ALSO, open } from '../rules/shapes.ts'
+import { adoptionFault } from './adoption.ts'
+import { sessionFault } from './codes.ts'
+import { type Era, eraOf } from './eras.ts'
+import { offloadImages, type VisibleMessage } from './image-offload.ts'
+
+const SEQ = ['seq']
+const DATA = ['data']
+
+const settlement = open({ turn: count, step: count, stream: array })
+
+/** What a Session asks beyond adoption. */
+const PAYLOADS = new Map<string, Rule>([
+  ['assistant/attempt', settlement],
+  ['assistant/message', settlement],
+  [
+    'request/header',
+    open({
+      header: open({
+        config: open({ provider: name, model: name, 'reasoningEffort?': name }),
+        'adapterDefaults?': { 'reasoningEffort?': oneOf(true), 'maxTokens?': oneOf(true) },
+        [ALSO]: [
+          agree('adapterDefaults', 'must name only settings that config has', ({ config, adapterDefaults }) =>
+            Object.keys(membersOf(adapterDefaults)).every((key) => member(config, key) !== undefined),
+          ),
+        ],
+      }),
+      reason: oneOf('initial', 'resume', 'change', 'series'),
+      'startsSeries?': oneOf(true),
+    }),
+  ],
+])
+
+/** Takes events that a codec has framed. At v4 it relies on the format's own rules for the tools that messages add. */
+export function sessionValidator(version: 3 | 4, knownTypes: ReadonlySet<string>): CreateLogValidator {
+  return () => new SessionRules(version, knownTypes)
+}
+
+class SessionRules implements LogValidator {
+  private readonly version: 3 | 4
+  private readonly knownTypes: ReadonlySet<string>
+  private readonly era: Era
+  private readonly ledger = new Ledger()
+  private readonly pass = this.ledger.openPasses(['events']).events
+  private readonly surface = new Surface<VisibleMessage>()
+  private readonly headLatch = new Latch()
+
+  constructor(version: 3 | 4, knownTypes: ReadonlySet<string>) {
+    this.version = version
+    this.knownTypes = knownTypes
+    this.era = eraOf(version) as Era
+  }
+
+  acceptEvent(event: SessionEvent, origin: Origin): void {
+    const { type, seq, data } = event
+    this.ledger.take(origin)
+    this.pass.note(
+      firstFault(count, seq, seq, SEQ) ??
+        adoptionFault(event, this.version, this.knownTypes) ??
+        firstFault(PAYLOADS.get(type), data, seq, DATA),
+    )
+    if (type === 'image/offload') this.pass.note(offloadImages(data, this.surface))
+    else if (type !== 'request/header' && this.era.events.has(type)) this.pass.note(this.place(event))
+  }
+
+  finish(inheritedEventCount: number, context: RuleContext): void {
+    this.ledger.report(inheritedEventCount, context)
+  }
+
+  private place(event: SessionEvent): Fault | undefined {
+    const { seq, surfaceOp, sourceEventSeqs } = event
+    const message = this.summarize(event)
+    if (!isObject(surfaceOp)) {
+      this.surface.append(seq, message)
+      return undefined
+    }
+    const { startSeq, endSeq } = surfaceOp
+    const forbidden = this.replacementFault(message, startSeq, endSeq)
+    return firstOf(this.surface.replace(seq, message, startSeq, endSeq, sourceEventSeqs), forbidden)
+  }
+
+  /** Keeps of a message only what a later event is compared with. */
+  private summarize({ type, data }: SessionEvent): VisibleMessage {
+    if (type !== 'user/message' && type !== 'tool/result') return { type }
+    const { message } = type === 'user/message' ? { message: data } : membersOf(data)
+    const offloaded = this.era.imagesOf(message).map((image) => image.offloaded === true)
+    const fixed = type === 'tool/result' && { ...membersOf(data), message: this.era.withoutOutput(message) }
+    return { type, offloaded, fixed }
+  }
+
+  private replacementFault(message: VisibleMessage, start: unknown, end: unknown): Fault | undefined {
+    const first = this.surface.find(start)
+    if (!first) return undefined
+    const replacesItsLike = start === end && first.content.type === message.type
+    if (message.type === 'tool/result' && !(replacesItsLike && sameJson(first.content.fixed, message.fixed))) {
+      const problem = replacesItsLike ? 'may change only its content' : 'may replace only one other tool result'
+      return sessionFault('tool-result-rewrite', `a replacing tool result ${problem}`, ['surfaceOp'])
+    }
+    if (first.rank > 0 || first.content.type !== 'system/message' || replacesItsLike) return undefined
+    const text = 'the span includes the first system message'
+    return this.headLatch.pass(relationshipFault('system-head-shadowed', text, ['surfaceOp']))
+  }
+}

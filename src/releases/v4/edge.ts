@@ -1,0 +1,138 @@
+// The edge from v3 to v4. It audits nothing that it does not rewrite: its output is left to the rules of v4.
+
+import { kernelFault } from '../../format/codes.ts'
+import { raise } from '../../format/errors.ts'
+import { isObject } from '../../format/json.ts'
+import type { ChildFact, EventRun, SessionEvent } from '../../format/model.ts'
+import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
+import type { Origin } from '../../format/refusal.ts'
+import { describeKind } from '../../format/wording.ts'
+import { member } from '../admission/values.ts'
+import { releaseFault } from '../codes.ts'
+import { DELIVERY, deliveryFault, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { faultsIn, refuseAll } from '../rules/rule.ts'
+import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../v2/codec.ts'
+import { OpenTurn } from '../v2/open-turn.ts'
+import { V3_EVENT_TYPES } from '../v3/events.ts'
+import { completeEntries, type StoredEntry } from './child-completion.ts'
+import { isChildFact } from './child-facts.ts'
+import { v4Fault } from './codes.ts'
+import { deliveryPayload } from './delivery.ts'
+import type { V4Dialect } from './dialect.ts'
+import { namespaceContent } from './rewrite-content.ts'
+import { moveEvent } from './rewrite-references.ts'
+import { liftResult } from './rewrite-results.ts'
+import { rewriteSource } from './rewrite-sources.ts'
+import { mapMessages, missingMessageFault } from './slots.ts'
+
+const delivery = deliveryPayload(3)
+
+/** Without `children` it translates headers only: that a session has none must be said, with `[]`. */
+export function createV3ToV4(children: readonly ChildFact[] | undefined, { origins }: V4Dialect): Migration {
+  return releasedEdge({ fromVersion: 3, origins, createStage: (input) => new V3ToV4Stage(input, checked(children)) })
+}
+
+function checked(children: readonly ChildFact[] | undefined): readonly ChildFact[] {
+  const layer = { stage: 'v3-to-v4' }
+  if (!children)
+    return raise(v4Fault('child-facts-required', 'migrating to v4 requires explicit historical child facts'), layer)
+  const index = children.findIndex((fact) => !isChildFact(fact))
+  if (index < 0) return children
+  const message = `child fact ${index} must have childId, childCreatedAt, descriptorCount and descriptor`
+  return raise(v4Fault('invalid-child-fact', message), layer)
+}
+
+class V3ToV4Stage implements Stage<Context> {
+  readonly headerInheritedEventCount: number | undefined
+  private readonly input: StageInput
+  private readonly children: readonly ChildFact[]
+  private readonly turn = new OpenTurn()
+  /** Indexed by source seq. */
+  private readonly newSeqs: number[] = []
+  private readonly deliveries: { event: SessionEvent; origin: Origin }[] = []
+  private ownEntries: StoredEntry[] = []
+  private nextSeq = 0
+  private lastTime: number
+  private cut: { source: number; target: number } | undefined
+
+  constructor(input: StageInput, children: readonly ChildFact[]) {
+    this.input = input
+    this.children = children
+    this.lastTime = input.sourceHeader.createdAt
+    if (!input.sourceHeader.isSeeded) this.cut = { source: 0, target: 0 }
+    this.headerInheritedEventCount = this.cut?.target
+  }
+
+  transformEvent(event: SessionEvent, context: Context): void {
+    if (event.seq !== this.newSeqs.length) {
+      const message = `seq must be ${this.newSeqs.length}, but is ${describeKind(event.seq)}`
+      context.refuse(releaseFault('seq-gap', message, ['seq']))
+    }
+    const impliedEnd = event.type === 'turn/start' && this.turn.impliedEnd(event)
+    if (impliedEnd) context.emitEvent({ ...impliedEnd, seq: this.nextSeq++ })
+    this.observe(event, context)
+    this.newSeqs.push(this.nextSeq)
+    context.emitEvent(this.rewrite(event, this.nextSeq++, context))
+  }
+
+  transformRun(run: EventRun, context: Context): void {
+    for (const event of run.expand()) this.transformEvent(event, context)
+  }
+
+  finish(context: Context): number {
+    const { sourceHeader, sourceInheritedEventCount: announced } = this.input
+    if (!this.cut) {
+      context.refuse(missingMarkerFault())
+      return 0
+    }
+    if (announced !== undefined && announced !== this.cut.source) {
+      const message = `the inherited cut was announced as ${announced}, but the log's is ${this.cut.source}`
+      context.refuse(kernelFault('broken-contract', message))
+    }
+    for (const { event, origin } of this.deliveries) {
+      const fault = deliveryFault(event, sourceHeader, this.cut.source)
+      if (fault) context.refuse(fault, origin)
+    }
+    for (const data of completeEntries(this.ownEntries, this.children, context)) {
+      context.emitEvent({ type: 'subagent/catalog', seq: this.nextSeq++, time: this.lastTime, data })
+    }
+    return this.cut.target
+  }
+
+  private observe(event: SessionEvent, context: Context): void {
+    this.turn.observe(event)
+    this.lastTime = event.time
+    if (event.type === 'subagent/catalog') this.ownEntries.push({ data: event.data, origin: context.origin })
+    else if (event.type === DELIVERY) this.observeDelivery(event, context)
+    else if (isSeedMarker(event)) {
+      this.ownEntries = []
+      if (this.input.sourceHeader.isSeeded) this.cut = { source: event.seq, target: this.nextSeq }
+      else context.refuse(unexpectedMarkerFault())
+    }
+  }
+
+  private observeDelivery(event: SessionEvent, context: Context): void {
+    if (refuseAll(faultsIn(delivery, event.data, event.seq, ['data']), context)) return
+    const version = member(event.data, 'sessionFormatVersion')
+    if (version === 3) this.deliveries.push({ event, origin: context.origin })
+    if (version !== 4) return
+    const message = 'data.sessionFormatVersion is 4 in a log that is not yet v4'
+    context.refuse(releaseFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
+  }
+
+  private rewrite(source: SessionEvent, seq: number, context: Context): SessionEvent {
+    const { type } = source
+    if (!V3_EVENT_TYPES.has(type)) {
+      if (source.ignorable === true) return { ...source, type: `plugin:${type}`, seq }
+      context.refuse(unknownTypeFault(type, 3))
+      return { ...source, seq }
+    }
+    const event = seq === source.seq ? source : moveEvent(source, seq, this.newSeqs, context)
+    if (!isObject(event.data)) return event
+    const missing = missingMessageFault(type, event.data)
+    if (missing) context.refuse(missing)
+    const attributed = mapMessages(type, event.data, (message, keyPath) => rewriteSource(message, keyPath, context))
+    const data = namespaceContent(type, type === 'tool/result' ? liftResult(attributed, context) : attributed, context)
+    return data === event.data ? event : { ...event, data }
+  }
+}
