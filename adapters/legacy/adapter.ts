@@ -12,7 +12,22 @@ const beyondLegacy: Omit<OutOfReach, 'why'>[] = [
   },
   { rules: ['LCK-1', 'LCK-2', 'LCK-3', 'LCK-4', 'STO-5'], reason: 'the legacy API has no write ownership' },
   { rules: ['LIV-1', 'LIV-2', 'LIV-3', 'LIV-4'], reason: 'the legacy API stores live events without a handle' },
-  { rules: ['ERR-1'], reason: 'the legacy API refuses with plain errors' },
+  { rules: ['HND-17'], reason: 'the legacy API closes an unfinished turn by design' },
+  { rules: ['ERR-1', 'VAL-5'], reason: 'the legacy API refuses with plain errors' },
+  { rules: ['API-15'], reason: 'the legacy API lists each header as it is stored' },
+  {
+    rules: ['MNT-1'],
+    checks: ['handles/create-copies-header/**', 'cancellation/late-abort-spares-handle/**'],
+    reason: 'the bridge to the legacy API would give the answer itself',
+  },
+  {
+    checks: ['encodings/references-are-written-as-ranges/increasing/**', 'encodings/references-are-read-flat/**'],
+    reason: 'ranges in sourceEventSeqs came after the legacy API',
+  },
+  {
+    checks: ['generations/damaged-file-keeps-id-taken/**'],
+    reason: 'the legacy create reads the stored log, and refuses with its damage',
+  },
 ]
 
 /** `adapter.mount` gives the legacy service as its `persistence`. */

@@ -20,8 +20,7 @@ export const failedWrites = [
       const handle = await provider.open(ID, 'write')
 
       await failedWrite(context, provider, turns(2), () => handle.append(turn(2)).then(() => handle[barrier]()))
-      await rejectionOf(handle.close())
-      await rejectionOf(provider.dispose())
+      await provider.retire()
 
       const hint = 'A failed write may be lost, but it must not harm what was stored before it.'
       const { events } = await succeeds(loadFresh(context, ID), hint)

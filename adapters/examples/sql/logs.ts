@@ -13,6 +13,7 @@ import {
   SessionPersistenceCorruptionError,
   SessionPersistenceNotFoundError,
   type SessionSnapshot,
+  unreadChildFact,
   versionRefusal,
 } from 'dsh-session-conformance'
 
@@ -124,7 +125,12 @@ export class Logs {
       if (header.origin !== 'subagent' || header.parentSession !== parent) continue
       const lines = await this.#lines(header.id)
       const reader = lines[0]!.version < FORMAT_VERSION ? catalogs.historicalSessionFormatCatalog! : catalog
-      facts.push(childFactOf(restore(header.id, lines, reader)))
+      try {
+        facts.push(childFactOf(restore(header.id, lines, reader)))
+      } catch {
+        // A child that does not open must not take its parent with it.
+        facts.push(unreadChildFact(header))
+      }
     }
     return facts
   }
