@@ -2,6 +2,7 @@
 
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { StoredLog } from '../persistence/adapter.ts'
+import { encodeRows } from '../releases/encode.ts'
 import { inEarlyShape } from './early-shapes.ts'
 import { LogWriter } from './log-writer.ts'
 import { writeScene } from './scenes.ts'
@@ -28,15 +29,10 @@ export function writeStory(story: Story, version: number): StoredLog {
   const last = story.scenes.length - 1
   for (const [index, scene] of story.scenes.entries()) writeScene(log, scene, index < last || !story.unfinished)
 
-  const rows = structuredClone(story.early && version === 0 ? log.rows.map(inEarlyShape) : log.rows)
-  const { isSeeded, ...h } = header
-  return {
-    id: story.id,
-    version,
-    header:
-      version < 2 ? { type: 'session', ...h, ...(isSeeded && { seedLength: cut }) } : { type: 'session', ...header },
-    rows: JSON.parse(JSON.stringify(rows)),
-  }
+  const rows = story.early && version === 0 ? log.rows.map(inEarlyShape) : log.rows
+  // An encoder passes packed rows through, as it does any row without references.
+  const stored = encodeRows({ header, inheritedEventCount: cut, events: rows as unknown as SessionEvent[] })
+  return JSON.parse(JSON.stringify({ id: story.id, version, ...stored })) as StoredLog
 }
 
 function headerOf({ id, createdAt, cwd, agentPreset, inherited, subagent }: Story, version: number): SessionHeader {

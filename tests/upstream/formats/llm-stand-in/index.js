@@ -29,7 +29,9 @@ export class AssistantStreamAccumulator {
   }
 
   snapshot() {
-    return deepFreeze(snapshotJsonValue(this.#records))
+    const copy = (value) => (Array.isArray(value) ? [...value] : value)
+    const copied = (record) => Object.fromEntries(Object.entries(record).map(([key, value]) => [key, copy(value)]))
+    return deepFreeze(this.#records.map(copied))
   }
 
   #pushDelta(time, chunk) {
