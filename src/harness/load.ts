@@ -54,7 +54,7 @@ const mountedSchema = z.object({
 export async function loadAdapter(source: AdapterSource, cwd: string): Promise<Adapter> {
   switch (source.kind) {
     case 'reference':
-      throw new CannotRunError('The reference adapter is not available yet.')
+      return (await import('../../adapters/reference.ts')).referenceAdapter(source)
     case 'dsh':
       return (await import('../../adapters/dsh.ts')).dshAdapter({ cwd })
     case 'exec':

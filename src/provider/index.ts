@@ -1,1 +1,3 @@
-export {}
+export { LiveBuffer } from './live.ts'
+export { referencePlugin } from './plugin.ts'
+export { JsonlProvider, type ProviderOptions } from './provider.ts'

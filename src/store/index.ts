@@ -1,1 +1,2 @@
-export {}
+export { audit, type AuditOptions } from './audit/audit.ts'
+export { migrate, type MigrateOptions } from './migrate/migrate.ts'

@@ -1,11 +1,15 @@
-import { CannotRunError } from '../../report/job.ts'
 import { defineCommand } from '../command.ts'
+import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[root?: string], LogFlags>({
   name: 'audit',
   summary: 'Say which stored sessions will not open, and why',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('audit is not available yet.')
+  declare: (command) =>
+    addLimitOptions(
+      addCatalogOptions(command.argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')),
+    ),
+  async run({ args: [root], options, job, config }) {
+    const { audit } = await import('../../store/audit/audit.ts')
+    return audit({ ...job, ...logOptions(options), root, config })
   },
 })

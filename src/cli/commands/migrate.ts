@@ -1,11 +1,20 @@
-import { CannotRunError } from '../../report/job.ts'
-import { defineCommand } from '../command.ts'
+import { defineCommand, integer } from '../command.ts'
+import { addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[root?: string], LogFlags & { through?: string; target?: number; dryRun?: boolean }>({
   name: 'migrate',
   summary: 'Publish the current generation of each stored session',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('migrate is not available yet.')
+  declare: (command) =>
+    addLimitOptions(
+      command
+        .argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')
+        .option('--through <adapter>', '"dsh" (default: the one installed here), "reference", or an adapter module')
+        .option('--target <version>', 'with --through reference: the format that your DSH writes', integer(1))
+        .option('--dry-run', 'say what would happen, and write nothing'),
+    ),
+  async run({ args: [root], options, job }) {
+    const { migrate } = await import('../../store/migrate/migrate.ts')
+    const { through, target, dryRun } = options
+    return migrate({ ...job, root, through, target, dryRun, limits: logOptions(options).limits })
   },
 })

@@ -1,0 +1,47 @@
+// The reference provider as an adapter: the default subject of `run`, and the proof that every rule can be met.
+
+import { join } from 'node:path'
+import { catalogFor } from '../src/format/any-catalog.ts'
+import type { Catalog, CatalogModule } from '../src/format/catalog-api.ts'
+import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
+import type { PublicationPolicy } from '../src/persistence/api.ts'
+import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
+import { JsonlProvider } from '../src/provider/provider.ts'
+import { referenceCatalog, type Target } from '../src/releases/reference.ts'
+import type { DirectoryStorage } from './cordis.ts'
+
+export interface ReferenceOptions {
+  /** 1 to 4. Defaults to the catalog's version, or else 4. */
+  formatVersion?: number
+  publishes?: PublicationPolicy
+  /** A fork's catalog, in place of the reference catalog. */
+  catalog?: Catalog | CatalogModule
+}
+
+export interface ReferenceInstance extends Mounted {
+  persistence: JsonlProvider
+}
+
+export function referenceAdapter(options: ReferenceOptions = {}): Adapter<DirectoryStorage, ReferenceInstance> {
+  const { publishes = 'on-write-open' } = options
+  const catalog = options.catalog ?? referenceCatalog(options.formatVersion as Target | undefined)
+  const { currentVersion } = catalogFor(catalog, [])
+  if ((options.formatVersion ?? currentVersion) !== currentVersion) {
+    throw new RangeError(`formatVersion is ${options.formatVersion}, but the catalog writes v${currentVersion}`)
+  }
+  return {
+    name: 'reference',
+    formatVersion: currentVersion,
+    publishes,
+    catalog: options.catalog,
+    files: { root: ({ root }) => root, compressions: ['none', 'zstd'] },
+    writers: { exclusion: 'cross-process' },
+    createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }),
+    mount({ root, compression }) {
+      const persistence = new JsonlProvider({ root, compression, catalog, publishes })
+      return { persistence, dispose: () => persistence.dispose() }
+    },
+    live: ({ persistence }, id) => persistence.liveSession(id),
+    projectionCache: referenceProjectionCache,
+  }
+}

@@ -1,0 +1,109 @@
+// What headers alone tell: snapshots for `stat` and `list`, and the direct children of a session.
+
+import { createHash } from 'node:crypto'
+import { dirname } from 'node:path'
+import type { SessionHeader } from '../format/model.ts'
+import type { SessionSnapshot } from '../persistence/api.ts'
+import { groupBy } from '../report/collections.ts'
+import { errnoOf, ifPresent, LimitError } from '../storage/errors.ts'
+import { HEADER_CHUNK_BYTES } from '../storage/source.ts'
+import type { Disk, FileState } from './disk.ts'
+import { checkId, persistenceError } from './failures.ts'
+import { dependsOnChildren, parentOf } from './opening/children.ts'
+import { checkPlace, readLogHeader } from './opening/header.ts'
+import { type LogFile, type Policy, refusalFrom } from './opening/policy.ts'
+import { gather, type Root } from './root.ts'
+
+/** With one of these there is no session to speak of, so `stat` finds none. */
+const NO_HEADER = new Set<string | undefined>([
+  'header-incomplete',
+  'blank-line',
+  'byte-order-mark',
+  'invalid-json',
+  'invalid-header',
+  'cwd-not-absolute',
+])
+/** These come from what the entry is. Any other errno is a failure of the storage, and must not pass for absence. */
+const BAD_ENTRY_ERRNOS = new Set<string | undefined>(['ENOENT', 'EISDIR', 'ELOOP'])
+
+export interface Entry {
+  file: LogFile
+  state: FileState
+  header: SessionHeader
+}
+
+export class Listing {
+  readonly #disk: Disk
+  readonly #root: Root
+  readonly #policy: Policy
+  /** By session directory. A header never changes, so migrating a whole store need not read each once per session. */
+  readonly #parents = new Map<string, string | undefined>()
+
+  constructor(disk: Disk, root: Root, policy: Policy) {
+    this.#disk = disk
+    this.#root = root
+    this.#policy = policy
+  }
+
+  async stat(id: string): Promise<SessionSnapshot | undefined> {
+    const file = await this.#root.find(id)
+    if (!file) return undefined
+    const entry = await ifPresent(this.#read(file, id)).catch((error: unknown) => {
+      if (!NO_HEADER.has(refusalFrom(error)?.code)) throw persistenceError(error, id, file)
+    })
+    return entry ? snapshotOf(entry, await this.childrenFor(id, file)) : undefined
+  }
+
+  async list(signal: AbortSignal | undefined): Promise<SessionSnapshot[]> {
+    const entries = await this.#entriesIn(await this.#root.sessionDirectories(), signal)
+    const byParent = groupBy(entries, ({ header }) => parentOf(header))
+    return entries.map((entry) => {
+      const children = dependsOnChildren(this.#policy, entry.file) ? byParent.get(entry.header.id) : undefined
+      return snapshotOf(entry, children ?? [])
+    })
+  }
+
+  /** The children that this log's migration depends on. */
+  async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<Entry[]> {
+    if (!dependsOnChildren(this.#policy, file)) return []
+    const directories = await this.#root.sessionDirectories()
+    const candidates = directories.filter((path) => !this.#parents.has(path) || this.#parents.get(path) === id)
+    return (await this.#entriesIn(candidates, signal)).filter(({ header }) => parentOf(header) === id)
+  }
+
+  /** Leaves out every entry that `stat` would not show, so that none of them gets in the way of the others. */
+  async #entriesIn(directories: readonly string[], signal: AbortSignal | undefined): Promise<Entry[]> {
+    const entries = await gather(directories, async (directory) => {
+      signal?.throwIfAborted()
+      const file = await this.#root.highestIn(directory)
+      return file && this.#read(file).catch(omitBadEntry)
+    })
+    return [...groupBy(entries, ({ header }) => header.id).values()].filter(({ length }) => length === 1).flat()
+  }
+
+  async #read(file: LogFile, id?: string): Promise<Entry> {
+    const state = await this.#disk.stateOf(file.path)
+    const source = this.#disk.bytes(state, { chunkBytes: HEADER_CHUNK_BYTES })
+    const { header } = await readLogHeader(this.#policy, file, source)
+    await checkPlace(file, header, (path) => this.#disk.fs.realpath(path))
+    checkId(header, id ?? header.id)
+    this.#parents.set(dirname(file.path), parentOf(header))
+    return { file, state, header }
+  }
+}
+
+/** A migrated log changes with its children, so their revisions are part of its own. */
+export function revisionOf({ revision }: FileState, children: readonly Entry[]): string {
+  if (children.length === 0) return revision
+  const revisions = children.map(({ state }) => state.revision).sort()
+  return `${revision}:${createHash('sha256').update(revisions.join()).digest('hex')}`
+}
+
+function snapshotOf({ header, state }: Entry, children: readonly Entry[]): SessionSnapshot {
+  return { header, revision: revisionOf(state, children), sizeBytes: state.size }
+}
+
+function omitBadEntry(error: unknown): undefined {
+  if (refusalFrom(error) || error instanceof LimitError || BAD_ENTRY_ERRNOS.has(errnoOf(error))) return undefined
+  throw error
+}

@@ -1,0 +1,90 @@
+// Finds logs under a root by their names alone, and holds the root to one encoding.
+
+import { join } from 'node:path'
+import pLimit from 'p-limit'
+import type { Compression } from '../persistence/adapter.ts'
+import { ifPresent } from '../storage/errors.ts'
+import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.ts'
+import type { LogFile } from './opening/policy.ts'
+import type { FileSystem } from './platform/platform.ts'
+
+/** Enough to keep Node's I/O threads busy, and far below any limit on open files. */
+const CONCURRENT_READS = 32
+
+export class Root {
+  readonly path: string
+  readonly compression: Compression
+  readonly #fs: FileSystem
+  #isKnownUnmixed = false
+
+  constructor(fs: FileSystem, path: string, compression: Compression) {
+    this.#fs = fs
+    this.path = path
+    this.compression = compression
+  }
+
+  /** The highest generation of a session, in whichever project it is. */
+  async find(id: string): Promise<LogFile | undefined> {
+    await this.#assertOneEncoding()
+    const name = encodeSessionId(id)
+    const [log, duplicate] = await gather(await this.#projects(), (project) => this.highestIn(join(project, name)))
+    if (log && duplicate)
+      throw new Error(`session "${id}" has a duplicate: it is both ${log.path} and ${duplicate.path}`)
+    return log
+  }
+
+  async sessionDirectories(): Promise<string[]> {
+    const byProject = await gather(await this.#projects(), async (project) => {
+      const entries = await this.#entries(project)
+      const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
+      if (flat)
+        throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)
+      return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(project, name))
+    })
+    return byProject.flat()
+  }
+
+  async highestIn(directory: string): Promise<LogFile | undefined> {
+    return (await this.generationsIn(directory))[0]
+  }
+
+  /** Highest first. */
+  async generationsIn(directory: string): Promise<LogFile[]> {
+    const names = (await ifPresent(this.#fs.readdir(directory))) ?? []
+    return generationsAmong(names).map(({ name, version, compression }) => {
+      const path = join(directory, name)
+      if (compression === this.compression) return { path, version, compression }
+      const conflict = `but this backend is configured for compression "${this.compression}"`
+      throw new Error(`${path} has compression "${compression}", ${conflict}; a root holds one encoding`)
+    })
+  }
+
+  /** Once it has held, later arrivals are caught by `list` and by calls on their own ids. */
+  async #assertOneEncoding(): Promise<void> {
+    if (!this.#isKnownUnmixed) await gather(await this.sessionDirectories(), (directory) => this.highestIn(directory))
+    this.#isKnownUnmixed = true
+  }
+
+  async #projects(): Promise<string[]> {
+    const entries = await this.#entries(this.path)
+    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(this.path, name))
+  }
+
+  async #entries(directory: string) {
+    return (await ifPresent(this.#fs.readdir(directory, { withFileTypes: true }))) ?? []
+  }
+}
+
+/** Maps concurrently, in order, and drops what is undefined. No call is still running when it settles. */
+export async function gather<Item, Found>(
+  items: readonly Item[],
+  look: (item: Item) => Promise<Found | undefined>,
+): Promise<Found[]> {
+  const limit = pLimit(CONCURRENT_READS)
+  const found: Found[] = []
+  for (const outcome of await Promise.allSettled(items.map((item) => limit(look, item)))) {
+    if (outcome.status === 'rejected') throw outcome.reason
+    if (outcome.value !== undefined) found.push(outcome.value)
+  }
+  return found
+}

@@ -1,0 +1,105 @@
+// Every fault of a log that does not open. A provider stops at the first; this reads on.
+
+import type { Scan } from '../../format/catalog-api.ts'
+import { membersOf } from '../../format/json.ts'
+import type { ChildFact } from '../../format/model.ts'
+import type { Refusal } from '../../format/refusal.ts'
+import { feedLog } from '../../provider/opening/feed.ts'
+import { type LogFile, type Policy, refusalFrom } from '../../provider/opening/policy.ts'
+import { openingScan } from '../../provider/opening/scan.ts'
+import type { Limits } from '../../storage/limits.ts'
+import { readHeaderLine } from '../../storage/reader.ts'
+import { parseRow } from '../../storage/rows.ts'
+import { fileBytes } from '../../storage/source.ts'
+import { Authors } from './authors.ts'
+import { laterLayers } from './resuming.ts'
+
+export interface Blockers {
+  refusals: Refusal[]
+  /** Why recovery drops the end of the log, and how many lines the log has. */
+  dropped?: { refusal: Refusal; lines: number }
+  authors: Authors
+}
+
+export async function findBlockers(
+  policy: Policy,
+  named: LogFile,
+  children: readonly ChildFact[],
+  signal?: AbortSignal,
+): Promise<Blockers> {
+  const blockers: Blockers = { refusals: [], authors: new Authors() }
+  const note = (error: unknown) => {
+    const refusal = refusalFrom(error)
+    if (!refusal) throw error
+    blockers.refusals.push(refusal)
+  }
+  try {
+    const file = await asStored(named, policy.limits, blockers.refusals)
+    const options = { children, recovery: 'recoverable', furtherLayers: laterLayers(policy, file) } as const
+    const { feed, lines } = await feedLog(
+      policy,
+      file,
+      fileBytes(file.path),
+      { signal, onDamage: note },
+      (physical) => {
+        return new TolerantFeed(policy.limits, blockers, (onRefusal) =>
+          openingScan(policy, file, physical, { ...options, onRefusal }),
+        )
+      },
+    )
+    feed.finish(lines)
+  } catch (error) {
+    note(error)
+  }
+  return blockers
+}
+
+/** The file as its content has it, since a wrong name says nothing about the rows. */
+async function asStored(file: LogFile, limits: Limits, refusals: Refusal[]): Promise<LogFile> {
+  try {
+    const text = await readHeaderLine(fileBytes(file.path), { ...file, limits, onDamage() {} })
+    const { version } = membersOf(text && parseRow(text, 1, limits))
+    return typeof version === 'number' ? { ...file, version } : file
+  } catch (error) {
+    const refusal = refusalFrom(error)
+    if (refusal?.code !== 'plain-text-named-zstd') throw error
+    refusals.push(refusal)
+    return asStored({ ...file, compression: 'none' }, limits, refusals)
+  }
+}
+
+class TolerantFeed {
+  readonly #limits: Limits
+  readonly #blockers: Blockers
+  readonly #scan: Scan
+  /** By line. The codec only learns that such a line is no row. */
+  readonly #notJson = new Map<number | undefined, Refusal>()
+
+  constructor(limits: Limits, blockers: Blockers, createScan: (onRefusal: (refusal: Refusal) => void) => Scan) {
+    this.#limits = limits
+    this.#blockers = blockers
+    this.#scan = createScan((refusal) => blockers.refusals.push(this.#explained(refusal)))
+  }
+
+  accept(text: string, line: number): void {
+    let row: unknown
+    try {
+      row = parseRow(text, line, this.#limits)
+    } catch (error) {
+      const refusal = refusalFrom(error)
+      if (!refusal) throw error
+      this.#notJson.set(line, refusal)
+    }
+    this.#blockers.authors.observe(row, line)
+    this.#scan.decodeRow(row, line)
+  }
+
+  finish(lines: number): void {
+    const { droppedTail } = this.#scan.finish()
+    if (droppedTail) this.#blockers.dropped = { refusal: this.#explained(droppedTail), lines }
+  }
+
+  #explained(refusal: Refusal): Refusal {
+    return this.#notJson.get(refusal.line) ?? refusal
+  }
+}

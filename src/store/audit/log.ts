@@ -1,0 +1,140 @@
+// The verdict of one catalog on one log. A healthy log is read once; only one that is refused is read again.
+
+import type { ScanSink } from '../../format/catalog-api.ts'
+import { Judge } from '../../format/judge.ts'
+import type { ChildFact, SessionEvent, SessionHeader } from '../../format/model.ts'
+import type { Refusal } from '../../format/refusal.ts'
+import { Validation } from '../../format/restorer.ts'
+import { readChildFact } from '../../provider/opening/children.ts'
+import { type LogFile, type Policy, refusalFrom } from '../../provider/opening/policy.ts'
+import { type RestoredLog, restoreLog } from '../../provider/opening/restore.ts'
+import { unreadChildFact } from '../../releases/v4/child-facts.ts'
+import { groupBy } from '../../report/collections.ts'
+import type { Finding } from '../../report/model.ts'
+import { fileBytes } from '../../storage/source.ts'
+import { storeFinding } from '../codes.ts'
+import { findBlockers } from './blockers.ts'
+import { isLater, laterLayers, resumeFinding } from './resuming.ts'
+import { findingOf, refusedBy, type Verdict } from './verdict.ts'
+
+/** A plugin that writes one bad event a step would otherwise fill the report. */
+const MOST_FINDINGS_PER_CODE = 1000
+
+export interface LogTask {
+  file: LogFile
+  /** The header, or else why it is refused. */
+  header?: SessionHeader
+  refusal?: Refusal
+  children: { file: LogFile; header: SessionHeader }[]
+}
+
+export interface LogVerdict extends Verdict {
+  /** The one that DSH throws. */
+  refusal?: Refusal
+}
+
+export interface LogOptions {
+  signal?: AbortSignal
+  onEvent?: (event: SessionEvent) => void
+}
+
+/** Rejects for a limit, a failed read or an abort. */
+export async function judgeLog(policy: Policy, task: LogTask, options: LogOptions): Promise<LogVerdict> {
+  const { file, header } = task
+  const children = await childFacts(policy, task, options.signal)
+  let { refusal } = task
+  try {
+    if (header) return await open(policy, file, header, children, options)
+  } catch (error) {
+    refusal = refusalFrom(error)
+    if (!refusal) throw error
+  }
+  const first = refusal as Refusal
+  const findings = policy.catalog.createScan
+    ? await explain(policy, file, children, first, options.signal)
+    : [findingOf(first)]
+  return { ...refusedBy(first, findings), refusal }
+}
+
+/** DSH takes a child that it cannot read, for whatever reason, as one without a descriptor. */
+async function childFacts(
+  policy: Policy,
+  { children }: LogTask,
+  signal: AbortSignal | undefined,
+): Promise<ChildFact[]> {
+  const facts: ChildFact[] = []
+  for (const child of children) {
+    facts.push(
+      await readChildFact(policy, child, fileBytes(child.file.path), signal).catch(() => unreadChildFact(child.header)),
+    )
+  }
+  return facts
+}
+
+async function open(
+  policy: Policy,
+  file: LogFile,
+  header: SessionHeader,
+  children: ChildFact[],
+  { signal, onEvent }: LogOptions,
+): Promise<Verdict> {
+  const later = new Validation(laterLayers(policy, file), header)
+  const sink: ScanSink = {
+    emitEvent(event, origin) {
+      later.acceptEvent(event, origin)
+      onEvent?.(event)
+    },
+    emitRun: (run, origin) => later.acceptRun(run, origin),
+  }
+  const log = await restoreLog(policy, file, fileBytes(file.path), { children, sink, signal })
+  const refusals: Refusal[] = []
+  later.finish(log.inheritedEventCount, new Judge({ line: 1 }, (refusal) => refusals.push(refusal)))
+  return {
+    state: file.version === policy.catalog.currentVersion ? 'current' : 'migration-required',
+    opens: true,
+    resumes: refusals.length === 0,
+    events: log.eventCount,
+    findings: [...abridged(refusals.map(resumeFinding)), ...tailFindings(log)],
+  }
+}
+
+async function explain(
+  policy: Policy,
+  file: LogFile,
+  children: ChildFact[],
+  first: Refusal,
+  signal: AbortSignal | undefined,
+): Promise<Finding[]> {
+  const { refusals, dropped, authors } = await findBlockers(policy, file, children, signal)
+  const isFirst = ({ code, line }: Refusal) => code === first.code && line === first.line
+  const findings = (refusals.some(isFirst) ? refusals : [first, ...refusals])
+    .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .map((refusal) => ({
+      ...(isLater(refusal) ? resumeFinding(refusal) : findingOf(refusal)),
+      plugin: authors.pluginBehind(refusal),
+    }))
+  const isDropped = dropped && dropped.refusal.line !== first.line
+  return [...abridged(findings), ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : [])]
+}
+
+function tailFindings({ tail, lines }: RestoredLog): Finding[] {
+  if (!tail) return []
+  if (tail.dropped) return [droppedRows(tail.dropped, lines)]
+  return [storeFinding('torn-tail', 'the last write is incomplete', { line: lines + 1 })]
+}
+
+function droppedRows({ message, line = 1, seq, eventType, keyPath }: Refusal, lines: number): Finding {
+  const loss = `DSH silently drops this row and the ${lines - line} after it`
+  return storeFinding('dropped-rows', `${loss}: ${message}`, { line, seq, eventType, keyPath })
+}
+
+function abridged(findings: Finding[]): Finding[] {
+  const surplus = [...groupBy(findings, ({ code }) => code)]
+    .map(([code, group]) => ({ code, unlisted: group.slice(MOST_FINDINGS_PER_CODE) }))
+    .filter(({ unlisted }) => unlisted.length > 0)
+  const left = new Set(surplus.flatMap(({ unlisted }) => unlisted))
+  const notes = surplus.map(({ code, unlisted }) =>
+    storeFinding('more-findings', `${unlisted.length} more of ${code} are not listed`),
+  )
+  return [...findings.filter((finding) => !left.has(finding)), ...notes]
+}

@@ -1,0 +1,155 @@
+// Faults that lie between entries, and what one bad entry does to all the others.
+
+import { basename } from 'node:path'
+import { dependsOnChildren } from '../../provider/opening/children.ts'
+import type { Policy } from '../../provider/opening/policy.ts'
+import { groupBy } from '../../report/collections.ts'
+import type { Finding, Result } from '../../report/model.ts'
+import type { GenerationFile } from '../../storage/layout.ts'
+import { storeFinding } from '../codes.ts'
+import type { Store, Stray } from '../survey.ts'
+import type { HeadedSession } from './headers.ts'
+import { failedCall, notJudged, type Verdict } from './verdict.ts'
+
+const STOPS_LISTING = 'This stops DSH from listing any session'
+const STOPS_EVERYTHING = 'This stops DSH from listing or opening any session'
+const ENCODINGS = { none: 'plain (.jsonl)', zstd: 'Zstandard (.jsonl.zstd)' }
+
+export class StoreFaults {
+  readonly #store: Store
+  readonly #policy: Policy
+  readonly #namesakes: Map<string, HeadedSession[]>
+  /** The first entry that makes every call of DSH's provider fail. */
+  readonly #stopsEverything: string | undefined
+  /** The first entry that makes its `list` fail. */
+  readonly #stopsListing: string | undefined
+
+  constructor(store: Store, sessions: readonly HeadedSession[], policy: Policy) {
+    this.#store = store
+    this.#policy = policy
+    this.#namesakes = groupBy(sessions, ({ directory }) => basename(directory))
+    const scanned = sessions.filter(({ isLink }) => !isLink)
+    const mixed = scanned.find((session) => this.#otherEncoding(session).length > 0)
+    this.#stopsEverything = (mixed ?? store.strays.find(({ kind }) => kind === 'flat-log'))?.id
+    this.#stopsListing =
+      this.#stopsEverything ?? scanned.find((session) => session.stopsListing || this.#isListedTwice(session))?.id
+  }
+
+  /** A session's own verdict, as it stands in this store. */
+  resultFor(session: HeadedSession, own: Verdict): Result {
+    const faults = [...this.#encodingFaults(session), ...this.#duplicateFaults(session)]
+    const blocked = faults.length === 0 && own.opens ? this.#blockedByOthers(session) : []
+    const stopsListing = !session.isLink && session.stopsListing
+    const [first, ...rest] = own.findings
+    const logFindings =
+      first && stopsListing ? [{ ...first, message: `${first.message}. ${STOPS_LISTING}` }, ...rest] : own.findings
+    const file = `${session.id}/${session.selected.name}`
+    const findings = [
+      ...faults,
+      ...blocked,
+      ...logFindings.map((finding) => ({ file, ...finding })),
+      ...notesOn(session),
+    ]
+    const refused = faults.length + blocked.length > 0 ? { opens: false, resumes: false } : {}
+    return resultOf(
+      session.id,
+      { ...own, ...refused, state: faults.length > 0 ? 'damaged' : own.state, findings },
+      {
+        sourceVersion: session.selected.version,
+        listed: own.opens === null ? null : session.header !== undefined && !session.isLink && !this.#stopsListing,
+        breaksListing:
+          stopsListing || this.#isListedTwice(session) || (!session.isLink && this.#otherEncoding(session).length > 0),
+      },
+    )
+  }
+
+  #otherEncoding({ selected, otherGenerations }: HeadedSession): GenerationFile[] {
+    return [selected, ...otherGenerations].filter(({ compression }) => compression !== this.#store.compression)
+  }
+
+  #duplicatesOf(session: HeadedSession): HeadedSession[] {
+    return (this.#namesakes.get(basename(session.directory)) ?? []).filter(({ id }) => id !== session.id)
+  }
+
+  #isListedTwice(session: HeadedSession): boolean {
+    const isListed = ({ header, isLink }: HeadedSession) => header !== undefined && !isLink
+    return isListed(session) && this.#duplicatesOf(session).some(isListed)
+  }
+
+  #encodingFaults(session: HeadedSession): Finding[] {
+    return this.#otherEncoding(session).map(({ name, compression }) => {
+      const message = `this log is ${ENCODINGS[compression]} in a store of ${ENCODINGS[this.#store.compression]} logs. ${STOPS_EVERYTHING}`
+      return storeFinding('mixed-encodings', message, { file: `${session.id}/${name}` })
+    })
+  }
+
+  #duplicateFaults(session: HeadedSession): Finding[] {
+    const places = this.#duplicatesOf(session).map(({ id }) => id)
+    if (places.length === 0) return []
+    const message = `the session has a duplicate in ${places.join(' and ')}`
+    return [
+      storeFinding('duplicate-session-id', this.#isListedTwice(session) ? `${message}. ${STOPS_LISTING}` : message, {
+        file: session.id,
+      }),
+    ]
+  }
+
+  #blockedByOthers({ file }: HeadedSession): Finding[] {
+    if (this.#stopsEverything) {
+      return [
+        storeFinding('blocked-by-store', `the log is sound, but DSH opens nothing because of ${this.#stopsEverything}`),
+      ]
+    }
+    if (!this.#stopsListing || !dependsOnChildren(this.#policy, file)) return []
+    const message = `the log is sound, but DSH lists the store to migrate it, and that fails because of ${this.#stopsListing}`
+    return [storeFinding('blocked-by-store', message)]
+  }
+}
+
+export function strayResult(stray: Stray): Result {
+  const { id } = stray
+  const passedOver = (finding: Finding) => resultOf(id, notJudged({ ...finding, file: id }))
+  switch (stray.kind) {
+    case 'flat-log': {
+      const message = `a log must be in a directory of its own, not directly in a project's. ${STOPS_EVERYTHING}`
+      const findings = [storeFinding('flat-log', message, { file: id })]
+      return resultOf(
+        id,
+        { state: 'damaged', opens: false, resumes: false, findings },
+        { listed: false, breaksListing: true },
+      )
+    }
+    case 'linked-project':
+      return passedOver(storeFinding('linked-directory', 'DSH finds no session in a project directory that is a link'))
+    case 'no-generation':
+      return passedOver(storeFinding('no-generation', 'no file here has the name of a log, so DSH finds no session'))
+    case 'unreadable': {
+      const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
+      return passedOver(isDangling ? storeFinding('dangling-link', 'the link leads nowhere') : failedCall(stray.errno))
+    }
+  }
+}
+
+function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Finding[] {
+  const stages = otherNames.filter((name) => /^session\..*\.tmp$/.test(name))
+  const notes = stages.map((name) =>
+    storeFinding('leftover-stage', 'a temporary file was left behind', { file: `${id}/${name}` }),
+  )
+  if (isLink)
+    notes.push(
+      storeFinding('linked-directory', 'the session directory is a link: DSH opens it by id, but does not list it', {
+        file: id,
+      }),
+    )
+  if (isFromWindows) notes.push(storeFinding('windows-session', 'the session is judged as it would be on Windows'))
+  return notes
+}
+
+function resultOf(
+  id: string,
+  { state, opens, resumes, events, findings }: Verdict,
+  details: Result['details'] = {},
+): Result {
+  const status = findings.some(({ severity }) => severity === 'error') ? 'failed' : 'passed'
+  return { id, status, findings, details: { state, opens, resumes, events, ...details } }
+}

@@ -1,0 +1,64 @@
+// What the audit concludes about one session, and how refusals and failed reads become such a conclusion.
+
+import type { Refusal } from '../../format/refusal.ts'
+import type { Details, Finding } from '../../report/model.ts'
+import { errnoOf, LimitError } from '../../storage/errors.ts'
+import { storeFinding } from '../codes.ts'
+
+export interface Verdict {
+  state: NonNullable<Details['state']>
+  /** Whether DSH opens it for reading. `null` when it was not judged. */
+  opens: boolean | null
+  /** Whether DSH also opens it for writing and goes on with the conversation. */
+  resumes: boolean | null
+  events?: number
+  findings: Finding[]
+}
+
+/** Whatever their class, these leave every stored event as it was written. */
+const HARMLESS_TO_DATA = new Set([
+  'cwd-not-absolute',
+  'first-frame-not-header',
+  'plain-text-named-zstd',
+  'byte-order-mark',
+  'blank-line',
+  'misplaced-log',
+  'name-version-mismatch',
+  'retired-header-field',
+  'unexpected-member',
+])
+
+export function refusedBy(refusal: Refusal, findings: Finding[]): Verdict {
+  const refusedState =
+    refusal.verdict === 'unsupported' && refusal.code !== 'name-version-mismatch' ? 'unsupported' : 'damaged'
+  return {
+    state: refusal.code === 'newer-format' ? 'needs-newer-harness' : refusedState,
+    opens: false,
+    resumes: false,
+    findings,
+  }
+}
+
+export function notJudged(finding: Finding): Verdict {
+  return { state: 'not-judged', opens: null, resumes: null, findings: [finding] }
+}
+
+export function findingOf({ verdict, ...refusal }: Refusal, severity: Finding['severity'] = 'error'): Finding {
+  const { code, message, hint, line, seq, eventType, keyPath } = refusal
+  const intact = verdict === 'unsupported' || HARMLESS_TO_DATA.has(code)
+  return { severity, code, message, hint, line, seq, eventType, keyPath, intact }
+}
+
+/** The finding for a limit or a failed system call. Any other error is thrown again. */
+export function failedRead(error: unknown): Finding {
+  if (error instanceof LimitError)
+    return { severity: 'error', code: error.code, message: error.message, ...error.details }
+  const errno = errnoOf(error)
+  if (errno === undefined) throw error
+  return failedCall(errno)
+}
+
+export function failedCall(errno: string): Finding {
+  if (errno === 'ENOENT') return storeFinding('vanished', 'it was removed while the store was being read')
+  return storeFinding('unreadable', `it cannot be read (${errno})`)
+}

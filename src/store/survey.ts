@@ -1,0 +1,128 @@
+// What a store holds, going by names alone. Nothing in it stops the survey: what cannot be looked into is recorded.
+
+import { type Dirent, readdirSync, statSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import type { Compression } from '../persistence/adapter.ts'
+import { CannotRunError, type JobOptions } from '../report/job.ts'
+import { errnoOf } from '../storage/errors.ts'
+import { defaultRoot, type GenerationFile, generationsAmong, isFlatLog, LOCK_FILE } from '../storage/layout.ts'
+import type { Limits } from '../storage/limits.ts'
+
+export interface StoreOptions extends JobOptions {
+  /** Defaults to `$DSH_HOME/sessions`, or else `~/.dsh/sessions`. */
+  root?: string
+  limits?: Partial<Limits>
+}
+
+/** A directory with at least one generation. */
+export interface StoredSession {
+  /** `<project key>/<encoded id>` */
+  id: string
+  directory: string
+  /** The generation that DSH selects. */
+  selected: GenerationFile
+  /** The others, in either encoding, highest first. */
+  otherGenerations: GenerationFile[]
+  otherNames: string[]
+  /** DSH opens a linked directory by id, but never comes across it in a scan. */
+  isLink: boolean
+}
+
+/** An entry that is no session, but that a user should hear of. */
+export type Stray = { id: string } & (
+  | { kind: 'flat-log' | 'linked-project' | 'no-generation' }
+  | { kind: 'unreadable'; errno: string; isLink: boolean }
+)
+
+export interface Store {
+  root: string
+  /** DSH is configured with one. This is the one that most sessions have. */
+  compression: Compression
+  sessions: StoredSession[]
+  strays: Stray[]
+}
+
+interface Found {
+  id: string
+  names: string[]
+  generations: GenerationFile[]
+  isLink: boolean
+}
+
+/** Throws `CannotRunError` when the root cannot be read or holds nothing. */
+export function surveyStore({ cwd = '.', root: given = defaultRoot() }: StoreOptions): Store {
+  const root = resolve(cwd, given)
+  const strays: Stray[] = []
+  const found = rootEntries(root).flatMap((project) => surveyProject(root, project, strays))
+  if (found.length === 0 && strays.every(({ kind }) => kind !== 'unreadable')) {
+    const layout = '<root>/<project>/<session>/session*.jsonl[.zstd]'
+    throw new CannotRunError(`No sessions were found in ${root}. Name the root of a store: ${layout}.`)
+  }
+  const compression = commonestCompression(found)
+  return { root, compression, strays, sessions: found.map((each) => storedSession(root, each, compression)) }
+}
+
+function rootEntries(root: string): Dirent[] {
+  try {
+    return entriesOf(root)
+  } catch (cause) {
+    const problem = errnoOf(cause) === 'ENOENT' ? 'does not exist' : `cannot be read as a directory (${errnoOf(cause)})`
+    throw new CannotRunError(`The store ${root} ${problem}.`, { cause })
+  }
+}
+
+function surveyProject(root: string, project: Dirent, strays: Stray[]): Found[] {
+  const entries = lookInto(root, project.name, project, strays) ?? []
+  if (project.isSymbolicLink() && entries.length > 0) {
+    strays.push({ id: project.name, kind: 'linked-project' })
+    return []
+  }
+  return entries.flatMap((entry) => {
+    const id = `${project.name}/${entry.name}`
+    if (entry.isFile() && isFlatLog(entry.name)) strays.push({ id, kind: 'flat-log' })
+    const names = (lookInto(root, id, entry, strays) ?? []).map(({ name }) => name)
+    const generations = generationsAmong(names)
+    if (generations.length > 0) return { id, names, generations, isLink: entry.isSymbolicLink() }
+    if (names.some((name) => name !== LOCK_FILE && /^session/i.test(name))) strays.push({ id, kind: 'no-generation' })
+    return []
+  })
+}
+
+/** Nothing for what is no directory, or cannot be read. */
+function lookInto(root: string, id: string, entry: Dirent, strays: Stray[]): Dirent[] | undefined {
+  const path = join(root, id)
+  const isLink = entry.isSymbolicLink()
+  try {
+    return (isLink ? statSync(path) : entry).isDirectory() ? entriesOf(path) : undefined
+  } catch (error) {
+    strays.push({ id, kind: 'unreadable', errno: String(errnoOf(error)), isLink })
+    return undefined
+  }
+}
+
+function entriesOf(directory: string): Dirent[] {
+  return readdirSync(directory, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))
+}
+
+/** A tie goes to DSH's default. */
+function commonestCompression(found: readonly Found[]): Compression {
+  const count = (wanted: Compression) =>
+    found.filter(({ generations }) => generations.some(({ compression }) => compression === wanted)).length
+  return count('none') > count('zstd') ? 'none' : 'zstd'
+}
+
+function storedSession(
+  root: string,
+  { id, names, generations, isLink }: Found,
+  compression: Compression,
+): StoredSession {
+  const selected = generations.find((generation) => generation.compression === compression) ?? generations[0]!
+  return {
+    id,
+    directory: join(root, id),
+    selected,
+    otherGenerations: generations.filter((generation) => generation !== selected),
+    otherNames: names.filter((name) => generations.every((generation) => generation.name !== name)),
+    isLink,
+  }
+}
