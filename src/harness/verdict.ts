@@ -34,7 +34,7 @@ export class CheckSkipped extends Error {
   }
 }
 
-/** Fails the check. `after` defaults to the provider call that settled last, and `steps` to those last watched. */
+/** Fails the check. `after` defaults to the provider calls that settled last, and `steps` to those last watched. */
 export function fail(failure: Failure): never {
   throw new CheckFailure(failure)
 }

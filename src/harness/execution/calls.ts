@@ -3,17 +3,23 @@
 import { inspect } from 'node:util'
 import type { SessionHandle, SessionPersistence } from '../../persistence/api.ts'
 
+const RECALLED_CALLS = 4
+
 export class CallTracker {
-  /** The call that settled last. */
-  last: string | undefined
   /** The first rejection that is about the run, not the provider's answer. No check may mistake it for a refusal. */
   interruption: Error | undefined
   readonly #pending = new Set<{ call: string }>()
   readonly #origins = new WeakMap<object, string>()
   readonly #onSettled: () => void
+  #recent: string[] = []
 
   constructor(onSettled: () => void) {
     this.#onSettled = onSettled
+  }
+
+  /** The calls that settled last, since the latest mount. */
+  get recent(): string | undefined {
+    return this.#recent.join('; ') || undefined
   }
 
   get pending(): string[] {
@@ -47,7 +53,8 @@ export class CallTracker {
       if (interrupts) this.interruption ??= error as Error
       throw error
     } finally {
-      this.last = call
+      const earlier = call.startsWith('mount') ? [] : this.#recent
+      this.#recent = [...earlier, call].slice(-RECALLED_CALLS)
     }
   }
 }

@@ -27,7 +27,7 @@ function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution
   const { calls, watched } = execution
   const steps = watched && reportedSteps(watched.root, watched.steps)
   if (error instanceof CheckFailure) {
-    const { code = 'rule-broken', message = title, after = calls.last, cause, ...rest } = error.failure
+    const { code = 'rule-broken', message = title, after = calls.recent, cause, ...rest } = error.failure
     const observed = cause === undefined ? undefined : describeError(cause)
     return { severity: 'error', code, message, after, observed, steps, ...rest }
   }
@@ -39,7 +39,7 @@ function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution
     severity: 'error',
     code: 'unexpected-error',
     message: title,
-    after: origin ?? calls.last,
+    after: origin ?? calls.recent,
     expected: origin ? 'it succeeds' : 'a result of the shape that the interface promises',
     observed: describeError(error),
     steps,

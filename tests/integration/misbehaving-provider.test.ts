@@ -1,0 +1,80 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { describe, expect, it, vi } from 'vitest'
+import { runSuites } from '../../src/harness/run.ts'
+import { binary } from '../support/cli.ts'
+import { scratch } from '../support/scratch.ts'
+import { project, QUICK } from '../unit/harness/project.ts'
+
+const NEVER = 'await new Promise(() => {})'
+
+/** Four checks in a row, of which the second is the first on Zstandard storage. */
+async function runFour(cwd: string, timeoutMs?: number) {
+  const only = ['io-errors/failed-sync-is-not-acknowledged']
+  const { results } = await runSuites({ cwd, adapter: 'adapter.mjs', only, jobs: 1, timeoutMs })
+  expect(results.map(({ status }) => status)).toEqual(['passed', 'failed', 'passed', 'passed'])
+  return results[1]!.findings
+}
+
+const firstTime = (code: string) => `if (!existsSync('log')) { log('once'); console.log('last words'); ${code} }`
+
+describe('a provider fails one check, and the run goes on, when it', () => {
+  it.each([
+    ['hangs', NEVER, { code: 'timeout', after: 'create({ id: "s1" })' }],
+    ['spins', 'for (;;);', { code: 'timeout', observed: 'an event loop that is blocked' }],
+    ['throws from a timer', `setTimeout(() => { throw new Error('boom') }); ${NEVER}`, { code: 'uncaught-error' }],
+    ['drops a rejection', `Promise.reject(new Error('boom')); ${NEVER}`, { code: 'uncaught-error' }],
+    ['exits with status 0', 'process.exit(0)', { code: 'process-ended' }],
+    ['is killed', `process.kill(process.pid, 'SIGKILL')`, { code: 'process-ended' }],
+  ])('%s', async (_name, code, finding) => {
+    const { cwd } = project({ onCreate: firstTime(code) })
+    const findings = await runFour(cwd, finding.code === 'timeout' ? 3000 : undefined)
+    expect(findings).toMatchObject([finding, { message: expect.stringContaining('last words') }])
+  })
+})
+
+it.each([
+  ["throw new Error('late')", 'uncaught-error'],
+  ["Promise.reject(new Error('late'))", 'uncaught-error'],
+  ['process.exit(3)', 'process-ended'],
+])('blames %s on the check that set the timer, not on the one that is running', async (late, code) => {
+  const { cwd } = project({
+    onCreate: firstTime(`globalThis.timer = setInterval(() => { if (globalThis.due) { clearInterval(timer); ${late} } })`),
+    members: `async createStorage(options) {
+      if (globalThis.timer) { globalThis.due = true; await new Promise((done) => setTimeout(done, 20)) }
+      return base.createStorage(options)
+    },`,
+  })
+  expect(await runFour(cwd)).toMatchObject([{ code }])
+})
+
+it('Ctrl-C leaves no process and no scratch directory', async () => {
+  const { cwd, logged } = project({
+    onCreate: `
+      const helper = (await import('node:child_process')).spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'])
+      log(process.pid + ' ' + helper.pid)
+      for (;;);`,
+  })
+  const temporary = scratch()
+  const env = { ...process.env, TMPDIR: temporary }
+  const child = spawn(process.execPath, [binary, 'run', 'adapter.mjs', '--only', QUICK], { cwd, env })
+  await vi.waitUntil(() => logged().length > 0, { timeout: 60_000 })
+
+  child.kill('SIGINT')
+
+  expect(await once(child, 'exit')).toEqual([130, null])
+  await vi.waitUntil(() => !logged()[0]!.split(' ').some(isRunning), { timeout: 10_000 })
+  expect(readdirSync(temporary).filter((name) => name.startsWith('dsh-'))).toEqual([])
+})
+
+function isRunning(pid: string) {
+  try {
+    process.kill(Number(pid), 0)
+    // In a container with no init, an orphan that has died is never reaped.
+    return !existsSync('/proc') || !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ')
+  } catch {
+    // ESRCH or ENOENT: it is gone.
+    return false
+  }
+}
