@@ -13,7 +13,7 @@ import { Surface } from '../relationships/surface.ts'
 import type { Rule } from '../rules/rule.ts'
 import { array, count, name, oneOf } from '../rules/scalars.ts'
 import { agree, ALSO, open } from '../rules/shapes.ts'
-import { adoptionFault } from './adoption.ts'
+import { shapeFault } from './adoption.ts'
 import { sessionFault } from './codes.ts'
 import { type Era, eraOf } from './eras.ts'
 import { offloadImages, type VisibleMessage } from './image-offload.ts'
@@ -51,7 +51,6 @@ export function sessionValidator(version: 3 | 4, knownTypes: ReadonlySet<string>
 }
 
 class SessionRules implements LogValidator {
-  private readonly version: 3 | 4
   private readonly knownTypes: ReadonlySet<string>
   private readonly era: Era
   private readonly ledger = new Ledger()
@@ -60,7 +59,6 @@ class SessionRules implements LogValidator {
   private readonly headLatch = new Latch()
 
   constructor(version: 3 | 4, knownTypes: ReadonlySet<string>) {
-    this.version = version
     this.knownTypes = knownTypes
     this.era = eraOf(version) as Era
   }
@@ -70,7 +68,7 @@ class SessionRules implements LogValidator {
     this.ledger.take(origin)
     this.pass.note(
       firstFault(count, seq, seq, SEQ) ??
-        adoptionFault(event, this.version, this.knownTypes) ??
+        shapeFault(event, this.era, this.knownTypes) ??
         firstFault(PAYLOADS.get(type), data, seq, DATA),
     )
     if (type === 'image/offload') this.pass.note(offloadImages(data, this.surface))
