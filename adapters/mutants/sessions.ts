@@ -1,0 +1,135 @@
+// Mutants that create, find, own or describe sessions wrongly.
+
+import { randomUUID } from 'node:crypto'
+import { setImmediate } from 'node:timers/promises'
+import type { SessionHeader } from '../../src/format/model.ts'
+import type { SessionHandle } from '../../src/persistence/api.ts'
+import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../src/persistence/errors.ts'
+import { ALREADY_EXISTS, ALREADY_OWNED } from '../../suites/support/expect.ts'
+import type { Mutant } from './mutant.ts'
+import { aroundOpen, keyedBy, named, reportingHeaders, snapshotting, throwing, unless } from './parts/calls.ts'
+import { generationsOf } from './parts/disk.ts'
+import { type Change, mutant } from './reference.ts'
+import { overlay } from './wrap.ts'
+
+/** Stands in for a version column, by root and id. */
+const versionColumn = new Map<string, number>()
+
+export const sessionMutants: Mutant[] = [
+  mutant('handle-loses-header-members', 'API-1', {
+    handle: ({ header: { agentPreset: _, ...header } }) => ({ header }),
+  }),
+  mutant('list-asks-only-the-storage', 'API-2', {
+    service: (real) => ({ list: async () => (await real.list()).filter(({ sizeBytes }) => sizeBytes !== undefined) }),
+  }),
+  mutant('create-stores-at-once', 'API-3', {
+    service: (real) => ({
+      async create(...args) {
+        const handle = await real.create(...args)
+        await handle.flush()
+        return handle
+      },
+    }),
+  }),
+  mutant('close-stores-pending-session', 'API-4', {
+    handle: (real) => ({ close: () => real.flush().then(real.close, real.close) }),
+  }),
+  mutant('flush-has-nothing-to-do', 'API-5', { handle: () => ({ flush: async () => {} }) }),
+  mutant('create-reopens-existing-session', 'API-6', {
+    service: (real) => ({
+      create: (header, options) =>
+        unless(ALREADY_EXISTS, real.create(header, options), () => real.open(header.id, 'read')),
+    }),
+  }),
+
+  mutant('stat-gives-null', 'API-7', {
+    service: (real) => ({ stat: async (id) => (await real.stat(id)) ?? (null as never) }),
+  }),
+  mutant('folds-case-of-ids', 'API-7', keyedBy((id) => id.toLowerCase())),
+  mutant('normalizes-ids', 'API-7', keyedBy((id) => id.normalize())),
+  mutant('pads-ids-with-spaces', 'API-7', keyedBy((id) => id.trimEnd())),
+  mutant('sanitizes-ids', 'API-7', keyedBy((id) => id.replace(/\W/g, '_'))),
+  mutant('keeps-ids-in-plain-object', 'API-7', {
+    service: (real) => ({
+      create: (header, options) =>
+        header.id in {} ? Promise.reject(new SessionAlreadyExistsError(header.id)) : real.create(header, options),
+    }),
+  }),
+
+  mutant('lets-second-writer-in', 'API-8', aroundOpen(({ id, open, real }) => unless(ALREADY_OWNED, open(), () => real.open(id, 'read')))),
+  mutant('readers-take-ownership', 'API-9', aroundOpen(async ({ id, access, real }) => overlay(await real.open(id, 'write'), { access }))),
+  mutant('failed-open-keeps-claim', 'API-10', () => {
+    const claimed = new Set<string>()
+    return aroundOpen(async ({ id, access, open }) => {
+      if (access === 'read') return open()
+      if (claimed.has(id)) throw new SessionAlreadyOwnedError(id)
+      claimed.add(id)
+      const handle = await open()
+      claimed.delete(id)
+      return handle
+    })
+  }),
+
+  mutant('copies-header-after-await', 'API-11', {
+    service: (real) => ({ create: (...args) => setImmediate().then(() => real.create(...args)) }),
+  }),
+  mutant('coerces-header', 'API-11', creatingWith((header) => ({ ...header, createdAt: Math.abs(Math.trunc(header.createdAt)) || 0 }))),
+  mutant('ignores-seed-mismatch', 'API-12', {
+    service: (real) => ({
+      create: (header, options) =>
+        real.create(header, { inheritedEventCount: header.isSeeded ? (options?.inheritedEventCount ?? 0) : 0 }),
+    }),
+  }),
+  mutant('forgets-inherited-count', 'API-12', aroundOpen(async ({ open }) => overlay(await open(), { inheritedEventCount: 0 }))),
+
+  mutant('stores-any-version', 'API-15', [
+    ({ root, version }) =>
+      creatingWith((header) => {
+        versionColumn.set(`${root} ${header.id}`, header.version)
+        return { ...header, version }
+      }),
+    reportingHeaders((header, { root }) => ({ ...header, version: versionColumn.get(`${root} ${header.id}`) ?? 0 })),
+  ]),
+  mutant(
+    'reports-stored-version',
+    'API-15',
+    reportingHeaders((header, site) => ({ ...header, version: generationsOf(site, header.id)[0]?.version ?? site.version })),
+    { reveals: 'files' },
+  ),
+
+  mutant('service-flush-does-nothing', 'API-16', { service: () => ({ flush: async () => {} }) }),
+  mutant('service-flush-trips-over-closing-handle', 'API-16', () => {
+    const writers = new Set<SessionHandle>()
+    return {
+      handle(real) {
+        if (real.access === 'write') writers.add(real)
+        return { close: () => real.close().finally(() => writers.delete(real)) }
+      },
+      service: () => ({ flush: async () => void (await Promise.all([...writers].map((writer) => writer.flush()))) }),
+    }
+  }),
+
+  mutant('revision-is-always-new', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: randomUUID() }))),
+  mutant('revision-is-creation-time', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: String(snapshot.header.createdAt) }))),
+  mutant('snapshot-header-has-columns', 'REV-2', snapshotting((snapshot) => ({ ...snapshot, header: { updatedAt: 1, ...snapshot.header } }))),
+  mutant('list-leaves-out-subagents', 'REV-2', {
+    service: (real) => ({ list: async () => (await real.list()).filter(({ header }) => !header.origin) }),
+  }),
+  mutant('lease-changes-revision', 'REV-3', () => {
+    let leases = 0
+    return {
+      ...snapshotting((snapshot) => ({ ...snapshot, revision: `${snapshot.revision}:${leases}` })),
+      handle({ access }) {
+        if (access === 'write') leases++
+        return {}
+      },
+    }
+  }),
+
+  mutant('errors-lack-session-id', 'ERR-1', throwing(({ name, message }) => named(name, message))),
+  mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
+]
+
+function creatingWith(alter: (header: SessionHeader) => SessionHeader): Change {
+  return { service: (real) => ({ create: (header, options) => real.create(alter(header), options) }) }
+}
