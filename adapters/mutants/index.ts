@@ -1,5 +1,20 @@
 // Every mutant, by the part of the contract that it breaks.
 
+import { cancellationMutants } from './cancellation.ts'
+import { damageMutants } from './damage.ts'
+import { encodingMutants } from './encodings.ts'
+import { eventMutants } from './events.ts'
+import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
+import { publicationMutants } from './publication.ts'
+import { sessionMutants } from './sessions.ts'
 
-export const mutants: Mutant[] = []
+export const mutants: Mutant[] = [
+  ...sessionMutants,
+  ...eventMutants,
+  ...cancellationMutants,
+  ...layoutMutants,
+  ...encodingMutants,
+  ...damageMutants,
+  ...publicationMutants,
+]

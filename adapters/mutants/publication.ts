@@ -1,6 +1,5 @@
 // Mutants that migrate, publish or lock wrongly.
 
-import { randomUUID } from 'node:crypto'
 import { type BigIntStats, copyFileSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import type { SessionHandle } from '../../src/persistence/api.ts'
@@ -11,7 +10,7 @@ import { CORRUPT } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen, beforeOpen, frozenReaders, memoryHandle, named, type Opening } from './parts/calls.ts'
-import { encodeWhole, generationsOf, leaveFile, naming, redirecting, textOf, versionOf, writingRows } from './parts/disk.ts'
+import { encodeWhole, generationsOf, leaveFile, redirecting, textOf, versionOf, withoutLock, writingRows } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
@@ -76,10 +75,7 @@ export const publicationMutants: Mutant[] = [
     },
   }),
 
-  mutant('locks-within-instance-only', 'LCK-1', () => {
-    const own = `${randomUUID()}.lock`
-    return naming(2, (name) => (name === LOCK_FILE ? own : name))
-  }),
+  mutant('locks-within-instance-only', 'LCK-1', withoutLock),
   mutant('reader-creates-lock', 'LCK-2', beforeOpen(({ id, site }) => {
     for (const { path } of generationsOf(site, id)) leaveFile(join(dirname(path), LOCK_FILE))
   })),

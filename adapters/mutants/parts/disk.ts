@@ -1,13 +1,13 @@
 // Parts that change what a provider finds on disk and what it leaves there.
 
-import { createHash } from 'node:crypto'
+import { createHash, randomUUID } from 'node:crypto'
 import { constants, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
 import type { JsonObject } from '../../../src/format/model.ts'
 import type { FileSystem } from '../../../src/provider/platform/platform.ts'
 import { encodeText, toLines } from '../../../src/storage/encode.ts'
 import { CHECKSUM_FLAG, DESCRIPTOR_OFFSET, walkFrames } from '../../../src/storage/frames.ts'
-import { encodeSessionId, generationsAmong } from '../../../src/storage/layout.ts'
+import { encodeSessionId, generationsAmong, LOCK_FILE } from '../../../src/storage/layout.ts'
 import { readLines } from '../../../src/storage/reader.ts'
 import { decodeFrames } from '../../../src/storage/zstd.ts'
 import type { Change, Site } from '../reference.ts'
@@ -26,8 +26,12 @@ export function generationsOf({ root }: Site, id: string): Generation[] {
 }
 
 export function generationsIn(directory: string): Generation[] {
-  const names = existsSync(directory) ? readdirSync(directory) : []
+  const names = isDirectory(directory) ? readdirSync(directory) : []
   return generationsAmong(names).map(({ name, version }) => ({ path: join(directory, name), version }))
+}
+
+function isDirectory(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory()
 }
 
 export function versionOf(path: string): number | undefined {
@@ -71,6 +75,16 @@ export function naming(depth: 0 | 1 | 2, rename: (name: string) => string): Chan
   })
 }
 
+/** Each instance locks files that no other knows of. */
+export function withoutLock({ scratchDir }: Site): Change {
+  const instance = randomUUID()
+  return redirecting((path) => (basename(path) === LOCK_FILE ? join(scratchDir, digest(instance + path)) : path))
+}
+
+function digest(content: Buffer | string): string {
+  return createHash('sha256').update(content).digest('hex')
+}
+
 /** Shows the provider's reader other bytes than a generation has, which makes it as lenient or strict as they are. */
 export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => Buffer | Promise<Buffer>): Change {
   async function standIn(path: string, site: Site): Promise<string> {
@@ -78,7 +92,7 @@ export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => 
     const bytes = readFileSync(path)
     const altered = await alter(bytes, path, site)
     if (altered.equals(bytes)) return path
-    const copy = join(site.scratchDir, createHash('sha256').update(altered).digest('hex'))
+    const copy = join(site.scratchDir, digest(altered))
     if (!existsSync(copy)) writeFileSync(copy, altered)
     return copy
   }

@@ -1,0 +1,45 @@
+// Sets the checks on the mutants, in a pool of processes.
+
+import { createRequire } from 'node:module'
+import { availableParallelism } from 'node:os'
+import { pathToFileURL } from 'node:url'
+import pLimit from 'p-limit'
+import { Tinypool } from 'tinypool'
+import type { Mutant } from '../mutant.ts'
+import type { Pursuit } from './pursue.ts'
+
+export interface Quarry extends Pick<Mutant, 'name' | 'rule'> {
+  /** Check ids without an encoding. */
+  caughtBy: string[]
+}
+
+export interface HuntOptions {
+  /** Once a check has caught a mutant, run it again only for mutants that no other check catches. */
+  thrifty?: boolean
+  onQuarry?: (quarry: Quarry) => void
+}
+
+/** A mutant that hangs a check proves nothing, so it ends the hunt. */
+const PURSUIT_TIMEOUT_MS = 240_000
+
+export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: HuntOptions = {}): Promise<Quarry[]> {
+  const filename = pathToFileURL(createRequire(import.meta.url).resolve('#built/adapters/mutants/hunt/hunter.entry')).href
+  const jobs = availableParallelism()
+  const pool = new Tinypool({ filename, runtime: 'child_process', minThreads: jobs, maxThreads: jobs })
+  const proven = new Set<string>()
+
+  const pursue = async ({ name, rule }: Mutant): Promise<Quarry> => {
+    const pursuit: Pursuit = { name, rule, lastResort: thrifty ? [...proven] : [] }
+    const caughtBy = (await pool.run(pursuit, { signal: AbortSignal.timeout(PURSUIT_TIMEOUT_MS) }).catch((cause: unknown) => {
+      throw new Error(`The checks gave no verdict on the mutant ${name}.`, { cause })
+    })) as string[]
+    for (const id of caughtBy) proven.add(id)
+    onQuarry?.({ name, rule, caughtBy })
+    return { name, rule, caughtBy }
+  }
+  try {
+    return await pLimit(jobs).map(mutants, pursue)
+  } finally {
+    await pool.destroy()
+  }
+}

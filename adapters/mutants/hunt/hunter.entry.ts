@@ -1,0 +1,8 @@
+// A process that runs checks against mutants, one mutant at a time.
+
+import { interpose } from '../../../src/faults/interpose.ts'
+
+// A provider may copy functions from `node:fs` as it loads, so nothing else is imported before this.
+interpose()
+
+export default (await import('./pursue.ts')).pursue

@@ -1,0 +1,91 @@
+// Appends that are visible at once but reach the storage only at a flush or close, as the interface allows.
+
+import { snapshotJson } from '../../../src/format/json.ts'
+import type { SessionEvent } from '../../../src/format/model.ts'
+import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/persistence/api.ts'
+import { snapshotting } from '../parts/calls.ts'
+import type { Change } from '../reference.ts'
+
+export function writeBehind(): Change {
+  const buffers = new Map<string, EventBuffer>()
+  const drainAll = (): Promise<unknown>[] => [...buffers.values()].map((buffer) => buffer.drain())
+  const { service: counting } = snapshotting((snapshot) => {
+    const waiting = buffers.get(snapshot.header.id)?.waiting.length
+    return waiting ? { ...snapshot, revision: `${snapshot.revision}+${waiting}` } : snapshot
+  })
+  return {
+    handle(real) {
+      const read: SessionHandle['read'] = async (offset = 0, length, options) => {
+        await real.read(offset, length, options)
+        const waiting = [...(buffers.get(real.id)?.waiting ?? [])]
+        const stored = eventsOf(await real.read())
+        const events = [...stored, ...structuredClone(waiting).filter(({ seq }) => seq >= stored.length)]
+        return { eventState: 'detached', events: events.slice(offset).slice(0, length) }
+      }
+      if (real.access === 'read') return { read }
+
+      const buffer = new EventBuffer(real)
+      buffers.set(real.id, buffer)
+      let closing: Promise<void> | undefined
+      const close = (): Promise<void> =>
+        (closing ??= buffer.drain().finally(() => real.close().finally(() => buffers.delete(real.id))))
+      return {
+        read,
+        append: (events, options) => buffer.append(events, options),
+        flush: (options) => real.flush(options).then(() => buffer.drain()),
+        close,
+        [Symbol.asyncDispose]: close,
+      }
+    },
+    service: (real, site) => ({
+      ...counting?.(real, site),
+      async flush() {
+        const outcomes = await Promise.allSettled([real.flush(), ...drainAll()])
+        const failures = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []))
+        if (failures.length > 0) throw new AggregateError(failures, 'flush failed')
+      },
+    }),
+    dispose: (real) => Promise.allSettled(drainAll()).then(real),
+  }
+}
+
+/** A handle's first batch is written at once, since it may have to repair a torn tail. */
+class EventBuffer {
+  readonly waiting: SessionEvent[] = []
+  readonly #handle: SessionHandle
+  #nextSeq: number | undefined
+  #queue: Promise<unknown> = Promise.resolve()
+
+  constructor(handle: SessionHandle) {
+    this.#handle = handle
+  }
+
+  append(events: readonly SessionEvent[], options: CallOptions | undefined): Promise<void> {
+    const batch = snapshotJson(events)
+    if (!batch) return this.#handle.append(events)
+    return this.#inTurn(async () => {
+      const nextSeq = this.#nextSeq
+      await this.#handle.append(nextSeq === undefined ? batch : [], options)
+      if (nextSeq !== undefined) {
+        const wrong = batch.findIndex(({ seq }, index) => seq !== nextSeq + index)
+        if (wrong >= 0) throw new RangeError(`wrong seq, expected ${nextSeq + wrong}`)
+        this.waiting.push(...batch)
+      }
+      const last = batch.at(-1)
+      if (last) this.#nextSeq = last.seq + 1
+    })
+  }
+
+  drain(): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.waiting.length > 0) await this.#handle.append(this.waiting)
+      this.waiting.length = 0
+    })
+  }
+
+  #inTurn(change: () => Promise<void>): Promise<void> {
+    const done = this.#queue.then(change)
+    this.#queue = Promise.allSettled([done])
+    return done
+  }
+}
