@@ -38,7 +38,8 @@ export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: Hu
     return { name, rule, caughtBy }
   }
   try {
-    return await pLimit(jobs).map(mutants, pursue)
+    const limit = pLimit(jobs)
+    return await Promise.all(mutants.map((mutant) => limit(pursue, mutant)))
   } finally {
     await pool.destroy()
   }
