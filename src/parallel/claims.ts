@@ -14,6 +14,9 @@ export interface Assignment<Item, Setup> {
 
 export type Outcomes<Outcome> = [index: number, outcome: Outcome][]
 
+/** A worker that exits without saying `finished` may have taken an item with it. */
+export type WorkerMessage<Outcome> = Outcomes<Outcome> | 'finished'
+
 /** Works until no item is free, and hands over the outcomes after each slice of time. */
 export async function claimItems<Item, Outcome>(
   { items, next }: Assignment<Item, unknown>,

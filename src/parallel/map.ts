@@ -3,7 +3,7 @@
 import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { CannotRunError } from '../report/job.ts'
-import { type Assignment, claimItems, type Outcomes } from './claims.ts'
+import { type Assignment, claimItems, type Outcomes, type WorkerMessage } from './claims.ts'
 
 /** About what a worker takes to start. Each time that this passes with items still free, the threads double. */
 const GROWTH_INTERVAL_MS = 100
@@ -70,10 +70,13 @@ function startWorker<Outcome>(
 ): Worker {
   const stopped = (reason: string, cause?: unknown): void =>
     fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
+  let hasFinished = false
   return new Worker(entry, { workerData })
-    .on('message', collect)
+    .on('message', (message: WorkerMessage<Outcome>) =>
+      message === 'finished' ? (hasFinished = true) : collect(message),
+    )
     .on('error', (error) => stopped(String(error), error))
-    .on('exit', (status) => status === 0 || stopped(`exit status ${status}`))
+    .on('exit', (status) => hasFinished || stopped(`exit status ${status}`))
 }
 
 /** `Promise.withResolvers`, which Node 20 lacks. */

@@ -1,11 +1,16 @@
-import { CannotRunError } from '../../report/job.ts'
 import { defineCommand } from '../command.ts'
+import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[], object>({
+export default defineCommand<[scenarios: string[]], LogFlags>({
   name: 'refresh',
-  summary: 'Add the current generation to recorded scenarios',
-  declare: (command) => command,
-  async run() {
-    throw new CannotRunError('refresh is not available yet.')
+  summary: "Add the current generation beside each role's older fixtures",
+  selects: false,
+  declare(command) {
+    addCatalogOptions(command).argument('[scenarios...]', "folders of fixtures (default: the config's gate.scenarios)")
+    addLimitOptions(command)
+  },
+  async run({ args: [scenarios], options, job, config }) {
+    const { refresh } = await import('../../gate/recording/refresh.ts')
+    return refresh({ ...job, ...logOptions(options), config, scenarios })
   },
 })

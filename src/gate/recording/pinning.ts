@@ -1,8 +1,9 @@
 // Whether a scenario's manifest holds it to one format.
 
 import { existsSync, readFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { parse } from 'yaml'
+
 import { membersOf } from '../../format/json.ts'
 import { CannotRunError } from '../../report/job.ts'
 
@@ -10,6 +11,7 @@ import { CannotRunError } from '../../report/job.ts'
 export function pinnedVersion(folder: string): unknown {
   const manifest = join(folder, 'snapshot.yml')
   if (!existsSync(manifest)) return undefined
+  const { parse } = createRequire(import.meta.url)('yaml') as typeof import('yaml')
   try {
     const settings: unknown = parse(readFileSync(manifest, 'utf8'), { logLevel: 'error' })
     return membersOf(membersOf(settings).sessionFormat).version

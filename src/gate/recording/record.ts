@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { openCatalog } from '../../loading/catalogs.ts'
+import { CannotRunError } from '../../report/job.ts'
 import { createReport, type Finding, type Report } from '../../report/model.ts'
 import { toLines } from '../../storage/encode.ts'
 import { defaultRoot } from '../../storage/layout.ts'
@@ -93,12 +94,20 @@ async function restorableSession(
 function guardExisting(draft: Draft, isCurrent: boolean, { force }: RecordOptions): Draft {
   const { text, ...unwritten } = draft
   if (text === undefined || !existsSync(draft.path) || (force && isCurrent)) return draft
-  if (readFileSync(draft.path, 'utf8').replaceAll('\r\n', '\n') === text) return { ...unwritten, title: 'unchanged' }
+  if (existingText(draft.path) === text) return { ...unwritten, title: 'unchanged' }
   const hint = isCurrent
     ? 'Record into another folder, or replace it with --force.'
     : 'Only a fixture of the current generation can be replaced. Record into another folder.'
   const message = 'another recording is already there'
   return { ...unwritten, findings: [{ severity: 'error', code: 'fixture-exists', message, hint }] }
+}
+
+function existingText(path: string): string {
+  try {
+    return readFileSync(path, 'utf8').replaceAll('\r\n', '\n')
+  } catch (cause) {
+    throw new CannotRunError(`Cannot read ${path}: ${(cause as Error).message}`, { cause })
+  }
 }
 
 function possibleChild(file: string): Finding {

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import type { JsonObject } from '../../format/model.ts'
 import { CannotRunError } from '../../report/job.ts'
+import { errnoOf } from '../../storage/errors.ts'
 import { compressionOf, encodeSessionId, generationsAmong } from '../../storage/layout.ts'
 import { resolveLimits } from '../../storage/limits.ts'
 import { readHeaderLine, readLines } from '../../storage/reader.ts'
@@ -95,8 +96,9 @@ function highestLog(folder: string): string[] {
 
 function namesIn(folder: string): string[] {
   try {
-    return existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder).sort() : []
+    return readdirSync(folder).sort()
   } catch (cause) {
+    if (errnoOf(cause) === 'ENOENT' || errnoOf(cause) === 'ENOTDIR') return []
     throw new CannotRunError(`Cannot look for sessions in ${folder}: ${(cause as Error).message}`, { cause })
   }
 }

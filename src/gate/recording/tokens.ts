@@ -47,7 +47,9 @@ export class Tokens {
   /** Learns the absolute paths in a string that is not message text, so that they are replaced wherever they occur. */
   addPathsIn(text: string): void {
     for (const path of pathsIn(text)) {
-      if (this.literalsIn(path.text)[0]?.text.startsWith(CWD_TOKEN)) continue
+      const [first] = this.literalsIn(path.text)
+      if (first?.start === 0 && first.text.startsWith(CWD_TOKEN) && isBelow(path.text, path.text.slice(0, first.end)))
+        continue
       this.addHome(path.text)
       this.of(path.text, 'path')
     }

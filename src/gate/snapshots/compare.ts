@@ -6,7 +6,7 @@ import { isObject } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { KeyPath } from '../../format/refusal.ts'
 import type { Finding } from '../../report/model.ts'
-import { formatKeyPath } from '../../report/reporters/text.ts'
+import { formatKeyPath } from '../../format/wording.ts'
 
 export interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
   /** The position in the expected log. */
