@@ -82,7 +82,7 @@ export class Chain {
         const links: Link[] = []
         for (const { edge, stage } of stages.toReversed())
           links.unshift(new Link(edge, stage, judge, links[0] ?? output))
-        return { input: links[0] ?? output, finish: (sourceCut) => links.reduce((_, link) => link.finish(), sourceCut) }
+        return { input: links[0] ?? output, finish: (sourceCut) => finishAll(links, sourceCut, judge) }
       },
     }
   }
@@ -121,12 +121,22 @@ function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin, p
   return target
 }
 
-/** Refuses the cut that a decoder or stage finished with, if it is no count or not the one announced. */
+/** Refuses a decoder or stage that finished with another cut than it announced. */
 export function checkCut(judge: Judge, source: string, cut: number, announced: number | undefined): void {
-  if (isCount(cut) && (announced === undefined || announced === cut)) return
-  const expected = announced === undefined ? 'which is no count' : `after announcing ${announced}`
-  const message = `${source} finished with the inherited cut ${describeKind(cut)}, ${expected}`
+  if (announced === undefined || announced === cut) return
+  const message = `${source} finished with the inherited cut ${describeKind(cut)}, after announcing ${announced}`
   judge.refuse(CATALOG, kernelFault('broken-contract', message))
+}
+
+/** Like DSH's kernel, this uses only the last stage's cut. */
+function finishAll(links: readonly Link[], sourceCut: number, judge: Judge): number {
+  let cut = sourceCut
+  for (const link of links) cut = link.finish()
+  if (links.length > 0 && !isCount(cut)) {
+    const message = `the last edge finished with the inherited cut ${describeKind(cut)}, which is no count`
+    judge.refuse(CATALOG, kernelFault('broken-contract', message))
+  }
+  return cut
 }
 
 /** One stage in the stream. A stage that has thrown is in no state to go on, so it gets nothing more. */

@@ -9,11 +9,15 @@ import type { Fault, KeyPath, Origin, Refusal } from './refusal.ts'
 /** A stand-in travels on in place of such a row. */
 const UNREADABLE = new Set(['invalid-row', 'invalid-packed-row', 'invalid-seq-list'])
 
-/** After one of these, events may be missing or no longer have their stored numbers. */
-const LOST_EVENTS = new Set([...UNREADABLE, 'seq-gap', 'seq-rewind'])
+const OUT_OF_SEQUENCE = new Set(['seq-gap', 'seq-rewind'])
 
-/** Events whose meaning the rest of their turn depends on. */
-const SHAPES_ITS_TURN = /^(turn|step|tool|llm|compact(ion)?|request)\/|^(assistant|system)\/message$|^agent\/inbox/
+/** Events that the rest of their turn depends on. */
+const SHAPES_ITS_TURN = /^(turn|step|tool|llm|compact|compaction|request|assistant|system|agent)\//
+
+/** Events that later ones are compared with, so that those seem misplaced when one of these is. */
+const OPENS_A_PAIR = /^(turn\/start|step\/start|llm\/retry|tool\/result)$/
+
+const DEPENDS_ON_CUT = /^session-log|^subagent\/catalog$/
 
 /** Events that are depended on beyond their turn, and by which. */
 const DEPENDENTS: readonly (readonly [cause: RegExp, dependent: RegExp])[] = [
@@ -21,7 +25,8 @@ const DEPENDENTS: readonly (readonly [cause: RegExp, dependent: RegExp])[] = [
   [/^request\/header$/, /^llm\/retry|^developer\/message$/],
   [/^command\/run$/, /^command\/done$/],
   [/^compact/, /^compact/],
-  [/^session\/end-seed$/, /^session-log|^subagent\/catalog$/],
+  [/^system\/message$/, /^system\/message$/],
+  [/^session\/end-seed$/, DEPENDS_ON_CUT],
 ]
 
 /** Members that hold the seqs of other events. */
@@ -29,16 +34,21 @@ const REFERENCE = /^(sourceEventSeqs?|surfaceOp|shadowedRange|shadowedSeqs|messa
 
 /** Members, and the containers of members, that rules compare between events. */
 const COMPARED =
-  /^(data|message|source|content|header|config|turn|step|kind|type|id|name|arguments|provider|plugin|policyKey|retry|target|inserted|inherited|error|code|surfaceOp|op|start|end|startSeq|endSeq)$|Id$/
+  /^(data|message|source|content|chunk|header|config|turn|step|kind|type|id|name|arguments|provider|plugin|policyKey|retry|target|inserted|inherited|error|code|surfaceOp|op|start|end|startSeq|endSeq)$|Id$/
 
 export class EchoFilter {
+  /** Faults of the log as a whole, such as a missing marker, are laid to the header. */
+  private readonly headerLine: number | undefined
   private readonly refusedAt = new Map<number | undefined, Refusal[]>()
   private readonly turnStarts: number[] = []
-  /** Turns, by their place in `turnStarts`, with the line from which they cannot be trusted. */
+  /** Turns, by their place in `turnStarts`, and kinds of dependent event, each with the line from which it is in doubt. */
   private readonly doubtedTurns = new Map<number, number>()
   private readonly doubtedDependents = new Map<RegExp, number>()
   private referencesDoubtedFrom = Infinity
-  private surfaceDoubtedFrom = Infinity
+
+  constructor(headerLine: number | undefined) {
+    this.headerLine = headerLine
+  }
 
   /** Call it for each stored row, in order. */
   observe({ eventType, line = 0 }: Origin): void {
@@ -49,32 +59,33 @@ export class EchoFilter {
   isEcho(refusal: Refusal, fault: Fault): boolean {
     const earlier = this.refusedAt.get(refusal.line) ?? []
     const echo =
-      earlier.some((first) => repeats(first, refusal, fault)) || (fault.relational === true && this.isDoubted(refusal))
-    this.refusedAt.set(refusal.line, earlier)
+      earlier.some((first) => repeats(first, refusal, fault)) || (comparesEvents(fault) && this.isDoubted(refusal))
     earlier.push(refusal)
-    if (!echo && (!fault.relational || refusal.keyPath?.[0] === 'surfaceOp')) this.castDoubt(refusal)
+    this.refusedAt.set(refusal.line, earlier)
+    if (!echo) this.castDoubt(refusal, fault)
     return echo
   }
 
-  private castDoubt({ code, line = 0, eventType = '', keyPath = [] }: Refusal): void {
-    const lost = LOST_EVENTS.has(code)
+  private castDoubt(refusal: Refusal, fault: Fault): void {
+    const { code, line = 0, eventType = '', keyPath = [] } = refusal
+    const lost = losesEvents(refusal)
     const key = keyPath.findLast((part) => typeof part === 'string') ?? 'data'
+    if (code === 'missing-seed-marker') keepLowest(this.doubtedDependents, DEPENDS_ON_CUT, line)
     if (!lost && (code === 'unexpected-member' || !COMPARED.test(key))) return
-    if (lost) this.referencesDoubtedFrom = Math.min(this.referencesDoubtedFrom, line)
-    if (keyPath[0] === 'surfaceOp') this.surfaceDoubtedFrom = Math.min(this.surfaceDoubtedFrom, line)
-    if (lost || SHAPES_ITS_TURN.test(eventType)) keepLowest(this.doubtedTurns, this.turnOf(line + 1), line)
+    const movesSurface = lost || keyPath[0] === 'surfaceOp'
+    if (movesSurface) this.referencesDoubtedFrom = Math.min(this.referencesDoubtedFrom, line)
+    const shapesTurn = (fault.relational ? OPENS_A_PAIR : SHAPES_ITS_TURN).test(eventType)
+    if (lost || shapesTurn) keepLowest(this.doubtedTurns, this.turnOf(line + 1), line)
     for (const [cause, dependent] of DEPENDENTS) {
-      if (lost || cause.test(eventType)) keepLowest(this.doubtedDependents, dependent, line)
+      if (lost || (!fault.relational && cause.test(eventType))) keepLowest(this.doubtedDependents, dependent, line)
     }
   }
 
-  private isDoubted({ line = Infinity, eventType, keyPath = [] }: Refusal): boolean {
-    // A fault of the log as a whole, such as a missing marker, has no event.
-    if (eventType === undefined) return this.referencesDoubtedFrom < Infinity || this.doubtedDependents.size > 0
-    const referencesFrom = Math.min(this.referencesDoubtedFrom, this.surfaceDoubtedFrom)
+  private isDoubted({ line = 0, eventType = '', keyPath = [] }: Refusal): boolean {
+    if (line === this.headerLine) return this.doubtedDependents.has(DEPENDS_ON_CUT)
     return (
       line > (this.doubtedTurns.get(this.turnOf(line)) ?? Infinity) ||
-      (line > referencesFrom && keyPath.some((key) => REFERENCE.test(String(key)))) ||
+      (line > this.referencesDoubtedFrom && keyPath.some((key) => REFERENCE.test(String(key)))) ||
       [...this.doubtedDependents].some(([dependent, from]) => line > from && dependent.test(eventType))
     )
   }
@@ -91,10 +102,21 @@ export class EchoFilter {
   }
 }
 
+function comparesEvents({ relational, keyPath = [] }: Fault): boolean {
+  return relational ?? (keyPath[0] === 'data' && REFERENCE.test(String(keyPath[1])))
+}
+
+/** Whether any event may now be missing or misnumbered. A type with no namespace is damage rather than a plugin's. */
+function losesEvents({ code, eventType = '' }: Refusal): boolean {
+  return (
+    UNREADABLE.has(code) || OUT_OF_SEQUENCE.has(code) || (code === 'unknown-event-type' && !/[/:.]/.test(eventType))
+  )
+}
+
 /** Whether a refusal of a row says again what an earlier one of that row did, or follows from it. */
 function repeats(first: Refusal, later: Refusal, fault: Fault): boolean {
-  if (UNREADABLE.has(first.code)) return true
-  if (LOST_EVENTS.has(first.code) || later.eventType === undefined) return fault.relational === true
+  if (OUT_OF_SEQUENCE.has(first.code)) return fault.relational === true || later.eventType === undefined
+  if (UNREADABLE.has(first.code) || first.code === 'unknown-event-type') return true
   const isSameCode = first.code === later.code
   const isSamePlace = overlap(first.keyPath, later.keyPath)
   if (fault.relational) {

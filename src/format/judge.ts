@@ -16,7 +16,7 @@ export class Judge {
 
   constructor(origin: Origin, onRefusal?: (refusal: Refusal) => void) {
     this.origin = origin
-    if (onRefusal) this.collector = { echoes: new EchoFilter(), onRefusal }
+    if (onRefusal) this.collector = { echoes: new EchoFilter(origin.line), onRefusal }
   }
 
   enter(origin: Origin): void {

@@ -53,6 +53,11 @@ export function unknownTypeFault(type: unknown, version: number): Fault {
   return releaseFault('unknown-event-type', message, ['type'])
 }
 
+/** Lets an event whose type was refused travel on to layers that may count on a string. */
+export function withStringType(event: SessionEvent): SessionEvent {
+  return typeof event.type === 'string' ? event : { ...event, type: 'unreadable/row' }
+}
+
 export const DELIVERY = 'session-log-deepseek/delivery-accepted'
 
 /** Judges a delivery marker of the log's own generation. Only a fork's inherited ones may name another session. */

@@ -4,7 +4,7 @@ import { isObject } from '../../format/json.ts'
 import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
 import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
@@ -40,7 +40,7 @@ class V0ToV1Stage implements Stage<Context> {
     if (isPlainChunk(stored)) return context.emitEvent(stored)
     const event = this.normalizer.normalize(stored)
     refuseAll(this.normalizer.faults ?? this.faultsOf(event), context)
-    context.emitEvent(event)
+    context.emitEvent(withStringType(event))
   }
 
   transformRun(run: EventRun, context: Context): void {

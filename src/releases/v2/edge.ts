@@ -3,8 +3,9 @@
 import { membersOf } from '../../format/json.ts'
 import type { EventRun, JsonObject, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
+import type { Origin } from '../../format/refusal.ts'
 import { releaseFault } from '../codes.ts'
-import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
 import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { legacyGoalChange } from '../v0/messages.ts'
@@ -33,6 +34,7 @@ class V1ToV2Stage implements Stage<Context> {
   private readonly turn = new OpenTurn()
   private attempt: Attempt | undefined
   private lastTime: number
+  private lastOrigin: Origin | undefined
   private hasRefusedCut = false
 
   constructor(input: StageInput, payloads: ReadonlyMap<unknown, Rule>) {
@@ -46,11 +48,12 @@ class V1ToV2Stage implements Stage<Context> {
 
   transformEvent(event: SessionEvent, context: Context): void {
     this.lastTime = event.time
+    this.lastOrigin = context.origin
     if (event.type === 'assistant/chunk') return this.foldChunk(event, context)
     const rule = this.payloads.get(event.type)
     if (!rule) {
       context.refuse(unknownTypeFault(event.type, 1))
-      return this.emitInOrder(event, context)
+      return this.emitInOrder(withStringType(event), context)
     }
     if (this.checksPayloads) refuseAll(faultsIn(rule, event.data, event.seq, ['data']), context)
     if (event.type === 'turn/start' && this.turn.isOpen) this.closeOpenTurn(event, context)
@@ -72,6 +75,7 @@ class V1ToV2Stage implements Stage<Context> {
       return
     }
     this.lastTime = run.lastTime
+    this.lastOrigin = context.origin
     const attempt = this.attemptFor(run.turn, run.step, run.firstSeq, context)
     // DSH looks only inside the run here, so it misses a cut between an attempt's earlier chunks and the run.
     this.checkCut(run.firstSeq, run.lastSeq, context)
@@ -81,7 +85,7 @@ class V1ToV2Stage implements Stage<Context> {
 
   finish(context: Context): number {
     this.closeAttempt(context)
-    return this.output.finish(this.lastTime, context)
+    return this.output.finish(this.lastTime, context, this.lastOrigin ?? context.origin)
   }
 
   private foldChunk(event: SessionEvent, context: Context): void {
@@ -134,7 +138,10 @@ class V1ToV2Stage implements Stage<Context> {
 
   private closeOpenTurn(start: SessionEvent, context: Context): void {
     const end = this.turn.impliedEnd(start)
-    if (!end) return context.refuse(releaseFault('turn-not-closed', 'a turn starts while the one before is still open'))
+    if (!end)
+      return context.refuse(
+        releaseFault('turn-not-closed', 'a turn starts while the one before is still open', ['data', 'turn']),
+      )
     this.closeAttempt(context)
     this.output.emitMade(end, context, context.origin)
   }

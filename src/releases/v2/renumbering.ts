@@ -36,8 +36,8 @@ export class Renumbering {
   }
 
   /** Gives the new cut. A fork with no event of its own gets its marker now, at `lastTime`. */
-  finish(lastTime: number, context: Context): number {
-    this.markCutBefore({ seq: Infinity, time: lastTime }, context, context.origin)
+  finish(lastTime: number, context: Context, origin: Origin): number {
+    this.markCutBefore({ seq: Infinity, time: lastTime }, context, origin)
     return this.cut ?? 0
   }
 

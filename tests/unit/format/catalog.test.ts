@@ -208,7 +208,7 @@ describe('bodies', () => {
       'the v0 codec finished with the inherited cut 1, after announcing 0',
     ],
     [withStage({ headerInheritedEventCount: 2 }), 'edge-1 finished with the inherited cut 0, after announcing 2'],
-    [withStage({ finish() {} }), 'edge-1 finished with the inherited cut absent, which is no count'],
+    [withStage({ finish() {} }), 'the last edge finished with the inherited cut absent, which is no count'],
     [
       catalog({ restoreCurrent: (artifact) => ({ ...artifact, header: header(1) }) }),
       'the header from the restorer is v1, not v2',
