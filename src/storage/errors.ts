@@ -1,6 +1,10 @@
 // Why the bytes of a log do not yield rows. No message quotes the log.
 
+import type { CodeTable } from '../format/codes.ts'
+import { STORAGE_CODES } from './codes.ts'
+
 export interface LogErrorDetails {
+  /** Defaults to that of the code. */
   hint?: string
   /** Counted from 1, with the header as line 1. */
   line?: number
@@ -15,7 +19,7 @@ export abstract class LogError extends Error {
   constructor(code: string, message: string, details: LogErrorDetails = {}) {
     super(message)
     this.code = code
-    this.details = details
+    this.details = { hint: (STORAGE_CODES as CodeTable)[code]?.hint, ...details }
   }
 }
 
@@ -32,7 +36,7 @@ export class LimitError extends LogError {
 /** The errno name of a failed system call, such as `ENOENT`. */
 export function errnoOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code
-  return typeof code === 'string' && !(error instanceof LogError) ? code : undefined
+  return typeof code === 'string' && /^[A-Z\d]+$/.test(code) ? code : undefined
 }
 
 /** Nothing when the path does not exist. No other failure means that. */

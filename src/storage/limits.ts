@@ -13,9 +13,9 @@ export interface Limits {
 export const DEFAULT_LIMITS: Limits = { maxLineBytes: 128 * 2 ** 20, maxNesting: 1000, maxFrameBytes: 2 ** 30 }
 
 const DESCRIPTIONS = {
-  maxLineBytes: ['line-size-limit', 'the line is longer than', 'bytes', '--max-line-bytes'],
-  maxNesting: ['nesting-limit', 'the row is nested deeper than', 'levels', '--max-nesting'],
-  maxFrameBytes: ['frame-size-limit', 'a Zstandard frame may hold more than', 'bytes', '--max-frame-bytes'],
+  maxLineBytes: ['line-size-limit', 'the line is longer than', 'bytes'],
+  maxNesting: ['nesting-limit', 'the row is nested deeper than', 'levels'],
+  maxFrameBytes: ['frame-size-limit', 'a Zstandard frame may hold more than', 'bytes'],
 } as const
 
 export function resolveLimits(limits: Partial<Limits> = {}): Limits {
@@ -27,7 +27,6 @@ export function resolveLimits(limits: Partial<Limits> = {}): Limits {
 }
 
 export function limitExceeded(limit: keyof Limits, limits: Limits, line?: number): LimitError {
-  const [code, problem, unit, flag] = DESCRIPTIONS[limit]
-  const hint = `This is our limit, not damage. Raise it with ${flag} (limits.${limit}).`
-  return new LimitError(code, `${problem} the limit of ${limits[limit]} ${unit}`, { line, hint })
+  const [code, problem, unit] = DESCRIPTIONS[limit]
+  return new LimitError(code, `${problem} the limit of ${limits[limit]} ${unit}`, { line })
 }

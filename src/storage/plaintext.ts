@@ -1,6 +1,6 @@
 // The plaintext of a Zstandard log. Frames are decompressed in batches, one batch ahead of whoever reads them.
 
-import { DamagedLogError } from './errors.ts'
+import { DamagedLogError, LogError } from './errors.ts'
 import { closeTornFrame, type Frame, walkFrame, walkFrames } from './frames.ts'
 import { limitExceeded, type Limits } from './limits.ts'
 import type { ByteSource } from './source.ts'
@@ -17,8 +17,21 @@ export interface Piece {
   bytes: Buffer
 }
 
-/** In file order. Damage is thrown once everything before it has been delivered. */
-export async function* zstdPlaintext(source: ByteSource, limits: Limits): AsyncGenerator<Piece> {
+/** In file order. A fault is thrown once everything before it has been delivered, and blames `nextLine()`. */
+export async function* zstdPlaintext(
+  source: ByteSource,
+  limits: Limits,
+  nextLine: () => number,
+): AsyncGenerator<Piece> {
+  try {
+    yield* decodeAhead(source, limits)
+  } catch (error) {
+    if (error instanceof LogError) error.details.line = nextLine()
+    throw error
+  }
+}
+
+async function* decodeAhead(source: ByteSource, limits: Limits): AsyncGenerator<Piece> {
   let ahead: Decoding | undefined
   for await (const batch of frameBatches(source, limits)) {
     const previous = ahead

@@ -61,7 +61,11 @@ async function readRaw(source: ByteSource, { signal }: ReadOptions, splitter: Li
 }
 
 async function readFrames(source: ByteSource, options: ReadOptions, splitter: LineSplitter): Promise<LogEnd['torn']> {
-  for await (const { kind, offset, bytes } of zstdPlaintext(source, resolveLimits(options.limits))) {
+  for await (const { kind, offset, bytes } of zstdPlaintext(
+    source,
+    resolveLimits(options.limits),
+    () => splitter.count + 1,
+  )) {
     options.signal?.throwIfAborted()
     if (kind === 'header') checkHeaderFrame(bytes, options)
     if (kind === 'torn') {
@@ -78,7 +82,7 @@ async function readFrames(source: ByteSource, options: ReadOptions, splitter: Li
 }
 
 async function* headerFrame(source: ByteSource, options: ReadOptions, limits: Limits): AsyncGenerator<Buffer> {
-  for await (const { kind, bytes } of zstdPlaintext(source, limits)) {
+  for await (const { kind, bytes } of zstdPlaintext(source, limits, () => 1)) {
     if (kind === 'torn') return
     checkHeaderFrame(bytes, options)
     return yield bytes
@@ -87,9 +91,8 @@ async function* headerFrame(source: ByteSource, options: ReadOptions, limits: Li
 
 function checkHeaderFrame(bytes: Buffer, options: ReadOptions): void {
   if (bytes.length > 0 && bytes.indexOf(LF) === bytes.length - 1) return
-  const hint = 'DSH needs the header line in a frame of its own. Compressing a whole log at once does not give that.'
   const message = 'the first Zstandard frame is not exactly the header line'
-  report(new DamagedLogError('first-frame-not-header', message, { line: 1, hint }), options)
+  report(new DamagedLogError('first-frame-not-header', message, { line: 1 }), options)
 }
 
 function checkLineBoundary(splitter: LineSplitter, options: ReadOptions): void {

@@ -24,8 +24,7 @@ export function checkLimits(text: string, limits: Limits): void {
 function syntaxFault(text: string, line: number, { message }: SyntaxError): DamagedLogError {
   if (text.trim() === '') return new DamagedLogError('blank-line', 'the line is blank, which is not JSON', { line })
   if (text.startsWith(BYTE_ORDER_MARK)) {
-    const hint = 'Save the file as UTF-8 without a byte-order mark.'
-    return new DamagedLogError('byte-order-mark', 'the line starts with a byte-order mark (BOM)', { line, hint })
+    return new DamagedLogError('byte-order-mark', 'the line starts with a byte-order mark (BOM)', { line })
   }
   const position = /in JSON at position (\d+)|after JSON at position (\d+)/.exec(message)
   const column = position ? Number(position[1] ?? position[2]) + 1 : undefined

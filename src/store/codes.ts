@@ -47,6 +47,11 @@ export const STORE_CODES = {
     meaning: 'A file or directory was removed while the store was being read, so it was not judged.',
     hint: 'Run the audit again.',
   },
+  'audit-error': {
+    severity: 'error',
+    meaning: 'The audit itself failed on a log, so it was not judged.',
+    hint: 'This says nothing about the log. If you raised a limit, lower it again; otherwise please report it.',
+  },
   'dangling-link': {
     severity: 'warning',
     meaning: 'A link in the store leads nowhere. DSH passes over it.',

@@ -33,23 +33,19 @@ export async function findBlockers(
     if (!refusal) throw error
     blockers.refusals.push(refusal)
   }
+  let feed: TolerantFeed | undefined
   try {
     const file = await asStored(named, policy.limits, blockers.refusals)
     const options = { children, recovery: 'recoverable', furtherLayers: laterLayers(policy, file) } as const
-    const { feed, lines } = await feedLog(
-      policy,
-      file,
-      fileBytes(file.path),
-      { signal, onDamage: note },
-      (physical) => {
-        return new TolerantFeed(policy.limits, blockers, (onRefusal) =>
-          openingScan(policy, file, physical, { ...options, onRefusal }),
-        )
-      },
-    )
-    feed.finish(lines)
+    const end = await feedLog(policy, file, fileBytes(file.path), { signal, onDamage: note }, (physical) => {
+      return (feed = new TolerantFeed(policy.limits, blockers, (onRefusal) =>
+        openingScan(policy, file, physical, { ...options, onRefusal }),
+      ))
+    })
+    end.feed.finish(end.lines)
   } catch (error) {
     note(error)
+    feed?.finishEarly()
   }
   return blockers
 }
@@ -97,6 +93,14 @@ class TolerantFeed {
   finish(lines: number): void {
     const { droppedTail } = this.#scan.finish()
     if (droppedTail) this.#blockers.dropped = { refusal: this.#explained(droppedTail), lines }
+  }
+
+  /** With the rest of the log unread, a fault of one event still counts, but none of the log as a whole. */
+  finishEarly(): void {
+    const { refusals } = this.#blockers
+    const known = refusals.length
+    this.#scan.finish()
+    this.#blockers.refusals = refusals.filter(({ eventType }, index) => index < known || eventType !== undefined)
   }
 
   #explained(refusal: Refusal): Refusal {

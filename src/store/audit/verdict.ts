@@ -49,13 +49,12 @@ export function findingOf({ verdict, ...refusal }: Refusal, severity: Finding['s
   return { severity, code, message, hint, line, seq, eventType, keyPath, intact }
 }
 
-/** The finding for a limit or a failed system call. Any other error is thrown again. */
+/** The finding for an error that is no verdict on the log. */
 export function failedRead(error: unknown): Finding {
   if (error instanceof LimitError)
     return { severity: 'error', code: error.code, message: error.message, ...error.details }
   const errno = errnoOf(error)
-  if (errno === undefined) throw error
-  return failedCall(errno)
+  return errno ? failedCall(errno) : storeFinding('audit-error', `the audit of this log failed with ${String(error)}`)
 }
 
 export function failedCall(errno: string): Finding {

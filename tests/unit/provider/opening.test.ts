@@ -5,7 +5,17 @@ import { createCatalog } from '../../../src/format/catalog.ts'
 import { eventsOf } from '../../../src/persistence/api.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { plantLog, toLines } from '../../../src/storage/encode.ts'
-import { chatLog, createStore, fail, foreignCatalog, HEADER, logOf, turn, watchedFs } from '../../support/stores.ts'
+import {
+  CHAT,
+  chatLog,
+  createStore,
+  fail,
+  foreignCatalog,
+  HEADER,
+  logOf,
+  turn,
+  watchedFs,
+} from '../../support/stores.ts'
 
 const CORRUPT = 'SessionPersistenceCorruptionError'
 const UNSUPPORTED = 'SessionFormatUnsupportedError'
@@ -73,6 +83,13 @@ describe('the root', () => {
     for (const call of [() => provider.list(), () => provider.stat('s'), () => provider.create(HEADER)]) {
       await expect(call()).rejects.toThrow('configured for compression "none"')
     }
+  })
+
+  test('may hold unrelated files', async () => {
+    const store = createStore()
+    await store.plant(logOf(4))
+    for (const directory of ['.', '..', '../..']) writeFileSync(join(store.directory, directory, 'notes.txt'), '')
+    expect(await store.mount().list()).toHaveLength(1)
   })
 
   test('with a flat log is refused', async () => {
@@ -156,6 +173,18 @@ describe('a body', () => {
     await store.plant(logOf(3, [], { extra: 1 }))
     expect(await outcomeOf(store.events('s', { catalog: foreignCatalog(3) }))).toBe(CORRUPT)
   })
+
+  test.each([2, 3, 4] as const)(
+    'of a v%i fork keeps its inherited count when a bad row is dropped',
+    async (version) => {
+      const store = createStore()
+      const log = chatLog(version, { inherited: [CHAT] })
+      await store.plant({ ...log, rows: [...log.rows, event(log.rows.length + 1, 'turn/start')] })
+      const handle = await store.mount({ catalog: referenceCatalog(version) }).open('s', 'read')
+      expect(handle.inheritedEventCount).toBe(log.rows.findIndex(({ type }) => type === 'session/end-seed'))
+      expect(eventsOf(await handle.read())).toHaveLength(log.rows.length)
+    },
+  )
 
   test('has its packed rows expanded at v1', async () => {
     const store = createStore()

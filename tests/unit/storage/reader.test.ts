@@ -129,6 +129,7 @@ describe('a Zstandard log', () => {
     const reading = readLines([bytes], ZSTD, (text) => texts.push(text))
     await expect(reading).rejects.toMatchObject({
       code: 'damaged-frame',
+      details: { line: 3 },
       message: expect.stringContaining(`byte ${start}`),
     })
     expect(texts).toEqual(['h', 'a'])
@@ -266,6 +267,10 @@ describe('limits', () => {
 })
 
 describe('a file', () => {
+  test.each([RAW, ZSTD])('that is missing fails with its errno', async (options) => {
+    await expect(read(fileBytes(join(scratch(), 'missing')), options)).rejects.toMatchObject({ code: 'ENOENT' })
+  })
+
   test('is read in chunks', async () => {
     const path = join(scratch({ log: 'one\ntwo\n' }), 'log')
     expect((await read(fileBytes(path, 3), RAW)).texts).toEqual(['one', 'two'])

@@ -84,6 +84,12 @@ describe('a log', () => {
     ])
   })
 
+  test('with a damaged frame shows the faults before it, and none that the lost part may explain', async () => {
+    const store = createStore('zstd')
+    appendFileSync(await store.plant(logOf(4, [unknown(0)], { isSeeded: true })), Buffer.alloc(8))
+    expect((await gists(store.root)).s).toEqual(['damaged', false, 'unknown-event-type:2', 'invalid-frame:3'])
+  })
+
   test('that opens but cannot be resumed is told apart', async () => {
     const store = createStore()
     const log = chatLog(3)
@@ -149,7 +155,7 @@ describe('a log', () => {
 
   test('from Windows is judged as it would be there, where case does not count', async () => {
     const store = createStore()
-    const project = dirname(dirname(await store.plant(chatLog(0, { cwd: 'C:\\Code' }))))
+    const project = dirname(dirname(await store.plant(logOf(0, turn(1), { cwd: 'C:\\Code' }))))
     renameSync(project, join(store.root, '--c-code--'))
     for (const catalog of [referenceCatalog(), foreignCatalog(4)]) {
       expect(await gists(store.root, { catalog })).toEqual({

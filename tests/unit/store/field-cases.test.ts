@@ -13,7 +13,7 @@ test.each(cases.map(({ name }) => name))('%s gets its verdict, each of its findi
   const expected = JSON.parse(readFileSync(join(root, 'case.json'), 'utf8'))
   const before = snapshotTree(root)
 
-  const { results } = await audit({ root, target: expected.target ?? 3 })
+  const { results } = await audit({ root, target: expected.target ?? 3, only: [`*/${expected.session ?? '*'}`] })
 
   expect(snapshotTree(root)).toEqual(before)
   for (const { status, details, findings } of results) {
@@ -42,7 +42,7 @@ test.each(cases.map(({ name }) => name))('%s gets its verdict, each of its findi
 
 test('both private members of one event are named at once', async () => {
   const { results } = await audit({ root: join(folder, 'compaction-extra-members'), target: 3 })
-  expect(results[0].findings.map(({ keyPath }) => keyPath?.at(-1))).toEqual(['depthLevel', 'blockLabel'])
+  expect(results[0].findings).toMatchObject([{ message: expect.stringMatching(/depthLevel.*blockLabel/) }])
 })
 
 test('the plugin is named where the log tells', async () => {
