@@ -1,7 +1,7 @@
 // Turns a Cordis plugin into an adapter. Nothing here imports Cordis: the user hands over their own copy.
 
 import { join } from 'node:path'
-import { fail, skip } from '../src/harness/verdict.ts'
+import { skip } from '../src/harness/verdict.ts'
 import type { Adapter, Compression, LiveSession, Mounted } from '../src/persistence/adapter.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 
@@ -93,17 +93,11 @@ async function consume<Service>(context: Context, name: string): Promise<{ servi
 
 function failToProvide(context: Context, fiber: Fiber): never {
   const missing = Object.keys(fiber.inject).filter((name) => context.get(name) === undefined)
-  return fail({
-    code: 'service-not-provided',
-    message: 'A provider is a Cordis plugin that provides the service "sessionPersistence".',
-    after: 'await ctx.plugin(plugin, config)',
-    expected: 'ctx.sessionPersistence',
-    observed: missing.length > 0 ? `a plugin that still waits for ${missing.join(', ')}` : 'no such service',
-    hint:
-      missing.length > 0
-        ? 'List the plugins that provide those services under `services`.'
-        : 'Provide the service under that name, and do it before the plugin finishes loading.',
-  })
+  throw new Error(
+    missing.length > 0
+      ? `the plugin still waits for ${missing.join(', ')}. List the plugins that provide them under \`services\`.`
+      : 'the plugin has loaded, but provides no service "sessionPersistence", the name by which DSH finds it (MNT-1).',
+  )
 }
 
 /** The session belongs to the plugin that made it, so disposing of that plugin is what ends it. */

@@ -45,6 +45,7 @@ export async function dshAdapter({ cwd = process.cwd() }: { cwd?: string } = {})
     publishes: generation,
     // The lock file came with the releases that publish on a write open.
     writers: { exclusion: generation === 'on-write-open' ? 'cross-process' : 'instance' },
+    errorClasses: await load('@deepseek-ai/dsh-session-persistence'),
     catalog: findInstalledPackage(CATALOG, provider.directory) && ((await load(CATALOG)) as CatalogModule),
   }
 }

@@ -19,6 +19,7 @@ type StdioAdapter = Adapter<RemoteStorage, RemoteInstance>
 const outOfReach: OutOfReach[] = [
   {
     rules: ['HND-3', 'HND-8'],
+    checks: ['handles/create-copies-header/**'],
     why: 'not-observable',
     reason: 'whether an object is copied, shared or frozen does not show in JSON',
   },

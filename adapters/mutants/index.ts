@@ -8,11 +8,13 @@ import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
 import { publicationMutants } from './publication.ts'
 import { sessionMutants } from './sessions.ts'
+import { storeMutants } from './stores/index.ts'
 
 export const mutants: Mutant[] = [
   ...sessionMutants,
   ...eventMutants,
   ...cancellationMutants,
+  ...storeMutants,
   ...layoutMutants,
   ...encodingMutants,
   ...damageMutants,

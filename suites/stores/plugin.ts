@@ -25,7 +25,8 @@ import { foreignEvent } from '../support/stories.ts'
 
 const INTERFACE = '@deepseek-ai/dsh-session-persistence'
 
-async function errorClasses({ resolveFrom }: CheckContext): Promise<ModuleExports> {
+async function errorClasses({ adapter, resolveFrom }: CheckContext): Promise<ModuleExports> {
+  if (adapter.errorClasses) return adapter.errorClasses as ModuleExports
   const cwd = resolveFrom && dirname(resolveFrom)
   if (!cwd || !findInstalledPackage(INTERFACE, cwd)) skip('not-applicable', `${INTERFACE} is not beside the adapter`)
   const classes = await importModule(INTERFACE, { cwd })

@@ -28,11 +28,15 @@ const MIGRATE =
   'Changing the version number migrates nothing. Pass the stored header and rows through the catalog (createRestore) ' +
   'and serve and store its result, or refuse the log with SessionFormatUnsupportedError.'
 
+/** Three sound turns, so that the seqs are all that is wrong. */
+function numberedAs(...seqs: number[]): (samples: Samples) => StoredLog {
+  return ({ logOf, turns }) => logOf(turns(3).map((event) => ({ ...event, seq: seqs[event.seq] ?? event.seq })))
+}
+
 const damagedLogs = {
-  missing: ({ logOf, turns }: Samples) => logOf(turns(3).toSpliced(2, 2)),
+  missing: numberedAs(0, 1, 3, 4, 5, 6),
   // As many rows as the last seq implies, and still a gap for a store that keeps one row per seq.
-  repeated: ({ logOf, turns }: Samples) =>
-    logOf(turns(3).map((event) => (event.seq === 3 ? { ...event, seq: 2 } : event))),
+  repeated: numberedAs(0, 1, 2, 2, 4, 5),
 }
 
 /** A schema may well make the damage impossible, for instance by a key on seq. */

@@ -144,7 +144,7 @@ function encode(events: readonly SessionEvent[]): unknown[] {
 function restore(id: string, lines: Line[], reader: Catalog): Artifact {
   try {
     const [header, ...rows] = lines.map(({ json }): unknown => JSON.parse(json))
-    const restoring = reader.createRestore(header, { recovery: 'strict', validation: 'transformed' })
+    const restoring = reader.createRestore(header, { recovery: 'strict', validation: 'current' })
     for (const row of rows) restoring.decodeRow(row)
     return restoring.finish()
   } catch (cause) {

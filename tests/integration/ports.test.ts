@@ -1,0 +1,90 @@
+import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import type { Report } from '../../src/report/model.ts'
+import { cli, cliReport, repository } from '../support/cli.ts'
+import { edit, idsWith, only, project, withStatus } from '../support/project.ts'
+
+async function pythonPort() {
+  const cwd = project()
+  await cli(['init', 'port'], { cwd })
+  return cwd
+}
+
+test('the Python port passes', async () => {
+  const { status, report } = await cliReport(['run', 'conformance/adapter.ts'], { cwd: await pythonPort() })
+
+  expect(withStatus(report, 'failed')).toEqual([])
+  expect(status).toBe(0)
+  expect(report.summary.passed).toBeGreaterThan(100)
+  const unseen = withStatus(report, 'skipped').filter(({ details }) => details.why === 'not-observable')
+  expect(unseen.map(({ id }) => id)).toEqual(
+    expect.arrayContaining([
+      'handles/append-copies-batch',
+      'handles/create-copies-header',
+      'handles/async-dispose-closes',
+    ]),
+  )
+})
+
+test('the Python port holds the conversation in docs/protocol.md', async () => {
+  const page = readFileSync(join(repository, 'docs/protocol.md'), 'utf8')
+  const lines = (mark: string) =>
+    page.split('\n').flatMap((line) => (line.startsWith(`${mark} {`) ? [line.slice(2)] : []))
+  const input = lines('>').join('\n')
+
+  const output = execFileSync('python3', ['conformance/port.py'], { cwd: await pythonPort(), input, encoding: 'utf8' })
+
+  expect(
+    output
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  ).toMatchObject(lines('<').map((line) => JSON.parse(line)))
+})
+
+test('a port that dies where a refusal is due fails that check with its standard error, and the run goes on', async () => {
+  const cwd = await pythonPort()
+  edit(
+    join(cwd, 'conformance/port.py'),
+    'raise Refusal("AbortError", "the call was aborted")',
+    'sys.exit("cannot cancel")',
+  )
+  const selection = only('cancellation/aborted-append-stores-nothing', 'snapshots/revision-moves-on-append')
+
+  const { report } = await cliReport(['run', '--exec', 'python3 conformance/port.py', '--jobs', '1', ...selection], {
+    cwd,
+  })
+
+  expect(report.summary).toMatchObject({ passed: 1, failed: 1 })
+  expect(withStatus(report, 'failed')[0]?.findings[0]).toMatchObject({
+    code: 'provider-process-failed',
+    message: expect.stringMatching(/exited with status 1[^]*cannot cancel/),
+  })
+})
+
+test('the reference provider gets the same results as a port, apart from what cannot be seen there', async () => {
+  const port = `import { referenceAdapter, serve } from 'dsh-session-conformance/adapters'\nawait serve(referenceAdapter())`
+  const cwd = project([], { 'port.mjs': port })
+  // The checks that try thousands of states would only repeat the same calls.
+  const selection = only(
+    '{handles,snapshots,validation,cancellation,stored-history,writers,live,layout,generations,publication}/**/zstd',
+    '{future-generation,corruption,lease}/**/zstd',
+    'torn-tail/cut-inside-checksum',
+    'crashes/flushed-empty*/**/raw',
+  )
+
+  const direct: Report = (await cliReport(['run', ...selection], { cwd })).report
+  const ported: Report = (await cliReport(['run', '--exec', `"${process.execPath}" port.mjs`, ...selection], { cwd }))
+    .report
+
+  const unseen = new Set(ported.results.filter(({ details }) => details.why === 'not-observable').map(({ id }) => id))
+  const verdicts = ({ results }: Report) =>
+    results.filter(({ id }) => !unseen.has(id)).map(({ id, status }) => [id, status])
+  expect(verdicts(ported)).toEqual(verdicts(direct))
+  expect(idsWith(ported, 'failed')).toEqual([])
+  expect(idsWith(ported, 'passed')).toContain('writers/death-frees-the-session/zstd')
+  expect([...unseen].some((id) => id.startsWith('crashes/'))).toBe(true)
+  expect(unseen.size).toBeLessThan(ported.summary.passed / 4)
+})

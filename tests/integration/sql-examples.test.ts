@@ -1,0 +1,101 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { cli, cliReport } from '../support/cli.ts'
+import { required } from '../support/environment.ts'
+import { edit, idsWith, only, project, withStatus } from '../support/project.ts'
+
+async function starter(kind: string) {
+  const cwd = project(['better-sqlite3', 'pg'])
+  await cli(['init', kind], { cwd })
+  return { cwd, env: { DSH_POSTGRES_URL: required('DSH_POSTGRES_URL') } }
+}
+
+test.each(['sqlite', 'postgres'])('the %s example passes everything that applies', async (kind) => {
+  const { status, report } = await cliReport(['run', `conformance/${kind}.ts`], await starter(kind))
+
+  expect(withStatus(report, 'failed')).toEqual([])
+  expect(status).toBe(0)
+  const passed = idsWith(report, 'passed')
+  expect(passed).toEqual(
+    expect.arrayContaining(['stored-history/migrated-log-continues', 'live/failed-close-frees-the-session']),
+  )
+  expect(passed.includes('writers/death-frees-the-session')).toBe(kind === 'postgres')
+  const hooks = withStatus(report, 'skipped').flatMap(({ details }) => details.hooks ?? [])
+  expect(hooks.filter((hook) => hook !== 'projectionCache')).toEqual([])
+})
+
+test('a migration adds a generation and keeps the older one', async () => {
+  const options = await starter('sqlite')
+  const keeps = `dispose: async () => {
+    const generations = await db.query('SELECT DISTINCT version FROM session_lines ORDER BY version')
+    ;(await import('node:fs')).appendFileSync('generations', JSON.stringify(generations))
+    await persistence.dispose()
+  }`
+  edit(join(options.cwd, 'conformance/hooks.ts'), 'dispose: () => persistence.dispose()', keeps)
+
+  await cli(['run', 'conformance/sqlite.ts', ...only('stored-history/migrated-log-continues')], options)
+
+  expect(readFileSync(join(options.cwd, 'generations'), 'utf8')).toContain('[{"version":3},{"version":4}]')
+})
+
+test('without a server, the PostgreSQL example says how to name one and does not pass', async () => {
+  const { cwd } = await starter('postgres')
+
+  const { status, stderr } = await cli(['run', 'conformance/postgres.ts'], { cwd, env: { DSH_POSTGRES_URL: '' } })
+
+  expect([status, stderr]).toEqual([2, expect.stringContaining('Set DSH_POSTGRES_URL to a server')])
+})
+
+const RELABEL = `lines.map(({ json }, line) => (line ? JSON.parse(json) : { ...JSON.parse(json), version: FORMAT_VERSION }))`
+const relabelled = (when: string) => `if (${when}) {
+  const [{ type, seedLength, ...header }, ...events] = ${RELABEL}
+  return { header: { isSeeded: false, ...header }, events, inheritedEventCount: 0, storedVersion }
+}
+if (storedVersion > FORMAT_VERSION) {`
+
+test.each([
+  {
+    fault: 'accepts writes on a read handle',
+    file: 'handle.ts',
+    change: ["this.access === 'read'", 'false'],
+    check: 'handles/read-handle-refuses-writes',
+    advice: /SessionReadOnlyError/,
+  },
+  {
+    fault: 'stores an append whose signal was aborted',
+    file: 'handle.ts',
+    change: ["this.#admit('append', options)", "this.#admit('append')"],
+    check: 'cancellation/aborted-append-stores-nothing',
+    advice: /signal/,
+  },
+  {
+    fault: 'opens a v99 log as current',
+    file: 'logs.ts',
+    change: ['if (storedVersion > FORMAT_VERSION) {', relabelled('storedVersion > FORMAT_VERSION')],
+    check: 'stored-history/newer-log-is-refused/v99',
+    advice: /Compare the stored version/,
+  },
+  {
+    fault: 'strips NUL',
+    file: 'logs.ts',
+    change: ['JSON.stringify(line)', String.raw`JSON.stringify(line).replaceAll('\\u0000', '')`],
+    check: 'handles/text-round-trips',
+    advice: /NUL/,
+  },
+  {
+    fault: 'migrates by changing the version column',
+    file: 'logs.ts',
+    change: ['if (storedVersion > FORMAT_VERSION) {', relabelled('storedVersion < FORMAT_VERSION')],
+    check: 'stored-history/older-log-migrates-or-is-refused',
+    advice: /Changing the version number migrates nothing/,
+  },
+])('a provider that $fault is told what to change', async ({ file, change: [from, to], check, advice }) => {
+  const options = await starter('sqlite')
+  edit(join(options.cwd, 'conformance', file), from, to)
+
+  const { status, report } = await cliReport(['run', 'conformance/sqlite.ts', ...only(check)], options)
+
+  expect(status).toBe(1)
+  expect(withStatus(report, 'failed')[0]?.findings[0]?.hint).toMatch(advice)
+})
