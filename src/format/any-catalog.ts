@@ -21,7 +21,7 @@ export function catalogFor(source: Catalog | CatalogModule, children: readonly C
 
 /**
  * Starts a scan. A catalog without `createScan` keeps the events, gives them to the sink at the end with no origin,
- * stops at its first refusal and judges `cwd` by this machine's rules.
+ * and stops at its first refusal.
  */
 export function scanWith(catalog: Catalog, physicalHeader: unknown, options: ScanOptions): Scan {
   return catalog.createScan?.(physicalHeader, options) ?? new RestoreAsScan(catalog, physicalHeader, options)

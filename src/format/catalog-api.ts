@@ -1,7 +1,7 @@
 // The calls that any catalog answers, DSH's or ours, and the streaming call that ours adds.
 
 import type { Artifact, ChildFact, EventRun, JsonObject, SessionEvent, SessionHeader } from './model.ts'
-import type { CatalogParts, Platform, Recovery } from './parts.ts'
+import type { CatalogParts, Recovery } from './parts.ts'
 import type { Origin, Refusal } from './refusal.ts'
 
 export type { Recovery }
@@ -41,7 +41,6 @@ export interface ScanOptions extends RestoreOptions {
    * Without it that one is thrown, with a `refusal` member. A refused header is always thrown.
    */
   onRefusal?: (refusal: Refusal) => void
-  platform?: Platform
   /** Blamed for a fault of the header or of the log as a whole. Defaults to 1. */
   headerLine?: number
 }
@@ -64,7 +63,7 @@ export interface Scan {
 
 export interface Catalog {
   readonly currentVersion: number
-  readHeader(physicalHeader: unknown, platform?: Platform): HeaderReading
+  readHeader(physicalHeader: unknown): HeaderReading
   createRestore(physicalHeader: unknown, options: RestoreOptions): Restore
   encodeCurrentHeader(header: SessionHeader, inheritedEventCount: number): JsonObject
   encodeCurrentEvent(event: SessionEvent): JsonObject

@@ -5,7 +5,7 @@ import { Chain, refuseCatalog } from './chain.ts'
 import { attributed, type SessionFormatError } from './errors.ts'
 import { expectVersion, versionOf } from './header.ts'
 import { isCount } from './json.ts'
-import type { CatalogParts, Codec, Platform } from './parts.ts'
+import type { CatalogParts, Codec } from './parts.ts'
 import { Pipeline } from './pipeline.ts'
 import type { Origin } from './refusal.ts'
 
@@ -20,16 +20,14 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     return codecs[storedVersion] as Codec
   }
 
-  function readHeader(physicalHeader: unknown, platform?: Platform): HeaderReading {
+  function readHeader(physicalHeader: unknown): HeaderReading {
     const origin = { line: 1 }
     let stored: { storedVersion: number } | undefined
     try {
       stored = { storedVersion: versionOf(physicalHeader, origin) }
       const codec = codecFor(stored.storedVersion, origin)
-      const decoded = attributed({ stage: `v${codec.version}` }, origin, () =>
-        codec.decodeHeader(physicalHeader, platform),
-      )
-      const header = chain.migrateHeader(decoded, origin, platform)
+      const decoded = attributed({ stage: `v${codec.version}` }, origin, () => codec.decodeHeader(physicalHeader))
+      const header = chain.migrateHeader(decoded, origin)
       const status = codec.version === currentVersion ? 'current' : 'migration-required'
       return { status, ...stored, targetVersion: currentVersion, header }
     } catch (error) {
@@ -49,7 +47,7 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
   return Object.freeze<Required<Catalog>>({
     currentVersion,
     parts,
-    readHeader: (physicalHeader, platform) => Object.freeze(readHeader(physicalHeader, platform)),
+    readHeader: (physicalHeader) => Object.freeze(readHeader(physicalHeader)),
     createRestore(physicalHeader, options) {
       const pipeline = open(physicalHeader, options, true)
       let line = 1

@@ -6,7 +6,7 @@ import { expectVersion, snapshotHeader } from './header.ts'
 import { isCount } from './json.ts'
 import { type Judge, LayerContext } from './judge.ts'
 import type { EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
-import type { ChainParts, Context, Migration, Platform, Stage } from './parts.ts'
+import type { ChainParts, Context, Migration, Stage } from './parts.ts'
 import type { Origin } from './refusal.ts'
 import { describeKind, quoteName } from './wording.ts'
 
@@ -54,21 +54,21 @@ export class Chain {
   }
 
   /** Translates a header alone, without any event. */
-  migrateHeader(stored: SessionHeader, origin: Origin, platform?: Platform): SessionHeader {
+  migrateHeader(stored: SessionHeader, origin: Origin): SessionHeader {
     let header = snapshotHeader(stored, 'the codec', origin)
-    for (const edge of this.plan(header.version, origin)) header = advanceHeader(edge, header, origin, platform)
+    for (const edge of this.plan(header.version, origin)) header = advanceHeader(edge, header, origin)
     const layer = { stage: `v${this.currentVersion}` }
-    const restored = attributed(layer, origin, () => this.parts.restoreCurrentHeader(header, platform))
+    const restored = attributed(layer, origin, () => this.parts.restoreCurrentHeader(header))
     const current = snapshotHeader(restored, 'the header restorer', origin)
     expectVersion(current, this.currentVersion, 'the header restorer', origin)
     return current
   }
 
-  createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge, platform?: Platform): Stages {
+  createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge): Stages {
     const stages: { edge: Migration; stage: Stage }[] = []
     let [header, sourceInheritedEventCount] = [stored, announcedCut]
     for (const edge of this.plan(stored.version)) {
-      const targetHeader = advanceHeader(edge, header, judge.origin, platform)
+      const targetHeader = advanceHeader(edge, header, judge.origin)
       const sourceKind = stages.length === 0 ? 'decoded' : 'transformed'
       const input = { sourceHeader: header, targetHeader, sourceInheritedEventCount, sourceKind } as const
       const stage = attributed(layerOf(edge), judge.origin, () => edge.createStage(input))
@@ -112,12 +112,12 @@ function layerOf(edge: Migration): Layer {
   return { stage: `v${edge.fromVersion}-to-v${edge.toVersion}`, alwaysUnsupported: true }
 }
 
-function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin, platform?: Platform): SessionHeader {
+function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin): SessionHeader {
   const layer = layerOf(edge)
-  const migrated = attributed(layer, origin, () => edge.migrateHeader(snapshotHeader(source, 'the codec'), platform))
+  const migrated = attributed(layer, origin, () => edge.migrateHeader(snapshotHeader(source, 'the codec')))
   const target = snapshotHeader(migrated, edge.name, origin)
   expectVersion(target, edge.toVersion, edge.name, origin)
-  attributed(layer, origin, () => edge.validateTargetHeader(target, platform))
+  attributed(layer, origin, () => edge.validateTargetHeader(target))
   return target
 }
 

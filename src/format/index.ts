@@ -6,15 +6,5 @@ export type { CodeEntry } from './codes.ts'
 export { refusalOf, SessionFormatError, SessionFormatUnsupportedMigrationError } from './errors.ts'
 export { isLosslessJson, snapshotJson } from './json.ts'
 export type * from './model.ts'
-export type {
-  CatalogParts,
-  Codec,
-  Decoder,
-  Encoder,
-  Migration,
-  Platform,
-  Restorer,
-  Stage,
-  StageInput,
-} from './parts.ts'
+export type { CatalogParts, Codec, Decoder, Encoder, Migration, Restorer, Stage, StageInput } from './parts.ts'
 export type { KeyPath, Origin, Refusal } from './refusal.ts'

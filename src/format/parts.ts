@@ -6,9 +6,6 @@ import type { CreateLogValidator } from './validator.ts'
 
 export type Recovery = 'strict' | 'recoverable'
 
-/** Whose rules decide that `cwd` is absolute. Where it is optional, it defaults to this machine's. */
-export type Platform = 'posix' | 'win32'
-
 /**
  * What our kernel hands to a decoder or stage: DSH's context, and a place to refuse. A part that held something back
  * emits it with the origin that it had then. When `refuse` returns, the part still emits the event, so that later
@@ -32,8 +29,8 @@ export interface Decoder<Output = EventSink> {
 
 export interface Codec {
   readonly version: number
-  decodeHeader(physicalHeader: unknown, platform?: Platform): SessionHeader
-  createDecoder(physicalHeader: unknown, recovery: Recovery, platform?: Platform): Decoder
+  decodeHeader(physicalHeader: unknown): SessionHeader
+  createDecoder(physicalHeader: unknown, recovery: Recovery): Decoder
 }
 
 export interface Encoder {
@@ -63,9 +60,9 @@ export interface Migration {
   readonly name: string
   readonly fromVersion: number
   readonly toVersion: number
-  migrateHeader(header: SessionHeader, platform?: Platform): SessionHeader
+  migrateHeader(header: SessionHeader): SessionHeader
   createStage(input: StageInput): Stage
-  validateTargetHeader(header: SessionHeader, platform?: Platform): void
+  validateTargetHeader(header: SessionHeader): void
 }
 
 /** One layer of whole-log rules. `stage` names it in refusals. */
@@ -84,7 +81,7 @@ export interface ChainParts {
   currentVersion: number
   /** In any order. */
   migrations: readonly Migration[]
-  restoreCurrentHeader(header: SessionHeader, platform?: Platform): SessionHeader
+  restoreCurrentHeader(header: SessionHeader): SessionHeader
 }
 
 export interface CatalogParts extends ChainParts {

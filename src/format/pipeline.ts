@@ -37,16 +37,15 @@ export class Pipeline implements EventSink {
 
   constructor(physicalHeader: unknown, route: Route, options: ScanOptions) {
     const { codec, chain, restorer } = route
-    const { recovery, platform } = options
     this.route = route
     this.options = options
     this.headerOrigin = { line: options.headerLine ?? 1 }
     this.judge = new Judge(this.headerOrigin, options.onRefusal)
     this.codecLayer = { stage: `v${codec.version}` }
     this.decoder = attributed(this.codecLayer, this.headerOrigin, () =>
-      codec.createDecoder(physicalHeader, recovery, platform),
+      codec.createDecoder(physicalHeader, options.recovery),
     )
-    const stages = chain.createStages(this.decoder.header, this.decoder.headerInheritedEventCount, this.judge, platform)
+    const stages = chain.createStages(this.decoder.header, this.decoder.headerInheritedEventCount, this.judge)
     const { input, finish } = stages.connect(this)
     this.header = stages.header
     this.decoderContext = new LayerContext(this.judge, this.codecLayer, input)

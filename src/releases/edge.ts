@@ -29,11 +29,11 @@ export function releasedEdge(parts: EdgeParts): Migration {
     name,
     fromVersion,
     toVersion,
-    migrateHeader(header, platform) {
-      source.assert(header, platform)
+    migrateHeader(header) {
+      source.assert(header)
       return { ...header, version: toVersion, ...parts.headerChanges?.(header) }
     },
-    validateTargetHeader: (header, platform) => target.assert(header, platform),
+    validateTargetHeader: (header) => target.assert(header),
     createStage: (input) => portableStage(name, parts.createStage(input)),
   })
 }

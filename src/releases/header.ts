@@ -1,10 +1,10 @@
 // The session header, which has the same members in every release. Only the mark of a fork is stored in two ways.
 
-import path from 'node:path'
+import { isAbsolute } from 'node:path'
 import { kernelFault } from '../format/codes.ts'
 import { raise } from '../format/errors.ts'
 import type { JsonObject, SessionHeader } from '../format/model.ts'
-import type { Platform } from '../format/parts.ts'
+
 import { formatKeyPath } from '../format/wording.ts'
 import { releaseFault } from './codes.ts'
 import type { Rule } from './rules/rule.ts'
@@ -57,12 +57,12 @@ export class HeaderCodec {
   }
 
   /** Throws unless this is a logical header of the version. */
-  assert(header: SessionHeader, platform?: Platform): void {
-    this.check(this.logical, header, platform)
+  assert(header: SessionHeader): void {
+    this.check(this.logical, header)
   }
 
-  decode(physical: unknown, platform?: Platform): SessionHeader {
-    this.check(this.physical, physical, platform)
+  decode(physical: unknown): SessionHeader {
+    this.check(this.physical, physical)
     const { type: _type, seedLength, ...members } = physical as JsonObject
     return Object.freeze(inWrittenOrder({ isSeeded: seedLength !== undefined, ...members })) as unknown as SessionHeader
   }
@@ -82,14 +82,14 @@ export class HeaderCodec {
     return { stage: `v${this.version}` }
   }
 
-  private check(rule: Rule, header: unknown, platform?: Platform): void {
+  private check(rule: Rule, header: unknown): void {
     const [first] = rule(header, 0) ?? []
     if (first) {
       const subject = first.keyPath.length > 0 ? `the header's ${formatKeyPath(first.keyPath)}` : 'the header'
       raise(kernelFault('invalid-header', `${subject} ${first.problem}`, first.keyPath), this.layer)
     }
     const { cwd } = header as SessionHeader
-    if (cwd !== undefined && !(platform ? path[platform] : path).isAbsolute(cwd)) {
+    if (cwd !== undefined && !isAbsolute(cwd)) {
       raise(releaseFault('cwd-not-absolute', "the header's cwd is not an absolute path here", ['cwd']), this.layer)
     }
   }

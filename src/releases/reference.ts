@@ -107,8 +107,8 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
     eventTypes: current.eventTypes,
     restoreCurrent: createRestorer(current.layers),
     restoreTransformedCurrent: createRestorer(current.layers.slice(0, 1)),
-    restoreCurrentHeader(header, platform) {
-      headers.assert(header, platform)
+    restoreCurrentHeader(header) {
+      headers.assert(header)
       return header
     },
   })

@@ -34,12 +34,12 @@ export function createPackedCodec(version: 0 | 1): Codec & Encoder {
   const headers = new HeaderCodec({ version })
   return {
     version,
-    decodeHeader: (physical, platform) => headers.decode(physical, platform),
+    decodeHeader: (physical) => headers.decode(physical),
     encodeHeader: (header, cut) => headers.encode(header, cut),
     // The first readers of v0 knew no ranges.
     encodeEvent: version === 0 ? (event) => event as unknown as JsonObject : toRow,
-    createDecoder(physical, recovery, platform) {
-      const header = headers.decode(physical, platform)
+    createDecoder(physical, recovery) {
+      const header = headers.decode(physical)
       const cut = (physical as { seedLength?: number }).seedLength ?? 0
       const rows = new RowSequence(ROWS, recovery)
       return portableDecoder(`v${version}`, {

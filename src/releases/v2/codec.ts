@@ -53,9 +53,9 @@ export function createFramedCodec(format: FramedFormat): Codec & Encoder {
   const stage = `v${format.version}`
   return {
     version: format.version,
-    decodeHeader: (physical, platform) => headers.decode(physical, platform),
-    createDecoder: (physical, recovery, platform) =>
-      portableDecoder(stage, new FramedDecoder(format, headers.decode(physical, platform), recovery)),
+    decodeHeader: (physical) => headers.decode(physical),
+    createDecoder: (physical, recovery) =>
+      portableDecoder(stage, new FramedDecoder(format, headers.decode(physical), recovery)),
     encodeHeader: (header, cut) => headers.encode(header, cut),
     encodeEvent(event) {
       const faults = format.encodeFaults

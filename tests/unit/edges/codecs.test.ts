@@ -59,14 +59,12 @@ describe.each([0, 1, 2, 3])('v%i', (version) => {
     expect(() => codec?.decodeHeader(null)).toThrow('the header must be an object')
   })
 
-  test('cwd is absolute by the rules of the chosen system, through every edge', () => {
-    const status = (cwd, platform?) => edgesUpTo(3).readHeader(headerOf(version, { cwd }), platform).status
-
-    expect([status('C:\\code', 'posix'), status('code')]).toEqual(['malformed', 'malformed'])
-    expect(status('C:\\code', 'win32')).not.toBe('malformed')
-    expect(
-      scan(edgesUpTo(3), headerOf(version, { cwd: 'C:\\code' }), [], { ...STRICT, platform: 'win32' }).header.cwd,
-    ).toBe('C:\\code')
+  test('cwd must be absolute', () => {
+    expect(refusal(version, [], STRICT, { cwd: 'code' })).toMatchObject({
+      code: 'cwd-not-absolute',
+      verdict: 'malformed',
+    })
+    expect(decode(version, [], STRICT, { cwd: '/code' }).header.cwd).toBe('/code')
   })
 
   test.each([
