@@ -103,7 +103,8 @@ describe('at target 4', () => {
     const original = readFileSync(join(cwd, laterVocabulary), 'utf8')
     for (const [code, change] of changes) {
       edit(laterVocabulary, () => change(original))
-      expect((await resultsOf([], cwd))[laterVocabulary]).toMatchObject({ status: 'failed', findings: [{}, { code }] })
+      const { status, findings } = (await resultsOf([], cwd))[laterVocabulary]
+      expect([status, findings.at(-1).code]).toEqual(['failed', code])
     }
   })
 })

@@ -2,6 +2,7 @@
 
 import { isObject } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
+import type { Span } from './patterns.ts'
 
 /** A place that holds a string. */
 export interface Slot {
@@ -73,14 +74,8 @@ export function textOf({ slots }: Pieces): string {
   return slots.map(({ holder, key }) => holder[key]).join('')
 }
 
-export interface Replacement {
-  start: number
-  end: number
-  text: string
-}
-
 /** Applies replacements, given in order, to the joined text. Each lands in the piece where it starts. */
-export function rewrite(string: Pieces, replacements: readonly Replacement[]): void {
+export function rewrite(string: Pieces, replacements: readonly Span[]): void {
   const whole = textOf(string)
   let pieceEnd = 0
   let copied = 0

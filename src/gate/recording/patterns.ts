@@ -1,0 +1,66 @@
+// How paths and ids look inside a text, which may itself be JSON.
+
+export interface Span {
+  start: number
+  end: number
+  text: string
+}
+
+const NAME = String.raw`[\p{L}\p{N}_.@~+%-]*[\p{L}\p{N}_~+-]`
+/** A slash, a backslash, or as many as nested JSON turns one into. */
+const SEPARATOR = String.raw`(?:/|\\{1,8})`
+const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
+const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
+const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME})+`, 'gu')
+/** A string that is nothing but a path may have spaces in it. */
+const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]+[\\/][^\n]+$/g
+const HOME = /^(?:\/(?:home|Users)\/[^/\s]+|\/root(?=\/|$)|[A-Za-z]:[\\/]Users[\\/][^\\/]+)/
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
+const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,}`, 'g')
+
+export function spansOf(pattern: RegExp, text: string): Span[] {
+  return Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({
+    start: index,
+    end: index + found.length,
+    text: found,
+  }))
+}
+
+/** They may overlap. */
+export function pathsIn(text: string): Span[] {
+  return [...spansOf(WHOLE_PATH, text), ...spansOf(ABSOLUTE_PATH, text)]
+}
+
+export function uuidsIn(text: string): Span[] {
+  return spansOf(UUID, text)
+}
+
+export function distinctiveWordsIn(text: string): Span[] {
+  return spansOf(WORD, text).filter((word) => isDistinctive(word.text))
+}
+
+/** A short or wordlike id can be replaced only where it stands as an id: elsewhere it may be an ordinary word. */
+export function isDistinctive(id: string): boolean {
+  return id.length >= 8 && /\d/.test(id)
+}
+
+/** The user's home directory that a path lies in. */
+export function homeOf(path: string): string | undefined {
+  return HOME.exec(path)?.[0]
+}
+
+export function isBelow(path: string, folder: string): boolean {
+  return path.startsWith(folder) && /^$|^[\\/]/.test(path.slice(folder.length))
+}
+
+/** Matches the longest of the texts where it is a whole name, so that `/app` is not found in `src/apple`. */
+export function anyOf(texts: Iterable<string>): RegExp {
+  const alternatives = [...texts]
+    .sort((a, b) => b.length - a.length)
+    .map(
+      (text) =>
+        (text.startsWith('/') ? String.raw`(?:(?<![\w.])|${AFTER_ESCAPE})` : '') +
+        text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'),
+    )
+  return new RegExp(`(?:${[...alternatives, '(?!)'].join('|')})(?![A-Za-z0-9])`, 'g')
+}
