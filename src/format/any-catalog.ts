@@ -4,6 +4,7 @@ import type { Catalog, CatalogModule, Restore, Scan, ScanOptions, ScanResult } f
 import { refuseCatalog } from './chain.ts'
 import { originOf } from './context.ts'
 import { attributed, CATALOG, faultOf } from './errors.ts'
+import { expectArtifact } from './header.ts'
 import { itemsOf, membersOf } from './json.ts'
 import { Judge } from './judge.ts'
 import type { ChildFact, SessionHeader } from './model.ts'
@@ -56,7 +57,9 @@ class RestoreAsScan implements Scan {
   }
 
   finish(): ScanResult {
-    const artifact = this.judge.sawWholeLog ? this.attempt(() => this.restore.finish()) : undefined
+    const artifact = this.judge.sawWholeLog
+      ? this.attempt(() => expectArtifact(this.restore.finish(), 'the catalog'))
+      : undefined
     const { header, inheritedEventCount, events } = artifact ?? {
       header: this.header,
       inheritedEventCount: 0,

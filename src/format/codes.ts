@@ -43,7 +43,7 @@ export const KERNEL_CODES = {
     unsupported: true,
   },
   'broken-contract': {
-    meaning: 'A codec, edge or restorer returned a version or an inherited cut that it must not.',
+    meaning: 'A codec, edge or restorer returned a version, an inherited cut or a result that it must not.',
     hint: `${CATALOG_FAULT} Correct the part that is named.`,
   },
   'foreign-refusal': {

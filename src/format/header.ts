@@ -1,9 +1,9 @@
-// What the kernel asks of a header in any format.
+// What the kernel asks of a header, and of a restored log, in any format.
 
 import { kernelFault } from './codes.ts'
 import { CATALOG, raise } from './errors.ts'
 import { isCount, isObject, membersOf, snapshotJson } from './json.ts'
-import type { SessionHeader } from './model.ts'
+import type { Artifact, SessionHeader } from './model.ts'
 import type { Origin } from './refusal.ts'
 import { describeKind } from './wording.ts'
 
@@ -43,4 +43,11 @@ export function expectVersion(header: unknown, version: number, source: string, 
   const returned = versionOf(header, origin)
   if (returned === version) return
   raise(kernelFault('broken-contract', `the header from ${source} is v${returned}, not v${version}`), CATALOG, origin)
+}
+
+/** Refuses what a restorer or a whole catalog returned in place of a restored log. */
+export function expectArtifact(artifact: Artifact, source: string): Artifact {
+  const { header, events } = membersOf(artifact)
+  if (isObject(header) && Array.isArray(events)) return artifact
+  return raise(kernelFault('broken-contract', `${source} returned no artifact with a header and events`))
 }

@@ -4,7 +4,7 @@ import type { ScanOptions, ScanResult } from './catalog-api.ts'
 import { type Chain, checkCut } from './chain.ts'
 import { originOf } from './context.ts'
 import { attributed, type Layer, toRefusal } from './errors.ts'
-import { expectVersion } from './header.ts'
+import { expectArtifact, expectVersion } from './header.ts'
 import { Judge, LayerContext } from './judge.ts'
 import type { Artifact, EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
 import type { Codec, Context, Decoder, Restorer } from './parts.ts'
@@ -121,7 +121,7 @@ export class Pipeline implements EventSink {
     }
     let restored = artifact
     try {
-      restored = restorer(artifact)
+      restored = expectArtifact(restorer(artifact), 'the restorer')
     } catch (error) {
       this.judge.blame({ stage: `v${chain.currentVersion}`, alwaysUnsupported }, error)
     }

@@ -53,7 +53,7 @@ const FRAMING_CODES = {
 const EVENT_CODES = {
   'unknown-event-type': {
     meaning: 'An event has a type that its format does not define.',
-    hint: 'The data is intact: a plugin or a later DSH release wrote the event. Keep the file. Before v3, not even `ignorable` lets such an event migrate.',
+    hint: 'The data is intact: a plugin or a later DSH release wrote the event. Keep the file. From v3 on a writer can mark its own events `ignorable`; in an older log not even that lets them migrate.',
     unsupported: true,
   },
   'retired-event-type': {

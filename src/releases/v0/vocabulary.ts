@@ -239,8 +239,18 @@ export function v0Payloads(descriptors: Descriptors): Payloads {
   return payloadsWith(V0_MESSAGES, descriptorRule(descriptors), opaque)
 }
 
-export function compilePayloads(payloads: Payloads): ReadonlyMap<unknown, Rule> {
-  return new Map(Object.entries(payloads).map(([type, spec]) => [type, compile(spec)]))
+/** Gives the rule of an event type, or nothing for one that the table lacks. */
+export type RuleOf = (type: string) => Rule | undefined
+
+/** Each rule is compiled when a log first needs it, which keeps start-up short. */
+export function rulesOf(payloads: Payloads, toSpec = (payload: Spec, _type: string): Spec => payload): RuleOf {
+  const rules = new Map<string, Rule>()
+  return (type) => {
+    if (!rules.has(type) && typeof type === 'string' && Object.hasOwn(payloads, type)) {
+      rules.set(type, compile(toSpec(payloads[type] as Spec, type)))
+    }
+    return rules.get(type)
+  }
 }
 
 /** The same in v1. */

@@ -5,17 +5,17 @@ import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.t
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
-import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
+import { faultsIn, refuseAll } from '../rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
-import { compilePayloads, v0Payloads } from '../v0/vocabulary.ts'
+import { type RuleOf, rulesOf, v0Payloads } from '../v0/vocabulary.ts'
 import { Normalizer } from './normalizer.ts'
 
 const DATA = ['data']
 
 export function createV0ToV1(descriptors: Descriptors): Migration {
-  const payloads = compilePayloads(v0Payloads(descriptors))
-  return releasedEdge({ fromVersion: 0, createStage: (input) => new V0ToV1Stage(input, payloads) })
+  const payloadRule = rulesOf(v0Payloads(descriptors))
+  return releasedEdge({ fromVersion: 0, createStage: (input) => new V0ToV1Stage(input, payloadRule) })
 }
 
 /** Most events are these, and nothing applies to them. With a `message`, even a chunk could lend its id to a replacement. */
@@ -26,13 +26,13 @@ function isPlainChunk({ type, data }: SessionEvent): boolean {
 class V0ToV1Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number
   private readonly header: SessionHeader
-  private readonly payloads: ReadonlyMap<unknown, Rule>
+  private readonly payloadRule: RuleOf
   private readonly normalizer: Normalizer
 
-  constructor(input: StageInput, payloads: ReadonlyMap<unknown, Rule>) {
+  constructor(input: StageInput, payloadRule: RuleOf) {
     this.headerInheritedEventCount = announcedCut(input)
     this.header = input.sourceHeader
-    this.payloads = payloads
+    this.payloadRule = payloadRule
     this.normalizer = new Normalizer(input.sourceHeader.id)
   }
 
@@ -53,7 +53,7 @@ class V0ToV1Stage implements Stage<Context> {
   }
 
   private faultsOf(event: SessionEvent): Fault[] | undefined {
-    const rule = this.payloads.get(event.type)
+    const rule = this.payloadRule(event.type)
     if (!rule) return [unknownTypeFault(event.type, 0)]
     const faults = faultsIn(rule, event.data, event.seq, DATA)
     if (faults || event.type !== DELIVERY) return faults

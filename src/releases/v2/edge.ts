@@ -6,11 +6,11 @@ import type { Context, Migration, Stage, StageInput } from '../../format/parts.t
 import type { Origin } from '../../format/refusal.ts'
 import { releaseFault } from '../codes.ts'
 import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
-import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
+import { faultsIn, refuseAll } from '../rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { legacyGoalChange } from '../v0/messages.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
-import { compilePayloads } from '../v0/vocabulary.ts'
+import { type RuleOf, rulesOf } from '../v0/vocabulary.ts'
 import { v1Payloads } from '../v1/vocabulary.ts'
 import { Attempt } from './attempt.ts'
 import { OpenTurn } from './open-turn.ts'
@@ -20,14 +20,14 @@ import { chunkFaults } from './stream.ts'
 const CLOSES_ATTEMPT = new Set(['step/end', 'turn/end', 'llm/retry', 'llm/retry-started'])
 
 export function createV1ToV2(descriptors: Descriptors): Migration {
-  const payloads = compilePayloads(v1Payloads(descriptors))
-  return releasedEdge({ fromVersion: 1, createStage: (input) => new V1ToV2Stage(input, payloads) })
+  const payloadRule = rulesOf(v1Payloads(descriptors))
+  return releasedEdge({ fromVersion: 1, createStage: (input) => new V1ToV2Stage(input, payloadRule) })
 }
 
 class V1ToV2Stage implements Stage<Context> {
   private readonly header: SessionHeader
   private readonly cut: number
-  private readonly payloads: ReadonlyMap<unknown, Rule>
+  private readonly payloadRule: RuleOf
   /** The edge before has checked the payloads of a log that was stored as v0. */
   private readonly checksPayloads: boolean
   private readonly output: Renumbering
@@ -37,10 +37,10 @@ class V1ToV2Stage implements Stage<Context> {
   private lastOrigin: Origin | undefined
   private hasRefusedCut = false
 
-  constructor(input: StageInput, payloads: ReadonlyMap<unknown, Rule>) {
+  constructor(input: StageInput, payloadRule: RuleOf) {
     this.header = input.sourceHeader
     this.cut = announcedCut(input)
-    this.payloads = payloads
+    this.payloadRule = payloadRule
     this.checksPayloads = input.sourceKind === 'decoded'
     this.output = new Renumbering(this.header.isSeeded ? this.cut : undefined)
     this.lastTime = this.header.createdAt
@@ -50,7 +50,7 @@ class V1ToV2Stage implements Stage<Context> {
     this.lastTime = event.time
     this.lastOrigin = context.origin
     if (event.type === 'assistant/chunk') return this.foldChunk(event, context)
-    const rule = this.payloads.get(event.type)
+    const rule = this.payloadRule(event.type)
     if (!rule) {
       context.refuse(unknownTypeFault(event.type, 1))
       return this.emitInOrder(withStringType(event), context)

@@ -1,4 +1,4 @@
-// The edge from v2 to v3: audits each source event in full, and inserts system messages. It drops and reorders nothing.
+// The edge from v2 to v3: auditRule each source event in full, and inserts system messages. It drops and reorders nothing.
 
 import { isCount, membersOf } from '../../format/json.ts'
 import type { EventRun, SessionEvent } from '../../format/model.ts'
@@ -7,9 +7,9 @@ import { releaseFault } from '../codes.ts'
 import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
 import { Insertions } from '../insertions.ts'
 import type { Renumber } from '../references.ts'
-import { faultsIn, refuseAll, type Rule } from '../rules/rule.ts'
-import { compile } from '../rules/shapes.ts'
+import { faultsIn, refuseAll } from '../rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
+import { type RuleOf, rulesOf } from '../v0/vocabulary.ts'
 import { isSeedMarker } from '../v2/codec.ts'
 import { envelopeOf, LOG_ONLY } from '../v2/envelopes.ts'
 import { V2_SURFACE_TYPES, v2Payloads } from '../v2/vocabulary.ts'
@@ -17,27 +17,27 @@ import { messagesIn, renamedPreset, rewriteEvent } from './rewrite.ts'
 import { SystemPrompt } from './system-prompt.ts'
 
 export function createV2ToV3(descriptors: Descriptors): Migration {
-  const audits = new Map<unknown, Rule>()
-  for (const [type, data] of Object.entries(v2Payloads(descriptors))) {
-    audits.set(type, compile({ ...(V2_SURFACE_TYPES.has(type) ? envelopeOf(type, 'start', 'end') : LOG_ONLY), data }))
-  }
+  const auditRule = rulesOf(v2Payloads(descriptors), (data, type) => ({
+    ...(V2_SURFACE_TYPES.has(type) ? envelopeOf(type, 'start', 'end') : LOG_ONLY),
+    data,
+  }))
   return releasedEdge({
     fromVersion: 2,
     headerChanges: renamedPreset,
-    createStage: (input) => new V2ToV3Stage(input, audits),
+    createStage: (input) => new V2ToV3Stage(input, auditRule),
   })
 }
 
 class V2ToV3Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number | undefined
-  private readonly audits: ReadonlyMap<unknown, Rule>
+  private readonly auditRule: RuleOf
   private readonly prompt: SystemPrompt
   private readonly seqs: Insertions
   // The audit has refused any reference that is not found.
   private readonly renumber: Renumber = (seq) => (isCount(seq) && this.seqs.newSeqs[seq]) || 0
 
-  constructor(input: StageInput, audits: ReadonlyMap<unknown, Rule>) {
-    this.audits = audits
+  constructor(input: StageInput, auditRule: RuleOf) {
+    this.auditRule = auditRule
     this.prompt = new SystemPrompt(input.sourceHeader.id)
     this.seqs = new Insertions(input)
     this.headerInheritedEventCount = this.seqs.announcedCut
@@ -64,7 +64,7 @@ class V2ToV3Stage implements Stage<Context> {
 
   private audit(event: SessionEvent, context: Context): void {
     this.seqs.checkDense(event, context)
-    const rule = this.audits.get(event.type)
+    const rule = this.auditRule(event.type)
     refuseAll(rule ? faultsIn(rule, event, event.seq) : [unknownTypeFault(event.type, 2)], context)
     for (const message of messagesIn(event)) this.prompt.checkStoredId(membersOf(message).id, context)
   }

@@ -30,6 +30,13 @@ describe('scanWith', () => {
     expect(sink.emitEvent.mock.calls.map(([event]) => event.seq)).toEqual([0, 1])
   })
 
+  test.each([undefined, { header: header(2) }])('does not take %j for a restored log', (result) => {
+    expect(refusalFrom(() => scanForeign({ finish: () => result }))).toMatchObject({ code: 'broken-contract', line: 2 })
+    expect(
+      refusalFrom(() => scanWith(catalog({ restoreCurrent: () => result }), header(2), STRICT).finish())?.code,
+    ).toBe('broken-contract')
+  })
+
   test('lays its refusal of a header to the header', () => {
     const foreign: any = { createRestore: throwing(unsupported('newer')) }
 
