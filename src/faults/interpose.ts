@@ -4,6 +4,8 @@
 import fs from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
 import { syncBuiltinESMExports } from 'node:module'
+import { sep } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
 import { descriptorOf, halved, openFiles, operations, pathOf, readFlags, stepOf } from './calls.ts'
 import type { Operation, Step } from './step.ts'
 
@@ -25,9 +27,15 @@ export interface Interceptor {
 let interceptor: Interceptor | undefined
 /** Above zero while Node's own code runs for a call that already has its step. */
 let depth = 0
+let disposable: string | undefined
 
 export function setInterceptor(next: Interceptor | undefined): void {
   interceptor = next
+}
+
+/** Syncs below this directory are recorded but not made: nothing in it has to outlast a real power cut. */
+export function omitSyncsBelow(directory: string): void {
+  disposable = directory + sep
 }
 
 /** Call once per process. */
@@ -52,6 +60,9 @@ function replace(owner: object, name: string, wrap: (original: Fn) => Fn): void 
 
 /** Runs one call. `args` starts with its target, and `invoke` makes it with such arguments. */
 function dispatch(name: string, operation: Operation, args: unknown[], synchronous: boolean, invoke: Fn): unknown {
+  if (operation === 'sync' && disposable && pathOf(args[0])?.startsWith(disposable)) {
+    invoke = synchronous ? () => undefined : () => setImmediate()
+  }
   const watcher = depth === 0 ? interceptor : undefined
   const step = watcher && stepOf(operation, args, synchronous)
   if (operation === 'close') openFiles.delete(descriptorOf(args[0]) ?? -1)
@@ -102,12 +113,12 @@ function callbackForm(name: string, operation: Operation, original: Fn): Fn {
     })
   return (...args) => {
     const callback = args.at(-1)
-    const tracked = interceptor !== undefined || operation === 'open' || operation === 'close'
+    const tracked = interceptor !== undefined || operation === 'open' || operation === 'close' || operation === 'sync'
     if (!tracked) return original(...args)
     if (typeof callback !== 'function') return dispatch(name, operation, args, true, original)
     // Leaving the promise chain keeps an exception in the callback an uncaught one.
-    ;(dispatch(name, operation, args.slice(0, -1), false, invoke) as Promise<unknown[]>).then(
-      (values) => process.nextTick(callback, null, ...values),
+    ;(dispatch(name, operation, args.slice(0, -1), false, invoke) as Promise<unknown[] | undefined>).then(
+      (values = []) => process.nextTick(callback, null, ...values),
       (error: unknown) => process.nextTick(callback, error),
     )
     return undefined

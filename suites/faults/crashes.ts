@@ -43,7 +43,8 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
   await outcome
   if (journal.missedWrites) skip('not-observable', 'The provider writes by other means than node:fs.')
 
-  const cutsEveryByte = (path: string) => context.exhaustive || generationsAmong([basename(path)]).length > 0
+  const cutsEveryByte = (path: string, entriesLost: boolean) =>
+    context.exhaustive || (!entriesLost && generationsAmong([basename(path)]).length > 0)
   for (const { disk, moment, losses } of crashStates(journal.moments, cutsEveryByte)) {
     const trial = context.withFreshStorage((fresh) => {
       writeToDisk(disk, fresh.root)
@@ -141,7 +142,8 @@ const staging = check('crashes/stage-lies-beside-the-target', {
     await outcome
 
     const naming = steps.find((step) => matches(creating(target), step))
-    if (!naming) skip('not-observable', 'The step that gives the log its name is not a call to node:fs that could be seen.')
+    if (!naming)
+      skip('not-observable', 'The step that gives the log its name is not a call to node:fs that could be seen.')
     const { from = target } = naming
     if (dirname(from) === dirname(target) && generationsAmong([basename(from)]).length === 0) return
     fail({

@@ -21,18 +21,18 @@ type Tree = Map<string, Inode>
 
 /**
  * Each distinct disk once, with the latest moment that could leave it, since that one had promised the most.
- * Files whose path `cutsEveryByte` declines are cut only in the middle of each write.
+ * A file is cut at every byte where `cutsEveryByte` says so, and otherwise in the middle of each write.
  */
 export function crashStates<Promised>(
   moments: readonly Moment<Promised>[],
-  cutsEveryByte: (path: string) => boolean,
+  cutsEveryByte: (path: string, entriesLost: boolean) => boolean,
 ): CrashState<Promised>[] {
   const states = new Map<string, CrashState<Promised>>()
   for (const moment of moments) {
     const whole = treeOf(moment, [])
     for (const lost of losable(moment.changes.filter(({ durable }) => !durable))) {
       const tree = treeOf(moment, lost)
-      for (const contents of contentChoices(tree, moment, cutsEveryByte)) {
+      for (const contents of contentChoices(tree, moment, (path) => cutsEveryByte(path, lost.length > 0))) {
         const key = fingerprint(tree, contents)
         const disk = states.get(key)?.disk ?? volumeOf(tree, contents)
         states.set(key, { disk, moment, losses: lossesOf(whole, tree, contents, moment) })

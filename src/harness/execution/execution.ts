@@ -1,8 +1,8 @@
 // One check in progress: the context that it is given, what it has found so far, and the cleaning up after it.
 
-import { mkdirSync, mkdtempSync } from 'node:fs'
-import { rm } from 'node:fs/promises'
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { omitSyncsBelow } from '../../faults/interpose.ts'
 import type { Step } from '../../faults/step.ts'
 import { Watch } from '../../faults/watch.ts'
 import type { CatalogModule } from '../../format/catalog-api.ts'
@@ -55,6 +55,7 @@ export class Execution {
     this.#host = host
     this.#settings = settings
     this.#compression = compression ?? host.adapter.files?.compressions[0]
+    omitSyncsBelow(settings.scratchRoot)
     this.calls = new CallTracker(host.onProgress)
     this.#processes = new ProviderProcesses(host.source, this.calls)
   }
@@ -94,7 +95,7 @@ export class Execution {
   async #destroy(held: { storage: unknown }, directory: string): Promise<void> {
     try {
       await this.calls.quietly('destroyStorage', () => this.#host.adapter.destroyStorage?.(held.storage))
-      await rm(directory, { recursive: true, force: true, maxRetries: 3 })
+      rmSync(directory, { recursive: true, force: true, maxRetries: 3 })
     } catch (error) {
       this.#remark({
         severity: 'warning',
