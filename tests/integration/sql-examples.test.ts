@@ -60,7 +60,7 @@ test.each([
     file: 'handle.ts',
     change: ["this.access === 'read'", 'false'],
     check: 'handles/read-handle-refuses-writes',
-    advice: /SessionReadOnlyError/,
+    advice: /reject unless the handle has write access/,
   },
   {
     fault: 'stores an append whose signal was aborted',
@@ -81,7 +81,7 @@ test.each([
     file: 'logs.ts',
     change: ['JSON.stringify(line)', String.raw`JSON.stringify(line).replaceAll('\\u0000', '')`],
     check: 'handles/text-round-trips',
-    advice: /NUL/,
+    advice: /Store the text that JSON.stringify gives/,
   },
   {
     fault: 'migrates by changing the version column',

@@ -142,15 +142,17 @@ function encode(events: readonly SessionEvent[]): unknown[] {
 
 /** The catalog checks every seq and event type, and runs the migrations that the log needs. */
 function restore(id: string, lines: Line[], reader: Catalog): Artifact {
+  const [header, ...rows] = lines.map(({ json }) => JSON.parse(json) as { type?: string; data?: { reason?: unknown } })
   try {
-    const [header, ...rows] = lines.map(({ json }): unknown => JSON.parse(json))
     const restoring = reader.createRestore(header, { recovery: 'strict', validation: 'current' })
     for (const row of rows) restoring.decodeRow(row)
     return restoring.finish()
   } catch (cause) {
     const { name, message } = cause as Error
     const problem = `session "${id}" does not open: ${message}`
-    if (name === 'SessionFormatUnsupportedMigrationError') throw new SessionFormatUnsupportedError(problem)
+    // The catalog takes this retired reason for damage, but an earlier DSH wrote it on purpose.
+    const isRetired = rows.some(({ type, data }) => type === 'request/header' && data?.reason === 'fallback')
+    if (isRetired || name === 'SessionFormatUnsupportedMigrationError') throw new SessionFormatUnsupportedError(problem)
     throw new SessionPersistenceCorruptionError(problem, { cause })
   }
 }
