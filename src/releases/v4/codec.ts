@@ -1,11 +1,32 @@
 // The codec of v4: v2's framing, around rows that pass admission. It knows no vocabulary.
 
+import { type SessionFormatError, toError } from '../../format/errors.ts'
 import type { Codec, Encoder } from '../../format/parts.ts'
+import { member } from '../admission/values.ts'
 import { createFramedCodec } from '../v2/codec.ts'
-import type { V4Dialect } from './dialect.ts'
+import { LIFTED_HINT, type V4Dialect } from './dialect.ts'
 import { v4RowFault } from './rows.ts'
 
-export function createV4Codec({ origins }: V4Dialect): Codec & Encoder {
+export function createV4Codec({ origins, later }: V4Dialect): Codec & Encoder {
+  const codec = framedCodec(origins)
+  const hinting = <Result>(header: unknown, decode: () => Result): Result => {
+    try {
+      return decode()
+    } catch (error) {
+      const { refusal } = error as SessionFormatError
+      const isLifted = refusal.keyPath?.[0] === 'origin' && later?.origins.includes(member(header, 'origin') as string)
+      throw isLifted ? toError({ ...refusal, hint: LIFTED_HINT }) : error
+    }
+  }
+  return {
+    ...codec,
+    decodeHeader: (header, platform) => hinting(header, () => codec.decodeHeader(header, platform)),
+    createDecoder: (header, recovery, platform) =>
+      hinting(header, () => codec.createDecoder(header, recovery, platform)),
+  }
+}
+
+function framedCodec(origins: readonly string[]): Codec & Encoder {
   return createFramedCodec({
     version: 4,
     origins,

@@ -27,6 +27,9 @@ import { mapMessages, missingMessageFault } from './slots.ts'
 
 const delivery = deliveryPayload(3)
 
+/** Stands for any event outside the vocabulary: it comes between others, and means nothing. */
+const OPAQUE: SessionEvent = { type: 'plugin:', seq: 0, time: 0, data: null }
+
 /** Without `children` it translates headers only: that a session has none must be said, with `[]`. */
 export function createV3ToV4(children: readonly ChildFact[] | undefined, { origins }: V4Dialect): Migration {
   return releasedEdge({ fromVersion: 3, origins, createStage: (input) => new V3ToV4Stage(input, checked(children)) })
@@ -100,7 +103,7 @@ class V3ToV4Stage implements Stage<Context> {
   }
 
   private observe(event: SessionEvent, context: Context): void {
-    this.turn.observe(event)
+    this.turn.observe(V3_EVENT_TYPES.has(event.type) ? event : OPAQUE)
     this.lastTime = event.time
     if (event.type === 'subagent/catalog') this.ownEntries.push({ data: event.data, origin: context.origin })
     else if (event.type === DELIVERY) this.observeDelivery(event, context)

@@ -59,7 +59,7 @@ export function developerFault(row: Row): Fault | undefined {
   return misplacedFault(slot ? [...slot.keyPath, 'role'] : findInContent(type, data, TOOL_CHANGES))
 }
 
-export function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {
+function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {
   const code = 'misplaced-developer-content'
   return keyPath && v4Fault(code, `the value of ${formatKeyPath(keyPath)} needs a developer/message`, keyPath)
 }
