@@ -81,7 +81,7 @@ describe('a release with handles', () => {
     expect(passed).toEqual(
       expect.arrayContaining(['plugin/errors-are-dsh-classes/raw', 'live/barrier-stores-the-buffer/close/raw']),
     )
-    expect(passed.includes('lease/excludes-other-instance/raw')).toBe(publishes === 'on-write-open')
+    expect(passed.some((id) => id.startsWith('lease/excludes-other-instance'))).toBe(publishes === 'on-write-open')
   })
 
   test('that publishes on a read open by mistake is not taken for an earlier release', async () => {

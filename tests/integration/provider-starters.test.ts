@@ -1,0 +1,43 @@
+import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { promisify } from 'node:util'
+import { expect, test } from 'vitest'
+import { cli, cliReport, repository } from '../support/cli.ts'
+import { only, project } from '../support/project.ts'
+
+const page = readFileSync(join(repository, 'docs/providers.md'), 'utf8')
+const [adapter, plugin, binding] = [...page.matchAll(/```[jt]s\n([^]*?)```/g)].map(([, code]) => code)
+const CHECK = 'handles/fresh-instance-continues'
+
+test.each([
+  ['basic', 1],
+  ['files', 2],
+])('after init %s, verify judges the adapter that it wrote', async (kind, passed) => {
+  const cwd = project()
+  await cli(['init', kind], { cwd })
+
+  const { status, report } = await cliReport(['verify', ...only(`**/${CHECK}`)], { cwd })
+
+  expect([status, report.summary.passed]).toEqual([0, passed])
+})
+
+test.each([
+  ['adapter.ts', adapter],
+  ['plugin.mjs', plugin],
+])('the %s in docs/providers.md passes', async (name, code) => {
+  const cwd = project(['@deepseek-ai/cordis', '@deepseek-ai/dsh-session'], { [name]: code })
+
+  const { report } = await cliReport(['run', name, ...only(CHECK)], { cwd })
+
+  expect(report.summary).toMatchObject({ passed: 1, failed: 0 })
+})
+
+test('the line for a test runner in docs/providers.md registers the checks', async () => {
+  const cwd = project(['vitest'], { 'conformance/adapter.ts': adapter, 'provider.test.mjs': binding })
+  const vitest = [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=json', '-t', CHECK]
+
+  const { stdout } = await promisify(execFile)(process.execPath, vitest, { cwd })
+
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 })
+})
