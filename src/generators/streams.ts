@@ -9,6 +9,15 @@ export type StreamedBlock =
   | { type: 'text' | 'reasoning'; fragments: string[] }
   | { type: 'tool-call'; id: string; name: string; fragments: string[] }
 
+/** How many deltas each stored row takes, in turn. A live writer packs whatever arrived since its last write. */
+const GROUP_SIZES: Record<Step['packing'], number[]> = { rows: [Infinity], events: [1], mixed: [1, 2, 9, 1, 14, 6] }
+
+function* inGroups(fragments: string[], sizes: number[]): Generator<string[]> {
+  for (let [start, turn] = [0, 0]; start < fragments.length; turn++) {
+    yield fragments.slice(start, (start += sizes[turn % sizes.length]!))
+  }
+}
+
 function assembled({ fragments, ...block }: StreamedBlock): JsonObject {
   return { ...block, [block.type === 'tool-call' ? 'arguments' : 'text']: fragments.join('') }
 }
@@ -37,14 +46,16 @@ class Attempt {
 
   block(block: StreamedBlock, index: number): void {
     this.chunk({ type: 'block-start', index, blockType: block.type })
-    const loose = { rows: 0, mixed: 1, events: Infinity }[this.#log.version < 2 ? this.#packing : 'rows']
     const call = block.type === 'tool-call' && { id: block.id, name: block.name }
-    for (const fragment of block.fragments.slice(0, loose)) {
-      const delta = call ? { ...call, argumentsDelta: fragment } : { text: fragment }
-      this.chunk({ type: `${block.type}-delta`, index, ...delta })
+    const packing = this.#log.version < 2 ? this.#packing : 'rows'
+    for (const group of inGroups(block.fragments, GROUP_SIZES[packing])) {
+      if (packing === 'rows' || group.length > 1) {
+        this.#pack(block.type, index, group, call ? { ...call, args: group } : { texts: group })
+      } else {
+        const delta = call ? { ...call, argumentsDelta: group[0] } : { text: group[0] }
+        this.chunk({ type: `${block.type}-delta`, index, ...delta })
+      }
     }
-    const packed = block.fragments.slice(loose)
-    if (packed.length > 0) this.#pack(block.type, index, packed, call ? { ...call, args: packed } : { texts: packed })
   }
 
   #pack(blockType: string, index: number, fragments: string[], members: JsonObject): void {
