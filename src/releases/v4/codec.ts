@@ -20,9 +20,8 @@ export function createV4Codec({ origins, later }: V4Dialect): Codec & Encoder {
   }
   return {
     ...codec,
-    decodeHeader: (header, platform) => hinting(header, () => codec.decodeHeader(header, platform)),
-    createDecoder: (header, recovery, platform) =>
-      hinting(header, () => codec.createDecoder(header, recovery, platform)),
+    decodeHeader: (header) => hinting(header, () => codec.decodeHeader(header)),
+    createDecoder: (header, recovery) => hinting(header, () => codec.createDecoder(header, recovery)),
   }
 }
 

@@ -1,17 +1,15 @@
 // The edge from v3 to v4. It audits nothing that it does not rewrite: its output is left to the rules of v4.
 
-import { kernelFault } from '../../format/codes.ts'
 import { raise } from '../../format/errors.ts'
 import { isObject } from '../../format/json.ts'
 import type { ChildFact, EventRun, SessionEvent } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
-import type { Origin } from '../../format/refusal.ts'
-import { describeKind } from '../../format/wording.ts'
 import { member } from '../admission/values.ts'
 import { releaseFault } from '../codes.ts'
-import { DELIVERY, deliveryFault, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { Insertions } from '../insertions.ts'
 import { faultsIn, refuseAll } from '../rules/rule.ts'
-import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../v2/codec.ts'
+import { isSeedMarker } from '../v2/codec.ts'
 import { OpenTurn } from '../v2/open-turn.ts'
 import { V3_EVENT_TYPES } from '../v3/events.ts'
 import { completeEntries, type StoredEntry } from './child-completion.ts'
@@ -47,35 +45,25 @@ function checked(children: readonly ChildFact[] | undefined): readonly ChildFact
 
 class V3ToV4Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number | undefined
-  private readonly input: StageInput
+  private readonly seqs: Insertions
   private readonly children: readonly ChildFact[]
   private readonly turn = new OpenTurn()
-  /** Indexed by source seq. */
-  private readonly newSeqs: number[] = []
-  private readonly deliveries: { event: SessionEvent; origin: Origin }[] = []
   private ownEntries: StoredEntry[] = []
-  private nextSeq = 0
   private lastTime: number
-  private cut: { source: number; target: number } | undefined
 
   constructor(input: StageInput, children: readonly ChildFact[]) {
-    this.input = input
+    this.seqs = new Insertions(input)
     this.children = children
     this.lastTime = input.sourceHeader.createdAt
-    if (!input.sourceHeader.isSeeded) this.cut = { source: 0, target: 0 }
-    this.headerInheritedEventCount = this.cut?.target
+    this.headerInheritedEventCount = this.seqs.announcedCut
   }
 
   transformEvent(event: SessionEvent, context: Context): void {
-    if (event.seq !== this.newSeqs.length) {
-      const message = `seq must be ${this.newSeqs.length}, but is ${describeKind(event.seq)}`
-      context.refuse(releaseFault('seq-gap', message, ['seq']))
-    }
+    this.seqs.checkDense(event, context)
     const impliedEnd = event.type === 'turn/start' && this.turn.impliedEnd(event)
-    if (impliedEnd) context.emitEvent({ ...impliedEnd, seq: this.nextSeq++ })
+    if (impliedEnd) context.emitEvent({ ...impliedEnd, seq: this.seqs.insert() })
     this.observe(event, context)
-    this.newSeqs.push(this.nextSeq)
-    context.emitEvent(this.rewrite(event, this.nextSeq++, context))
+    context.emitEvent(this.rewrite(event, this.seqs.place(), context))
   }
 
   transformRun(run: EventRun, context: Context): void {
@@ -83,23 +71,11 @@ class V3ToV4Stage implements Stage<Context> {
   }
 
   finish(context: Context): number {
-    const { sourceHeader, sourceInheritedEventCount: announced } = this.input
-    if (!this.cut) {
-      context.refuse(missingMarkerFault())
-      return 0
-    }
-    if (announced !== undefined && announced !== this.cut.source) {
-      const message = `the inherited cut was announced as ${announced}, but the log's is ${this.cut.source}`
-      context.refuse(kernelFault('broken-contract', message))
-    }
-    for (const { event, origin } of this.deliveries) {
-      const fault = deliveryFault(event, sourceHeader, this.cut.source)
-      if (fault) context.refuse(fault, origin)
-    }
+    const cut = this.seqs.finish(context)
     for (const data of completeEntries(this.ownEntries, this.children, context)) {
-      context.emitEvent({ type: 'subagent/catalog', seq: this.nextSeq++, time: this.lastTime, data })
+      context.emitEvent({ type: 'subagent/catalog', seq: this.seqs.insert(), time: this.lastTime, data })
     }
-    return this.cut.target
+    return cut
   }
 
   private observe(event: SessionEvent, context: Context): void {
@@ -109,15 +85,14 @@ class V3ToV4Stage implements Stage<Context> {
     else if (event.type === DELIVERY) this.observeDelivery(event, context)
     else if (isSeedMarker(event)) {
       this.ownEntries = []
-      if (this.input.sourceHeader.isSeeded) this.cut = { source: event.seq, target: this.nextSeq }
-      else context.refuse(unexpectedMarkerFault())
+      this.seqs.observeMarker(event, context)
     }
   }
 
   private observeDelivery(event: SessionEvent, context: Context): void {
     if (refuseAll(faultsIn(delivery, event.data, event.seq, ['data']), context)) return
     const version = member(event.data, 'sessionFormatVersion')
-    if (version === 3) this.deliveries.push({ event, origin: context.origin })
+    if (version === 3) this.seqs.observeDelivery(event, context)
     if (version !== 4) return
     const message = 'data.sessionFormatVersion is 4 in a log that is not yet v4'
     context.refuse(releaseFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
@@ -130,7 +105,7 @@ class V3ToV4Stage implements Stage<Context> {
       context.refuse(unknownTypeFault(type, 3))
       return { ...source, seq }
     }
-    const event = seq === source.seq ? source : moveEvent(source, seq, this.newSeqs, context)
+    const event = seq === source.seq ? source : moveEvent(source, seq, this.seqs.newSeqs, context)
     if (!isObject(event.data)) return event
     const missing = missingMessageFault(type, event.data)
     if (missing) context.refuse(missing)
