@@ -1,1 +1,1 @@
-export {}
+export { release, type ReleaseOptions } from './release/release.ts'

@@ -57,9 +57,14 @@ async function findSyntaxFault(text: string): Promise<string> {
 export function validated<Value>(schema: ZodType<Value>, value: unknown, what: string): Value {
   const parsed = schema.safeParse(value)
   if (parsed.success) return parsed.data
-  const faults = parsed.error.issues.flatMap((issue) => describeIssue(issue, []))
+  const faults = describeIssues(parsed.error)
   const rest = faults.length > FAULTS_SHOWN ? [`and ${faults.length - FAULTS_SHOWN} more`] : []
   throw new CannotRunError([`${what} is not valid:`, ...faults.slice(0, FAULTS_SHOWN), ...rest].join('\n  '))
+}
+
+/** One line for each fault, starting with its key path. */
+export function describeIssues({ issues }: core.$ZodError): string[] {
+  return issues.flatMap((issue) => describeIssue(issue, []))
 }
 
 function describeIssue(issue: core.$ZodIssue, above: KeyPath): string[] {

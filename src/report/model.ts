@@ -53,6 +53,9 @@ export interface Details {
   opens?: boolean | null
   /** What an edge did to each event type across the corpus, as key paths. */
   changes?: { eventType: string; events: number; added: string[]; changed: string[]; removed: string[] }[]
+  /** How a persisted type changed, and whether that calls for a new format version. */
+  schemaChanges?: readonly { kind: string; path: string; breaking: boolean }[]
+  decision?: 'same-version' | 'version-bump'
   [member: string]: unknown
 }
 

@@ -19,7 +19,12 @@ export function jobsOf(config: Config): ConfiguredJob[] {
     prefix: 'gate/',
     run: async (options) => (await import('../gate/gate.ts')).gate({ ...options, config }),
   }
-  return [...adapters, ...(config.gate ? [gate] : [])]
+  const release: ConfiguredJob = {
+    prefix: 'release/',
+    run: async (options) =>
+      (await import('../evolution/release/release.ts')).release({ ...options, ...config.release }),
+  }
+  return [...adapters, ...(config.gate ? [gate] : []), ...(config.release ? [release] : [])]
 }
 
 /** A label is one segment of an id: the module's name, numbered when another module has it too. */

@@ -2,6 +2,7 @@
 
 import { type Group, groupBy } from '../collections.ts'
 import { type Finding, partFinder, type Report, type Result } from '../model.ts'
+import { formatLocation, printable } from './text.ts'
 
 export interface Occurrence {
   result: Result
@@ -9,39 +10,41 @@ export interface Occurrence {
 }
 
 export interface Cause {
-  /** The first occurrence in each result that has this cause. */
   occurrences: Group<Occurrence>
-  /** Counts every occurrence, also several in one result. */
-  total: number
+  /** Each once, though it may have the cause in several places. */
+  results: Result[]
 }
 
-/** The causes of one severity, the commonest first. What the baseline expects is left out. */
+/** The causes of one severity, the commonest first. What the baseline expects, and why a check was skipped, are left out. */
 export function causesOf(report: Report, severity: Finding['severity']): Cause[] {
   const partOf = partFinder(report)
   const occurrences = report.results
-    .filter(
-      ({ status }) => status === 'failed' || status === 'passed' || (status === 'skipped' && severity === 'error'),
-    )
+    .filter(({ status }) => status === 'failed' || status === 'passed')
     .flatMap((result) => result.findings.map((finding) => ({ result, finding })))
     .filter(({ finding }) => finding.severity === severity)
-  const groups = groupBy(occurrences, (each) => causeKey(each, partOf(each.result).subject.foreign))
-  return [...groups.values()]
-    .map((group) => ({ occurrences: firstInEachResult(group), total: group.length }))
-    .toSorted((a, b) => b.occurrences.length - a.occurrences.length)
+  return [...groupBy(occurrences, ({ result, finding }) => causeKey(finding, partOf(result).command)).values()]
+    .map((group) => ({ occurrences: group, results: [...new Set(group.map(({ result }) => result))] }))
+    .toSorted((a, b) => b.results.length - a.results.length)
 }
 
-/** Our rules for logs have a code each. A check's code is coarse and a foreign catalog has none, so there the wording counts. */
-function causeKey({ result: { details }, finding }: Occurrence, foreign = false): string {
-  const codeTellsAll = details.state !== undefined || (details.verdict !== undefined && !foreign)
-  const wording = codeTellsAll
-    ? ''
-    : finding.message
-        .split(/\s/)
-        .filter((word) => !/\d/.test(word))
-        .join(' ')
-  return JSON.stringify([finding.code, finding.eventType, finding.plugin, finding.intact, wording])
+/** One line for a further occurrence of a cause, with only what the first has not said. */
+export function describeRepeat({ result, finding }: Occurrence, first: Occurrence): string {
+  const location = formatLocation(finding)
+  const id = result === first.result || location?.startsWith(result.id) ? undefined : result.id
+  const isSamePlace = result === first.result && location === formatLocation(first.finding)
+  const place = isSamePlace ? '' : [id, location].filter(Boolean).join(' at ')
+  const message = finding.message === first.finding.message ? '' : finding.message
+  return printable([place, message].filter(Boolean).join(': ') || (finding.observed ?? finding.message))
 }
 
-function firstInEachResult([first, ...rest]: Group<Occurrence>): Group<Occurrence> {
-  return [first, ...rest.filter(({ result }, index) => result !== (rest[index - 1] ?? first).result)]
+/** Errors first. */
+export function problemsOf(report: Report): Cause[] {
+  return [...causesOf(report, 'error'), ...causesOf(report, 'warning')]
+}
+
+/** Most rules have a code each. Checks share theirs, as do a foreign catalog's errors, so there the wording counts. */
+function causeKey({ code, eventType, plugin, intact, message }: Finding, command: string): string {
+  const isCoarse = command === 'run' || code === 'foreign-refusal'
+  const wording = isCoarse ? message.split(/\s/).filter((word) => !/\d/.test(word)) : []
+  return JSON.stringify([code, eventType, plugin, intact, wording])
 }

@@ -2,14 +2,14 @@
 
 import { relative, resolve, sep } from 'node:path'
 import type { Report } from '../model.ts'
-import { causesOf, type Occurrence } from './causes.ts'
+import { problemsOf, type Occurrence } from './causes.ts'
 import { describeCounts, headline, outcomeWord } from './overview.ts'
 import type { View } from './reporter.ts'
 import { describeFinding } from './result-text.ts'
 import { printable } from './text.ts'
 
 export function github(report: Report, view: View): string {
-  const causes = [...causesOf(report, 'error'), ...causesOf(report, 'warning')]
+  const causes = problemsOf(report)
   // GitHub shows only the first few annotations of a step, so every cause has its turn before any repeat.
   const firsts = causes.map(({ occurrences }) => occurrences[0])
   const repeats = causes.flatMap(({ occurrences }) => occurrences.slice(1))

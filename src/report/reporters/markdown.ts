@@ -1,7 +1,7 @@
 // A summary in GitHub's Markdown, for a job summary or a pull request.
 
 import type { Report } from '../model.ts'
-import { type Cause, causesOf } from './causes.ts'
+import { type Cause, describeRepeat, problemsOf } from './causes.ts'
 import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from './overview.ts'
 import type { View } from './reporter.ts'
 import { rerunCommand } from './rerun.ts'
@@ -13,7 +13,7 @@ const CAUSES_SHOWN = 30
 const REPEATS_SHOWN = 10
 
 export function markdown(report: Report, view: View): string {
-  const causes = [...causesOf(report, 'error'), ...causesOf(report, 'warning')]
+  const causes = problemsOf(report)
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN)
   const hooks = hooksTable(report)
   const facts = [report.subject.description, ...remarks(report)].filter((fact) => fact !== undefined)
@@ -30,15 +30,16 @@ export function markdown(report: Report, view: View): string {
 }
 
 function causeBlock({ occurrences }: Cause, report: Report, view: View): string {
-  const [{ result, finding }, ...repeats] = occurrences
+  const [first, ...repeats] = occurrences
+  const { result, finding } = first
   const listed = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
-  const also = listed.map((repeat) => `- ${codeSpan(repeat.result.id)}`)
+  const also = listed.map((repeat) => `- ${codeSpan(describeRepeat(repeat, first))}`)
   if (listed.length < repeats.length) also.push(`- and ${count(repeats.length - listed.length)} more`)
   const isError = finding.severity === 'error'
   return [
     `### ${isError ? 'FAIL' : 'WARN'} ${codeSpan(result.id)}`,
     codeBlock('text', describeFinding(finding, result)),
-    ...(also.length > 0 ? [`Also in:\n\n${also.join('\n')}`] : []),
+    ...(also.length > 0 ? [`Also:\n\n${also.join('\n')}`] : []),
     ...(isError ? [codeBlock('sh', rerunCommand(report, result.id, view.launcher))] : []),
   ].join('\n\n')
 }

@@ -49,7 +49,9 @@ export function remarks({ results }: Report): string[] {
 
 export function tables(report: Report): Table[] {
   const { results } = report
-  return [partsTable(report), statesTable(results), changesTable(report)].filter(({ rows }) => rows.length > 0)
+  return [partsTable(report), statesTable(results), changesTable(report), schemaTable(results)].filter(
+    ({ rows }) => rows.length > 0,
+  )
 }
 
 /** The adapter members that would let more checks run. */
@@ -122,4 +124,11 @@ function changesTable({ command, results }: Report): Table {
       .map((change) => [eventType, events, change, members[change].join(', ')]),
   )
   return { title: 'What the edge changed', columns: ['event type', 'events', 'change', 'members'], rows }
+}
+
+/** Only for two inventories that were compared: a checkout's whole history would be too long. */
+function schemaTable(results: readonly Result[]): Table {
+  const changes = results.flatMap(({ id, details }) => (id.startsWith('diff/') ? (details.schemaChanges ?? []) : []))
+  const rows = changes.map(({ kind, path, breaking }) => [breaking ? 'version-bump' : 'same-version', kind, path])
+  return { title: 'Schema changes', columns: ['decision', 'change', 'where'], rows }
 }

@@ -72,9 +72,9 @@ describe('Markdown', () => {
         code      unknown-event-type
       \`\`\`
 
-      Also in:
+      Also:
 
-      - \`b\`
+      - \`b:3\`
 
       \`\`\`sh
       dsh-conformance gate --only a

@@ -2,7 +2,7 @@
 
 import { groupBy, tally } from '../../collections.ts'
 import { partFinder, partsOf, type Report, type Result, resultsOf, summarize } from '../../model.ts'
-import { causesOf } from '../causes.ts'
+import { problemsOf } from '../causes.ts'
 import { byGeneration, describeCounts, hooksTable, STATUSES, type Table, tables } from '../overview.ts'
 import { count, plural } from '../text.ts'
 import { type Content, type Markup, markup } from './markup.ts'
@@ -52,12 +52,12 @@ function suiteCell(results: Result[] | undefined): Content {
 }
 
 function causesPanel(report: Report): Markup[] {
-  const causes = [...causesOf(report, 'error'), ...causesOf(report, 'warning')]
+  const causes = problemsOf(report)
   if (causes.length === 0) return []
   const partOf = partFinder(report)
-  const rows = causes.slice(0, CAUSES_SHOWN).map(({ occurrences }) => {
+  const rows = causes.slice(0, CAUSES_SHOWN).map(({ occurrences, results }) => {
     const [{ finding, result }] = occurrences
-    const versions = tally(occurrences.flatMap((each) => each.result.details.sourceVersion ?? []))
+    const versions = tally(results.flatMap(({ details }) => details.sourceVersion ?? []))
     const generations = versions
       .toSorted(([a], [b]) => a - b)
       .map(([version, amount]) => `v${version}: ${count(amount)}`)
@@ -67,7 +67,7 @@ function causesPanel(report: Report): Markup[] {
       markup`<span class="tag ${finding.severity}">${finding.severity}</span>`,
       markup`${searchButton(finding.code, query)}<p>${finding.message}</p>${finding.hint && markup`<small>${finding.hint}</small>`}`,
       generations.join(', ') || result.id,
-      occurrences.length,
+      results.length,
     ]
   })
   const title =

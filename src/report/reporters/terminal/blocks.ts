@@ -1,11 +1,11 @@
 // The blocks of lines that terminal output is made of: one cause, one result, one check of a listing.
 
 import type { Finding, Report, Result, Status } from '../../model.ts'
-import type { Cause, Occurrence } from '../causes.ts'
+import { type Cause, describeRepeat } from '../causes.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
 import { fieldsOf, skipReason } from '../result-text.ts'
-import { count, formatLocation, printable } from '../text.ts'
+import { count, printable } from '../text.ts'
 import type { Layout } from './layout.ts'
 
 const REPEATS_SHOWN = 4
@@ -17,34 +17,28 @@ const STATUS_TAGS = {
   skipped: ['SKIP', 'dim'],
 } as const
 
-export function causeBlock({ occurrences, total }: Cause, report: Report, view: View, layout: Layout): string[] {
-  const [{ result, finding }, ...repeats] = occurrences
+export function causeBlock({ occurrences, results }: Cause, report: Report, view: View, layout: Layout): string[] {
+  const [first, ...repeats] = occurrences
+  const { result, finding } = first
   const { colours } = layout
   const [tag, colour] = SEVERITY_TAGS[finding.severity]
-  const others = repeats.length > 0 ? ` and ${count(repeats.length)} more` : ''
-  const places = total > occurrences.length ? ` (${count(total)} times)` : ''
+  const others = results.length > 1 ? ` and ${count(results.length - 1)} more` : ''
 
   const shown = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
-  const also = shown.map((repeat) => describeRepeat(repeat, finding))
+  const also = shown.map((repeat) => describeRepeat(repeat, first))
   if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
 
   const rerun = { label: 'rerun', text: rerunCommand(report, result.id, view.launcher) }
   return [
-    colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others + places,
+    colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others,
     ...findingLines(finding, result, layout),
     ...(also.length > 0 ? layout.field({ label: 'also', text: also.join('\n') }) : []),
     ...(finding.severity === 'error' ? [layout.unbroken(rerun)] : []),
   ]
 }
 
-export function findingLines(finding: Finding, result: Result, layout: Layout): string[] {
+function findingLines(finding: Finding, result: Result, layout: Layout): string[] {
   return [...layout.paragraph(finding.message, 2), ...fieldsOf(finding, result).flatMap((field) => layout.field(field))]
-}
-
-function describeRepeat({ result, finding }: Occurrence, first: Finding): string {
-  const location = formatLocation(finding)
-  const place = location?.startsWith(result.id) ? location : [result.id, location].filter(Boolean).join(' at ')
-  return printable(place) + (finding.message === first.message ? '' : `: ${finding.message}`)
 }
 
 /** One result on one line, with what explains its status. */
