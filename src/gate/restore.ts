@@ -27,37 +27,37 @@ export interface Restored extends ScanResult {
 export interface Restoration {
   outcome: Restored | Failure
   /** The header's version, when it has a valid one. */
-  sourceVersion?: number
-  hasByteOrderMark?: true
+  sourceVersion: number | undefined
+  hasByteOrderMark: boolean
 }
 
-/** The gate's policy: nothing is recovered, and the result must pass the current format's own validation. */
-export const STRICT = { recovery: 'strict', validation: 'current' } as const
-
-/** Rejects only when `signal` aborts. */
+/** Nothing is recovered, and the current format's own validation applies. Rejects only when `signal` aborts. */
 export async function restoreFixture(
   source: FixtureSource,
   catalog: Catalog,
   options: FixtureReadOptions & { keepEvents?: boolean },
 ): Promise<Restoration> {
-  const seen: Omit<Restoration, 'outcome'> = {}
+  let sourceVersion: number | undefined
+  let hasByteOrderMark = false
   const events: SessionEvent[] = []
   const sink = options.keepEvents ? collector(events) : undefined
   let scan!: Scan
   try {
     const omissions = await readFixture(source, options, {
-      onByteOrderMark: () => (seen.hasByteOrderMark = true),
+      onByteOrderMark: () => (hasByteOrderMark = true),
       onHeader(header, headerLine) {
         requireVersion(header, headerLine)
-        if (isCount(header.version)) seen.sourceVersion = header.version
-        scan = scanWith(catalog, header, { ...STRICT, headerLine, sink })
+        if (isCount(header.version)) sourceVersion = header.version
+        scan = scanWith(catalog, header, { recovery: 'strict', validation: 'current', headerLine, sink })
       },
       onRow: (row, line) => scan.decodeRow(row, line),
     })
-    return { ...seen, outcome: { verdict: 'restored', ...scan.finish(), events, omissions } }
+    const { header, inheritedEventCount, eventCount } = scan.finish()
+    const outcome: Restored = { verdict: 'restored', header, inheritedEventCount, eventCount, events, omissions }
+    return { outcome, sourceVersion, hasByteOrderMark }
   } catch (error) {
     options.signal?.throwIfAborted()
-    return { ...seen, outcome: await failureOf(error, source, options) }
+    return { outcome: await failureOf(error, source, options), sourceVersion, hasByteOrderMark }
   }
 }
 

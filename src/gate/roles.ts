@@ -1,8 +1,8 @@
 // The roles of a scenario folder: one parent, then children numbered from 1 with no gap.
 
 import { readdirSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { basename, dirname, posix } from 'node:path'
-import picomatch from 'picomatch'
 import type { Finding } from '../report/model.ts'
 import type { Fixture } from './fixtures/discovery.ts'
 import { fixtureName, type FixtureName, parseFixtureName } from './fixtures/names.ts'
@@ -17,6 +17,7 @@ export function highestGenerations(folder: string): FixtureName[] {
 /** Whether a folder, spelled as ids are, is one that the config marks as a scenario. */
 export function scenarioMatcher(scenarios: readonly string[] = []): (id: string) => boolean {
   const patterns = scenarios.map((pattern) => posix.join(pattern, '.').replace(/\/$/, ''))
+  const picomatch = createRequire(import.meta.url)('picomatch') as typeof import('picomatch')
   const matchesGlob = picomatch(patterns, { dot: true, windows: false })
   return (id) => patterns.includes(id) || matchesGlob(id)
 }

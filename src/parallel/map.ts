@@ -7,6 +7,8 @@ import { type Assignment, claimItems, type Outcomes, type WorkerMessage } from '
 
 /** About what a worker takes to start. Each time that this passes with items still free, the threads double. */
 const GROWTH_INTERVAL_MS = 100
+/** So many items outlast that interval however small they are, so the first worker does not wait for it. */
+const MANY_ITEMS = 1000
 
 export interface ParallelJob<Item, Outcome> {
   /** The work for one item in this thread. A rejection ends the job, so report an item's faults in its outcome. */
@@ -50,6 +52,7 @@ export async function mapInParallel<Item, Outcome>(
   const abort = (): void => reject(signal!.reason)
   signal?.addEventListener('abort', abort)
   const growth = worker && setInterval(grow, GROWTH_INTERVAL_MS, worker.entry)
+  if (worker && items.length >= MANY_ITEMS) grow(worker.entry)
   const ownShare = claimItems(assignment, work, collect).catch(reject)
   try {
     await finished
