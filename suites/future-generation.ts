@@ -1,8 +1,6 @@
 // Logs that a newer build has written.
 
 import { type Check, check } from '../src/harness/check.ts'
-import type { CheckContext } from '../src/harness/context.ts'
-import type { StoredLog } from '../src/persistence/adapter.ts'
 import { ALREADY_EXISTS, CORRUPT, refuses, rejectionOf, rejects, same, says, UNSUPPORTED } from './support/expect.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'
 import { CWD, ID } from './support/released-logs.ts'
@@ -21,7 +19,7 @@ export const futureGeneration: Check[] = [
     needs: ['plant'],
     variants: { read: 'read', write: 'write' } as const,
     async run(context, access) {
-      await plant(context, findable(context, (await samplesFor(context)).futureLog()))
+      await plant(context, (await samplesFor(context)).futureLog())
       const provider = await context.mount()
 
       const hint =
@@ -112,7 +110,7 @@ export const futureGeneration: Check[] = [
     async run(context) {
       const version = context.formatVersion + 38
       const header = { type: 'session', version, id: ID, cwd: CWD }
-      await plantFile(context, findable(context, { id: ID, version, header, rows: [] }))
+      await plantFile(context, { id: ID, version, header, rows: [] })
 
       const hint = "Look at the header's version first. You cannot know which members a newer format needs."
       await refuses((await context.mount()).open(ID, 'read'), UNSUPPORTED, hint)
@@ -124,7 +122,7 @@ export const futureGeneration: Check[] = [
     rules: ['REP-7'],
     needs: ['files'],
     async run(context) {
-      await plantFile(context, findable(context, (await samplesFor(context)).futureLog()))
+      await plantFile(context, (await samplesFor(context)).futureLog())
       const provider = await context.mount()
       const disk = snapshot(context.root)
 
@@ -141,7 +139,7 @@ export const futureGeneration: Check[] = [
     variants: { 'newer-format': true, 'unknown-type': false },
     async run(context, isNewer) {
       const { futureLog, logOf, turnAfter } = await samplesFor(context)
-      const log = isNewer ? findable(context, futureLog()) : logOf(turnAfter([], foreignEvent({}, {})))
+      const log = isNewer ? futureLog() : logOf(turnAfter([], foreignEvent({}, {})))
       const path = await plantFile(context, log)
 
       const hint = 'Give the error { kind: "jsonl", path } as `location`, and end its message with "(raw log: <path>)".'
@@ -152,8 +150,3 @@ export const futureGeneration: Check[] = [
     },
   }),
 ]
-
-/** A build that writes v0 knows one file name, so only there can it meet a newer header. */
-function findable({ adapter, formatVersion }: CheckContext, log: StoredLog): StoredLog {
-  return adapter.files && formatVersion < FIRST_WITH_GENERATIONS ? { ...log, version: formatVersion } : log
-}

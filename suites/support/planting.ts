@@ -7,6 +7,7 @@ import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { encodeLog, encodeText, plantLog } from '../../src/storage/encode.ts'
 import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
 import { CWD, ID } from './released-logs.ts'
+import { FIRST_WITH_GENERATIONS } from './samples.ts'
 
 const LONG_AGO = new Date('2024-01-01')
 
@@ -18,8 +19,10 @@ export async function plant(context: CheckContext, { id, version, header, rows }
 }
 
 /** Returns the file's path. The file is backdated, so that a write within the same clock tick still shows. */
-export async function plantFile({ root, compression }: CheckContext, log: StoredLog): Promise<string> {
-  const path = await plantLog(root, log, compression)
+export async function plantFile({ root, compression, formatVersion }: CheckContext, log: StoredLog): Promise<string> {
+  // A build that knows one file name can meet a newer header only there.
+  const version = formatVersion < FIRST_WITH_GENERATIONS ? formatVersion : log.version
+  const path = await plantLog(root, { ...log, version }, compression)
   utimesSync(path, LONG_AGO, LONG_AGO)
   return path
 }
