@@ -63,7 +63,26 @@ test('a sound checkout passes, from any folder within it', async () => {
   const report = await release({ cwd: join(checkout(), 'docs') })
   expect(report.subject).toMatchObject({ formatVersion: 2, policy: 'bump' })
   expect(report.results.flatMap(({ findings }) => findings.filter(({ severity }) => severity !== 'note'))).toEqual([])
-  expect(statuses(report)).toMatchInlineSnapshot()
+  expect(statuses(report)).toMatchInlineSnapshot(`
+    {
+      "catalog/dependencies": "passed",
+      "catalog/generated": "passed",
+      "edges/chain": "passed",
+      "edges/v0-to-v1/exports": "passed",
+      "edges/v0-to-v1/manifest": "passed",
+      "edges/v1-to-v2/exports": "passed",
+      "edges/v1-to-v2/manifest": "passed",
+      "schema/acknowledged": "passed",
+      "schema/finalized": "passed",
+      "schema/inventory": "passed",
+      "schema/records/2026-01-01-initial": "passed",
+      "schema/records/2026-02-01-format-v2": "passed",
+      "versions/finalized": "passed",
+      "versions/released": "passed",
+      "versions/writer": "passed",
+      "vocabulary/frozen": "not-applicable",
+    }
+  `)
 })
 
 test('a byte-order mark and CRLF in every file change nothing', async () => {
