@@ -17,7 +17,7 @@ export interface WriterContext {
   root: Root
   catalog: Catalog
   limits: Limits
-  warn(message: string): void
+  warn: (message: string) => void
 }
 
 /** A pending session has only its physical header; a stored one is already leased. */

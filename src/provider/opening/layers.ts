@@ -28,8 +28,11 @@ export function blamingMigration({ stage, createValidator }: ValidationLayer): V
     createValidator(header) {
       const validator = createValidator(header)
       const finish = validator.finish.bind(validator)
-      validator.finish = (cut, { origin, refuse }) =>
-        finish(cut, { origin, refuse: (fault, blamed) => refuse({ ...fault, unsupported: true }, blamed) })
+      validator.finish = (cut, context) =>
+        finish(cut, {
+          origin: context.origin,
+          refuse: (fault, blamed) => context.refuse({ ...fault, unsupported: true }, blamed),
+        })
       return validator
     },
   }

@@ -90,6 +90,7 @@ describe('the root', () => {
     await store.plant(logOf(4))
     for (const directory of ['.', '..', '../..']) writeFileSync(join(store.directory, directory, 'notes.txt'), '')
     expect(await store.mount().list()).toHaveLength(1)
+    expect(await store.mount().stat('absent')).toBeUndefined()
   })
 
   test('with a flat log is refused', async () => {
@@ -201,8 +202,8 @@ describe('work that is saved', () => {
     const { parts } = referenceCatalog(3).sessionFormatCatalog
     const migrations = parts.migrations.map((edge) => ({
       ...edge,
-      createStage: vi.fn(edge.createStage),
-      migrateHeader: vi.fn(edge.migrateHeader),
+      createStage: vi.fn(edge.createStage.bind(edge)),
+      migrateHeader: vi.fn(edge.migrateHeader.bind(edge)),
     }))
     const catalog = createCatalog({ ...parts, migrations })
     const store = createStore()

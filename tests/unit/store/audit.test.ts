@@ -117,7 +117,7 @@ describe('a log', () => {
     const store = createStore('zstd')
     const path = await plantLog(store.root, logOf(0, [unknown(0)]), 'none')
     renameSync(path, join(store.directory, 'session.jsonl.zstd'))
-    expect((await gists(store.root)).s).toEqual(['damaged', false, 'plain-text-named-zstd', 'unknown-event-type:2'])
+    expect((await gists(store.root)).s).toEqual(['damaged', false, 'plain-text-named-zstd:1', 'unknown-event-type:2'])
     renameSync(`${path}.zstd`, join(store.directory, 'session.v4.jsonl'))
     expect((await gists(store.root)).s).toEqual(['damaged', false, 'name-version-mismatch:1', 'unknown-event-type:2'])
   })

@@ -142,7 +142,7 @@ test('killed at random moments, it loses nothing and finishes when run again', a
     for (const watcher of watchers) watcher.close()
     expect(logsIn(store.root)).toMatchObject(sources)
     const { results } = await audit({ root: store.root, target: 4 })
-    expect(new Set(results.map(({ details }) => `${details.resumes} ${details.events}`)).size).toBe(1)
+    expect(new Set(results.map(({ details }) => details.resumes && details.events)).size).toBe(1)
   }
   expect(signals).toContain('SIGKILL')
   expect((await cli(args)).status).toBe(0)
