@@ -66,8 +66,10 @@ export class Chain {
 
   createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge): Stages {
     const stages: { edge: Migration; stage: Stage }[] = []
-    let [header, sourceInheritedEventCount] = [stored, announcedCut]
-    for (const edge of this.plan(stored.version)) {
+    const edges = this.plan(stored.version)
+    let header = edges.length > 0 ? snapshotHeader(stored, 'the codec', judge.origin) : stored
+    let sourceInheritedEventCount = announcedCut
+    for (const edge of edges) {
       const targetHeader = advanceHeader(edge, header, judge.origin)
       const sourceKind = stages.length === 0 ? 'decoded' : 'transformed'
       const input = { sourceHeader: header, targetHeader, sourceInheritedEventCount, sourceKind } as const
@@ -112,9 +114,10 @@ function layerOf(edge: Migration): Layer {
   return { stage: `v${edge.fromVersion}-to-v${edge.toVersion}`, alwaysUnsupported: true }
 }
 
+/** `source` must be a snapshot already. */
 function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin): SessionHeader {
   const layer = layerOf(edge)
-  const migrated = attributed(layer, origin, () => edge.migrateHeader(snapshotHeader(source, 'the codec')))
+  const migrated = attributed(layer, origin, () => edge.migrateHeader(source))
   const target = snapshotHeader(migrated, edge.name, origin)
   expectVersion(target, edge.toVersion, edge.name, origin)
   attributed(layer, origin, () => edge.validateTargetHeader(target))

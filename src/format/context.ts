@@ -22,7 +22,7 @@ export function portableStage(name: string, stage: Stage<Context>): Stage {
   const { headerInheritedEventCount } = stage
   const layer = { stage: name }
   return {
-    ...(headerInheritedEventCount !== undefined && { headerInheritedEventCount }),
+    headerInheritedEventCount,
     transformEvent: (event, sink) => stage.transformEvent(event, contextOf(sink, layer, event)),
     transformRun: (run, sink) => stage.transformRun(run, contextOf(sink, layer, { seq: run.firstSeq })),
     finish: (sink) => stage.finish(contextOf(sink, layer)),
@@ -34,10 +34,8 @@ export function portableDecoder(name: string, decoder: Decoder<Context>): Decode
   const layer = { stage: name }
   return {
     header,
-    ...(headerInheritedEventCount !== undefined && { headerInheritedEventCount }),
-    get droppedTail() {
-      return decoder.droppedTail
-    },
+    headerInheritedEventCount,
+    droppedTail: () => decoder.droppedTail?.(),
     decodeRow: (row, sink) => decoder.decodeRow(row, contextOf(sink, layer, row)),
     finish: (sink) => decoder.finish(contextOf(sink, layer)),
   }

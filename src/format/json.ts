@@ -41,14 +41,16 @@ interface Copying {
 
 /** A deep, frozen copy that reads each member once, or `undefined` for a value that JSON would lose or change. */
 export function snapshotJson<Value>(value: Value): Value | undefined {
-  const root: JsonObject = {}
-  const stack: Copying[] = [{ source: { value }, copy: root, keys: ['value'], next: 0 }]
-  const ancestors = new Set<unknown>()
+  if (isLosslessScalar(value)) return value
+  const root = startCopy(value)
+  if (!root) return undefined
+  const stack = [root]
+  let ancestors: Set<unknown> | undefined
   for (let top = stack.at(-1); top; top = stack.at(-1)) {
     const key = top.keys[top.next++]
     if (key === undefined) {
       Object.freeze(top.copy)
-      ancestors.delete(top.source)
+      ancestors?.delete(top.source)
       stack.pop()
       continue
     }
@@ -57,14 +59,19 @@ export function snapshotJson<Value>(value: Value): Value | undefined {
       define(top.copy, key, member)
       continue
     }
-    const keys = ancestors.has(member) ? undefined : plainKeys(member)
-    if (!keys) return undefined
-    const copy = (Array.isArray(member) ? [] : {}) as JsonObject
-    define(top.copy, key, copy)
+    ancestors ??= new Set([value])
+    const inner = ancestors.has(member) ? undefined : startCopy(member)
+    if (!inner) return undefined
+    define(top.copy, key, inner.copy)
     ancestors.add(member)
-    stack.push({ source: member as JsonObject, copy, keys, next: 0 })
+    stack.push(inner)
   }
-  return root.value as Value
+  return root.copy as Value
+}
+
+function startCopy(source: unknown): Copying | undefined {
+  const keys = plainKeys(source)
+  return keys && { source: source as JsonObject, copy: (Array.isArray(source) ? [] : {}) as JsonObject, keys, next: 0 }
 }
 
 function isLosslessScalar(value: unknown): boolean {
@@ -76,7 +83,7 @@ function isLosslessScalar(value: unknown): boolean {
 function plainKeys(value: unknown): string[] | undefined {
   if (typeof value !== 'object') return undefined
   const keys = Object.keys(value as object)
-  const hidden = Reflect.ownKeys(value as object).length - keys.length
+  const hidden = Object.getOwnPropertyNames(value).length + Object.getOwnPropertySymbols(value).length - keys.length
   const prototype: unknown = Object.getPrototypeOf(value)
   if (!Array.isArray(value)) return hidden === 0 && (prototype === null || isRoot(prototype)) ? keys : undefined
   const dense = keys.length === value.length && (keys.length === 0 || keys.at(-1) === String(keys.length - 1))

@@ -16,12 +16,17 @@ export interface Context extends RuleContext {
   emitRun(run: EventRun, origin?: Origin): void
 }
 
+export interface PlacedFault {
+  fault: Fault
+  origin: Origin
+}
+
 export interface Decoder<Output = EventSink> {
   readonly header: SessionHeader
   /** The inherited cut, where it is known before the body. */
   readonly headerInheritedEventCount?: number
   /** The bad row from which recovery is dropping the rest. */
-  readonly droppedTail?: { fault: Fault; origin: Origin }
+  droppedTail?(): PlacedFault | undefined
   decodeRow(row: unknown, context: Output): void
   /** Gives the inherited cut. */
   finish(context: Output): number

@@ -93,7 +93,7 @@ export class Pipeline implements EventSink {
     const artifact = this.restore({ header: this.header, inheritedEventCount: cut, events: this.events ?? [] })
     const { header, inheritedEventCount } = artifact
     const result: ScanResult = { header, inheritedEventCount, eventCount: this.eventCount }
-    const tail = this.decoder.droppedTail
+    const tail = this.decoder.droppedTail?.()
     if (tail) result.droppedTail = toRefusal(tail.fault, this.codecLayer, tail.origin)
     return { artifact, result }
   }

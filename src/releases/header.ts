@@ -34,6 +34,8 @@ const WRITTEN_ORDER = [
   'agentPreset',
 ]
 
+const LOGICAL_ORDER = WRITTEN_ORDER.filter((key) => key !== 'type' && key !== 'seedLength')
+
 export class HeaderCodec {
   private readonly version: number
   private readonly logical: Rule
@@ -63,8 +65,13 @@ export class HeaderCodec {
 
   decode(physical: unknown): SessionHeader {
     this.check(this.physical, physical)
-    const { type: _type, seedLength, ...members } = physical as JsonObject
-    return Object.freeze(inWrittenOrder({ isSeeded: seedLength !== undefined, ...members })) as unknown as SessionHeader
+    const members = physical as JsonObject
+    const header: JsonObject = {}
+    for (const key of LOGICAL_ORDER) {
+      const value = key === 'isSeeded' ? (members.isSeeded ?? members.seedLength !== undefined) : members[key]
+      if (value !== undefined) header[key] = value
+    }
+    return Object.freeze(header) as unknown as SessionHeader
   }
 
   encode(header: SessionHeader, inheritedEventCount: number): JsonObject {
@@ -83,7 +90,7 @@ export class HeaderCodec {
   }
 
   private check(rule: Rule, header: unknown): void {
-    const [first] = rule(header, 0) ?? []
+    const first = rule(header, 0)?.[0]
     if (first) {
       const subject = first.keyPath.length > 0 ? `the header's ${formatKeyPath(first.keyPath)}` : 'the header'
       raise(kernelFault('invalid-header', `${subject} ${first.problem}`, first.keyPath), this.layer)

@@ -5,7 +5,7 @@
 
 import { isInteger, membersOf } from '../format/json.ts'
 import type { JsonObject, SessionEvent } from '../format/model.ts'
-import type { Context, Recovery } from '../format/parts.ts'
+import type { Context, PlacedFault, Recovery } from '../format/parts.ts'
 import type { Fault, Origin } from '../format/refusal.ts'
 import { describeKind } from '../format/wording.ts'
 import { releaseFault } from './codes.ts'
@@ -22,7 +22,7 @@ export interface RowFormat {
 
 export class RowSequence {
   eventCount = 0
-  droppedTail: { fault: Fault; origin: Origin } | undefined
+  droppedTail: PlacedFault | undefined
   private readonly format: RowFormat
   private readonly recovers: boolean
   private held: { row: unknown; origin: Origin }[] = []

@@ -45,9 +45,7 @@ export function createPackedCodec(version: 0 | 1): Codec & Encoder {
       return portableDecoder(`v${version}`, {
         header,
         headerInheritedEventCount: cut,
-        get droppedTail() {
-          return rows.droppedTail
-        },
+        droppedTail: () => rows.droppedTail,
         decodeRow: (row, context) => rows.decodeRow(row, context),
         finish(context) {
           if (cut <= rows.eventCount) return cut

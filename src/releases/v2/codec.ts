@@ -4,7 +4,7 @@ import { originOf, portableDecoder } from '../../format/context.ts'
 import { raise } from '../../format/errors.ts'
 import { isObject, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent, SessionHeader } from '../../format/model.ts'
-import type { Codec, Context, Decoder, Encoder, Recovery } from '../../format/parts.ts'
+import type { Codec, Context, Decoder, Encoder, PlacedFault, Recovery } from '../../format/parts.ts'
 import type { Fault, Origin } from '../../format/refusal.ts'
 import { releaseFault } from '../codes.ts'
 import { HeaderCodec, type HeaderFormat } from '../header.ts'
@@ -92,7 +92,7 @@ class FramedDecoder implements Decoder<Context> {
     )
   }
 
-  get droppedTail(): Decoder['droppedTail'] {
+  droppedTail(): PlacedFault | undefined {
     const [first] = this.held
     return first ? { fault: first.faults?.[0] as Fault, origin: first.origin } : this.rows.droppedTail
   }

@@ -11,6 +11,7 @@ Reflect.deleteProperty(holed, 0)
 describe('lossless JSON', () => {
   test.each([
     ['scalars', [null, true, '', '\ud800', 0, -1.5, 2 ** 60]],
+    ['a scalar alone', 'a'],
     ['empty containers', [[], {}]],
     ['an object without a prototype', Object.assign(Object.create(null), { a: 1 })],
     ['values of another realm', runInNewContext('({ list: [{ a: 1 }] })')],
