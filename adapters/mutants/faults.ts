@@ -1,6 +1,6 @@
 // Mutants that go wrong only when a call fails, the power is cut, or a second process comes along.
 
-import { existsSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { errnoOf } from '../../src/storage/errors.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
@@ -33,20 +33,27 @@ const withoutTruncation: Change = { file: () => ({ truncate: async () => {} }) }
 const writesUnderFinalName: Change = {
   fs: (real) => ({
     async link(stage, target) {
-      const [from, to] = [await real.open(stage, 'r'), await real.open(target, 'wx')]
+      const file = await real.open(target, 'wx')
       try {
-        await to.writeFile(await from.readFile())
-        await to.sync()
+        await file.writeFile(readFileSync(stage))
+        await file.sync()
       } finally {
-        await Promise.all([from.close(), to.close()])
+        await file.close()
       }
     },
   }),
 }
 
+const replacesTarget: Change = {
+  fs: (real) => ({
+    link: (stage, target) => real.link(stage, target).catch(() => real.rm(target).then(() => real.link(stage, target))),
+  }),
+}
+
 const takesErrorsForAbsence: Change = {
   fs: (real) => ({
-    readdir: ((...args: Parameters<typeof real.readdir>) => real.readdir(...args).catch(() => [])) as typeof real.readdir,
+    readdir: ((...args: Parameters<typeof real.readdir>) =>
+      real.readdir(...args).catch(() => [])) as typeof real.readdir,
   }),
 }
 
@@ -70,7 +77,11 @@ function lockOf(site: Site, id: string): string {
 export const faultMutants: Mutant[] = [
   faulty('never-syncs-data', 'WRT-3', withoutFileSync),
   faulty('never-syncs-directories', 'WRT-3', withoutDirectorySync),
-  faulty('never-syncs-new-directories', 'WRT-3', neverSyncing((path, { root }) => path === root || dirname(path) === root)),
+  faulty(
+    'never-syncs-new-directories',
+    'WRT-3',
+    neverSyncing((path, { root }) => path === root || dirname(path) === root),
+  ),
   faulty('swallows-sync-errors', 'WRT-3', { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }),
   faulty('publishes-unsynced-stage', 'PUB-6', withoutFileSync),
   faulty('publishes-without-directory-sync', 'PUB-6', withoutDirectorySync),
@@ -80,11 +91,12 @@ export const faultMutants: Mutant[] = [
   ]),
 
   faulty('writes-first-log-in-place', 'WRT-2', writesUnderFinalName),
-  faulty('renames-over-first-log', 'WRT-2', { fs: () => ({ link: async (from, to) => renameSync(from, to) }) }),
+  faulty('replaces-first-log', 'WRT-2', replacesTarget),
   faulty('never-rolls-back', 'WRT-4', withoutTruncation),
   faulty('appends-after-the-tear', 'REP-2', withoutTruncation),
   faulty('ignores-short-writes', 'HND-13', {
-    file: (real, path) => (versionOf(path) === undefined ? {} : { writeFile: async (data) => void (await real.write(data as Buffer)) }),
+    file: (real, path) =>
+      versionOf(path) === undefined ? {} : { writeFile: async (data) => void (await real.write(data as Buffer)) },
   }),
   faulty('lists-nothing-on-error', 'ERR-8', takesErrorsForAbsence),
   faulty('leaves-stage-when-disk-is-full', 'PUB-8', () => {
@@ -111,14 +123,33 @@ export const faultMutants: Mutant[] = [
   }),
 
   faulty('excludes-no-other-process', 'LCK-1', withoutLock),
+  faulty('last-creator-wins', 'LCK-1', [withoutLock, replacesTarget]),
   faulty('lock-file-outlives-its-holder', 'LCK-3', markerLock()),
-  faulty('breaks-old-locks', 'LCK-3', beforeOpen(({ id, site }) => {
-    const age = Date.now() - (statSync(lockOf(site, id), { throwIfNoEntry: false })?.mtimeMs ?? Date.now())
-    if (age > STALE_AFTER_MS) rmSync(lockOf(site, id))
-  })),
-  faulty('locks-another-file', 'LCK-4', redirecting((path) => (basename(path) === LOCK_FILE ? `${path}.mine` : path))),
-  faulty('removes-lock-file', 'LCK-4', afterWriterCloses((id, site) => rmSync(lockOf(site, id), { force: true }))),
-  faulty('race-loser-gets-untyped-error', 'RAC-1', aroundOpen(({ open }) =>
-    open().catch((error: Error) => Promise.reject(error.name === ALREADY_OWNED ? new Error('the log is busy or damaged') : error)),
-  )),
+  faulty(
+    'breaks-old-locks',
+    'LCK-3',
+    beforeOpen(({ id, site }) => {
+      const age = Date.now() - (statSync(lockOf(site, id), { throwIfNoEntry: false })?.mtimeMs ?? Date.now())
+      if (age > STALE_AFTER_MS) rmSync(lockOf(site, id))
+    }),
+  ),
+  faulty(
+    'locks-another-file',
+    'LCK-4',
+    redirecting((path) => (basename(path) === LOCK_FILE ? `${path}.mine` : path)),
+  ),
+  faulty(
+    'removes-lock-file',
+    'LCK-4',
+    afterWriterCloses((id, site) => rmSync(lockOf(site, id), { force: true })),
+  ),
+  faulty(
+    'race-loser-gets-untyped-error',
+    'RAC-1',
+    aroundOpen(({ open }) =>
+      open().catch((error: Error) =>
+        Promise.reject(error.name === ALREADY_OWNED ? new Error('the log is busy or damaged') : error),
+      ),
+    ),
+  ),
 ]

@@ -4,6 +4,7 @@ import { cancellationMutants } from './cancellation.ts'
 import { damageMutants } from './damage.ts'
 import { encodingMutants } from './encodings.ts'
 import { eventMutants } from './events.ts'
+import { faultMutants } from './faults.ts'
 import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
 import { publicationMutants } from './publication.ts'
@@ -19,4 +20,5 @@ export const mutants: Mutant[] = [
   ...encodingMutants,
   ...damageMutants,
   ...publicationMutants,
+  ...faultMutants,
 ]

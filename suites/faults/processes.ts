@@ -11,7 +11,7 @@ import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
 import { ALREADY_OWNED, rejectionOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
-import { load, loadFresh } from '../support/sessions.ts'
+import { loadFresh, readAll } from '../support/sessions.ts'
 import { resumes, successorWhole } from './aftermath.ts'
 import { explore, rehearse, type Rehearsed, requireVisible } from './explore.ts'
 import { onceFree } from './lease.ts'
@@ -142,13 +142,15 @@ const publishersRace = check('processes/publishers-race', {
       await context.withFreshStorage(async (fresh) => {
         const contenders = [await stage(fresh, workload), await fresh.spawn()]
 
-        const opens = contenders.map((provider) => load(provider, ID, 'write'))
+        const opens = contenders.map((provider) => provider.open(ID, 'write'))
         const refusals = await Promise.all(opens.map(rejectionOf))
 
         const hint = 'The loser of a race is refused as already owned, or accepts the identical successor.'
         for (const [index, open] of opens.entries()) {
           if (refusals[index]?.name === ALREADY_OWNED && !refusals[1 - index]) continue
-          same('events', (await succeeds(open, hint)).events, workload.source.restored.events, hint)
+          const handle = await succeeds(open, hint)
+          same('events', await readAll(handle), workload.source.restored.events, hint)
+          await handle.close()
         }
         await successorWhole(fresh, workload, true)
         await resumes(fresh, workload, workload.stored)
