@@ -56,7 +56,6 @@ async function outcomeAt(fixture: string, target: 1 | 2 | 3 | 4, children: Premi
     const scan = scanWith(catalog, header, {
       recovery: 'strict',
       validation: 'current',
-      platform: 'posix',
       sink: { emitEvent: (event) => events.push(event), emitRun: (run) => events.push(...run.expand()) },
     })
     for (const [index, row] of rows.entries()) scan.decodeRow(row, index + 2)
