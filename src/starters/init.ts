@@ -3,6 +3,7 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { dirname, relative, resolve, sep } from 'node:path'
 import { inspect } from 'node:util'
+import { loadConfig } from '../config/load.ts'
 import type { UserConfig } from '../config/schema.ts'
 import { findInstalledPackage } from '../loading/packages.ts'
 import { CannotRunError } from '../report/job.ts'
@@ -14,14 +15,14 @@ export interface InitOptions {
   cwd: string
   /** Where the starter's files go. Each kind has a default. */
   dir?: string
-  /** The config that already governs `cwd`. A second one would hide it, so none is written then. */
-  configFile?: string
 }
 
 /** One passed result for each file written, with the next steps as notes on the last. */
-export async function init({ kind, cwd, dir, configFile }: InitOptions): Promise<Report> {
+export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
   const fromCwd = (path: string) => relative(cwd, resolve(cwd, path)).replaceAll(sep, '/') || '.'
   const starter = await kinds[kind].start({ cwd, dir: dir && fromCwd(dir) })
+  // A second config would hide the one that already governs this folder.
+  const { file: configFile } = await loadConfig(cwd)
   const files = configFile ? starter.files : { ...starter.files, 'conformance.config.ts': configText(starter.config) }
   const results = writeAll(cwd, files)
 
@@ -72,7 +73,8 @@ function create(path: string, content: string): void {
 }
 
 function configText(config: UserConfig): string {
-  return `import type { UserConfig } from 'dsh-session-conformance'
+  return `import { loadConfig } from '../config/load.ts'
+import type { UserConfig } from 'dsh-session-conformance'
 
 export default ${literal(config)} satisfies UserConfig
 `

@@ -13,8 +13,8 @@ export default defineCommand<[StarterKind], { dir?: string }>({
       .addArgument(new Argument('[kind]', 'what to start from').choices(Object.keys(kinds)).default('basic'))
       .option('--dir <folder>', 'where its files go (default for a provider: conformance)')
       .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
-  async run({ args: [kind], options: { dir }, job: { cwd }, config }) {
+  async run({ args: [kind], options: { dir }, job: { cwd } }) {
     const { init } = await import('../../starters/init.ts')
-    return init({ kind, cwd, dir, configFile: config.file })
+    return init({ kind, cwd, dir })
   },
 })

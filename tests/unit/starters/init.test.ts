@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { loadConfig } from '../../../src/config/load.ts'
 import type { Report } from '../../../src/report/model.ts'
 import { init } from '../../../src/starters/init.ts'
-import { cli } from '../../support/cli.ts'
+import { cli, cliReport } from '../../support/cli.ts'
 import { scratch } from '../../support/scratch.ts'
 
 const steps = ({ results }: Report) => results.flatMap(({ findings }) => findings.map(({ message }) => message))
@@ -47,13 +47,22 @@ test('a second kind shares the files that are the same, and leaves the config to
   const configFile = join(cwd, 'conformance.config.ts')
   writeFileSync(configFile, 'export default {}')
 
-  const report = await init({ kind: 'postgres', cwd, configFile })
+  const report = await init({ kind: 'postgres', cwd })
 
   expect(report.results.filter(({ title }) => title === 'written').map(({ id }) => id)).toEqual([
     'conformance/postgres.ts',
   ])
   expect(steps(report)).toContainEqual(expect.stringContaining("adapters: [ './conformance/postgres.ts' ]"))
   expect(readFileSync(configFile, 'utf8')).toBe('export default {}')
+})
+
+test('writes no config where one of any kind governs already', async () => {
+  const root = scratch({ 'conformance.config.json': '{}', 'package/README.md': '' })
+
+  const { report } = await cliReport(['init'], { cwd: join(root, 'package') })
+
+  expect(report.results.map(({ id }: { id: string }) => id)).toEqual(['conformance/adapter.ts'])
+  expect(steps(report)).toContainEqual(expect.stringContaining('../conformance.config.json needs'))
 })
 
 test('a folder that is a file, or an unknown kind, is one message and exit status 2', async () => {
