@@ -1,12 +1,14 @@
 // The output of the fold into v2: numbers events from 0, rewrites their references, and marks the inherited cut.
 
-import { membersOf } from '../../format/json.ts'
+import { isObject } from '../../format/json.ts'
 import type { SessionEvent } from '../../format/model.ts'
 import type { Context } from '../../format/parts.ts'
 import type { Origin } from '../../format/refusal.ts'
 import { describeKind, formatKeyPath } from '../../format/wording.ts'
 import { releaseFault } from '../codes.ts'
 import { type Renumber, renumberList, renumberPayload } from '../references.ts'
+import { faultsIn, refuseAll } from '../rules/rule.ts'
+import { oneOf } from '../rules/scalars.ts'
 
 export class Renumbering {
   /** In v1's numbering. Nothing for a log that is not seeded. */
@@ -65,15 +67,19 @@ export class Renumbering {
     result.seq = seq
     if (sourceEventSeqs !== undefined)
       result.sourceEventSeqs = renumberList(sourceEventSeqs, ['sourceEventSeqs'], lookUp)
-    if (surfaceOp !== undefined) result.surfaceOp = renumberSurfaceOp(surfaceOp, lookUp)
+    if (surfaceOp !== undefined) result.surfaceOp = renumberSurfaceOp(surfaceOp, lookUp, context, origin)
     result.data = renumberPayload(event, lookUp)
     return result
   }
 }
 
-/** Anything but an append is rebuilt as a replacement, whatever its `op` said. */
-function renumberSurfaceOp(surfaceOp: unknown, lookUp: Renumber): unknown {
-  if (surfaceOp === 'append') return surfaceOp
-  const { start, end } = membersOf(surfaceOp)
-  return { op: 'replace', start: lookUp(start, ['surfaceOp']), end: lookUp(end, ['surfaceOp']) }
+const append = oneOf('append')
+
+/** Any object is rebuilt as a replacement, whatever its `op` said. */
+function renumberSurfaceOp(surfaceOp: unknown, lookUp: Renumber, context: Context, origin: Origin): unknown {
+  if (isObject(surfaceOp)) {
+    return { op: 'replace', start: lookUp(surfaceOp.start, ['surfaceOp']), end: lookUp(surfaceOp.end, ['surfaceOp']) }
+  }
+  refuseAll(faultsIn(append, surfaceOp, 0, ['surfaceOp']), context, origin)
+  return 'append'
 }

@@ -183,6 +183,10 @@ describe('references', () => {
     expect(events.slice(3).map(strip)).toEqual(referring(2))
   })
 
+  test('are not looked for in a misspelled append', () => {
+    expect(() => migrate([user({}, { surfaceOp: 'Append' })])).toThrow('surfaceOp must be "append", but is "Append"')
+  })
+
   test('to a chunk are refused at their own line, although they wait for the attempt', () => {
     for (const row of referring(0).slice(0, -1))
       expect(refusals([delta('a'), row, note(), stepEnd()])).toEqual(['dangling-reference 3'])
