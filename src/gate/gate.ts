@@ -30,7 +30,8 @@ export async function gate(options: GateOptions = {}): Promise<Report> {
   const results = await withProvider(adapter, options, (through) =>
     judgeAll(tasks, loaded, { limits, snapshots, through }, options),
   )
-  return createReport('gate', { ...loaded.subject, through: adapter.name }, results, selection)
+  const description = [loaded.subject.description, `opened through ${adapter.name}`].filter(Boolean).join('; ')
+  return createReport('gate', { ...loaded.subject, description, through: adapter.name }, results, selection)
 }
 
 function judgeAll(

@@ -5,6 +5,7 @@ import { basename, dirname, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding } from '../report/model.ts'
+import { gateFinding } from './codes.ts'
 import { isDiscoverable } from './fixtures/discovery.ts'
 import { parseFixtureName } from './fixtures/names.ts'
 
@@ -35,13 +36,9 @@ export async function changesSince(
 
 /** The current generation is rewritten whenever a scenario is recorded again, so a change to it only warns. */
 export function changeFinding({ kind, ref, version }: GitChange, currentVersion: number): Finding {
-  if (kind === 'changed' && version >= currentVersion) {
-    const message = `this fixture of the current generation differs from the one at ${ref}`
-    return { severity: 'warning', code: 'current-generation-changed', message }
-  }
   const message = `this v${version} generation is committed at ${ref}, and has been ${kind} since`
-  const hint = `Restore it from ${ref}. A newer generation goes beside the older ones: refresh adds it.`
-  return { severity: 'error', code: `generation-${kind}`, message, hint }
+  const isCurrent = kind === 'changed' && version >= currentVersion
+  return gateFinding(isCurrent ? 'current-generation-changed' : `generation-${kind}`, { message })
 }
 
 async function gitDiff(ref: string, cwd: string, pathspec: string): Promise<string> {

@@ -2,7 +2,8 @@
 
 import { basename } from 'node:path'
 import type { Catalog } from '../format/catalog-api.ts'
-import type { Finding, Result } from '../report/model.ts'
+import type { Result } from '../report/model.ts'
+import { gateFinding } from './codes.ts'
 import { nameFindings } from './fixtures/names.ts'
 import { type FixtureReadOptions, readFixtureHeader } from './fixtures/read.ts'
 import { changeFinding } from './history.ts'
@@ -17,21 +18,6 @@ export interface JudgeSettings extends FixtureReadOptions {
   through?: (task: Task, restored: Restored) => Promise<Judgement>
 }
 
-const BYTE_ORDER_MARK: Finding = {
-  severity: 'warning',
-  code: 'byte-order-mark',
-  message: 'the file starts with a byte-order mark, which DSH itself does not skip',
-  hint: 'Save it as UTF-8 without one.',
-  line: 1,
-}
-
-const STALE_ENTRY: Finding = {
-  severity: 'error',
-  code: 'unversioned-names-nothing',
-  message: "the config's gate.unversioned lists this file, but it does not exist",
-  hint: 'Remove the entry.',
-}
-
 export async function judgeFixture(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Result> {
   const { findings, details } = await examine(task, catalog, settings)
   findings.push(...(task.findings ?? []))
@@ -40,7 +26,7 @@ export async function judgeFixture(task: Task, catalog: Catalog, settings: Judge
 }
 
 function examine(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> | Judgement {
-  if (task.absent) return { findings: task.unversioned ? [STALE_ENTRY] : [], details: {} }
+  if (task.absent) return { findings: task.unversioned ? [gateFinding('unversioned-names-nothing')] : [], details: {} }
   if (task.unlisted) return failed(unreadable('folder', task.unlisted))
   return task.unversioned ? examineUnversioned(task.path, settings) : examineVersioned(task, catalog, settings)
 }
@@ -53,7 +39,7 @@ async function examineVersioned(task: Task, catalog: Catalog, settings: JudgeSet
   const { verdict } = outcome
   const findings = verdict === 'restored' ? [] : [outcome.finding]
   if (sourceVersion !== undefined) findings.push(...nameFindings(basename(task.path), sourceVersion))
-  if (restoration.hasByteOrderMark) findings.push(BYTE_ORDER_MARK)
+  if (restoration.hasByteOrderMark) findings.push(gateFinding('skipped-byte-order-mark', { line: 1 }))
   if (verdict !== 'restored') return { findings, details: { verdict, sourceVersion } }
 
   const { eventCount: events, inheritedEventCount } = outcome
@@ -65,21 +51,11 @@ async function examineVersioned(task: Task, catalog: Catalog, settings: JudgeSet
 
 async function examineUnversioned(path: string, options: FixtureReadOptions): Promise<Judgement> {
   try {
-    const finding = unversionedFinding('version' in (await readFixtureHeader(path, options)))
+    const hasVersion = 'version' in (await readFixtureHeader(path, options))
+    const finding = gateFinding(hasVersion ? 'unversioned-has-version' : 'unversioned')
     const findings = [finding, ...nameFindings(basename(path), 0)]
     return { findings, details: { unversioned: true, ...(!hasError(findings) && { why: 'not-applicable' }) } }
   } catch (error) {
     return failed(await failureOf(error, path, options))
-  }
-}
-
-function unversionedFinding(hasVersion: boolean): Finding {
-  if (!hasVersion) return { severity: 'note', code: 'unversioned', message: 'listed as unversioned, so not restored' }
-  const message = "the config's gate.unversioned lists this file, but its header declares a version"
-  return {
-    severity: 'error',
-    code: 'unversioned-has-version',
-    message,
-    hint: 'Remove the entry, so that it is restored.',
   }
 }

@@ -4,10 +4,11 @@ import { scanWith } from '../format/any-catalog.ts'
 import type { Catalog, Scan, ScanResult, ScanSink } from '../format/catalog-api.ts'
 import { refusalOf } from '../format/errors.ts'
 import { isCount } from '../format/json.ts'
-import type { JsonObject, SessionEvent } from '../format/model.ts'
+import type { SessionEvent } from '../format/model.ts'
 import type { Refusal } from '../format/refusal.ts'
 import type { Finding } from '../report/model.ts'
-import { DamagedLogError, errnoOf, LimitError, LogError } from '../storage/errors.ts'
+import { errnoOf, LimitError, LogError } from '../storage/errors.ts'
+import { fixtureFault, gateFinding, ONE_OBJECT_A_LINE } from './codes.ts'
 import { columnOf } from './fixtures/column.ts'
 import type { Omissions } from './fixtures/materialize.ts'
 import { type FixtureReadOptions, type FixtureSource, readFixture, readFixtureLine } from './fixtures/read.ts'
@@ -46,7 +47,7 @@ export async function restoreFixture(
     const omissions = await readFixture(source, options, {
       onByteOrderMark: () => (hasByteOrderMark = true),
       onHeader(header, headerLine) {
-        requireVersion(header, headerLine)
+        if (!('version' in header)) throw fixtureFault('header-without-version', headerLine)
         if (isCount(header.version)) sourceVersion = header.version
         scan = scanWith(catalog, header, { recovery: 'strict', validation: 'current', headerLine, sink })
       },
@@ -68,18 +69,19 @@ export async function failureOf(error: unknown, source: FixtureSource, options: 
   if (error instanceof LogError) {
     const { code, message, details } = error
     const verdict = error instanceof LimitError ? 'not-judged' : 'malformed'
-    return { verdict, finding: { severity: 'error', code, message, ...details } }
+    // In a fixture, invalid JSON is more often a slip of the hand than damage.
+    const hint = code === 'invalid-json' ? ONE_OBJECT_A_LINE : details.hint
+    return { verdict, finding: { severity: 'error', code, message, ...details, hint } }
   }
   const errno = errnoOf(error)
   if (errno) return unreadable('file', errno)
   const message = `the restore stopped without a verdict: ${String(error)}`
-  return { verdict: 'not-judged', finding: { severity: 'error', code: 'restore-crashed', message } }
+  return { verdict: 'not-judged', finding: gateFinding('restore-crashed', { message }) }
 }
 
 export function unreadable(what: 'file' | 'folder', errno: string): Failure {
   const message = `the ${what} cannot be read (${errno})`
-  const hint = "Make it readable, or list it in the config's gate.exclude."
-  return { verdict: 'not-judged', finding: { severity: 'error', code: 'unreadable', message, hint } }
+  return { verdict: 'not-judged', finding: gateFinding('unreadable', { message }) }
 }
 
 /** Lines are not kept while restoring, so the one at fault is read again to find the key in it. */
@@ -87,12 +89,6 @@ async function located(refusal: Refusal, source: FixtureSource, options: Fixture
   const { code, message, hint, line, seq, eventType, keyPath } = refusal
   const column = keyPath && line ? columnOf(await readFixtureLine(source, line, options), keyPath) : undefined
   return { severity: 'error', code, message, hint, line, column, seq, eventType, keyPath }
-}
-
-function requireVersion(header: JsonObject, line: number): void {
-  if ('version' in header) return
-  const hint = "Add it. If the file is not a session of any format, list it in the config's gate.unversioned."
-  throw new DamagedLogError('header-without-version', 'the header does not declare a format version', { line, hint })
 }
 
 function collector(events: SessionEvent[]): ScanSink {

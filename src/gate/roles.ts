@@ -4,8 +4,9 @@ import { readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, dirname, posix } from 'node:path'
 import type { Finding } from '../report/model.ts'
+import { gateFinding } from './codes.ts'
 import type { Fixture } from './fixtures/discovery.ts'
-import { fixtureName, type FixtureName, parseFixtureName } from './fixtures/names.ts'
+import { type FixtureName, parseFixtureName } from './fixtures/names.ts'
 
 /** The highest generation of each role in a folder, in the order of the roles. */
 export function highestGenerations(folder: string): FixtureName[] {
@@ -34,16 +35,7 @@ export function roleChecker(scenarios: readonly string[]): (fixture: Fixture) =>
     rolesByFolder.set(folder, roles)
     if (roles.has(name.role - 1)) return []
     const [lowest] = roles
-    return [lowest === name.role ? missingParent(name) : roleGap(name)]
+    if (lowest === name.role) return [gateFinding('missing-parent')]
+    return [gateFinding('role-gap', { message: `the scenario has child ${name.role} but no child ${name.role - 1}` })]
   }
-}
-
-function missingParent({ version }: FixtureName): Finding {
-  const hint = `Add ${fixtureName({ role: 0, version })}, or take the folder out of the config's gate.scenarios.`
-  return { severity: 'error', code: 'missing-parent', message: 'the scenario has children but no parent', hint }
-}
-
-function roleGap({ role }: FixtureName): Finding {
-  const message = `the scenario has child ${role} but no child ${role - 1}`
-  return { severity: 'error', code: 'role-gap', message, hint: 'Children are numbered from 1, with none left out.' }
 }

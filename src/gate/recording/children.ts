@@ -5,6 +5,7 @@ import type { Catalog, CatalogModule } from '../../format/catalog-api.ts'
 import type { ChildFact } from '../../format/model.ts'
 import { childFactOf, unreadChildFact } from '../../releases/v4/child-facts.ts'
 import type { Finding } from '../../report/model.ts'
+import { gateFinding } from '../codes.ts'
 import type { Restoration, Restored } from '../restore.ts'
 
 /**
@@ -23,8 +24,8 @@ export async function withChildren(
   if (children.length === 0) return { restored: alone, findings: [] }
   const { outcome } = await restore(catalogFor(module, children.map(factOf)))
   if (outcome.verdict === 'restored') return { restored: outcome, findings: [] }
-  const message = `migrated as if it had no children, because theirs and its logs disagree: ${outcome.finding.message}`
-  return { restored: alone, findings: [{ severity: 'warning', code: 'children-disagree', message }] }
+  const message = `migrated as if it had no children, because their logs contradict its own: ${outcome.finding.message}`
+  return { restored: alone, findings: [gateFinding('children-disagree', { message })] }
 }
 
 function factOf(child: Restored): ChildFact {

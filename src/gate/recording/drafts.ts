@@ -4,7 +4,8 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { CannotRunError } from '../../report/job.ts'
-import type { Finding, Result } from '../../report/model.ts'
+import type { Result } from '../../report/model.ts'
+import { gateFinding } from '../codes.ts'
 import type { Fixture } from '../fixtures/discovery.ts'
 import type { FixtureReadOptions } from '../fixtures/read.ts'
 import { failed, hasError, type Judgement, resultOf } from '../judgement.ts'
@@ -14,12 +15,6 @@ export interface Draft extends Fixture, Judgement {
   /** Absent when there is nothing to write: `title` or a finding says why. */
   text?: string
   title?: string
-}
-
-const HELD_BACK: Finding = {
-  severity: 'error',
-  code: 'held-back',
-  message: 'this was not written, because another role of its scenario failed',
 }
 
 /** A draft of `text`, provided that the gate would pass it. */
@@ -48,7 +43,7 @@ export function writeDrafts(drafts: readonly Draft[]): Result[] {
   if (!isHeldBack) writeAll(unwritten)
   return drafts.map(({ id, text, title, findings, details }) => {
     if (text === undefined) return { ...resultOf(id, { findings, details }), title }
-    if (isHeldBack) return resultOf(id, { findings: [HELD_BACK], details })
+    if (isHeldBack) return resultOf(id, { findings: [gateFinding('held-back')], details })
     return { ...resultOf(id, { findings, details }), title: 'written' }
   })
 }

@@ -5,9 +5,10 @@ import { join, resolve } from 'node:path'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { openCatalog } from '../../loading/catalogs.ts'
 import { CannotRunError } from '../../report/job.ts'
-import { createReport, type Finding, type Report } from '../../report/model.ts'
+import { createReport, type Report } from '../../report/model.ts'
 import { toLines } from '../../storage/encode.ts'
 import { defaultRoot } from '../../storage/layout.ts'
+import { gateFinding } from '../codes.ts'
 import { idOf } from '../fixtures/discovery.ts'
 import { CWD_TOKEN } from '../fixtures/materialize.ts'
 import { fixtureName } from '../fixtures/names.ts'
@@ -30,19 +31,6 @@ export interface RecordOptions extends FixtureJobOptions {
   force?: boolean
 }
 
-const TEXT_IS_KEPT: Finding = {
-  severity: 'warning',
-  code: 'message-text-kept',
-  message: 'message text is kept: what the user, the model and the tools wrote is in these fixtures',
-  hint: 'Read them before you commit them.',
-}
-
-const TORN_TAIL: Finding = {
-  severity: 'warning',
-  code: 'torn-tail-left-out',
-  message: 'the stored log ends in an unfinished write, which was left out',
-}
-
 /** Each fixture keeps the format that its log is stored in. Nothing is written unless all of them restore. */
 export async function record(options: RecordOptions): Promise<Report> {
   const cwd = resolve(options.cwd ?? '.')
@@ -61,14 +49,15 @@ export async function record(options: RecordOptions): Promise<Report> {
   if (refused.length > 0) return createReport('record', subject, writeDrafts(refused))
 
   redact(sessions)
+  const leftOut = unknown.map((path) => gateFinding('possible-child-unreadable', { file: idOf(path, dir) }))
   const drafts: Draft[] = []
   for (const [role, { header, rows, torn }] of sessions.entries()) {
     const version = header.version as number
     const path = join(resolve(cwd, options.scenario), fixtureName({ role, version }))
     const draft = await checkedDraft({ id: idOf(path, dir), path }, fixtureText(header, rows), catalog, options)
-    if (role === 0) draft.findings.push(TEXT_IS_KEPT, ...unknown.map((other) => possibleChild(idOf(other, dir))))
-    if (torn) draft.findings.push(TORN_TAIL)
-    drafts.push(guardExisting(draft, version === catalog.currentVersion, options))
+    if (role === 0) draft.findings.push(gateFinding('message-text-kept'), ...leftOut)
+    if (torn) draft.findings.push(gateFinding('torn-tail-left-out'))
+    drafts.push(guardExisting(draft, options.force === true && version === catalog.currentVersion))
   }
   return createReport('record', subject, writeDrafts(drafts))
 }
@@ -91,15 +80,11 @@ async function restorableSession(
   }
 }
 
-function guardExisting(draft: Draft, isCurrent: boolean, { force }: RecordOptions): Draft {
+function guardExisting(draft: Draft, mayReplace: boolean): Draft {
   const { text, ...unwritten } = draft
-  if (text === undefined || !existsSync(draft.path) || (force && isCurrent)) return draft
+  if (text === undefined || !existsSync(draft.path) || mayReplace) return draft
   if (existingText(draft.path) === text) return { ...unwritten, title: 'unchanged' }
-  const hint = isCurrent
-    ? 'Record into another folder, or replace it with --force.'
-    : 'Only a fixture of the current generation can be replaced. Record into another folder.'
-  const message = 'another recording is already there'
-  return { ...unwritten, findings: [{ severity: 'error', code: 'fixture-exists', message, hint }] }
+  return { ...unwritten, findings: [gateFinding('fixture-exists')] }
 }
 
 function existingText(path: string): string {
@@ -108,9 +93,4 @@ function existingText(path: string): string {
   } catch (cause) {
     throw new CannotRunError(`Cannot read ${path}: ${(cause as Error).message}`, { cause })
   }
-}
-
-function possibleChild(file: string): Finding {
-  const message = 'this log has no readable header, so it was left out although it might be a child'
-  return { severity: 'warning', code: 'possible-child-unreadable', message, file }
 }

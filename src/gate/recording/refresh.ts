@@ -6,6 +6,7 @@ import { type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
 import { groupBy } from '../../report/collections.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
+import { gateFinding } from '../codes.ts'
 import { discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from '../fixtures/discovery.ts'
 import { fixtureName, type FixtureName, nameFindings, parseFixtureName } from '../fixtures/names.ts'
 import { failed, hasError, resultOf } from '../judgement.ts'
@@ -122,5 +123,5 @@ async function successorDraft(
 
 function skippedAsPinned(id: string, version: unknown): Result {
   const message = `its snapshot.yml pins the scenario to format v${JSON.stringify(version)}`
-  return resultOf(id, { findings: [{ severity: 'note', code: 'pinned', message }], details: { why: 'not-applicable' } })
+  return resultOf(id, { findings: [gateFinding('pinned', { message })], details: { why: 'not-applicable' } })
 }

@@ -6,6 +6,7 @@ import { isObject } from '../../format/json.ts'
 import type { Finding } from '../../report/model.ts'
 import { toLines } from '../../storage/encode.ts'
 import { errnoOf } from '../../storage/errors.ts'
+import { gateFinding } from '../codes.ts'
 import { idOf } from '../fixtures/discovery.ts'
 import type { Restored } from '../restore.ts'
 import { compareLogs } from './compare.ts'
@@ -16,8 +17,6 @@ export interface SnapshotSettings {
   dir: string
   update: boolean
 }
-
-const ACCEPT = 'If this is intended, accept it with --update-snapshots.'
 
 /** Line 1 has the header and the inherited cut, and each further line an event. */
 export function checkSnapshot(id: string, restored: Restored, { folder, dir, update }: SnapshotSettings): Finding[] {
@@ -45,13 +44,17 @@ function compareWith(path: string, text: string): Finding[] {
   } catch (error) {
     const errno = errnoOf(error)
     return errno === 'ENOENT'
-      ? [{ severity: 'error', code: 'snapshot-missing', message: 'this fixture has no snapshot yet', hint: ACCEPT }]
-      : [unusable(`the snapshot cannot be read (${errno ?? 'it is not one JSON object a line'})`)]
+      ? [gateFinding('snapshot-missing')]
+      : [
+          gateFinding('snapshot-unusable', {
+            message: `the snapshot cannot be read (${errno ?? 'it is not one JSON object a line'})`,
+          }),
+        ]
   }
   const differences = compareLogs(valuesOf(expected), valuesOf(parseLines(text)))
   return differences.map(({ index, ...difference }) => {
     const { line } = expected[index] ?? expected.at(-1)!
-    return { severity: 'error', code: 'snapshot-differs', ...difference, line, hint: ACCEPT }
+    return gateFinding('snapshot-differs', { ...difference, line })
   })
 }
 
@@ -76,13 +79,8 @@ function write(path: string, text: string): Finding {
   try {
     mkdirSync(dirname(path), { recursive: true })
     writeFileSync(path, text)
-    return { severity: 'note', code: 'snapshot-written', message: 'the snapshot was written' }
+    return gateFinding('snapshot-written')
   } catch (error) {
-    return unusable(`the snapshot cannot be written (${errnoOf(error)})`)
+    return gateFinding('snapshot-unusable', { message: `the snapshot cannot be written (${errnoOf(error)})` })
   }
-}
-
-function unusable(message: string): Finding {
-  const hint = 'Check its permissions, then restore it or write it again with --update-snapshots.'
-  return { severity: 'error', code: 'snapshot-unusable', message, hint }
 }

@@ -3,6 +3,7 @@
 import type { JsonObject } from '../../format/model.ts'
 import { type Access, eventsOf, type SessionPersistence } from '../../persistence/api.ts'
 import type { Finding } from '../../report/model.ts'
+import { gateFinding } from '../codes.ts'
 import type { Restored } from '../restore.ts'
 import { compareLogs } from '../snapshots/compare.ts'
 import type { Steps } from './steps.ts'
@@ -24,17 +25,14 @@ export async function exercise(
   const isListed = await steps.run('list()', async () =>
     (await persistence.list()).some(({ header }) => header.id === id),
   )
-  if (!isListed) {
-    const message = 'the catalog restores this fixture, but the provider does not list it'
-    return [{ severity: 'error', code: 'provider-omits', message, after: 'list()' }]
-  }
+  if (!isListed) return [gateFinding('provider-omits', { after: 'list()' })]
   for (const [access, after] of OPENINGS) {
     const observed = await steps.run(after, () => readAll(persistence, id, access))
     const [difference] = restored ? compareLogs(comparable(restored), observed) : []
     if (!difference) continue
     const { index: _index, message, ...members } = difference
     const said = `the provider reads something other than the catalog restores: ${message}`
-    return [{ severity: 'error', code: 'provider-differs', message: said, after, ...members }]
+    return [gateFinding('provider-differs', { message: said, after, ...members })]
   }
   return []
 }

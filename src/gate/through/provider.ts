@@ -6,18 +6,13 @@ import type { Adapter, Compression, StoredLog } from '../../persistence/adapter.
 import { CannotRunError } from '../../report/job.ts'
 import type { Finding } from '../../report/model.ts'
 import { plantLog } from '../../storage/encode.ts'
+import { gateFinding } from '../codes.ts'
 import { loadFixture } from '../fixtures/read.ts'
 import type { JudgeSettings } from '../judge.ts'
 import type { GateOptions } from '../options.ts'
 import type { Restored } from '../restore.ts'
 import { exercise } from './exercise.ts'
 import { Steps } from './steps.ts'
-
-const NEWER_THAN_PROVIDER: Finding = {
-  severity: 'note',
-  code: 'newer-than-provider',
-  message: 'it restores, but is in a newer format than the provider writes, so it was not opened there',
-}
 
 /** Unless the user chose a catalog, the one that the provider should agree with. */
 export function catalogBeside(adapter: Adapter, options: GateOptions): Promise<LoadedCatalog> {
@@ -41,7 +36,7 @@ export async function withProvider<Outcome>(
       const { header, rows } = await loadFixture(path, options)
       const log = { id: String(header.id), version: Number(header.version), header, rows }
       if (log.version > adapter.formatVersion)
-        return { findings: [NEWER_THAN_PROVIDER], details: { why: 'not-applicable' } }
+        return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
       for (const compression of adapter.files?.compressions ?? [undefined]) {
         const findings = await openIn({ adapter, shared, compression, log, restored }, options)
         if (findings.length > 0) return { findings, details: { opens: false } }

@@ -3,6 +3,7 @@
 import { setTimeout } from 'node:timers/promises'
 import type { Compression } from '../../persistence/adapter.ts'
 import type { Finding } from '../../report/model.ts'
+import { gateFinding } from '../codes.ts'
 
 export interface StepOptions {
   signal?: AbortSignal
@@ -59,7 +60,6 @@ export class Steps {
 
   private failure(error: unknown): Finding {
     const observed = String(error).replaceAll(this.options.scratchDir!, '<scratch>')
-    const message = 'the catalog restores this fixture, but the provider failed on it'
-    return { severity: 'error', code: 'provider-fails', message, after: this.latest, observed }
+    return gateFinding('provider-fails', { after: this.latest, observed })
   }
 }

@@ -99,7 +99,7 @@ describe('verdicts', () => {
       'passed',
       'passed',
       'passed',
-      'passed byte-order-mark',
+      'passed skipped-byte-order-mark',
     ])
   })
 
@@ -115,7 +115,7 @@ describe('verdicts', () => {
     ])
   })
 
-  test("another kernel's errors are told apart by name, and an outcome that is no artifact is not judged", async () => {
+  test("another kernel's errors are told apart by name, and an outcome that is no artifact fails", async () => {
     const answering = (finish: () => unknown) => ({
       catalog: { currentVersion: 7, createRestore: () => ({ decodeRow() {}, finish }) },
     })
@@ -133,7 +133,7 @@ describe('verdicts', () => {
         log(),
         answering(() => ({})),
       ),
-    ).toMatchObject({ status: 'failed', details: { verdict: 'not-judged' } })
+    ).toMatchObject({ status: 'failed' })
     expect(
       await only(
         log(),

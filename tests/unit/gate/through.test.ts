@@ -101,7 +101,7 @@ test('a store without files is planted through its hook, between setup and teard
       adapter.createStorage({ ...options, compression: 'none' })
     ),
     plant: (storage: any, stored: any) => plantLog(adapter.files.root(storage), stored, 'none'),
-    teardown: (shared: unknown) => calls.push(`stop ${shared}`),
+    teardown: (shared: unknown) => calls.push(`stop ${String(shared)}`),
   }
   expect(await findingsThrough(through)).toEqual([])
   expect(calls).toEqual(['server', 'stop server'])
