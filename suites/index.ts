@@ -12,6 +12,7 @@ import { headers } from './headers.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
 import { model } from './model/index.ts'
+import { projectionCache } from './projection-cache.ts'
 import { publication } from './publication.ts'
 import { races } from './races.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
@@ -41,6 +42,7 @@ export const checks: Check[] = [
   ...races,
   ...sourcePreservation,
   ...futureGeneration,
+  ...projectionCache,
 
   // Things that go wrong.
   ...tornTail,

@@ -7,6 +7,7 @@ import { eventMutants } from './events.ts'
 import { faultMutants } from './faults.ts'
 import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
+import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
 import { sessionMutants } from './sessions.ts'
 import { storeMutants } from './stores/index.ts'
@@ -21,4 +22,5 @@ export const mutants: Mutant[] = [
   ...damageMutants,
   ...publicationMutants,
   ...faultMutants,
+  ...projectionCacheMutants,
 ]

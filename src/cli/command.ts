@@ -18,8 +18,10 @@ export interface Invocation<Args, Options> {
 export interface CommandDefinition<Args = unknown[], Options = object> {
   name: string
   summary: string
-  /** False for a command that takes only the options about output: no selection and no baseline. */
+  /** False for a command that takes only the options about output: no selection, baseline or config. */
   selects?: false
+  /** For such a command that reads the config all the same. */
+  configured?: true
   /** Adds the command's own arguments and options. */
   declare(command: Command): unknown
   run(invocation: Invocation<Args, Options>): Promise<Report>

@@ -8,7 +8,7 @@ import { isNarrowed, outcomeOf } from '../report/outcome.ts'
 import { prepareBaseline } from './baseline.ts'
 import type { CommandDefinition } from './command.ts'
 import { live } from './lifetime.ts'
-import { type CommonOptions, repeatableArgs } from './options.ts'
+import { type CommonOptions, readsConfig, repeatableArgs } from './options.ts'
 import { planOutputs, writeOutputs } from './output.ts'
 import { createProgress } from './progress.ts'
 
@@ -17,7 +17,7 @@ export function execute(definition: CommandDefinition, command: Command): Promis
     const options = command.opts<CommonOptions>()
     const outputs = planOutputs(options)
     const cwd = process.cwd()
-    const config = definition.selects === false ? { dir: cwd } : await loadConfig(cwd, options.config)
+    const config = readsConfig(definition) ? await loadConfig(cwd, options.config) : { dir: cwd }
     const judge = await prepareBaseline(definition.name, options, config)
 
     const { only, shard, jobs, seed, verbose = false } = options

@@ -14,15 +14,16 @@ export interface CommonOptions extends Pick<JobOptions, 'only' | 'shard' | 'jobs
   verbose?: true
 }
 
-export function addCommonOptions(command: Command, { selects }: CommandDefinition): void {
-  if (selects !== false) {
+export function addCommonOptions(command: Command, definition: CommandDefinition): void {
+  command.optionsGroup('Common options:')
+  if (readsConfig(definition))
+    command.option('--config <file>', 'config file (default: the nearest conformance.config.*)')
+  if (definition.selects !== false) {
     command
-      .optionsGroup('Common options:')
       .option('--only <glob>', 'run only the ids that match (repeatable)', repeated)
       .option('--shard <i/n>', 'run share i of n; join the reports with merge', shard)
       .option('--jobs <n>', 'how many to run at once (default: one per core)', integer(1))
       .option('--seed <n>', 'seed for generated input', integer())
-      .option('--config <file>', 'config file (default: the nearest conformance.config.*)')
     addBaselineOptions(command)
   }
   command
@@ -31,6 +32,10 @@ export function addCommonOptions(command: Command, { selects }: CommandDefinitio
     .option('--reporter <name[=file]>', 'terminal, json, junit, github, markdown or html (repeatable)', repeated)
     .option('--out <file>', 'write the report there; the extension picks the default reporter')
     .option('--verbose', 'list every result, with notes and repeats')
+}
+
+export function readsConfig({ selects, configured }: CommandDefinition): boolean {
+  return configured ?? selects !== false
 }
 
 export function addBaselineOptions(command: Command): Command {

@@ -2,6 +2,7 @@
 
 import { statSync } from 'node:fs'
 import { extname, join, relative, sep } from 'node:path'
+import { isatty } from 'node:tty'
 import { CannotRunError } from '../report/job.ts'
 import type { Report } from '../report/model.ts'
 import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
@@ -71,7 +72,8 @@ export async function writeOutputs(
 function screen(): Pick<View, 'colour' | 'columns'> {
   const { stdout, env } = process
   const isForced = env.FORCE_COLOR !== undefined && !['0', 'false'].includes(env.FORCE_COLOR)
-  const colour = !env.NO_COLOR && (isForced || (stdout.isTTY && env.TERM !== 'dumb' && env.FORCE_COLOR === undefined))
+  const colour =
+    !env.NO_COLOR && (isForced || (isatty(stdout.fd) && env.TERM !== 'dumb' && env.FORCE_COLOR === undefined))
   return { colour, columns: stdout.columns || undefined }
 }
 

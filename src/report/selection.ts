@@ -1,9 +1,11 @@
 // Which items a job runs: `only` narrows them, then `shard` takes its share.
 
-import { createHash } from 'node:crypto'
-import picomatch from 'picomatch'
+import { createRequire } from 'node:module'
 import { CannotRunError, type JobOptions } from './job.ts'
 import type { Selection } from './model.ts'
+
+// Most runs have neither a glob nor a shard, and should not wait for what those need.
+const require = createRequire(import.meta.url)
 
 export class NothingSelectedError extends CannotRunError {}
 
@@ -58,6 +60,7 @@ export function idMatcher(patterns: readonly string[] = []): (id: string) => boo
   if (patterns.length === 0) return () => true
   const trimmed = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, '')).filter(Boolean)
   const globs = trimmed.filter((pattern) => /[*?[{]/.test(pattern)).flatMap((glob) => [glob, `${glob}/**`])
+  const picomatch: typeof import('picomatch') = require('picomatch')
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true, windows: false })
   // No wildcard matches `..`, with which the id of a fixture outside the project starts.
   return (id) =>
@@ -86,6 +89,7 @@ function isInFolder(id: string, folder: string): boolean {
 
 /** Equal slices of the ids in hash order: neighbours, which cost alike, spread out, and a new id moves few others. */
 function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullable<JobOptions['shard']>): Set<string> {
+  const { createHash }: typeof import('node:crypto') = require('node:crypto')
   const ranked = ids.map((id) => createHash('sha1').update(id).digest('hex') + id).toSorted()
   const boundary = (shards: number) => Math.ceil((shards * ids.length) / count)
   const share = ranked.slice(boundary(index - 1), boundary(index)).map((key) => key.slice(40))

@@ -5,6 +5,7 @@ export default defineCommand<[session: string, scenario: string], LogFlags & { r
   name: 'record',
   summary: 'Write a stored session and its children as fixtures; message text is kept',
   selects: false,
+  configured: true,
   declare(command) {
     addCatalogOptions(command)
       .argument('<session>', "a session's id, folder or log, or an unzipped export")

@@ -5,6 +5,7 @@ export default defineCommand<[scenarios: string[]], LogFlags>({
   name: 'refresh',
   summary: "Add the current generation beside each role's older fixtures",
   selects: false,
+  configured: true,
   declare(command) {
     addCatalogOptions(command).argument('[scenarios...]', "folders of fixtures (default: the config's gate.scenarios)")
     addLimitOptions(command)

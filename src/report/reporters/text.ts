@@ -2,8 +2,6 @@
 
 import type { Finding } from '../model.ts'
 
-export { formatKeyPath } from '../../format/wording.ts'
-
 // Controls, line separators, direction overrides, and what XML cannot hold: lone surrogates and two non-characters.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}\uFFFE\uFFFF]/gu
 
