@@ -6,17 +6,18 @@ export interface Span {
   text: string
 }
 
-const NAME = String.raw`[\p{L}\p{N}_.@~+%-]*[\p{L}\p{N}_~+-]`
+/** Repeats are bounded by what file systems allow, since a long match would exhaust the pattern's stack. */
+const NAME = String.raw`[\p{L}\p{N}_.@~+%-]{0,254}[\p{L}\p{N}_~+-]`
 /** A slash, a backslash, or as many as nested JSON turns one into. */
 const SEPARATOR = String.raw`(?:/|\\{1,8})`
 const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
 const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
-const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME})+`, 'gu')
+const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME}){1,255}`, 'gu')
 /** A string that is nothing but a path may have spaces in it. */
-const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]+[\\/][^\n]+$/g
+const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]{1,255}[\\/][^\n]{1,4096}$/g
 const HOME = /^(?:\/(?:home|Users)\/[^/\s]+|\/root(?=\/|$)|[A-Za-z]:[\\/]Users[\\/][^\\/]+)/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
-const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,}`, 'g')
+const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,255}`, 'g')
 
 export function spansOf(pattern: RegExp, text: string): Span[] {
   return Array.from(text.matchAll(pattern), ({ 0: found, index }) => ({

@@ -259,6 +259,11 @@ describe('tokens', () => {
     )
   })
 
+  test('a name of many megabytes is no path', () => {
+    const value = `/${'é中'.repeat(5e6)}`
+    expect(dataOf({ value }).value === value).toBe(true)
+  })
+
   test('keys are replaced too, in their order', () => {
     const data = JSON.parse(`{ "__proto__": 1, "${CWD}/a": "${CWD}", "z": 3 }`)
     expect(JSON.stringify(dataOf(data))).toBe('{"__proto__":1,"{{cwd}}/a":"{{cwd}}","z":3}')
