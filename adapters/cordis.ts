@@ -20,8 +20,8 @@ interface Context {
 
 /** As much of DSH's session store as we use. */
 interface SessionStore {
-  create(id: string): { append(type: string, data: unknown): unknown }
-  flush(session: unknown): Promise<unknown>
+  create(id: string): { append(type: string, data: unknown): void }
+  flush(session: unknown): Promise<void>
 }
 
 export interface CordisInstance extends Mounted {
@@ -42,7 +42,7 @@ export interface CordisOptions<Storage, Shared> extends Omit<Members<Storage, Sh
   /** The plugin, or the module that exports it. */
   plugin: unknown
   /** The plugin's config for a storage. Defaults to the storage itself. */
-  config?(storage: Storage): unknown
+  config?: (storage: Storage) => unknown
   /** Plugins to mount first, each alone or as `[plugin, config]`. DSH's session store among them unlocks `live`. */
   services?: readonly unknown[] | ((storage: Storage) => readonly unknown[])
   createStorage?: Members<Storage, Shared>['createStorage']
@@ -86,7 +86,9 @@ function plug(context: Context, plugin: unknown, config: unknown): PromiseLike<F
  */
 async function consume<Service>(context: Context, name: string): Promise<{ service?: Service; consumer: Fiber }> {
   let service: Service | undefined
-  const apply = (scope: Record<string, Service>) => void (service = scope[name])
+  const apply = (scope: Record<string, Service>) => {
+    service = scope[name]
+  }
   const consumer = await context.plugin({ name: 'conformance', inject: [name], apply })
   return { service, consumer }
 }
@@ -106,8 +108,8 @@ async function startLiveSession({ context }: CordisInstance, id: string): Promis
   if (!store) skip('needs-hook', 'list the session store (@deepseek-ai/dsh-session) under `services`', ['live'])
   const session = store.create(id)
   return {
-    announce: ({ type, data }) => void session.append(type, data),
-    flush: async () => void (await store.flush(session)),
+    announce: ({ type, data }) => session.append(type, data),
+    flush: () => store.flush(session),
     dispose: () => consumer.dispose(),
   }
 }

@@ -23,10 +23,10 @@ type DshAdapter = Adapter<DirectoryStorage>
  * takes any `{ root, compression }`. Rejects with a `CannotRunError` if DSH is absent or does not load.
  */
 export async function dshAdapter({ cwd = process.cwd() }: { cwd?: string } = {}): Promise<DshAdapter> {
-  const provider = findProvider(cwd)
+  const { provider, from } = findProvider(cwd)
   // Its peers are resolved from the provider itself: they must be the very copies that it imports.
   const load = (name: string) => importModule(name, { cwd: provider.directory, role: 'package' })
-  const plugin = await importModule(PROVIDER, { cwd, role: 'package' })
+  const plugin = await importModule(PROVIDER, { cwd: from, role: 'package' })
   const { Context } = await load('@deepseek-ai/cordis')
   const sessions = await load('@deepseek-ai/dsh-session')
   const adapter: DshAdapter = cordisAdapter({
@@ -50,13 +50,15 @@ export async function dshAdapter({ cwd = process.cwd() }: { cwd?: string } = {})
   }
 }
 
-function findProvider(cwd: string): Package {
-  const provider = findInstalledPackage(PROVIDER, cwd)
+/** Where only DSH itself was installed, pnpm keeps the provider out of the top-level node_modules. */
+function findProvider(cwd: string): { provider: Package; from: string } {
+  const from = findInstalledPackage(PROVIDER, cwd) ? cwd : join(cwd, 'node_modules/.pnpm')
+  const provider = findInstalledPackage(PROVIDER, from)
   if (!provider) throw new CannotRunError(`${PROVIDER} is not installed in ${cwd}. Install it, or run where DSH is.`)
   if (!('zstdCompress' in zlib)) {
     throw new CannotRunError(`DSH's provider needs Node 22.15 or later, for Zstandard; this is ${process.version}.`)
   }
-  return provider
+  return { provider, from }
 }
 
 function formatVersionOf({ SESSION_FORMAT_VERSION: version }: ModuleExports): number {

@@ -4,8 +4,8 @@ import type { StarterFactory } from './starter.ts'
 
 const provider =
   (kind: keyof typeof import('./providers.ts').examples): StarterFactory =>
-  async (place) =>
-    (await import('./providers.ts')).providerStarter(kind, place)
+  async ({ dir }) =>
+    (await import('./providers.ts')).providerStarter(kind, dir)
 
 export const kinds = {
   basic: { summary: 'the smallest adapter, for a provider on any storage', start: provider('basic') },

@@ -31,7 +31,7 @@ export const examples = {
   port: { folder: 'port', adapter: 'adapter.ts', others: ['port.py', 'provider.py'] },
 } satisfies Record<string, Example>
 
-export async function providerStarter(kind: keyof typeof examples, { dir = 'conformance' }): Promise<Starter> {
+export async function providerStarter(kind: keyof typeof examples, dir = 'conformance'): Promise<Starter> {
   const { folder, adapter, others = [], packages = [], before }: Example = examples[kind]
   const manifest = createRequire(import.meta.url).resolve('dsh-session-conformance/package.json')
   const files: Starter['files'] = {}

@@ -4,8 +4,9 @@ import { check } from '../../src/harness/check.ts'
 import { prefixOf, refuses, rejectionOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { extend, loadFresh, store } from '../support/sessions.ts'
+import { loadFresh, store } from '../support/sessions.ts'
 import { failedWrite } from './outage.ts'
+import { takeOver } from './waiting.ts'
 
 export const failedWrites = [
   check('failed-writes/append-is-not-acknowledged', {
@@ -25,7 +26,11 @@ export const failedWrites = [
       const hint = 'A failed write may be lost, but it must not harm what was stored before it.'
       const { events } = await succeeds(loadFresh(context, ID), hint)
       prefixOf(events, turns(2), turn(1).length, hint)
-      await succeeds(extend(await context.mount(), ID, turns(3).slice(events.length)), hint)
+      const next = await succeeds(takeOver(context, await context.mount()), hint)
+      await succeeds(
+        next.append(turns(3).slice(events.length)).then(() => next.close()),
+        hint,
+      )
       same('events', (await loadFresh(context, ID)).events, turns(3), hint)
     },
   }),

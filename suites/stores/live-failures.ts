@@ -4,11 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { succeeds } from '../support/expect.ts'
-import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { announce, holds, liveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
 import { failedWrite } from './outage.ts'
-import { eventually } from './waiting.ts'
+import { eventually, takeOver } from './waiting.ts'
 
 /** Stores one turn in the background, to learn how long to wait for a write that will leave no trace. */
 async function afterOneTurn(context: CheckContext) {
@@ -74,7 +73,7 @@ export const liveFailures = [
 
       await failedWrite(context, provider, turns(2), () => announce(session, turn(2)).then(() => handle.close()))
 
-      await succeeds(provider.open(ID, 'write'), 'Release the claim and the lock in a finally block of close.')
+      await succeeds(takeOver(context, provider), 'Release the claim and the lock in a finally block of close.')
     },
   }),
 ]

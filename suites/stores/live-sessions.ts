@@ -34,6 +34,6 @@ export async function holds(
   hint: string,
   id = ID,
 ): Promise<void> {
-  const untimed = (log: SessionEvent[]) => log.map(({ time: _, ...event }) => event)
+  const untimed = (log: SessionEvent[]) => log.map((event) => ({ ...event, time: 0 }))
   same('events', untimed((await succeeds(load(provider, id), hint)).events), untimed(events), hint)
 }

@@ -152,7 +152,8 @@ export const storedHistory = [
       await provider.dispose()
 
       const later = await context.mount()
-      await refuses(load(later, ID), String(name), 'Leave a refused log as it is: do not delete, reset or repair it.')
+      const leave = 'Leave a refused log as it is: do not delete, reset or repair it.'
+      same("the refusal's name", (await rejects(load(later, ID), leave)).name, name, leave)
       const hint = 'One log that cannot be read must not hide the others. Leave it out of list, or list its header.'
       same('the neighbour is listed', (await succeeds(listedIds(later), hint)).includes('neighbour'), true, hint)
       same('events', (await succeeds(load(later, 'neighbour'), hint)).events, samples.turns(1), hint)

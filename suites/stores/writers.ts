@@ -7,12 +7,10 @@ import { ALREADY_OWNED, refuses, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { extend, load, loadFresh, readAll } from '../support/sessions.ts'
-import { eventually } from './waiting.ts'
+import { takeOver } from './waiting.ts'
 
 /** For the system to tell a server, or a port behind the killed process, that its client has gone. */
 const NOTICE_OF_DEATH_MS = 1000
-/** Well inside the timeout of a check, which each stretch starts again. */
-const STRETCH_MS = 10_000
 
 const EXCLUDE =
   'Hold a lock in the storage itself from the first write or the write open until close, or declare ' +
@@ -25,16 +23,6 @@ async function own(context: CheckContext, holder: SessionPersistence): Promise<S
   await handle.append(turn(1))
   await handle.flush()
   return handle
-}
-
-async function takeOver(context: CheckContext, rival: SessionPersistence, limitMs: number): Promise<SessionHandle> {
-  try {
-    return await eventually(Math.min(limitMs, STRETCH_MS), () => rival.open(ID, 'write'))
-  } catch (error) {
-    if (limitMs <= STRETCH_MS) throw error
-    context.tried()
-    return takeOver(context, rival, limitMs - STRETCH_MS)
-  }
 }
 
 export const writers = [
@@ -76,7 +64,7 @@ export const writers = [
       await holder.kill()
 
       const hint = `Tie the lock to the holder's connection or process, or let it expire within takeoverMs (${takeoverMs}).`
-      const handle = await succeeds(takeOver(context, rival, takeoverMs + NOTICE_OF_DEATH_MS), hint)
+      const handle = await succeeds(takeOver(context, rival, NOTICE_OF_DEATH_MS), hint)
       const { turn } = await samplesFor(context)
       same('events', await readAll(handle), turn(1), 'Commit before flush resolves.')
       await succeeds(handle.append(turn(2)), hint)

@@ -47,7 +47,7 @@ describe('a release with handles', () => {
     } } }), config)
   }`
 
-  function release(version: number, provider: string) {
+  function release(version: number, provider: string, folder = 'node_modules') {
     const sources = {
       'dsh-session-persistence-jsonl': provider,
       'dsh-session': `export { default } from ${JSON.stringify(sessionStore)}; export const SESSION_FORMAT_VERSION = ${version}`,
@@ -57,10 +57,10 @@ describe('a release with handles', () => {
     }
     const files = Object.entries(sources).flatMap(([name, source]) => [
       [
-        `node_modules/@deepseek-ai/${name}/package.json`,
+        `${folder}/@deepseek-ai/${name}/package.json`,
         JSON.stringify({ name, version: '9.9.9', type: 'module', main: 'index.js' }),
       ],
-      [`node_modules/@deepseek-ai/${name}/index.js`, source],
+      [`${folder}/@deepseek-ai/${name}/index.js`, source],
     ])
     return project(['@deepseek-ai/cordis'], Object.fromEntries(files))
   }
@@ -82,6 +82,12 @@ describe('a release with handles', () => {
       expect.arrayContaining(['plugin/errors-are-dsh-classes/raw', 'live/barrier-stores-the-buffer/close/raw']),
     )
     expect(passed.some((id) => id.startsWith('lease/excludes-other-instance'))).toBe(publishes === 'on-write-open')
+  })
+
+  test('is found where pnpm keeps the dependencies of dependencies', async () => {
+    const cwd = release(4, `${apply('on-write-open')}\n${asClass}`, 'node_modules/.pnpm/node_modules')
+    const { report } = await cliReport(['run', 'dsh', ...only('plugin/errors*/raw')], { cwd, node })
+    expect(report.summary.passed).toBe(1)
   })
 
   test('that publishes on a read open by mistake is not taken for an earlier release', async () => {

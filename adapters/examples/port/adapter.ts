@@ -5,4 +5,4 @@ import { stdioAdapter } from 'dsh-session-conformance/adapters'
 
 const python = process.platform === 'win32' ? 'python' : 'python3'
 
-export default () => stdioAdapter({ command: `${python} port.py`, cwd: fileURLToPath(new URL('.', import.meta.url)) })
+export default stdioAdapter({ command: `${python} port.py`, cwd: fileURLToPath(new URL('.', import.meta.url)) })

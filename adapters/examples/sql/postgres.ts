@@ -63,6 +63,8 @@ export default defineAdapter({
   writers: { exclusion: 'cross-process', takeoverMs: 1000 },
   async failWrites(_storage, { db }) {
     await db.query('SET default_transaction_read_only = on')
-    return async () => void (await db.query('SET default_transaction_read_only = off'))
+    return async () => {
+      await db.query('SET default_transaction_read_only = off')
+    }
   },
 })

@@ -33,6 +33,8 @@ export default defineAdapter({
   writers: { exclusion: 'instance' },
   async failWrites(_storage, { db }) {
     await db.query('PRAGMA query_only = ON')
-    return async () => void (await db.query('PRAGMA query_only = OFF'))
+    return async () => {
+      await db.query('PRAGMA query_only = OFF')
+    }
   },
 })

@@ -67,7 +67,9 @@ class Router {
       this.writers.set(opened.id, writer)
       return { close: () => writer.close().finally(() => this.writers.delete(opened.id)) }
     }
-    const flush = async () => void (await Promise.all([...this.writers.values()].map((writer) => writer.flush())))
+    const flush = async () => {
+      for (const writer of this.writers.values()) await writer.flush()
+    }
     this.persistence = wrapService(real.persistence, { handle, service: () => ({ flush }) }, undefined)
   }
 

@@ -111,7 +111,7 @@ describe('an unruly port', () => {
   test.runIf(process.platform === 'linux')('that hangs does not outlive a harness that is killed', async () => {
     const cwd = scratch()
     const script = `
-      import { stdioAdapter } from '${pathToFileURL(join(repository, 'dist/adapters/index.js'))}'
+      import { stdioAdapter } from '${pathToFileURL(join(repository, 'dist/adapters/index.js')).href}'
       await (await stdioAdapter({ command: process.argv[1] })).mount({ storage: null })`
     const harness = spawn(process.execPath, ['--input-type=module', '-e', script, port('unruly.mjs', 'hangs')], { cwd })
     const pid = await vi.waitUntil(
