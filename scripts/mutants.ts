@@ -15,7 +15,7 @@ function print({ name, rule, caughtBy }: Quarry): void {
   console.log([`${rule} ${name}`, ...(caughtBy.length > 0 ? caughtBy : ['NOT CAUGHT'])].join('\n    '))
 }
 
-await build()
+await build({ logLevel: 'error' })
 const quarries = await hunt(chosen, { onQuarry: print })
 
 const escaped = quarries.filter(({ caughtBy }) => caughtBy.length === 0)

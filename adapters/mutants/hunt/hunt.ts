@@ -23,16 +23,20 @@ export interface HuntOptions {
 const PURSUIT_TIMEOUT_MS = 240_000
 
 export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: HuntOptions = {}): Promise<Quarry[]> {
-  const filename = pathToFileURL(createRequire(import.meta.url).resolve('#built/adapters/mutants/hunt/hunter.entry')).href
+  const filename = pathToFileURL(
+    createRequire(import.meta.url).resolve('#built/adapters/mutants/hunt/hunter.entry'),
+  ).href
   const jobs = availableParallelism()
   const pool = new Tinypool({ filename, runtime: 'child_process', minThreads: jobs, maxThreads: jobs })
   const proven = new Set<string>()
 
   const pursue = async ({ name, rule }: Mutant): Promise<Quarry> => {
     const pursuit: Pursuit = { name, rule, lastResort: thrifty ? [...proven] : [] }
-    const caughtBy = (await pool.run(pursuit, { signal: AbortSignal.timeout(PURSUIT_TIMEOUT_MS) }).catch((cause: unknown) => {
-      throw new Error(`The checks gave no verdict on the mutant ${name}.`, { cause })
-    })) as string[]
+    const caughtBy = (await pool
+      .run(pursuit, { signal: AbortSignal.timeout(PURSUIT_TIMEOUT_MS) })
+      .catch((cause: unknown) => {
+        throw new Error(`The checks gave no verdict on the mutant ${name}.`, { cause })
+      })) as string[]
     for (const id of caughtBy) proven.add(id)
     onQuarry?.({ name, rule, caughtBy })
     return { name, rule, caughtBy }
@@ -41,6 +45,7 @@ export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: Hu
     const limit = pLimit(jobs)
     return await Promise.all(mutants.map((mutant) => limit(pursue, mutant)))
   } finally {
-    await pool.destroy()
+    // Idle workers do not keep this process alive, so it could end in the middle of waiting for them.
+    void pool.destroy()
   }
 }
