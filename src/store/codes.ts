@@ -78,7 +78,7 @@ export const STORE_CODES = {
     severity: 'warning',
     intact: true,
     meaning: 'An older generation has events that the one DSH reads lacks.',
-    hint: 'An older DSH went on writing after the migration. Keep both files, and use one DSH release for this store.',
+    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. Keep both files, and use one DSH release for this store.',
   },
   'catalogs-disagree': {
     severity: 'warning',

@@ -8,7 +8,7 @@ export const PROVIDER: Layer = { stage: 'provider' }
 export const PROVIDER_CODES = {
   'header-incomplete': {
     meaning: 'The file is empty, or ends inside its header.',
-    hint: 'The file holds no events. Restore it from a backup, or move it out of the store.',
+    hint: 'Keep the file unless it is empty: an editor may only have changed its line endings. Restore it from a backup if you have one.',
   },
   'retired-header-field': {
     meaning: 'The header has sandboxMode or approvalPolicy, which only builds before the first release wrote.',

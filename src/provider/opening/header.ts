@@ -30,7 +30,8 @@ export async function readLogHeader(policy: Policy, file: LogFile, source: ByteS
 }
 
 export function refuseHeaderless(): never {
-  raise(providerFault('header-incomplete', 'the file has no complete header'), PROVIDER, HEADER_LINE)
+  const message = 'the file has no complete header: it is empty, cut short, or has no newline (LF) after its first line'
+  raise(providerFault('header-incomplete', message), PROVIDER, HEADER_LINE)
 }
 
 /** Throws what `refusalFrom` reads. */

@@ -14,7 +14,7 @@ import { type Store, type StoreOptions, surveyStore } from '../survey.ts'
 import { policiesFor } from './catalogs.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
 import { judgeSession, type SessionTask } from './session.ts'
-import { StoreFaults, strayResult } from './store-faults.ts'
+import { type JudgedProvider, StoreFaults, strayResult } from './store-faults.ts'
 
 export type AuditOptions = StoreOptions & CatalogOptions
 
@@ -39,9 +39,9 @@ export async function auditEntries(
   store: Store,
   ids: readonly string[],
   catalog: LoadedCatalog,
-  options: StoreOptions,
+  options: StoreOptions & { provider?: JudgedProvider },
 ): Promise<Result[]> {
-  const { limits, jobs, signal, onProgress } = options
+  const { limits, jobs, signal, onProgress, provider = 'dsh' } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
@@ -56,7 +56,7 @@ export async function auditEntries(
     signal,
     onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
   })
-  const faults = new StoreFaults(store, sessions, policies.deciding)
+  const faults = new StoreFaults(store, sessions, policies.deciding, provider)
   const results = [
     ...verdicts.map((verdict, index) => faults.resultFor(tasks[index]!, verdict)),
     ...store.strays.map(strayResult),

@@ -94,7 +94,7 @@ async function open(
     opens: true,
     resumes: refusals.length === 0,
     events: log.eventCount,
-    findings: [...abridged(refusals.map(resumeFinding)), ...tailFindings(log)],
+    findings: [...abridged(refusals.map(resumeFinding)), ...tailFindings(file, log)],
   }
 }
 
@@ -117,10 +117,12 @@ async function explain(
   return [...abridged(findings), ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : [])]
 }
 
-function tailFindings({ tail, lines }: RestoredLog): Finding[] {
+function tailFindings({ compression }: LogFile, { tail, lines }: RestoredLog): Finding[] {
   if (!tail) return []
   if (tail.dropped) return [droppedRows(tail.dropped, lines)]
-  return [storeFinding('torn-tail', 'the last write is incomplete', { line: lines + 1 })]
+  const message =
+    compression === 'zstd' ? 'the last frame is incomplete' : 'the last line has no newline, so DSH leaves it out'
+  return [storeFinding('torn-tail', message, { line: lines + 1 })]
 }
 
 function droppedRows({ message, line = 1, seq, eventType, keyPath }: Refusal, lines: number): Finding {

@@ -15,16 +15,21 @@ const STOPS_LISTING = 'This stops DSH from listing any session'
 const STOPS_EVERYTHING = 'This stops DSH from listing or opening any session'
 const ENCODINGS = { none: 'plain (.jsonl)', zstd: 'Zstandard (.jsonl.zstd)' }
 
+/** Unlike DSH's provider, ours lists past a bad entry. */
+export type JudgedProvider = 'dsh' | 'reference'
+
 export class StoreFaults {
   readonly #store: Store
   readonly #policy: Policy
+  readonly #provider: JudgedProvider
   readonly #namesakes: Map<string, HeadedSession[]>
   /** The first entry that makes every call of DSH's provider fail. */
   readonly #stopsEverything: string | undefined
   /** The first entry that makes its `list` fail. */
   readonly #stopsListing: string | undefined
 
-  constructor(store: Store, sessions: readonly HeadedSession[], policy: Policy) {
+  constructor(store: Store, sessions: readonly HeadedSession[], policy: Policy, provider: JudgedProvider) {
+    this.#provider = provider
     this.#store = store
     this.#policy = policy
     this.#namesakes = groupBy(sessions, ({ directory }) => basename(directory))
@@ -100,7 +105,7 @@ export class StoreFaults {
         storeFinding('blocked-by-store', `the log is sound, but DSH opens nothing because of ${this.#stopsEverything}`),
       ]
     }
-    if (!this.#stopsListing || !dependsOnChildren(this.#policy, file)) return []
+    if (!this.#stopsListing || this.#provider === 'reference' || !dependsOnChildren(this.#policy, file)) return []
     const message = `the log is sound, but DSH lists the store to migrate it, and that fails because of ${this.#stopsListing}`
     return [storeFinding('blocked-by-store', message)]
   }
@@ -141,7 +146,8 @@ function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Find
         file: id,
       }),
     )
-  if (isFromWindows) notes.push(storeFinding('windows-session', 'the session is judged as it would be on Windows'))
+  if (isFromWindows)
+    notes.push(storeFinding('windows-session', 'the session was written on Windows, and opens only there'))
   return notes
 }
 

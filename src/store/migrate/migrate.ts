@@ -6,14 +6,13 @@ import { basename, join } from 'node:path'
 import pLimit from 'p-limit'
 import { membersOf } from '../../format/json.ts'
 import type { SessionPersistence } from '../../persistence/api.ts'
-import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
+import { createReport, type Report } from '../../report/model.ts'
 import { select } from '../../report/selection.ts'
 import { decodeSessionId, generationFileName } from '../../storage/layout.ts'
 import { auditEntries, idsIn } from '../audit/audit.ts'
-import { isResumeFinding } from '../audit/resuming.ts'
-import { storeFinding } from '../codes.ts'
 import { type StoredSession, surveyStore } from '../survey.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
+import { actualOutcome, alreadyCurrent, type Failure, predictedOutcome, strayOutcome } from './outcomes.ts'
 
 /** After the first round sessions go one at a time, so that only another process can change a source. */
 const RETRIES = 2
@@ -23,14 +22,6 @@ export interface MigrateOptions extends MigratorOptions {
   dryRun?: boolean
 }
 
-type Outcome = 'already-current' | 'published' | 'would-publish' | 'held' | 'passed-over' | 'failed'
-
-/** Why a write open did not publish. */
-interface Failure {
-  name: unknown
-  message: string
-}
-
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
 export async function migrate(options: MigrateOptions = {}): Promise<Report> {
   const store = surveyStore(options)
@@ -38,29 +29,27 @@ export async function migrate(options: MigrateOptions = {}): Promise<Report> {
   const { formatVersion } = migrator.subject
   const { selected, selection } = select(idsIn(store), (id) => id, options)
   const sessions = new Map(store.sessions.map((session) => [session.id, session]))
-  const open = selected.filter((id) => sessions.get(id)?.selected.version !== formatVersion)
+  const due = selected.filter((id) => sessions.get(id)?.selected.version !== formatVersion)
 
-  // The provider says neither what it drops from a log nor more than one reason why it refuses one.
-  const audits = await auditEntries(
-    store,
-    open,
-    migrator.catalog,
-    options.dryRun ? options : { ...options, onProgress: undefined },
-  )
-  const failures = options.dryRun
-    ? undefined
-    : await publishAll(
-        migrator,
-        open.flatMap((id) => sessions.get(id) ?? []),
-        options,
-      )
-  const outcomes = new Map(
-    audits.map((audited) => [audited.id, outcomeOf(audited, sessions.has(audited.id), failures)]),
-  )
-  const results = selected.map(
-    (id) => outcomes.get(id) ?? resultOf({ id, details: { sourceVersion: formatVersion } }, 'already-current', []),
-  )
-  return createReport('migrate', { ...migrator.subject, ...(options.dryRun && { dryRun: true }) }, results, selection)
+  // A provider says neither what it drops from a log nor more than one reason why it refuses one.
+  const { dryRun, onProgress } = options
+  const { catalog, provider } = migrator
+  const audits = await auditEntries(store, due, catalog, {
+    ...options,
+    provider,
+    onProgress: dryRun ? onProgress : undefined,
+  })
+  const dueSessions = due.flatMap((id) => sessions.get(id) ?? [])
+  const failures = dryRun ? undefined : await publishAll(migrator, dueSessions, options)
+
+  const auditOf = new Map(audits.map((audited) => [audited.id, audited]))
+  const results = selected.map((id) => {
+    const audited = auditOf.get(id)
+    if (!audited) return alreadyCurrent(id, formatVersion)
+    if (!sessions.has(id)) return strayOutcome(audited)
+    return failures ? actualOutcome(audited, failures.get(id)) : predictedOutcome(audited)
+  })
+  return createReport('migrate', { ...migrator.subject, ...(dryRun && { dryRun }) }, results, selection)
 }
 
 async function publishAll(
@@ -114,58 +103,5 @@ async function publish(
   } catch (error) {
     const { name, message = error } = membersOf(error)
     return { name, message: String(message) }
-  }
-}
-
-/** `failures` is absent in a dry run. */
-function outcomeOf(audited: Result, isSession: boolean, failures: Map<string, Failure> | undefined): Result {
-  const { id, findings, details, status } = audited
-  if (!isSession) return resultOf(audited, status === 'failed' ? 'failed' : 'passed-over', findings)
-  if (!failures)
-    return resultOf(
-      audited,
-      details.resumes ? 'would-publish' : 'failed',
-      details.resumes ? findings : blocking(findings),
-    )
-  const failure = failures.get(id)
-  if (!failure)
-    return resultOf(
-      audited,
-      'published',
-      findings.filter(({ severity }) => severity !== 'error'),
-    )
-  if (failure.name === 'SessionAlreadyOwnedError') {
-    return resultOf(audited, 'held', [storeFinding('session-held', 'another process is writing to the session')])
-  }
-  const reported = storeFinding(
-    'migration-failed',
-    failure.message,
-    details.resumes === false ? { severity: 'note' } : {},
-  )
-  return resultOf(audited, 'failed', [...(details.resumes === false ? blocking(findings) : findings), reported])
-}
-
-/** What keeps a session from being resumed also keeps its successor from being published. */
-function blocking(findings: Finding[]): Finding[] {
-  return findings.map((finding) => (isResumeFinding(finding) ? { ...finding, severity: 'error' } : finding))
-}
-
-function resultOf({ id, details }: Pick<Result, 'id' | 'details'>, outcome: Outcome, findings: Finding[]): Result {
-  const { state, sourceVersion } = details
-  if (outcome === 'held')
-    return {
-      id,
-      title: outcome,
-      status: 'skipped',
-      findings,
-      details: { outcome, sourceVersion, why: 'not-applicable' },
-    }
-  const isFailed = outcome === 'failed'
-  return {
-    id,
-    title: outcome,
-    status: isFailed ? 'failed' : 'passed',
-    findings,
-    details: { outcome, sourceVersion, ...(isFailed && { state }) },
   }
 }

@@ -7,6 +7,7 @@ import type { Adapter, Mounted } from '../../persistence/adapter.ts'
 import { JsonlProvider } from '../../provider/provider.ts'
 import { CannotRunError } from '../../report/job.ts'
 import type { Subject } from '../../report/model.ts'
+import type { JudgedProvider } from '../audit/store-faults.ts'
 import type { Store, StoreOptions } from '../survey.ts'
 
 export interface MigratorOptions extends StoreOptions {
@@ -20,6 +21,7 @@ export interface Migrator {
   subject: Subject & { formatVersion: number }
   /** The nearest that there is to the provider's own. */
   catalog: LoadedCatalog
+  provider: JudgedProvider
   mount(): Promise<Mounted>
 }
 
@@ -39,7 +41,12 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
       const persistence = new JsonlProvider({ root, compression, limits, catalog: catalog.module })
       return { persistence, dispose: () => persistence.dispose() }
     }
-    return { subject: { ...catalog.subject, formatVersion: catalog.catalog.currentVersion }, catalog, mount }
+    return {
+      subject: { ...catalog.subject, formatVersion: catalog.catalog.currentVersion },
+      catalog,
+      provider: 'reference',
+      mount,
+    }
   }
 
   const adapter = await loadAdapter(source, cwd).catch((cause: unknown) => {
@@ -51,7 +58,7 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
   checkFit(adapter, storage)
   const { name, formatVersion } = adapter
   const catalog = await openCatalog({ catalog: adapter.catalog ?? 'reference' }, formatVersion)
-  return { subject: { name, formatVersion }, catalog, mount: () => mountAdapter(adapter, storage) }
+  return { subject: { name, formatVersion }, catalog, provider: 'dsh', mount: () => mountAdapter(adapter, storage) }
 }
 
 function checkFit({ name, formatVersion, files }: Adapter, storage: Pick<Store, 'root' | 'compression'>): void {

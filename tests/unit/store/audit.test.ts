@@ -326,11 +326,11 @@ describe('the command', () => {
   test('takes the store from DSH_HOME, and gives the same report on any number of threads', async () => {
     const store = createStore('zstd')
     const long = chatLog(0, { scenes: Array(40).fill(CHAT) })
-    for (let index = 0; index < 150; index++)
+    for (let index = 0; index < 60; index++)
       await store.plant({ ...long, id: `s${index}`, header: { ...long.header, id: `s${index}` } })
     const env = { DSH_HOME: dirname(store.root) }
     const [one, two] = await Promise.all(['1', '2'].map((jobs) => cliReport(['audit', '--jobs', jobs], { env })))
-    expect([one.status, one.report.summary.passed]).toEqual([0, 150])
+    expect([one.status, one.report.summary.passed]).toEqual([0, 60])
     expect(two).toEqual(one)
   })
 

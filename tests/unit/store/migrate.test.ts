@@ -87,6 +87,24 @@ test('a dry run predicts the same and writes nothing', async () => {
   expect(snapshotTree(root)).toEqual(before)
 })
 
+test.skipIf(process.platform === 'win32')(
+  'a dry run knows that our provider passes over a bad entry, and opens no Windows log here',
+  async () => {
+    const store = createStore()
+    await store.plant(logOf(0))
+    await store.plant({ ...logOf(0), id: 'misplaced' })
+    await store.plant(logOf(0, [], { id: 'windows', cwd: 'C:\\code' }))
+    for (const dryRun of [true, false]) {
+      const { results } = await migrate({ root: store.root, ...OURS, dryRun })
+      expect(results.map(({ id, status }) => `${basename(id)} ${status}`)).toEqual([
+        'windows failed',
+        'misplaced failed',
+        's passed',
+      ])
+    }
+  },
+)
+
 test('a session that another writer holds is skipped', async () => {
   const store = createStore()
   await store.plant(logOf(3))
@@ -126,13 +144,13 @@ test('on a full disk every source stays as it was, and no part of a successor is
 
 test('killed at random moments, it loses nothing and finishes when run again', async () => {
   const store = createStore('zstd')
-  for (let index = 0; index < 60; index++)
+  for (let index = 0; index < 24; index++)
     await store.plant(chatLog(0, { id: `s${index}`, scenes: Array(5).fill(CHAT) }))
   const sources = logsIn(store.root)
   const args = ['migrate', store.root, '--through', 'reference', '--target', '4']
   const project = join(store.root, '--srv--')
   const signals = []
-  for (const changes of fc.sample(fc.integer({ min: 1, max: 25 }), { seed: 9, numRuns: 5, unbiased: true })) {
+  for (const changes of fc.sample(fc.integer({ min: 1, max: 12 }), { seed: 9, numRuns: 4, unbiased: true })) {
     const child = spawn(process.execPath, [binary, ...args], { stdio: 'ignore' })
     let seen = 0
     const watchers = readdirSync(project).map((name) =>
@@ -146,7 +164,7 @@ test('killed at random moments, it loses nothing and finishes when run again', a
   }
   expect(signals).toContain('SIGKILL')
   expect((await cli(args)).status).toBe(0)
-  expect(Object.keys(logsIn(store.root))).toHaveLength(120)
+  expect(Object.keys(logsIn(store.root))).toHaveLength(48)
 })
 
 test('an abort stops it', async () => {

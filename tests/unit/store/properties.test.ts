@@ -14,6 +14,7 @@ const isUserMessage = ({ type, data }: any) => type === 'user/message' && data.s
 
 /** Each spoils one row in a way that says nothing about any other, in the versions that refuse it. */
 const FAULTS = [
+  { code: 'invalid-value', from: 3, upTo: 4, fits: isUserMessage, plant: (row: any) => (row.data.id = 7) },
   {
     code: 'unexpected-member',
     upTo: 2,
@@ -49,11 +50,13 @@ test('exactly the faults that were planted in a log are reported', async () => {
     async (generated, compression, picks) => {
       const log = structuredClone(generated)
       const places = log.rows.flatMap((row, index) =>
-        FAULTS.filter(({ fits, upTo }) => log.version <= upTo && fits(row)).map((fault) => ({
-          row,
-          line: index + 2,
-          fault,
-        })),
+        FAULTS.filter(({ fits, from = 0, upTo }) => log.version >= from && log.version <= upTo && fits(row)).map(
+          (fault) => ({
+            row,
+            line: index + 2,
+            fault,
+          }),
+        ),
       )
       fc.pre(places.length > 0)
       const chosen = [...new Set(picks.map((pick) => places[pick % places.length]))].sort((a, b) => a.line - b.line)
@@ -71,6 +74,18 @@ test('exactly the faults that were planted in a log are reported', async () => {
   )
   await fc.assert(property, { seed: 7, numRuns: 120 })
   expect(planted).toBeGreaterThan(200)
+})
+
+test('a store that was only migrated raises no alarm', async () => {
+  const property = fc.asyncProperty(fc.integer({ min: 0, max: 3 }).chain(sessions), async (log) => {
+    const store = createStore()
+    await store.plant(log)
+    await (await store.mount().open(log.id, 'write')).close()
+    expect((await audit({ root: store.root, target: 4 })).results).toMatchObject([
+      { details: { state: 'current' }, findings: [] },
+    ])
+  })
+  await fc.assert(property, { seed: 9, numRuns: 40 })
 })
 
 const rowEdits: ((rows: any[], index: number) => unknown)[] = [
