@@ -13,6 +13,8 @@ export interface Cause {
   occurrences: Group<Occurrence>
   /** Each once, though it may have the cause in several places. */
   results: Result[]
+  /** What all the occurrences say, as words to search for. */
+  words: string
 }
 
 /** The causes of one severity, the commonest first. What the baseline expects, and why a check was skipped, are left out. */
@@ -22,8 +24,13 @@ export function causesOf(report: Report, severity: Finding['severity']): Cause[]
     .filter(({ status }) => status === 'failed' || status === 'passed')
     .flatMap((result) => result.findings.map((finding) => ({ result, finding })))
     .filter(({ finding }) => finding.severity === severity)
-  return [...groupBy(occurrences, ({ result, finding }) => causeKey(finding, partOf(result).command)).values()]
-    .map((group) => ({ occurrences: group, results: [...new Set(group.map(({ result }) => result))] }))
+  const wordsOf = ({ result, finding }: Occurrence) => tellingWords(finding, partOf(result).command)
+  return [...groupBy(occurrences, (each) => `${each.finding.intact} ${wordsOf(each)}`).values()]
+    .map((group) => ({
+      occurrences: group,
+      results: [...new Set(group.map(({ result }) => result))],
+      words: wordsOf(group[0]),
+    }))
     .toSorted((a, b) => b.results.length - a.results.length)
 }
 
@@ -43,8 +50,8 @@ export function problemsOf(report: Report): Cause[] {
 }
 
 /** Most rules have a code each. Checks share theirs, as do a foreign catalog's errors, so there the wording counts. */
-function causeKey({ code, eventType, plugin, intact, message }: Finding, command: string): string {
+function tellingWords({ code, eventType, plugin, message }: Finding, command: string): string {
   const isCoarse = command === 'run' || code === 'foreign-refusal'
   const wording = isCoarse ? message.split(/\s/).filter((word) => !/\d/.test(word)) : []
-  return JSON.stringify([code, eventType, plugin, intact, wording])
+  return [code, eventType, plugin, ...wording].filter(Boolean).join(' ')
 }

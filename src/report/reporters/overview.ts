@@ -16,15 +16,15 @@ export const STATUSES: readonly Status[] = ['passed', 'failed', 'expected', 'ski
 const OUTCOME_WORDS: Record<Outcome, string> = { passed: 'PASS', failed: 'FAIL', 'not-judged': 'NOT JUDGED' }
 
 const STATE_MEANINGS: Record<NonNullable<Details['state']>, string> = {
-  current: 'opens as it is',
-  'migration-required': 'opens; DSH migrates it and keeps the original',
+  current: "already in this DSH's format",
+  'migration-required': 'older; DSH migrates it and keeps the original',
   'needs-newer-harness': 'written by a newer DSH',
   unsupported: 'readable, but refused by this DSH',
-  damaged: 'DSH takes it for corrupt',
+  damaged: 'DSH cannot use it as it is stored',
   'not-judged': 'no verdict; the finding says why',
 }
 
-export function describeSubject({ name, formatVersion }: Subject): string {
+function describeSubject({ name, formatVersion }: Subject): string {
   return formatVersion === undefined ? name : `${name}, format v${formatVersion}`
 }
 
@@ -43,15 +43,22 @@ export function describeCounts(summary: Report['summary']): string {
 }
 
 /** Facts about the whole run, a sentence each. */
-export function remarks({ results }: Report): string[] {
-  return [statesTried(results), skips(results), sessionsThatOpen(results)].filter((remark) => remark !== undefined)
+export function remarks({ results, subject }: Report): string[] {
+  const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
+  return [statesTried(results), skips(results), sessionsThatOpen(results), dryRun].filter(
+    (remark) => remark !== undefined,
+  )
 }
 
 export function tables(report: Report): Table[] {
   const { results } = report
-  return [partsTable(report), statesTable(results), changesTable(report), schemaTable(results)].filter(
-    ({ rows }) => rows.length > 0,
-  )
+  return [
+    partsTable(report),
+    statesTable(results),
+    outcomesTable(report),
+    changesTable(report),
+    schemaTable(results),
+  ].filter(({ rows }) => rows.length > 0)
 }
 
 /** The adapter members that would let more checks run. */
@@ -102,17 +109,26 @@ function sessionsThatOpen(results: readonly Result[]): string | undefined {
 function partsTable(report: Report): Table {
   const rows = (report.parts ?? []).map((part) => {
     const summary = summarize(resultsOf(report, part))
-    return [part.prefix.slice(0, -1), describeSubject(part.subject), ...STATUSES.map((status) => summary[status])]
+    const { name, description } = part.subject
+    const subject = description ? `${name}: ${description}` : describeSubject(part.subject)
+    return [part.prefix.slice(0, -1), ...STATUSES.map((status) => summary[status]), subject]
   })
-  return { title: 'Jobs', columns: ['job', 'subject', ...STATUSES], rows }
+  return { title: 'Jobs', columns: ['job', ...STATUSES, 'subject'], rows }
 }
 
 function statesTable(results: readonly Result[]): Table {
   const states = Object.keys(STATE_MEANINGS)
-  const sessions = states.flatMap((state) => results.filter(({ details }) => details.state === state))
+  const sessions = states.flatMap((state) =>
+    results.filter(({ details }) => details.state === state && details.opens !== undefined),
+  )
   const { title, columns, rows } = byGeneration('Sessions', 'state', ({ details }) => `${details.state}`, sessions)
   const explained = rows.map((row) => [...row, STATE_MEANINGS[row[0] as keyof typeof STATE_MEANINGS]])
   return { title, columns: [...columns, 'meaning'], rows: explained }
+}
+
+function outcomesTable({ command, results }: Report): Table {
+  const sessions = command === 'migrate' ? results.filter(({ details }) => details.outcome !== undefined) : []
+  return byGeneration('Sessions', 'outcome', ({ details }) => String(details.outcome), sessions)
 }
 
 /** Only for `edge` itself: `verify` answers whether the laws hold, not what each edge does. */

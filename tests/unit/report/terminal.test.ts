@@ -127,8 +127,8 @@ describe('an audit', () => {
 
       Sessions
         state               v0  v4  all  meaning
-        current              -   1    1  opens as it is
-        migration-required   1   -    1  opens; DSH migrates it and keeps the original
+        current              -   1    1  already in this DSH's format
+        migration-required   1   -    1  older; DSH migrates it and keeps the original
         unsupported          1   -    1  readable, but refused by this DSH
 
       FAIL p/c
@@ -157,7 +157,7 @@ test('an edge shows the members that it changed', async () => {
 test('list gives rules and needs, and a writer names its files', async () => {
   const check = { ...skipped('a/b', undefined, { rules: ['API-1'], needs: ['files'] }), title: 'it holds' }
   expect(await show(reportOf('list', [check]))).toBe('a/b\n  it holds\n  rules: API-1; needs: files\n\n1 check\n')
-  expect(await show(reportOf('init', [{ ...passed('adapter.ts'), title: 'written' }]))).toContain('adapter.ts  written')
+  expect(await show(reportOf('init', [{ ...passed('adapter.ts'), title: 'written' }]))).toContain('written  adapter.ts')
 })
 
 test('of many steps, those around the fault are shown', () => {
@@ -168,7 +168,9 @@ test('of many steps, those around the fault are shown', () => {
 
 test('a narrow terminal gets wrapped text, and commands that are still whole', async () => {
   const words = '会话 and a good many other words '.repeat(6)
-  const sessions = [failed('p/a', { message: words, hint: words }, { state: 'migration-required', sourceVersion: 0 })]
+  const sessions = [
+    failed('p/a', { message: words, hint: words }, { state: 'migration-required', opens: true, sourceVersion: 0 }),
+  ]
   const lines = (await show(reportOf('audit', sessions), { columns: 40 })).split('\n')
   const width = (line: string) => line.replace(/\p{Script=Han}/gu, '..').length
   expect(lines.filter((line) => width(line) > 40)).toEqual(['  rerun     dsh-conformance audit --only p/a'])

@@ -1,7 +1,7 @@
 // The panels above the results: suites by encoding, a corpus or store by generation, and the causes.
 
 import { groupBy, tally } from '../../collections.ts'
-import { partFinder, partsOf, type Report, type Result, resultsOf, summarize } from '../../model.ts'
+import { partsOf, type Report, type Result, resultsOf, summarize } from '../../model.ts'
 import { problemsOf } from '../causes.ts'
 import { byGeneration, describeCounts, hooksTable, STATUSES, type Table, tables } from '../overview.ts'
 import { count, plural } from '../text.ts'
@@ -13,11 +13,13 @@ const CAUSES_SHOWN = 12
 export function panels(report: Report): Markup[] {
   const logs = report.results.filter(({ details }) => details.verdict !== undefined)
   const verdicts = byGeneration('Fixtures by generation', 'verdict', ({ details }) => `${details.verdict}`, logs)
-  const plain = [...tables(report), verdicts, hooksTable(report)].filter((table) => table !== undefined)
+  const hooks = hooksTable(report)
+  const counts = [...tables(report), ...(logs.length > 0 ? [verdicts] : [])]
   return [
+    ...counts.map(tablePanel),
     ...causesPanel(report),
-    ...plain.filter(({ rows }) => rows.length > 0).map(tablePanel),
     ...suitePanels(report),
+    ...(hooks ? [tablePanel(hooks)] : []),
   ]
 }
 
@@ -48,24 +50,22 @@ function suitePanels(report: Report): Markup[] {
 function suiteCell(results: Result[] | undefined): Content {
   if (!results) return ''
   const summary = summarize(results)
-  return markup`${statusBar(summary)}<small class="${summary.failed > 0 && 'failed'}">${describeCounts(summary)}</small>`
+  return markup`<div>${statusBar(summary)}<small class="${summary.failed > 0 && 'failed'}">${describeCounts(summary)}</small></div>`
 }
 
 function causesPanel(report: Report): Markup[] {
   const causes = problemsOf(report)
   if (causes.length === 0) return []
-  const partOf = partFinder(report)
-  const rows = causes.slice(0, CAUSES_SHOWN).map(({ occurrences, results }) => {
+  const rows = causes.slice(0, CAUSES_SHOWN).map(({ occurrences, results, words }) => {
     const [{ finding, result }] = occurrences
     const versions = tally(results.flatMap(({ details }) => details.sourceVersion ?? []))
     const generations = versions
       .toSorted(([a], [b]) => a - b)
       .map(([version, amount]) => `v${version}: ${count(amount)}`)
-    const isCheck = partOf(result).command === 'run'
-    const query = isCheck ? finding.message : [finding.code, finding.eventType].filter(Boolean).join(' ')
+    const origin = [finding.eventType, finding.plugin && `from ${finding.plugin}`].filter(Boolean).join(' ')
     return [
       markup`<span class="tag ${finding.severity}">${finding.severity}</span>`,
-      markup`${searchButton(finding.code, query)}<p>${finding.message}</p>${finding.hint && markup`<small>${finding.hint}</small>`}`,
+      markup`${searchButton(finding.code, words)} <small>${origin}</small><p>${finding.message}</p>${finding.hint && markup`<small>${finding.hint}</small>`}`,
       generations.join(', ') || result.id,
       results.length,
     ]

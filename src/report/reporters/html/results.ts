@@ -76,7 +76,7 @@ function findingCard({ steps, ...finding }: Finding, result: Result): Markup {
 }
 
 function definitions(fields: readonly { label: string; text: Content }[]): Markup {
-  return markup`<dl>${fields.map(({ label, text }) => markup`<dt>${label} </dt><dd>${text} </dd>`)}</dl>`
+  return markup`<dl>${fields.map(({ label, text }) => markup`<dt>${label} </dt><dd class="${(label === 'hint' || label === 'title') && 'prose'}">${text} </dd>`)}</dl>`
 }
 
 function stepList(steps: NonNullable<Finding['steps']>): Markup {
@@ -100,7 +100,7 @@ function cutStrip(cuts: NonNullable<Details['cuts']>): Markup {
       markup`<i class="${cut.failed && 'failed'}" style="flex-grow:${width(cut)}" title="${bytes(cut)}: ${cut.outcome}"></i>`,
   )
   const legend = cuts.map(
-    (cut) => markup`<li class="${cut.failed && 'failed'}"><b>${bytes(cut)}</b> ${cut.outcome} </li>`,
+    (cut) => markup`<li class="${cut.failed && 'failed'}"><b>${bytes(cut)}:</b> ${cut.outcome} </li>`,
   )
   return markup`<figure>
     <figcaption>Outcome at each cut byte: ${caption}</figcaption>

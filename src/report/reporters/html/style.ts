@@ -53,8 +53,10 @@ tr > :first-child { padding-left: 0 }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 .suites table { table-layout: fixed }
 .suites td { vertical-align: middle }
-.suites .bar { margin-top: .35rem }
-.causes td:nth-child(2) { width: 65%; overflow-wrap: anywhere }
+.suites td div { display: flex; flex-wrap: wrap; gap: 0 .6rem; align-items: center }
+.suites .bar { flex: 0 0 6rem }
+.causes td:first-child { width: 5.5rem }
+.causes td:nth-child(2) { width: 68%; overflow-wrap: anywhere }
 .causes td:nth-child(3) { color: var(--muted); font-size: .85rem; overflow-wrap: anywhere }
 small.failed { color: var(--tone); font-weight: 600 }
 [data-search] { padding: 0; border: 0; background: none; color: var(--link); text-align: left; cursor: pointer }
@@ -86,6 +88,7 @@ summary:hover { background: var(--page) }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .15rem 1rem; align-items: baseline; margin: .4rem 0 }
 dt { min-width: 4rem; font-size: .85rem }
 dd { margin: 0; min-width: 0 }
+.prose { font-family: inherit; font-size: .9rem }
 kbd { padding: .1rem .4rem; border-radius: .25rem; background: var(--page); user-select: all }
 
 .steps { margin: 0; padding-left: 2.5rem }

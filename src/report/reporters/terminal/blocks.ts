@@ -1,9 +1,8 @@
 // The blocks of lines that terminal output is made of: one cause, one result, one check of a listing.
 
-import type { Finding, Report, Result, Status } from '../../model.ts'
+import type { Finding, Result, Status } from '../../model.ts'
 import { type Cause, describeRepeat } from '../causes.ts'
 import type { View } from '../reporter.ts'
-import { rerunCommand } from '../rerun.ts'
 import { fieldsOf, skipReason } from '../result-text.ts'
 import { count, printable } from '../text.ts'
 import type { Layout } from './layout.ts'
@@ -17,7 +16,12 @@ const STATUS_TAGS = {
   skipped: ['SKIP', 'dim'],
 } as const
 
-export function causeBlock({ occurrences, results }: Cause, report: Report, view: View, layout: Layout): string[] {
+export function causeBlock(
+  { occurrences, results }: Cause,
+  rerun: string | undefined,
+  view: View,
+  layout: Layout,
+): string[] {
   const [first, ...repeats] = occurrences
   const { result, finding } = first
   const { colours } = layout
@@ -28,12 +32,11 @@ export function causeBlock({ occurrences, results }: Cause, report: Report, view
   const also = shown.map((repeat) => describeRepeat(repeat, first))
   if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
 
-  const rerun = { label: 'rerun', text: rerunCommand(report, result.id, view.launcher) }
   return [
     colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others,
     ...findingLines(finding, result, layout),
     ...(also.length > 0 ? layout.field({ label: 'also', text: also.join('\n') }) : []),
-    ...(finding.severity === 'error' ? [layout.unbroken(rerun)] : []),
+    ...(rerun ? [layout.unbroken({ label: 'rerun', text: rerun })] : []),
   ]
 }
 

@@ -5,7 +5,8 @@ import { outcomeOf } from '../../outcome.ts'
 import { causesOf } from '../causes.ts'
 import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from '../overview.ts'
 import type { View } from '../reporter.ts'
-import { plural } from '../text.ts'
+import { rerunCommand } from '../rerun.ts'
+import { plural, printable } from '../text.ts'
 import { causeBlock, listedCheck, resultLines } from './blocks.ts'
 import { createLayout, type Layout } from './layout.ts'
 
@@ -18,7 +19,11 @@ const WRITERS = new Set(['init', 'record', 'refresh'])
 
 export async function terminal(report: Report, view: View): Promise<string> {
   const layout = await createLayout(view)
-  const blocks = report.command === 'list' ? listing(report, layout) : judgement(report, view, layout)
+  const blocks = (report.command === 'list' ? listing : WRITERS.has(report.command) ? filesWritten : judgement)(
+    report,
+    view,
+    layout,
+  )
   const text = blocks
     .filter((block) => block.length > 0)
     .map((block) => `${block.join('\n')}\n`)
@@ -27,23 +32,35 @@ export async function terminal(report: Report, view: View): Promise<string> {
   return text.replace(/^( *):(?=:)/gm, '$1\\u003a').replaceAll('##[', '##\\u005b')
 }
 
-function listing({ results }: Report, layout: Layout): Block[] {
+function listing({ results }: Report, _view: View, layout: Layout): Block[] {
   return [results.flatMap((result) => listedCheck(result, layout)), [plural(results.length, 'check')]]
+}
+
+function filesWritten(report: Report, view: View, layout: Layout): Block[] {
+  const done = report.results.filter(({ status }) => status !== 'failed')
+  const width = done.reduce((widest, { title = '' }) => Math.max(widest, title.length), 0)
+  const notes = done.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'note'))
+  const advice = new Set(notes.map(({ message, hint }) => [message, hint].filter(Boolean).join(' ')))
+  return [
+    done.map(({ id, title = '' }) => `${layout.colours.green(printable(title).padEnd(width))}  ${printable(id)}`),
+    ...causeBlocks(report, 'error', view, layout),
+    ...causeBlocks(report, 'warning', view, layout),
+    [...advice].flatMap((text) => layout.paragraph(text, 2, '- ')),
+  ]
 }
 
 function judgement(report: Report, view: View, layout: Layout): Block[] {
   const { bold, dim } = layout.colours
   const outcome = outcomeOf(report)
-  const listsEverything = view.verbose || WRITERS.has(report.command)
   const hooks = hooksTable(report)
   const word = bold(layout.colours[OUTCOME_COLOURS[outcome]](outcomeWord(report)))
   return [
     [...layout.paragraph(headline(report)).map(bold), ...sentences([report.subject.description], layout).map(dim)],
-    listsEverything ? report.results.flatMap((result) => resultLines(result, layout)) : [],
+    view.verbose ? report.results.flatMap((result) => resultLines(result, layout)) : [],
     ...tables(report).map((table) => tableBlock(table, layout)),
     ...causeBlocks(report, 'error', view, layout),
     ...causeBlocks(report, 'warning', view, layout),
-    ...(listsEverything ? causeBlocks(report, 'note', view, layout) : []),
+    ...(view.verbose ? causeBlocks(report, 'note', view, layout) : []),
     [...sentences(remarks(report), layout), `${word} ${describeCounts(report.summary)}`],
     hooks ? tableBlock(hooks, layout) : [],
   ]
@@ -52,7 +69,13 @@ function judgement(report: Report, view: View, layout: Layout): Block[] {
 function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Block[] {
   const causes = causesOf(report, severity)
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
-  const blocks = shown.map((cause) => causeBlock(cause, report, view, layout))
+  const blocks = shown.map((cause, index) => {
+    const { result } = cause.occurrences[0]
+    // Causes that follow each other in one result share their command. A writer has nothing to select.
+    const hasRerun =
+      severity === 'error' && result !== shown[index + 1]?.occurrences[0].result && !WRITERS.has(report.command)
+    return causeBlock(cause, hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined, view, layout)
+  })
   const more = `${plural(causes.length - shown.length, `more kind`)} of ${severity}; --verbose shows them.`
   return shown.length < causes.length ? [...blocks, layout.paragraph(more)] : blocks
 }
