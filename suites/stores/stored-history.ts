@@ -51,7 +51,8 @@ async function migratesOrRefuses(context: CheckContext, restored: Artifact): Pro
   // The last read sees what the write open left in storage.
   for (const access of [...ACCESSES, 'read'] as const) {
     const loading = loadFresh(context, ID, access)
-    if (await rejectionOf(loading)) await refuses(loading, UNSUPPORTED, MIGRATE)
+    if (await rejectionOf(loading))
+      await refuses(loading, UNSUPPORTED, `An intact older log is either migrated or refused with ${UNSUPPORTED}.`)
     else sameLog(await loading, restored, MIGRATE)
   }
 }
