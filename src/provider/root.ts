@@ -1,5 +1,6 @@
 // Finds logs under a root by their names alone, and holds the root to one encoding.
 
+import type { Dirent } from 'node:fs'
 import { join } from 'node:path'
 import pLimit from 'p-limit'
 import type { Compression } from '../persistence/adapter.ts'
@@ -10,11 +11,14 @@ import type { FileSystem } from './platform/platform.ts'
 
 /** Enough to keep Node's I/O threads busy, and far below any limit on open files. */
 const CONCURRENT_READS = 32
+/** File clocks are coarse and may be skewed: a directory that changed more recently could change and keep its time. */
+const SETTLING_MS = 60_000
 
 export class Root {
   readonly path: string
   readonly compression: Compression
   readonly #fs: FileSystem
+  readonly #listings = new Map<string, { ctimeMs: number; directories: string[] }>()
   #isKnownUnmixed = false
 
   constructor(fs: FileSystem, path: string, compression: Compression) {
@@ -34,14 +38,7 @@ export class Root {
   }
 
   async sessionDirectories(): Promise<string[]> {
-    const byProject = await gather(await this.#projects(), async (project) => {
-      const entries = await this.#entries(project)
-      const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
-      if (flat)
-        throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)
-      return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(project, name))
-    })
-    return byProject.flat()
+    return (await gather(await this.#projects(), (project) => ifPresent(this.#sessionsIn(project)))).flat()
   }
 
   async highestIn(directory: string): Promise<LogFile | undefined> {
@@ -66,13 +63,30 @@ export class Root {
   }
 
   async #projects(): Promise<string[]> {
-    const entries = await this.#entries(this.path)
-    return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(this.path, name))
+    const entries = await ifPresent(this.#fs.readdir(this.path, { withFileTypes: true }))
+    return directoriesAmong(entries ?? [], this.path)
   }
 
-  async #entries(directory: string) {
-    return (await ifPresent(this.#fs.readdir(directory, { withFileTypes: true }))) ?? []
+  /** Each migration looks for children in every project, so a project that has not changed is not listed again. */
+  async #sessionsIn(project: string): Promise<string[]> {
+    const { ctimeMs } = await this.#fs.stat(project)
+    const known = this.#listings.get(project)
+    if (known?.ctimeMs === ctimeMs) return known.directories
+    const isSettled = Date.now() - ctimeMs > SETTLING_MS
+
+    const entries = await this.#fs.readdir(project, { withFileTypes: true })
+    const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
+    if (flat) {
+      throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)
+    }
+    const directories = directoriesAmong(entries, project)
+    if (isSettled) this.#listings.set(project, { ctimeMs, directories })
+    return directories
   }
+}
+
+function directoriesAmong(entries: readonly Dirent[], parent: string): string[] {
+  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(parent, name))
 }
 
 /** Maps concurrently, in order, and drops what is undefined. No call is still running when it settles. */

@@ -227,6 +227,21 @@ describe('work that is saved', () => {
     expect(calls.filter((call) => call.startsWith('read ') && path.endsWith(call.slice(5)))).toHaveLength(1)
   })
 
+  test('a project is listed again only if it has changed, or might have', async () => {
+    const store = createStore()
+    await store.plant(logOf(4))
+    const { fs, calls, before } = watchedFs()
+    const provider = store.mount({ fs })
+    const [longAgo, later, justNow] = [1, 2, Date.now() + 3_600_000]
+    const listings = []
+    for (const ctimeMs of [longAgo, longAgo, later, justNow, justNow]) {
+      before(/^stat --srv--/, () => ({ ctimeMs }))
+      expect(await provider.list()).toHaveLength(1)
+      listings.push(calls.splice(0).includes('readdir --srv--'))
+    }
+    expect(listings).toEqual([true, false, true, true, true])
+  })
+
   test('two logs are remembered, and a change is seen at once', async () => {
     const store = createStore()
     const paths = await Promise.all(['a', 'b', 'c'].map((id) => store.plant(logOf(4, turn(1), { id }))))

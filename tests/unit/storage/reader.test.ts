@@ -154,6 +154,7 @@ describe('a Zstandard log', () => {
   })
 
   test('that is really plain text says so', async () => {
+    await expect(readHeaderLine([Buffer.from('{}\n\n')], ZSTD)).rejects.toMatchObject({ details: { line: 1 } })
     await expect(read([Buffer.from('{"type":"session"}\n')], ZSTD)).rejects.toMatchObject({
       code: 'plain-text-named-zstd',
     })
