@@ -67,7 +67,10 @@ export async function loadAdapter(source: AdapterSource, cwd: string): Promise<A
 async function loadModule(path: string, argument: unknown, cwd: string): Promise<Adapter> {
   const name = relative(cwd, path)
   const exported = (await importModule(name, { cwd, role: 'adapter' })).default
-  const adapter: unknown = await (typeof exported === 'function' ? exported(argument) : exported)
+  const make = async () => (typeof exported === 'function' ? (exported(argument) as unknown) : exported)
+  const adapter = await make().catch((cause: unknown) => {
+    throw new CannotRunError(`The default export of ${name} gave no adapter. ${String(cause)}`, { cause })
+  })
   const members = Object.keys(adapterSchema.shape)
   if (!members.some((member) => member in Object(adapter))) {
     throw new CannotRunError(

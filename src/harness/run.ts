@@ -1,14 +1,11 @@
 // The jobs behind `run` and `list`.
 
 import type { JobOptions } from '../report/job.ts'
-import { createReport, type Report, type Result } from '../report/model.ts'
+import { createReport, type Report } from '../report/model.ts'
 import { select } from '../report/selection.ts'
 import { DEFAULT_SEED, Runner, type RunnerOptions } from './runner.ts'
 
-export interface RunOptions extends JobOptions, RunnerOptions {
-  /** Stops at the first failure. The report then holds only the checks that had ended. */
-  bail?: boolean
-}
+export interface RunOptions extends JobOptions, RunnerOptions {}
 
 export type ListOptions = JobOptions & Pick<RunnerOptions, 'adapter'>
 
@@ -18,9 +15,16 @@ export async function runSuites(options: RunOptions = {}): Promise<Report> {
   return withRunner(options, async (runner) => {
     const { subject, checks } = await runner.plan()
     const { selected, selection } = select(checks, ({ id }) => id, options)
-    const ended = await runAll(runner, selected, options)
+    let done = 0
+    const ended = await Promise.all(
+      selected.map(async (planned) => {
+        const result = await runner.run(planned)
+        options.onProgress?.({ done: ++done, total: selected.length, id: result.id })
+        return result
+      }),
+    )
     await runner.close()
-    const results = selected.flatMap(({ id }) => ended.get(id) ?? []).map((result) => runner.amended(result))
+    const results = ended.map((result) => runner.amended(result))
     return createReport('run', { ...subject, seed, ...(exhaustive && { exhaustive }) }, results, selection)
   })
 }
@@ -31,19 +35,6 @@ export function listChecks(options: ListOptions = {}): Promise<Report> {
     const { subject, checks } = await runner.plan()
     const { selected, selection } = select(checks, ({ id }) => id, options)
     return createReport('list', subject, selected, selection)
-  })
-}
-
-function runAll(runner: Runner, checks: readonly Result[], { bail, onProgress }: RunOptions) {
-  const ended = new Map<string, Result>()
-  return new Promise<Map<string, Result>>((resolve, reject) => {
-    const record = (result: Result) => {
-      ended.set(result.id, result)
-      onProgress?.({ done: ended.size, total: checks.length, id: result.id })
-      if (ended.size === checks.length || (bail && result.status === 'failed')) resolve(new Map(ended))
-    }
-    if (checks.length === 0) resolve(ended)
-    for (const check of checks) runner.run(check).then(record).catch(reject)
   })
 }
 

@@ -7,7 +7,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { CannotRunError, type JobOptions } from '../report/job.ts'
 import type { Finding, Result } from '../report/model.ts'
 import type { RunSettings } from './execution/execution.ts'
-import type { Plan } from './pool/messages.ts'
+import { ISOLATION, type Plan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
@@ -29,6 +29,7 @@ export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'>
 export class Runner {
   /** Faults that surfaced after their check had ended, such as a throw from a timer. */
   readonly #lateFailures = new Map<string, Finding>()
+  readonly #hung = new Set<string>()
   readonly #pool: Pool
   readonly #limit: LimitFunction
   readonly #timeoutMs: number
@@ -89,7 +90,8 @@ export class Runner {
       this.#keeper = { worker, timeoutMs }
     }
     await this.#withWorker(async (worker) => {
-      const reply = await worker.call('checkIsolation', [this.#settings], { timeoutMs: this.#timeoutMs, id: '' })
+      const limits = { timeoutMs: this.#timeoutMs, id: ISOLATION, hung: this.#hung }
+      const reply = await worker.call('checkIsolation', [this.#settings], limits)
       if (reply.kind === 'refused') throw new CannotRunError(reply.message)
       // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
       const call = reply.kind === 'broken' ? reply.finding.after : undefined
@@ -100,7 +102,11 @@ export class Runner {
   async #attempt(planned: Result): Promise<Result> {
     const result = await this.#withWorker(async (worker) => {
       const { id } = planned
-      const reply = await worker.call('runCheck', [id, this.#settings], { timeoutMs: this.#timeoutMs, id })
+      const reply = await worker.call('runCheck', [id, this.#settings], {
+        timeoutMs: this.#timeoutMs,
+        id,
+        hung: this.#hung,
+      })
       if (reply.kind === 'refused') throw new CannotRunError(reply.message)
       if (reply.kind === 'answered') return withOutput(reply.value, worker)
       await worker.stop()

@@ -6,7 +6,7 @@ import { repository } from '../support/cli.ts'
 import { project, QUICK } from '../unit/harness/project.ts'
 
 const RUNNERS = {
-  vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=tap-flat'],
+  vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=tap-flat', '--reporter=default'],
   'node-test': ['--test', '--test-reporter=tap', 'one.test.mjs'],
 }
 
@@ -47,7 +47,9 @@ describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
   })
 
   it('a baseline entry that names nothing fails the run', async () => {
-    const { status, output } = await runTests(quick, { files: baseline({ id: `${QUICK}/gone`, code: 'x', reason: 'old' }) })
+    const { status, output } = await runTests(quick, {
+      files: baseline({ id: `${QUICK}/gone`, code: 'x', reason: 'old' }),
+    })
     expect([status, output]).toEqual([1, expect.stringContaining('no such result')])
   })
 

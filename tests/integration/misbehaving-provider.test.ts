@@ -40,13 +40,25 @@ it.each([
   ['process.exit(3)', 'process-ended'],
 ])('blames %s on the check that set the timer, not on the one that is running', async (late, code) => {
   const { cwd } = project({
-    onCreate: firstTime(`globalThis.timer = setInterval(() => { if (globalThis.due) { clearInterval(timer); ${late} } })`),
+    onCreate: firstTime(
+      `globalThis.timer = setInterval(() => { if (globalThis.due) { clearInterval(timer); ${late} } })`,
+    ),
     members: `async createStorage(options) {
       if (globalThis.timer) { globalThis.due = true; await new Promise((done) => setTimeout(done, 20)) }
       return base.createStorage(options)
     },`,
   })
   expect(await runFour(cwd)).toMatchObject([{ code }])
+})
+
+it('waits less for a method that has hung before', async () => {
+  const only = ['io-errors/failed-sync-is-not-acknowledged/*/zstd']
+  const { cwd } = project({ onCreate: NEVER })
+  const { results } = await runSuites({ cwd, adapter: 'adapter.mjs', only, jobs: 1, timeoutMs: 4000 })
+  expect(results.map(({ findings }) => findings[0]!.message)).toEqual([
+    'Nothing settled for 4 s.',
+    'Nothing settled for 2 s.',
+  ])
 })
 
 it('Ctrl-C leaves no process and no scratch directory', async () => {

@@ -39,7 +39,10 @@ export function crashStates<Promised>(
       }
     }
   }
-  return [...states.values()]
+  // The first state to fail is the one reported, so the easiest to understand go first.
+  return [...states.values()].sort(
+    (a, b) => a.losses.length - b.losses.length || a.moment.stepCount - b.moment.stepCount,
+  )
 }
 
 /** Copies a volume to a real directory, hard links and all. */

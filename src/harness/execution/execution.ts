@@ -40,20 +40,20 @@ export interface Host {
 type Cleanup = () => unknown
 
 export class Execution {
+  readonly settings: RunSettings
   readonly calls: CallTracker
   readonly findings: Finding[] = []
   readonly details: Pick<Details, 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
   watched: { root: string; steps: readonly Step[] } | undefined
   readonly #host: Host
-  readonly #settings: RunSettings
   readonly #compression: Compression | undefined
   readonly #processes: ProviderProcesses
   readonly #storages = new Set<{ storage: unknown }>()
 
   constructor(host: Host, settings: RunSettings, compression?: Compression) {
     this.#host = host
-    this.#settings = settings
+    this.settings = settings
     this.#compression = compression ?? host.adapter.files?.compressions[0]
     omitSyncsBelow(settings.scratchRoot)
     this.calls = new CallTracker(host.onProgress)
@@ -69,10 +69,10 @@ export class Execution {
   }
 
   async #withStorage<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
-    const directory = mkdtempSync(join(this.#settings.scratchRoot, 'check-'))
+    const directory = mkdtempSync(join(this.settings.scratchRoot, 'check-'))
     const scratchDir = join(directory, 'storage')
     mkdirSync(scratchDir)
-    const options = { scratchDir, compression: this.#compression, shared: this.#settings.shared }
+    const options = { scratchDir, compression: this.#compression, shared: this.settings.shared }
     const held = { storage: await this.calls.track('createStorage', () => this.#host.adapter.createStorage(options)) }
     this.#storages.add(held)
     this.#reportStorages()
@@ -118,8 +118,8 @@ export class Execution {
       formatVersion: adapter.formatVersion,
       publishes: policyOf(adapter),
       catalog: () => catalogOf(adapter),
-      seed: this.#settings.seed,
-      exhaustive: this.#settings.exhaustive,
+      seed: this.settings.seed,
+      exhaustive: this.settings.exhaustive,
       storage,
       root,
       compression: this.#compression ?? 'none',

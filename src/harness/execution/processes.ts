@@ -50,7 +50,7 @@ export class ProviderProcesses {
 
   #start(): Connection {
     const entry = createRequire(import.meta.url).resolve('#built/src/harness/execution/provider.entry')
-    const args = [...process.execArgv, entry, JSON.stringify(this.#source)]
+    const args = [entry, JSON.stringify(this.#source)]
     const connection = new Connection({ command: process.execPath, args })
     this.#started.push(connection)
     return connection

@@ -4,6 +4,9 @@ import type { Finding, Result, Subject } from '../../report/model.ts'
 import type { RunSettings } from '../execution/execution.ts'
 import type { AdapterSource } from '../source.ts'
 
+/** Stands for a check's id while the adapter's isolation is tried. */
+export const ISOLATION = 'isolation'
+
 export interface Plan {
   subject: Subject
   /** Every check as not yet run. Those that cannot run have `details.why`. */

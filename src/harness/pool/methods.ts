@@ -8,7 +8,7 @@ import { judge } from '../execution/result.ts'
 import { loadAdapter } from '../load.ts'
 import { planChecks, type PlannedCheck, policyOf, skippedResult } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
-import type { Plan } from './messages.ts'
+import { ISOLATION, type Plan } from './messages.ts'
 
 export class WorkerMethods {
   readonly #owner: AsyncLocalStorage<string>
@@ -20,6 +20,10 @@ export class WorkerMethods {
   constructor(owner: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
     this.#owner = owner
     this.#listeners = { onProgress, onStorages }
+  }
+
+  get scratchRoot(): string | undefined {
+    return this.#execution?.settings.scratchRoot
   }
 
   get pendingCalls(): string[] {
@@ -58,7 +62,7 @@ export class WorkerMethods {
 
   checkIsolation(settings: RunSettings): Promise<void> {
     this.#execution = new Execution(this.#host, settings)
-    return this.#owner.run('', checkIsolation, this.#execution)
+    return this.#owner.run(ISOLATION, checkIsolation, this.#execution)
   }
 
   runCheck(id: string, settings: RunSettings): Promise<Result> {

@@ -1,6 +1,7 @@
 // A worker process: wraps `node:fs`, loads the adapter and runs checks, one at a time, as the runner asks.
 
 import { AsyncLocalStorage } from 'node:async_hooks'
+import { rmSync } from 'node:fs'
 import { interpose } from '../../faults/interpose.ts'
 import type { Finding } from '../../report/model.ts'
 import { describeError } from '../execution/result.ts'
@@ -56,11 +57,19 @@ async function obey(order: Order): Promise<void> {
 }
 
 process.on('message', (order: Order) => void obey(order))
-process.on('disconnect', leave)
+process.on('disconnect', () => {
+  // The runner was killed before it could clean up.
+  try {
+    if (methods.scratchRoot) rmSync(methods.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
+  } finally {
+    leave()
+  }
+})
 // Leaving by `exit` lets the hooks run that end the processes which this one started.
 process.on('SIGTERM', leave)
 process.on('uncaughtException', (error, origin) => {
-  const what = origin === 'unhandledRejection' ? 'left a rejected promise unhandled' : 'threw where no caller can catch it'
+  const what =
+    origin === 'unhandledRejection' ? 'left a rejected promise unhandled' : 'threw where no caller can catch it'
   reportStray('uncaught-error', `The provider ${what}, which would bring DSH down.`, describeError(error))
 })
 process.on('exit', (status) => {

@@ -9,7 +9,9 @@ import type { Methods, Notice, Order } from './messages.ts'
 const KEPT_OUTPUT_LENGTH = 2000
 /** How long a worker has to answer an inquiry, or to end when told. Only a blocked event loop takes longer. */
 const GRACE_MS = 1000
-const LONGEST_TIMER_MS = 2 ** 31 - 1
+const TICK_MS = 250
+/** For a method that has hung before. Otherwise one that always hangs would cost the full timeout in every check. */
+const SHORT_TIMEOUT_MS = 2000
 
 export type Reply<Value> =
   | { kind: 'answered'; value: Value }
@@ -22,9 +24,13 @@ export interface Limits {
   timeoutMs: number
   /** The check that the request runs. */
   id?: string
+  /** The methods in which earlier checks timed out. The worker adds to it. */
+  hung?: Set<string>
 }
 
 interface Request extends Limits {
+  /** Counted in ticks, not by the clock, so that time for which the run was suspended is not held against a provider. */
+  quietMs: number
   timer: NodeJS.Timeout
   settle(reply: Reply<unknown>): void
 }
@@ -46,7 +52,13 @@ export class Worker {
     const entry = createRequire(import.meta.url).resolve('#built/src/harness/pool/worker.entry')
     // In a group of its own it does not hear Ctrl-C, and what a provider starts can be ended with it.
     const detached = process.platform !== 'win32'
-    const child = fork(entry, { cwd, detached, execArgv: [], serialization: 'advanced', stdio: ['ignore', 'pipe', 'pipe', 'ipc'] })
+    const child = fork(entry, {
+      cwd,
+      detached,
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+    })
     this.#child = child
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
@@ -73,8 +85,8 @@ export class Worker {
   ): Promise<Reply<ReturnType<Methods[Method]>>> {
     this.output = ''
     return new Promise((settle) => {
-      const timer = setTimeout(() => this.#inquire(), Math.min(limits.timeoutMs, LONGEST_TIMER_MS))
-      this.#request = { ...limits, timer, settle: settle as Request['settle'] }
+      const timer = setInterval(() => this.#tick(), TICK_MS)
+      this.#request = { ...limits, quietMs: 0, timer, settle: settle as Request['settle'] }
       this.#send({ type: 'request', method, args })
     })
   }
@@ -109,12 +121,13 @@ export class Worker {
       case 'refusal':
         return this.#settle({ kind: 'refused', message: notice.message })
       case 'progress':
-        return void this.#request?.timer.refresh()
+        if (this.#request) this.#request.quietMs = 0
+        return
       case 'storages':
         this.storages = notice.storages
         return
       case 'pending':
-        return this.#timeOut(notice.calls.join(', ') || undefined, 'still waiting')
+        return this.#weigh(notice.calls)
       case 'stray':
         return this.#stray(notice.id, notice.finding)
     }
@@ -128,15 +141,27 @@ export class Worker {
     this.#settle({ kind: 'broken', finding, innocent: true })
   }
 
-  #inquire(): void {
+  #tick(): void {
     const request = this.#request!
-    this.#send({ type: 'inquire' })
-    request.timer = setTimeout(() => this.#timeOut(undefined, 'an event loop that is blocked'), GRACE_MS)
+    const { timeoutMs, hung } = request
+    request.quietMs += TICK_MS
+    if (request.quietMs >= timeoutMs + GRACE_MS) this.#timeOut(timeoutMs, undefined, 'an event loop that is blocked')
+    else if (request.quietMs >= Math.min(timeoutMs, hung?.size ? SHORT_TIMEOUT_MS : Infinity))
+      this.#send({ type: 'inquire' })
   }
 
-  #timeOut(after: string | undefined, observed: string): void {
+  #weigh(calls: readonly string[]): void {
     if (!this.#request) return
-    const message = `Nothing settled for ${this.#request.timeoutMs / 1000} s.`
+    const { quietMs, timeoutMs, hung } = this.#request
+    const methods = calls.map((call) => call.split('(')[0]!)
+    const limit = methods.some((method) => hung?.has(method)) ? Math.min(SHORT_TIMEOUT_MS, timeoutMs) : timeoutMs
+    if (quietMs < limit) return
+    for (const method of methods) hung?.add(method)
+    this.#timeOut(limit, calls.join(', ') || undefined, 'still waiting')
+  }
+
+  #timeOut(limitMs: number, after: string | undefined, observed: string): void {
+    const message = `Nothing settled for ${limitMs / 1000} s.`
     const hint = 'If the provider is slow rather than stuck, raise --timeout.'
     this.#break({ severity: 'error', code: 'timeout', message, after, observed, hint })
   }
@@ -147,7 +172,7 @@ export class Worker {
   }
 
   #settle(reply: Reply<unknown>): void {
-    clearTimeout(this.#request?.timer)
+    clearInterval(this.#request?.timer)
     this.#request?.settle(reply)
     this.#request = undefined
   }

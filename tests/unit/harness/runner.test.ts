@@ -9,7 +9,7 @@ function run(cwd: string, options: RunOptions = {}) {
 
 it('names the call that threw', async () => {
   const { cwd } = project({ onCreate: `throw new RangeError('no room')` })
-  const { results } = await run(cwd, { only: ['crashes/flushed-empty-session-survives/zstd'] })
+  const { results } = await run(cwd, { only: ['aborts/write/zstd'] })
   expect(results[0]!.findings[0]).toMatchObject({
     code: 'unexpected-error',
     after: 'create({ id: "s1" })',
@@ -47,7 +47,11 @@ describe('the run cannot start when the adapter', () => {
     ['mounts nothing', 'mount: () => ({}),', /persistence: missing[^]*dispose: missing/],
     ['cannot mount', `mount() { throw new Error('set PGURL') },`, /mount failed: set PGURL/],
     ['hands out a live object', 'createStorage: (o) => ({ ...base.createStorage(o), db: new Map() }),', /"db" is not/],
-    ['shares its storage', `createStorage: (o) => base.createStorage({ ...o, scratchDir: process.cwd() }),`, /not isolated/],
+    [
+      'shares its storage',
+      `createStorage: (o) => base.createStorage({ ...o, scratchDir: process.cwd() }),`,
+      /not isolated/,
+    ],
     ['fails in setup', `setup() { throw new Error('no docker') },`, /setup failed: no docker/],
     ['hangs in setup', 'setup: () => new Promise(() => {}), setupTimeoutMs: 50,', /setup failed: Nothing settled/],
     ['exits as it loads', `name: process.exit(1),`, /does not load: .*ended its process/],

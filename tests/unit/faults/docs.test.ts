@@ -1,0 +1,25 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { expect, it } from 'vitest'
+import { cli, cliReport, repository } from '../../support/cli.ts'
+import { scratch } from '../../support/scratch.ts'
+import { project } from '../harness/project.ts'
+
+const page = readFileSync(join(repository, 'docs/faults.md'), 'utf8')
+const example = (language: string) => new RegExp(`\`\`\`${language}\n([^\`]*)\n\`\`\``).exec(page)![1]!
+
+it('the failure on the page is what a provider without rollback gets', async () => {
+  const mutants = pathToFileURL(join(repository, 'dist/adapters/mutants/adapter.entry.js'))
+  const cwd = scratch({ 'adapter.mjs': `import named from '${mutants}'\nexport default named('never-rolls-back')` })
+
+  const { stdout } = await cli(['run', 'adapter.mjs', '--only', 'io-errors/failed-append-rolls-back/raw'], { cwd })
+
+  expect(stdout.split('\n')).toEqual(expect.arrayContaining(example('text').split('\n')))
+})
+
+it('the outOfReach entry on the page skips the crash checks', async () => {
+  const { cwd } = project({ members: example('ts') })
+  const { report } = await cliReport(['run', 'adapter.mjs', '--only', 'crashes'], { cwd })
+  expect(new Set(report.results.map(({ details }: any) => details.why))).toEqual(new Set(['not-observable']))
+})
