@@ -1,8 +1,15 @@
-// The ready-made adapters, and the other end of the stdio protocol.
+// The ready-made adapters, and the other end of the stdio protocol. What is asynchronous loads on its first call.
 
-export { serve } from '../src/remote/server.ts'
 export { cordisAdapter, type CordisInstance, type CordisOptions, type DirectoryStorage } from './cordis.ts'
-export { dshAdapter } from './dsh.ts'
 export { legacyAdapter } from './legacy/adapter.ts'
 export { referenceAdapter, type ReferenceInstance, type ReferenceOptions } from './reference.ts'
-export { stdioAdapter, type StdioOptions } from './stdio.ts'
+export type { StdioOptions } from './stdio.ts'
+
+export const dshAdapter: typeof import('./dsh.ts').dshAdapter = async (...args) =>
+  (await import('./dsh.ts')).dshAdapter(...args)
+
+export const stdioAdapter: typeof import('./stdio.ts').stdioAdapter = async (...args) =>
+  (await import('./stdio.ts')).stdioAdapter(...args)
+
+export const serve: typeof import('../src/remote/server.ts').serve = async (...args) =>
+  (await import('../src/remote/server.ts')).serve(...args)

@@ -1,4 +1,5 @@
 // The public library. Each folder's index lists what users may import; our own code imports the files directly.
+// Every adapter and config imports this in every worker, so an index loads each job on its first call.
 
 export * from './config/index.ts'
 export * from './evolution/index.ts'

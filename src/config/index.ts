@@ -1,3 +1,5 @@
 export { defineConfig } from './define.ts'
-export { loadConfig } from './load.ts'
 export type { Config, UserConfig } from './schema.ts'
+
+export const loadConfig: typeof import('./load.ts').loadConfig = async (...args) =>
+  (await import('./load.ts')).loadConfig(...args)

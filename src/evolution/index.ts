@@ -1,1 +1,4 @@
-export { release, type ReleaseOptions } from './release/release.ts'
+export type { ReleaseOptions } from './release/release.ts'
+
+export const release: typeof import('./release/release.ts').release = async (...args) =>
+  (await import('./release/release.ts')).release(...args)

@@ -1,3 +1,9 @@
-export { listChecks, type ListOptions, type RunOptions, runSuites } from './run.ts'
+export type { ListOptions, RunOptions } from './run.ts'
 export type { AdapterName, AdapterSource } from './source.ts'
 export { skip } from './verdict.ts'
+
+export const runSuites: typeof import('./run.ts').runSuites = async (...args) =>
+  (await import('./run.ts')).runSuites(...args)
+
+export const listChecks: typeof import('./run.ts').listChecks = async (...args) =>
+  (await import('./run.ts')).listChecks(...args)

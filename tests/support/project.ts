@@ -6,13 +6,17 @@ import { scratch } from './scratch.ts'
 
 export const upstreamProvider = join(repository, 'tests/upstream/provider')
 
+function homeOf(name: string) {
+  if (name.startsWith('@deepseek-ai/')) return upstreamProvider
+  return name === 'better-sqlite3' ? join(repository, 'tests/upstream/sqlite') : repository
+}
+
 /** A user's project that holds `files`, with this package and `packages` (ours, or DSH's published ones) installed. */
 export function project(packages: string[] = [], files: Record<string, string> = {}) {
   const root = scratch(files)
-  const home = (name: string) => (name.startsWith('@deepseek-ai/') ? upstreamProvider : repository)
   const links = [
     ['dsh-session-conformance', repository],
-    ...packages.map((name) => [name, join(home(name), 'node_modules', name)]),
+    ...packages.map((name) => [name, join(homeOf(name), 'node_modules', name)]),
   ]
   for (const [name, target] of links) {
     mkdirSync(dirname(join(root, 'node_modules', name)), { recursive: true })

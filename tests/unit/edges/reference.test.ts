@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
-import { REFUSAL_CODES, referenceCatalog } from '../../../src/releases/index.ts'
+import { referenceCatalog } from '../../../src/releases/reference.ts'
+import { REFUSAL_CODES } from '../../../src/releases/refusal-codes.ts'
 import {
   headerOf,
   note,
