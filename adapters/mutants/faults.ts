@@ -96,7 +96,7 @@ export const faultMutants: Mutant[] = [
   faulty('appends-after-the-tear', 'REP-2', withoutTruncation),
   faulty('ignores-short-writes', 'HND-13', {
     file: (real, path) =>
-      versionOf(path) === undefined ? {} : { writeFile: async (data) => void (await real.write(data as Buffer)) },
+      versionOf(path) === undefined ? {} : { writeFile: (data) => real.write(data as Buffer).then(() => {}) },
   }),
   faulty('lists-nothing-on-error', 'ERR-8', takesErrorsForAbsence),
   faulty('leaves-stage-when-disk-is-full', 'PUB-8', () => {

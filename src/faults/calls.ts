@@ -1,6 +1,6 @@
 // What a call to `node:fs` means: the step that it takes, read from its name and arguments.
 
-import { constants } from 'node:fs'
+import { constants, existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Operation, Step } from './step.ts'
@@ -66,12 +66,16 @@ export function stepOf(operation: Operation, args: readonly unknown[], synchrono
   const names = naming.has(operation)
   const path = pathOf(args[names ? 1 : 0])
   if (path === undefined) return undefined
-  const { mutates, creates } =
-    operation === 'open'
-      ? readFlags(args[1])
-      : { mutates: !looking.has(operation), creates: names || operation === 'mkdir' }
+  const { mutates, creates } = operation === 'open' ? readFlags(args[1]) : effectOf(operation, path)
   const from = names && operation !== 'symlink' ? pathOf(args[0]) : undefined
   return { operation, path, from, descriptor: descriptorOf(args[0]), mutates, creates, synchronous }
+}
+
+function effectOf(operation: Operation, path: string): Pick<Step, 'mutates' | 'creates'> {
+  if (operation !== 'mkdir') return { mutates: !looking.has(operation), creates: naming.has(operation) }
+  // Even read-only storage answers that a directory is already there.
+  const isNew = !existsSync(path)
+  return { mutates: isNew, creates: isNew }
 }
 
 /** The arguments, after the descriptor, of a write that stores only the first half of the data. */

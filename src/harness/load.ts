@@ -32,6 +32,7 @@ const adapterSchema = z.object({
   plant: method.optional(),
   failWrites: method.optional(),
   live: method.optional(),
+  errorClasses: z.object({}).optional(),
   projectionCache: method.optional(),
   outOfReach: z
     .array(

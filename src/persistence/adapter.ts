@@ -67,6 +67,11 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   failWrites?(storage: Storage, instance: Instance): Promise<() => Promise<void> | void>
   /** Starts a live session with this id beside the mounted provider. */
   live?(instance: Instance, id: string): Promise<LiveSession> | LiveSession
+  /**
+   * The exports of the package whose error classes the provider must throw. Defaults to
+   * `@deepseek-ai/dsh-session-persistence`, if that resolves from the adapter.
+   */
+  errorClasses?: object
   /** Mounts the projection cache that is used beside the provider. */
   projectionCache?: MountProjectionCache
   /**

@@ -28,7 +28,8 @@ export async function onceFree({ adapter }: CheckContext, attempt: () => Promise
   for (;;) {
     const last = Date.now() > deadline
     try {
-      return void (await attempt())
+      await attempt()
+      return
     } catch (error) {
       if (last || ((error as Error).cause as Rejection | undefined)?.name !== ALREADY_OWNED) throw error
       await setTimeout(POLL_MS)

@@ -11,7 +11,9 @@ const example = (language: string) => new RegExp(`\`\`\`${language}\n([^\`]*)\n\
 
 it('the failure on the page is what a provider without rollback gets', async () => {
   const mutants = pathToFileURL(join(repository, 'dist/adapters/mutants/adapter.entry.js'))
-  const cwd = scratch({ 'adapter.mjs': `import named from '${mutants}'\nexport default named('never-rolls-back')` })
+  const cwd = scratch({
+    'adapter.mjs': `import named from '${mutants.href}'\nexport default named('never-rolls-back')`,
+  })
 
   const { stdout } = await cli(['run', 'adapter.mjs', '--only', 'io-errors/failed-append-rolls-back/raw'], { cwd })
 

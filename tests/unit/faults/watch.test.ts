@@ -145,10 +145,21 @@ it('frees the descriptor of a close that fails', async () => {
 
 it('read-only storage refuses changes and allows reading', async () => {
   const { outcome } = await watch(
-    (file, root) => Promise.allSettled([fsp.readdir(root), fsp.mkdir(file), fsp.open(file, 'a')]),
+    (file, root) =>
+      Promise.allSettled([
+        fsp.readdir(root),
+        fsp.mkdir(root, { recursive: true }),
+        fsp.mkdir(file),
+        fsp.open(file, 'a'),
+      ]),
     readOnly(),
   )
-  expect(await outcome).toMatchObject([{ value: [] }, { reason: { code: 'EROFS' } }, { reason: { code: 'EROFS' } }])
+  expect(await outcome).toMatchObject([
+    { value: [] },
+    { status: 'fulfilled' },
+    { reason: { code: 'EROFS' } },
+    { reason: { code: 'EROFS' } },
+  ])
 })
 
 it('admits when it has proved nothing', async () => {
