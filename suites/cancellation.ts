@@ -11,7 +11,7 @@ import { type Rejection, rejectionOf, rejects, same, sameLog, showRejection, suc
 import { plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
-import { ACCESSES, extend, load, loadFresh, mountStored, readAll } from './support/sessions.ts'
+import { ACCESSES, extend, isStored, load, loadFresh, mountStored, readAll } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
 
 const ABORTED_HINT = 'Call options?.signal?.throwIfAborted() before claiming, storing or returning anything.'
@@ -84,10 +84,11 @@ export const cancellation: Check[] = [
     async run(context) {
       const { header } = await samplesFor(context)
       const writer = await (await context.mount()).create(header())
+      const wasStored = await isStored(context, ID)
 
       await rejects(writer.flush(aborted()), ABORTED_HINT)
 
-      same("another instance's snapshot", await (await context.mount()).stat(ID), undefined, ABORTED_HINT)
+      same('the session is stored', await isStored(context, ID), wasStored, ABORTED_HINT)
     },
   }),
 

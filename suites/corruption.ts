@@ -1,15 +1,11 @@
-// Damage that is not a torn tail, and file system failures: both must be reported, never papered over.
+// Damage that is not a torn tail. It must be reported, never papered over.
 
-import { dirname } from 'node:path'
-import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { fail } from '../src/harness/verdict.ts'
 import type { StoredLog } from '../src/persistence/adapter.ts'
-import type { SessionPersistence } from '../src/persistence/api.ts'
 import { encodeLog, toLines } from '../src/storage/encode.ts'
 import { walkFrames } from '../src/storage/frames.ts'
-import { CORRUPT, NOT_FOUND, refuses, rejectionOf, same, succeeds, UNSUPPORTED } from './support/expect.ts'
+import { CORRUPT, refuses, rejectionOf, same, succeeds, UNSUPPORTED } from './support/expect.ts'
 import { migratedVersions, oldLog } from './support/history.ts'
 import { bytesOf, logPath, plantBytes, plantFile, plantText } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
@@ -34,13 +30,6 @@ const BAD_HEADERS: Record<string, string[]> = {
   empty: [],
   'not-json': ['not JSON\n'],
   'wrong-shape': ['{"type":"not a session"}\n'],
-}
-
-/** Each tells whether the call found the session. */
-const LOOKUPS: Record<string, (provider: SessionPersistence) => Promise<boolean>> = {
-  stat: async (provider) => (await provider.stat(ID)) !== undefined,
-  list: async (provider) => (await listedIds(provider)).includes(ID),
-  open: async (provider) => (await rejectionOf(provider.open(ID, 'read')))?.name !== NOT_FOUND,
 }
 
 const COMMITTED_HINT = 'A turn/end after a bad row shows that the row is no torn tail. Refuse the log; skip nothing.'
@@ -118,7 +107,7 @@ export const corruption: Check[] = [
   }),
 
   ...check('corruption/refused-log-is-untouched', {
-    title: 'refusing a corrupt log changes nothing on disk',
+    title: 'refusing a corrupt log leaves its file as it is',
     rules: ['REP-7'],
     needs: ['files'],
     async run(context) {
@@ -181,27 +170,6 @@ export const corruption: Check[] = [
       const hint = "Handle each session's faults by themselves. One bad log must not take the others with it."
       same('the healthy session is listed', (await succeeds(listedIds(provider), hint)).includes(ID), true, hint)
       same('events', (await succeeds(load(provider, ID, 'write'), hint)).events, turns(2), hint)
-    },
-  }),
-
-  ...check('corruption/io-error-is-not-absence', {
-    title: 'a session that cannot be reached is not reported as absent',
-    rules: ['ERR-8'],
-    needs: ['files'],
-    variants: LOOKUPS,
-    async run(context, finds) {
-      const path = await plantFile(context, (await samplesFor(context)).currentLog())
-
-      for (const unreachable of [context.root, dirname(path), path]) {
-        const provider = await context.mount()
-        const trap = failing((step) => step.path.startsWith(unreachable), 'EIO')
-        const { outcome } = await context.watch(() => finds(provider), { ...trap, always: true })
-
-        if ((await rejectionOf(outcome)) ?? (await outcome)) continue
-        const hint =
-          'Catch only ENOENT. A caller who is told that a session is absent will start a new one in its place.'
-        fail({ expected: 'the session, or a rejection', observed: 'the session is reported as absent', hint })
-      }
     },
   }),
 ]

@@ -1,21 +1,19 @@
-// The bytes of a log: lines, rows and Zstandard frames, and one encoding per root.
+// The text of a log, and one encoding per root.
 
+import { basename, dirname } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { fail } from '../src/harness/verdict.ts'
 import type { SessionHeader } from '../src/format/model.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
-import { encodeLog, toLines } from '../src/storage/encode.ts'
-import { walkFrames } from '../src/storage/frames.ts'
-import { decodeFrames } from '../src/storage/zstd.ts'
+import { toLines } from '../src/storage/encode.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
-import { CORRUPT, refuses, rejects, same, sameLog, succeeds } from './support/expect.ts'
-import { historicalLog, packedVersions } from './support/history.ts'
-import { bytesAt, linesAt, rowsAt } from './support/log-files.ts'
-import { logPath, plantBytes, plantFile, plantText } from './support/planting.ts'
+import { rejects, same, sameLog, succeeds } from './support/expect.ts'
+import { historicalLog, oldLog, packedVersions } from './support/history.ts'
+import { linesAt, rowsAt } from './support/log-files.ts'
+import { logPath, plantFile, plantText } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { needsFormat, type SampleLog, samplesFor } from './support/samples.ts'
-import { extend, load, loadFresh, mountStored, store } from './support/sessions.ts'
+import { load, loadFresh, mountStored } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, emptyTurns, step, turn, userMessage } from './support/stories.ts'
 
@@ -37,9 +35,9 @@ export const encodings: Check[] = [
     rules: ['HDR-1'],
     needs: ['files'],
     async run(context) {
-      const { turnAfter } = await samplesFor(context)
+      const { messagesAfter } = await samplesFor(context)
       const text = AWKWARD_TEXT['non-ascii'] + AWKWARD_TEXT['line-breaks'] + AWKWARD_TEXT['lone-surrogates']
-      await mountStored(context, turnAfter([], ...step(1, userMessage(`${text} </a> & \x7f`))))
+      await mountStored(context, messagesAfter([], `${text} </a> & \x7f`))
 
       const hint = 'Write JSON.stringify(row) + "\\n" as UTF-8: no byte-order mark, CR, spaces or further escapes.'
       const rows = await rowsAt(logPath(context), hint)
@@ -128,88 +126,6 @@ export const encodings: Check[] = [
     },
   }),
 
-  ...check('encodings/frames-decode-alone', {
-    title: 'each frame decodes by itself, and together they hold the raw log',
-    rules: ['ZST-1'],
-    needs: ['zstd'],
-    async run(context) {
-      const { logOf, turns } = await samplesFor(context)
-      const { header, rows } = logOf(turns(2))
-
-      const text = (await writtenFrames(context)).map((frame) => frame.text).join('')
-
-      const hint = 'Compress the text of the raw log, and nothing else.'
-      same('the text ends with LF', text.endsWith('\n'), true, hint)
-      same('rows', await rowsAt(logPath(context), hint), [header, ...rows], hint)
-    },
-  }),
-
-  ...check('encodings/every-frame-is-read', {
-    title: 'a log of many frames is read to its end',
-    rules: ['ZST-1'],
-    needs: ['zstd'],
-    async run(context) {
-      const log = (await samplesFor(context)).currentLog(emptyTurns(3))
-      plantBytes(logPath(context), await encodeLog(log.header, log.rows.map((row) => [row]), 'zstd'))
-
-      const hint = "Walk the file frame by frame. Node's zstdDecompress stops after the first frame, without an error."
-      sameLog(await succeeds(loadFresh(context, ID), hint), log.restored, hint)
-    },
-  }),
-
-  ...check('encodings/header-has-own-frame', {
-    title: 'the first frame holds the header line and nothing else',
-    rules: ['ZST-2'],
-    needs: ['zstd'],
-    async run(context) {
-      const [first] = await writtenFrames(context)
-
-      const hint = 'Compress the header line by itself, so that stat and list need decode only that.'
-      same('the first frame', first?.text, `${first?.text.split('\n')[0]}\n`, hint)
-    },
-  }),
-
-  ...check('encodings/single-frame-log-is-corrupt', {
-    title: 'a whole log compressed as one frame is corrupt',
-    rules: ['ZST-2'],
-    needs: ['zstd'],
-    async run(context) {
-      const { header, rows } = (await samplesFor(context)).currentLog()
-      await plantText(context, toLines([header, ...rows]))
-
-      await refuses(loadFresh(context, ID), CORRUPT, 'Require the first frame to be exactly one line, as DSH does.')
-    },
-  }),
-
-  ...check('encodings/frames-have-checksums-and-whole-lines', {
-    title: 'every frame has a checksum and ends with a line',
-    rules: ['ZST-3'],
-    needs: ['zstd'],
-    async run(context) {
-      for (const { start, checksummed, text } of await writtenFrames(context)) {
-        same(`the frame at byte ${start} has a checksum`, checksummed, true, 'Set ZSTD_c_checksumFlag when compressing.')
-        same(`the frame at byte ${start} ends a line`, /(^|\n)$/.test(text), true, 'Start a frame only between lines.')
-      }
-    },
-  }),
-
-  ...check('encodings/append-only-adds-frames', {
-    title: 'an append leaves the bytes before it alone',
-    rules: ['ZST-4'],
-    needs: ['zstd'],
-    async run(context) {
-      const { turn } = await samplesFor(context)
-      const provider = await mountStored(context)
-      const earlier = bytesAt(logPath(context))
-
-      await extend(provider, ID, turn(2))
-
-      const kept = bytesAt(logPath(context)).subarray(0, earlier.length).equals(earlier)
-      const hint = 'Add a frame at the end of the file. Recompressing the log puts all of it at risk at every append.'
-      same(`the first ${earlier.length} bytes are unchanged`, kept, true, hint)
-    },
-  }),
-
   ...check('encodings/mixed-root-is-refused', {
     title: 'a root that holds a log in the other encoding refuses calls for every id',
     rules: ['MIX-1'],
@@ -217,16 +133,21 @@ export const encodings: Check[] = [
     variants: ROOT_CALLS,
     async run(context, call) {
       const { currentLog, header } = await samplesFor(context)
-      const other = { ...context, compression: context.compression === 'zstd' ? 'none' : 'zstd' } as const
-      await plantFile(context, currentLog())
-      await plantFile(other, currentLog(undefined, { id: 'other', cwd: '/elsewhere' }))
-      const disk = snapshot(context.root)
+      const compression = context.compression === 'zstd' ? 'none' : 'zstd'
+      const members = { id: 'other', cwd: '/elsewhere' }
+      for (const stray of [currentLog(undefined, members), oldLog(0, emptyTurns(1), members)]) {
+        await context.withFreshStorage(async (fresh) => {
+          await plantFile(fresh, currentLog())
+          const path = await plantFile({ ...fresh, compression }, stray)
+          const disk = snapshot(dirname(path))
 
-      const provider = await succeeds(context.mount(), 'Let the mount succeed, and refuse the calls.')
+          const provider = await succeeds(fresh.mount(), 'Let the mount succeed, and refuse the calls.')
 
-      const hint = 'Scan the root for the other suffix before the first call. Skipping such logs makes them seem lost.'
-      await rejects(call(provider, header()), hint)
-      unchanged(disk, 'Never convert a log to the other encoding.')
+          const hint = `Scan the whole root for the other suffix, here ${basename(path)}. A skipped log seems lost.`
+          await rejects(call(provider, header()), hint)
+          unchanged(disk, 'Never convert a log to the other encoding.')
+        })
+      }
     },
   }),
 ]
@@ -236,22 +157,4 @@ async function logCiting(context: CheckContext, flat: number[], stored: unknown[
   const citing = { ...userMessage('Sum up.'), sourceEventSeqs: flat }
   const log = (await samplesFor(context)).currentLog((version) => [...emptyTurns(5)(version), ...turn(6, ...step(6, citing))])
   return { ...log, rows: log.rows.map((row) => ('sourceEventSeqs' in row ? { ...row, sourceEventSeqs: stored } : row)) }
-}
-
-/** The frames of a log that the provider wrote in two batches. */
-async function writtenFrames(context: CheckContext): Promise<{ start: number; checksummed: boolean; text: string }[]> {
-  const { header, turn } = await samplesFor(context)
-  await store(await context.mount(), header(), turn(1), turn(2))
-  const bytes = bytesAt(logPath(context))
-  return Promise.all(
-    walkFrames(bytes).map(async ({ start, end, state, checksummed }) => {
-      const plaintext = state === 'complete' ? await decodeFrames(bytes.subarray(start, end)) : undefined
-      if (plaintext) return { start, checksummed, text: plaintext.toString() }
-      return fail({
-        expected: `a complete Zstandard frame at byte ${start}`,
-        observed: `${state === 'complete' ? 'an undecodable' : `a ${state}`} frame`,
-        hint: 'Write standard frames with no dictionary, no skippable frame and nothing in between.',
-      })
-    }),
-  )
 }

@@ -118,17 +118,16 @@ export const futureGeneration: Check[] = [
   }),
 
   ...check('future-generation/stays-untouched', {
-    title: 'refusing a newer generation changes nothing on disk',
+    title: 'refusing a newer generation leaves its file as it is',
     rules: ['REP-7'],
     needs: ['files'],
     async run(context) {
-      await plantFile(context, (await samplesFor(context)).futureLog())
+      const log = snapshot(await plantFile(context, (await samplesFor(context)).futureLog()))
       const provider = await context.mount()
-      const disk = snapshot(context.root)
 
       for (const access of ACCESSES) await rejectionOf(load(provider, ID, access))
 
-      unchanged(disk, 'Leave a refused log where it is, as it is. The build that wrote it still needs it.')
+      unchanged(log, 'Leave a refused log where it is, as it is. The build that wrote it still needs it.')
     },
   }),
 

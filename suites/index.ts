@@ -5,10 +5,12 @@ import { cancellation } from './cancellation.ts'
 import { corruption } from './corruption.ts'
 import { encodings } from './encodings.ts'
 import { faultChecks } from './faults/index.ts'
+import { frames } from './frames.ts'
 import { futureGeneration } from './future-generation.ts'
 import { generations } from './generations.ts'
 import { handles } from './handles/index.ts'
 import { headers } from './headers.ts'
+import { ioFailures } from './io-failures.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
 import { model } from './model/index.ts'
@@ -35,6 +37,7 @@ export const checks: Check[] = [
   ...layout,
   ...headers,
   ...encodings,
+  ...frames,
   ...generations,
 
   // Other formats.
@@ -49,5 +52,6 @@ export const checks: Check[] = [
   ...corruption,
   ...lease,
   ...readOnlyStorage,
+  ...ioFailures,
   ...faultChecks,
 ]

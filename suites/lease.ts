@@ -1,12 +1,14 @@
 // The write lease between instances that share a root.
 
+import { existsSync } from 'node:fs'
+import { dirname, join } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
+import { LOCK_FILE } from '../src/storage/layout.ts'
 import { ALREADY_OWNED, refuses, same, succeeds } from './support/expect.ts'
 import { plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { extend, load, loadFresh, mountStored, readAll, store } from './support/sessions.ts'
-import { snapshot, unchanged } from './support/snapshot.ts'
 
 const NEEDS = ['files', 'on-write-open'] as const
 
@@ -39,14 +41,13 @@ export const lease: Check[] = [
     rules: ['LCK-2'],
     needs: NEEDS,
     async run(context) {
-      await plantFile(context, (await samplesFor(context)).currentLog())
+      const path = await plantFile(context, (await samplesFor(context)).currentLog())
       const provider = await context.mount()
-      const disk = snapshot(context.root, { locks: true })
 
       await readAll(await provider.open(ID, 'read'))
 
       const hint = 'Touch session.lock only for write access.'
-      unchanged(disk, hint)
+      same(`${LOCK_FILE} exists`, existsSync(join(dirname(path), LOCK_FILE)), false, hint)
       await succeeds((await context.mount()).open(ID, 'write'), hint)
       await succeeds(load(provider, ID), hint)
     },

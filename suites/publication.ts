@@ -121,7 +121,8 @@ export const publication: Check[] = [
         const served = await succeeds(load(provider, log.id, 'write'), MIGRATION_HINT)
 
         sameLog(served, log.restored, MIGRATION_HINT)
-        await rowsAt(target, WHOLE_HINT)
+        const [header] = await rowsAt(target, WHOLE_HINT)
+        same("the successor's version", header?.version, context.formatVersion, MIGRATION_HINT)
         same('the successor is a regular file', lstatSync(target).isFile(), true, 'Link the stage; do not symlink it.')
         same('the stored log', await succeeds(loadFresh(context, log.id), MIGRATION_HINT), served, MIGRATION_HINT)
       }

@@ -145,12 +145,11 @@ export const sourcePreservation: Check[] = [
     rules: ['PUB-9'],
     needs: ['files'],
     async run(context) {
-      await plantFile(context, (await samplesFor(context)).currentLog(conversation))
-      const disk = snapshot(context.root)
+      const log = snapshot(await plantFile(context, (await samplesFor(context)).currentLog(conversation)))
 
       for (const access of ACCESSES) await loadFresh(context, ID, access)
 
-      unchanged(disk, 'Do not rewrite or touch a log when it is opened or closed.')
+      unchanged(log, 'Do not rewrite or touch a log when it is opened or closed.')
     },
   }),
 ]

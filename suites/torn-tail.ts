@@ -13,9 +13,9 @@ import { bytesAt, rowsAt } from './support/log-files.ts'
 import { logPath, plantBytes } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
-import { extend, load, loadFresh, mountStored } from './support/sessions.ts'
+import { extend, load, loadFresh, mountStored, readAll } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
-import { type Draft, numbered, step, userMessage } from './support/stories.ts'
+import { foreignEvent, numbered } from './support/stories.ts'
 
 /** A log of a header and two batches, before any cut. */
 interface WholeLog {
@@ -45,8 +45,8 @@ export const tornTail: Check[] = [
     rules: ['DMG-4', 'REP-2', 'REP-4'],
     needs: ['zstd'],
     async run(context) {
-      const messages = range(1, 6).map((n) => userMessage(noise(n).repeat(700), `m${n}`))
-      const log = await wholeLog(context, step(2, ...messages))
+      const { messagesAfter, turn } = await samplesFor(context)
+      const log = await wholeLog(context, messagesAfter(turn(1), ...range(1, 6).map((n) => noise(n).repeat(700))))
       const boundaries: number[] = []
       const frame = walkFrame(log.bytes, log.ends[1]?.byte ?? 0, (offset) => boundaries.push(offset))
       const reach = context.exhaustive ? 16 : 3
@@ -91,6 +91,40 @@ export const tornTail: Check[] = [
     },
   }),
 
+  ...check('torn-tail/idle-writer-keeps-recovered-events', {
+    title: 'the events of a torn frame outlive a writer that appends nothing',
+    rules: ['DMG-5'],
+    needs: ['zstd'],
+    async run(context) {
+      const { bytes, events } = await shortLog(context)
+      plantBytes(logPath(context), bytes.subarray(0, -1))
+
+      await loadFresh(context, ID, 'write')
+
+      const hint = 'Remove a torn frame only together with writing its recovered events again.'
+      same('events', (await loadFresh(context, ID)).events, events, hint)
+    },
+  }),
+
+  ...check('torn-tail/repair-happens-once', {
+    title: 'the second append after a tear keeps the first',
+    rules: ['REP-4'],
+    needs: ['files'],
+    async run(context) {
+      const log = await shortLog(context)
+      plantBytes(logPath(context), log.bytes.subarray(0, -1))
+      const provider = await context.mount()
+      const { events } = await load(provider, ID)
+      const first = continuation(log.events, events.length)
+      const second = numbered([foreignEvent('second')], events.length + first.length)
+
+      const hint = 'Forget the tear and the recovered events once the repair has succeeded.'
+      await succeeds(extend(provider, ID, first, second), hint)
+
+      same('events', (await succeeds(loadFresh(context, ID), hint)).events, [...events, ...first, ...second], hint)
+    },
+  }),
+
   ...check('torn-tail/reading-does-not-repair', {
     title: 'stat, list and reading leave a torn log as it is',
     rules: ['REP-3'],
@@ -112,10 +146,10 @@ export const tornTail: Check[] = [
     title: 'after an instance is disposed of during an append, a fresh one reads whole events and continues',
     rules: ['REP-1', 'REP-2'],
     async run(context) {
-      const { turn, turnAfter } = await samplesFor(context)
+      const { messagesAfter, turn } = await samplesFor(context)
       const provider = await mountStored(context)
       const writer = await provider.open(ID, 'write')
-      const batch = turnAfter(turn(1), ...step(2, userMessage(noise(0).repeat(1000))))
+      const batch = messagesAfter(turn(1), noise(0).repeat(1000))
 
       await Promise.all([rejectionOf(writer.append(structuredClone(batch))), rejectionOf(provider.dispose())])
 
@@ -129,15 +163,16 @@ export const tornTail: Check[] = [
   }),
 ]
 
-/** Multi-byte text comes before the last lines too, so that a count of characters is not a count of bytes. */
-function shortLog(context: CheckContext): Promise<WholeLog> {
-  const feedback = (text: string): Draft => ({ type: 'feedback/record', data: { text } })
-  return wholeLog(context, context.exhaustive ? step(2, userMessage('会话'), feedback('🙂')) : [feedback('é会🙂')])
+async function shortLog(context: CheckContext): Promise<WholeLog> {
+  const { messagesAfter, turn, turnAfter } = await samplesFor(context)
+  const text = 'é会🙂'
+  return wholeLog(context, context.exhaustive ? messagesAfter(turn(1), text, text) : turnAfter(turn(1), foreignEvent(text)))
 }
 
-async function wholeLog(context: CheckContext, body: Draft[]): Promise<WholeLog> {
-  const { logOf, turn, turnAfter } = await samplesFor(context)
-  const batches = [turn(1), turnAfter(turn(1), ...body)]
+/** The header has multi-byte text too, so that no count of characters is the right count of bytes. */
+async function wholeLog(context: CheckContext, lastBatch: SessionEvent[]): Promise<WholeLog> {
+  const { logOf, turn } = await samplesFor(context)
+  const batches = [turn(1), lastBatch]
   const { header } = logOf([], { agentPreset: '会话' })
   const ends: WholeLog['ends'] = []
   let bytes: Buffer = Buffer.alloc(0)
@@ -180,6 +215,7 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
 
     const next = continuation(log.events, events.length)
     const writer = await succeeds(provider.open(ID, 'write'), READ_HINT)
+    same("the writer's events", await readAll(writer), events, READ_HINT)
     await succeeds(writer.append(next), 'Continue at the seq after the last event that read returned.')
     const kept = bytesAt(path).subarray(0, intactBytes).equals(log.bytes.subarray(0, intactBytes))
     same(`the ${intactBytes} bytes before the tear are unchanged`, kept, true, REPAIR_HINT)
@@ -206,7 +242,7 @@ function survivors({ bytes, ends }: WholeLog, cut: number, { compression }: Chec
 
 /** Finishes the story from `count` events on, with new times, so that a stale event cannot pass for a new one. */
 function continuation(events: SessionEvent[], count: number): SessionEvent[] {
-  const closing = numbered([{ type: 'feedback/record', data: { text: 'resumed' } }], events.length)
+  const closing = numbered([foreignEvent('resumed')], events.length)
   return [...events.slice(count), ...closing].map((event) => ({ ...structuredClone(event), time: event.time + 1000 }))
 }
 

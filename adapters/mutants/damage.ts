@@ -1,12 +1,12 @@
 // Mutants that mistake one kind of bad log for another, or repair what they should not.
 
-import { readFileSync, renameSync, truncateSync } from 'node:fs'
+import { readFileSync, renameSync, statSync, truncateSync } from 'node:fs'
 import { SessionFormatUnsupportedError, versionRefusal } from '../../src/persistence/errors.ts'
 import type { FileSystem } from '../../src/provider/platform/platform.ts'
 import { CORRUPT, NOT_FOUND, UNSUPPORTED } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, beforeOpen, named, type Opening, renamingErrors, throwing, unless } from './parts/calls.ts'
+import { afterWriteOpen, aroundOpen, beforeOpen, named, type Opening, renamingErrors, throwing, unless } from './parts/calls.ts'
 import { generationsOf, seeingBytes, seeingRows, seeingText, tearIn, textOf, withoutChecksums } from './parts/disk.ts'
 import { mutant } from './reference.ts'
 
@@ -18,6 +18,7 @@ export const damageMutants: Mutant[] = [
     if (log && (await textOf(readFileSync(log.path), site)) === undefined) throw named(CORRUPT, 'unexpected end of file')
   })),
   mutant('discards-torn-frame', 'DMG-5', seeingBytes(async (bytes, _, site) => bytes.subarray(0, await tearIn(bytes, site)))),
+  mutant('write-open-cuts-off-torn-frame', 'DMG-5', afterWriteOpen(truncateTear)),
   mutant('ignores-checksums', 'DMG-6', seeingBytes(withoutChecksums)),
   mutant('drops-unfinished-line-of-complete-frame', 'DMG-7', seeingText((text) => text.slice(0, text.lastIndexOf('\n') + 1))),
   mutant('takes-headerless-file-for-absent', 'DMG-11', renamingErrors(CORRUPT, NOT_FOUND)),
@@ -27,6 +28,15 @@ export const damageMutants: Mutant[] = [
   mutant('appends-after-torn-bytes', 'REP-4', { file: () => ({ truncate: async () => {} }) }),
   mutant('truncates-by-characters', 'REP-4', {
     file: (real, path) => ({ truncate: (size) => real.truncate(readFileSync(path).toString('utf8', 0, size).length) }),
+  }),
+  mutant('repairs-at-every-append', 'REP-4', () => {
+    let tear: number | undefined
+    return {
+      file: (real, path) => ({
+        truncate: (size) => real.truncate((tear = size)),
+        writeFile: (bytes) => real.truncate(tear ?? statSync(path).size).then(() => real.writeFile(bytes)),
+      }),
+    }
   }),
   mutant('repairs-source', 'REP-6', beforeOpen((opening) => opening.access === 'write' && truncateTear(opening))),
   mutant('quarantines-refused-log', 'REP-7', aroundOpen(({ id, open, site }) =>

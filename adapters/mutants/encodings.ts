@@ -10,7 +10,7 @@ import { withMembers } from '../../suites/support/released-logs.ts'
 import { readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'
 import type { Mutant } from './mutant.ts'
-import { afterWriterCloses, appending, aroundOpen } from './parts/calls.ts'
+import { afterWriteOpen, afterWriterCloses, appending, aroundOpen } from './parts/calls.ts'
 import { encodeWhole, generationsOf, seeingBytes, seeingHeader, seeingRows, seeingText, textOf, versionOf, withoutChecksums, writingBytes, writingRows, writingText } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
@@ -41,6 +41,10 @@ export const encodingMutants: Mutant[] = [
   mutant('writes-header-and-events-as-one-frame', 'ZST-2', writingBytes(async (bytes, site) => encodeText((await textOf(bytes, site)) ?? '', site.compression))),
   mutant('accepts-one-frame-for-whole-file', 'ZST-2', seeingText((text) => text)),
   mutant('writes-no-checksums', 'ZST-3', writingBytes(withoutChecksums)),
+  mutant('migrates-without-checksums', 'ZST-3', afterWriteOpen(({ id, site }) => {
+    const [successor, source] = generationsOf(site, id)
+    if (successor && source) writeFileSync(successor.path, withoutChecksums(readFileSync(successor.path)))
+  })),
   mutant('splits-frames-by-size', 'ZST-3', writingText((text) => (text.startsWith('{"type":"session"') ? text : [text.slice(0, 40), text.slice(40)]))),
   mutant('recompresses-whole-log', 'ZST-4', afterWriterCloses(async (id, site) => {
     for (const { path } of generationsOf(site, id)) {

@@ -70,7 +70,7 @@ export const eventMutants: Mutant[] = [
   mutant('closed-handle-ignores-writes', 'HND-12', {
     handle: (real) => ({ append: (...args) => unless(CLOSED, real.append(...args), () => {}) }),
   }),
-  mutant('second-close-throws', 'HND-12', { handle: (real) => ({ close: () => real.read().then(real.close) }) }),
+  mutant('second-close-throws', 'HND-12', { handle: (real) => ({ close: () => real.read().then(() => real.close()) }) }),
   mutant('lacks-async-dispose', 'HND-12', { handle: () => ({ [Symbol.asyncDispose]: undefined }) }),
 
   mutant('flush-leaves-buffer', 'HND-13', bufferingUntil('close')),
@@ -109,8 +109,7 @@ export const eventMutants: Mutant[] = [
   mutant('drops-ignorable-events', 'VAL-3', reading((events) => events.filter(({ ignorable }) => !ignorable))),
   mutant('serves-fallback-request', 'VAL-5', storingText((text) => (text === 'fallback' ? 'initial' : text))),
 
-  mutant('leaves-half-an-event', 'REP-1', interruptible((batch, { append }) =>
-    append(batch.slice(0, 3).map((event) => ({ ...event, data: halved(event.data as JsonObject) }))),
+  mutant('leaves-half-an-event', 'REP-1', interruptible((batch, handle) => handle.append(batch.slice(0, 3).map((event) => ({ ...event, data: halved(event.data as JsonObject) }))),
   )),
   mutant('counts-events-before-storing-them', 'REP-2', [
     ({ root }) => interruptible((batch, { id }) => nextSeqColumn.set(`${root} ${id}`, (batch.at(-1)?.seq ?? 0) + 1)),

@@ -55,7 +55,7 @@ export function alteredReference(name: string, mutations: Mutation[], options: O
   const { formatVersion = 4, publishes = 'on-write-open', reveals = 'files' } = options
   const hooks: Record<typeof reveals, Partial<Adapter<Site>>> = {
     files: { files: { root: ({ root }) => root, compressions: ['none', 'zstd'] } },
-    plant: { plant: async ({ root, compression }, log) => void (await plantLog(root, log, compression)) },
+    plant: { plant: ({ root, compression }, log) => plantLog(root, log, compression).then(() => {}) },
     nothing: {},
   }
   return {

@@ -17,7 +17,7 @@ const versionColumn = new Map<string, number>()
 
 export const sessionMutants: Mutant[] = [
   mutant('handle-loses-header-members', 'API-1', {
-    handle: ({ header: { agentPreset: _, ...header } }) => ({ header }),
+    handle: ({ header }) => ({ header: { ...header, agentPreset: undefined } }),
   }),
   mutant('list-asks-only-the-storage', 'API-2', {
     service: (real) => ({ list: async () => (await real.list()).filter(({ sizeBytes }) => sizeBytes !== undefined) }),
@@ -32,7 +32,7 @@ export const sessionMutants: Mutant[] = [
     }),
   }),
   mutant('close-stores-pending-session', 'API-4', {
-    handle: (real) => ({ close: () => real.flush().then(real.close, real.close) }),
+    handle: (real) => ({ close: () => Promise.allSettled([real.flush()]).then(() => real.close()) }),
   }),
   mutant('flush-has-nothing-to-do', 'API-5', { handle: () => ({ flush: async () => {} }) }),
   mutant('create-reopens-existing-session', 'API-6', {
@@ -98,16 +98,8 @@ export const sessionMutants: Mutant[] = [
   ),
 
   mutant('service-flush-does-nothing', 'API-16', { service: () => ({ flush: async () => {} }) }),
-  mutant('service-flush-trips-over-closing-handle', 'API-16', () => {
-    const writers = new Set<SessionHandle>()
-    return {
-      handle(real) {
-        if (real.access === 'write') writers.add(real)
-        return { close: () => real.close().finally(() => writers.delete(real)) }
-      },
-      service: () => ({ flush: async () => void (await Promise.all([...writers].map((writer) => writer.flush()))) }),
-    }
-  }),
+  mutant('service-flush-trips-over-closing-handle', 'API-16', flushesOneByOne),
+  mutant('service-flush-stops-at-first-failure', 'API-16', flushesOneByOne, { reveals: 'files' }),
 
   mutant('revision-is-always-new', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: randomUUID() }))),
   mutant('revision-is-creation-time', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: String(snapshot.header.createdAt) }))),
@@ -129,6 +121,21 @@ export const sessionMutants: Mutant[] = [
   mutant('errors-lack-session-id', 'ERR-1', throwing(({ name, message }) => named(name, message))),
   mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
 ]
+
+function flushesOneByOne(): Change {
+  const writers = new Set<SessionHandle>()
+  return {
+    handle(real) {
+      if (real.access === 'write') writers.add(real)
+      return { close: () => real.close().finally(() => writers.delete(real)) }
+    },
+    service: () => ({
+      async flush() {
+        for (const writer of writers) await writer.flush()
+      },
+    }),
+  }
+}
 
 function creatingWith(alter: (header: SessionHeader) => SessionHeader): Change {
   return { service: (real) => ({ create: (header, options) => real.create(alter(header), options) }) }

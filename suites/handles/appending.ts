@@ -6,7 +6,7 @@ import { fail } from '../../src/harness/verdict.ts'
 import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { loadFresh, mountStored, readAll } from '../support/sessions.ts'
+import { isStored, loadFresh, mountStored, readAll } from '../support/sessions.ts'
 import { foreignEvent } from '../support/stories.ts'
 
 /** Events from `index` on are moved by `shift`, so the first wrong position is `index`. */
@@ -93,13 +93,14 @@ export const appending: Check[] = [
       const provider = await mountStored(context)
       const [stored, pending] = [await provider.open(ID, 'write'), await provider.create(header({ id: 'pending' }))]
 
+      const wasStored = await isStored(context, 'pending')
+
       const hint = 'Return from append early when the batch is empty. It does not count as a first write.'
       await succeeds(stored.append([]), hint)
       await succeeds(pending.append([]), hint)
 
-      const other = await context.mount()
       same('events', await readAll(stored), turn(1), hint)
-      same("another instance's snapshot of the pending session", await other.stat('pending'), undefined, hint)
+      same('the pending session is stored', await isStored(context, 'pending'), wasStored, hint)
     },
   }),
 

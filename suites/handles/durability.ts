@@ -8,7 +8,7 @@ import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
-import { conversation, foreignEvent, fork, step, userMessage } from '../support/stories.ts'
+import { conversation, foreignEvent, fork } from '../support/stories.ts'
 
 const VERBATIM_HINT =
   "Store the text that JSON.stringify gives, and read it with JSON.parse. A database's own JSON type, such as jsonb, alters some strings, keys and numbers."
@@ -89,8 +89,8 @@ export const durability: Check[] = [
     rules: ['HND-13'],
     variants: AWKWARD_TEXT,
     async run(context, text) {
-      const { turnAfter } = await samplesFor(context)
-      await roundTrips(context, turnAfter([], ...step(1, userMessage(text))), VERBATIM_HINT)
+      const { messagesAfter } = await samplesFor(context)
+      await roundTrips(context, messagesAfter([], text), VERBATIM_HINT)
     },
   }),
 

@@ -8,7 +8,6 @@ import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { ACCESSES, loadFresh, mountStored, readAll, store } from '../support/sessions.ts'
-import { step, userMessage } from '../support/stories.ts'
 
 type Slice = [offset: number, length?: number]
 
@@ -119,19 +118,34 @@ export const reading: Check[] = [
     },
   }),
 
+  ...check('handles/reader-of-pending-sees-first-append', {
+    title: 'a reader that was opened on a pending session sees its first append',
+    rules: ['HND-9'],
+    async run(context) {
+      const { header, turn } = await samplesFor(context)
+      const provider = await context.mount()
+      const writer = await provider.create(header())
+      const reader = await provider.open(ID, 'read')
+
+      await writer.append(turn(1))
+
+      same('events', await readAll(reader), turn(1), 'Decide at each read, not at open, whether the session is pending.')
+    },
+  }),
+
   ...check('handles/reads-during-appends', {
     title: 'a read during an append returns whole events, and never fewer than the read before',
     rules: ['HND-10', 'REP-1'],
     async run(context) {
-      const { turn, turnAfter } = await samplesFor(context)
+      const { messagesAfter, turn } = await samplesFor(context)
       const provider = await mountStored(context)
       const [reader, writer] = [await provider.open(ID, 'read'), await provider.open(ID, 'write')]
       const log = turn(1)
       const hint = 'Make a batch visible in seq order, and never let a read see half of an event or an older state.'
 
       let seen = 0
-      for (let n = 2; n <= 5; n++) {
-        const batch = turnAfter(log, ...step(n, userMessage('long enough for several writes '.repeat(2000), `m${n}`)))
+      for (let appends = 0; appends < 4; appends++) {
+        const batch = messagesAfter(log, 'long enough for several writes '.repeat(2000))
         log.push(...structuredClone(batch))
         const readRepeatedly = async (): Promise<void> => {
           for (let reads = 0; reads < 4; reads++) {
@@ -149,8 +163,8 @@ export const reading: Check[] = [
     title: 'a log that ends inside a turn is returned as it was stored',
     rules: ['HND-17'],
     async run(context) {
-      const { header, turnAfter } = await samplesFor(context)
-      const unfinished = turnAfter([], ...step(1, userMessage('Are you there?'))).slice(0, 3)
+      const { header, messagesAfter } = await samplesFor(context)
+      const unfinished = messagesAfter([], 'Are you there?').slice(0, 3)
       await store(await context.mount(), header(), unfinished)
 
       const hint = 'Neither add closing events nor drop the open turn. DSH closes it itself when it resumes.'

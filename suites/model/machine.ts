@@ -16,6 +16,8 @@ interface Session {
   /** How many events every instance must see. Absent until the first flush or close. */
   flushed?: number
   writer?: Handle
+  /** Instances that were mounted before another's last append. Only a fresh one is sure to read it, unless there are files. */
+  behind: Set<number>
 }
 
 interface Handle {
@@ -54,7 +56,7 @@ export class Machine {
     }
   }
 
-  async #apply(command: Command, ids: string[]): Promise<void> {
+  async #apply(command: Command, ids: string[]): Promise<unknown> {
     if ('handle' in command) {
       const handle = this.#handles.at(-1 - (command.handle % this.#handles.length))
       if (!handle) return
@@ -78,23 +80,23 @@ export class Machine {
     return session.events.length === 0 ? false : undefined
   }
 
-  async #create(instance: number, id: string): Promise<void> {
+  async #create(instance: number, id: string): Promise<unknown> {
     const existing = this.#sessions.get(id)
     if (existing && !this.#sees(instance, existing)) return
     const creating = (await this.#call(instance, `create(${show(id)})`)).create(this.#samples.header({ id }))
-    if (existing) return void (await refuses(creating, ALREADY_EXISTS, HINT))
-    const session: Session = { id, events: [] }
+    if (existing) return refuses(creating, ALREADY_EXISTS, HINT)
+    const session: Session = { id, events: [], behind: new Set() }
     this.#sessions.set(id, session)
     session.writer = this.#track(await creating, session, instance)
   }
 
-  async #open(instance: number, id: string, access: Access): Promise<void> {
+  async #open(instance: number, id: string, access: Access): Promise<unknown> {
     const session = this.#sessions.get(id)
     const isSeen = this.#sees(instance, session)
     const writer = access === 'write' ? session?.writer : undefined
-    if (isSeen === undefined || (writer && writer.instance !== instance)) return
+    if (isSeen === undefined || session?.behind.has(instance) || (writer && writer.instance !== instance)) return
     const opening = (await this.#call(instance, `open(${show(id)}, "${access}")`)).open(id, access)
-    if (!session || !isSeen || writer) return void (await refuses(opening, writer ? ALREADY_OWNED : NOT_FOUND, HINT))
+    if (!session || !isSeen || writer) return refuses(opening, writer ? ALREADY_OWNED : NOT_FOUND, HINT)
     const handle = this.#track(await opening, session, instance)
     if (access === 'write') session.writer = handle
   }
@@ -127,10 +129,11 @@ export class Machine {
     for (const handle of open) await this.#close(handle)
     await (await this.#call(instance, 'dispose()')).dispose()
     this.#providers.delete(instance)
+    for (const session of this.#sessions.values()) session.behind.delete(instance)
     this.#handles = this.#handles.filter((handle) => handle.instance !== instance)
   }
 
-  async #append(handle: Handle, payload: unknown, seqError: number): Promise<void> {
+  async #append(handle: Handle, payload: unknown, seqError: number): Promise<unknown> {
     const { session } = handle
     const isWriter = session.writer === handle
     const batch = this.#samples.turnAfter(session.events, foreignEvent(payload))
@@ -139,9 +142,12 @@ export class Machine {
     this.calls.push(`${handle.name}.append(a turn from seq ${session.events.length + shift} with ${show(payload)})`)
     const appending = handle.real.append(batch.map((event) => ({ ...structuredClone(event), seq: event.seq + shift })))
     if (!isWriter) return this.#refusesWrite(handle, appending)
-    if (shift !== 0) return void (await rejects(appending, HINT))
+    if (shift !== 0) return rejects(appending, HINT)
     await appending
     session.events.push(...batch)
+    for (const instance of this.#context.adapter.files ? [] : this.#providers.keys()) {
+      if (instance !== handle.instance) session.behind.add(instance)
+    }
     for (const other of this.#handles) {
       if (other.session === session && other.instance === handle.instance) other.sees = session.events.length
     }
@@ -158,11 +164,11 @@ export class Machine {
     await refuses(call, [...(closed ? [CLOSED] : []), ...(real.access === 'read' ? [READ_ONLY] : [])], HINT)
   }
 
-  async #read(handle: Handle, offset: number, length: number | undefined): Promise<void> {
+  async #read(handle: Handle, offset: number, length: number | undefined): Promise<unknown> {
     const { session } = handle
     this.calls.push(`${handle.name}.read(${offset}${length === undefined ? '' : `, ${length}`})`)
     const reading = handle.real.read(offset, length)
-    if (handle.closed) return void (await refuses(reading, CLOSED, HINT))
+    if (handle.closed) return refuses(reading, CLOSED, HINT)
     const events = eventsOf(await reading)
     const least = Math.max(0, handle.sees - offset)
     prefixOf(events, session.events.slice(offset).slice(0, length), least, HINT)
@@ -176,9 +182,13 @@ export class Machine {
     handle.closed = true
     if (session.writer !== handle) return
     session.writer = undefined
-    if (session.flushed !== undefined || session.events.length > 0) return void (session.flushed = session.events.length)
+    if (session.flushed === undefined && session.events.length === 0) return this.#erase(session)
+    session.flushed = session.events.length
+  }
+
+  /** Nothing is promised to the readers of an erased session, so they are closed. */
+  async #erase(session: Session): Promise<void> {
     this.#sessions.delete(session.id)
-    // Nothing is promised to the readers of an erased session.
     for (const reader of this.#handles.filter((other) => other.session === session && !other.closed)) {
       await this.#close(reader)
     }

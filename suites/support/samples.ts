@@ -1,13 +1,13 @@
 // Headers, events and logs in the format that the provider writes, be it a released one or a fork's.
 
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
-import type { Artifact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/harness/verdict.ts'
 import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
-import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, type Story } from './stories.ts'
+import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, step, type Story, turn, userMessage } from './stories.ts'
 
 /** A log to plant, with what opening it must give. */
 export interface SampleLog extends StoredLog {
@@ -21,7 +21,9 @@ export interface Samples {
   turn: (n: number) => SessionEvent[]
   /** The first `count` turns of that log. */
   turns: (count: number) => SessionEvent[]
-  /** A turn that continues any log whose turns are closed. */
+  /** A turn with these user messages, which continues any log whose turns are closed. */
+  messagesAfter: (events: readonly SessionEvent[], ...texts: string[]) => SessionEvent[]
+  /** Likewise, with these events just as they are. A fork may have changed the released types, so prefer foreign ones. */
   turnAfter: (events: readonly SessionEvent[], ...body: Draft[]) => SessionEvent[]
   /** The story defaults to two empty turns. */
   currentLog: (story?: Story, members?: Members) => SampleLog
@@ -34,30 +36,26 @@ export interface Samples {
 export async function samplesFor(context: CheckContext): Promise<Samples> {
   const { formatVersion } = context
   const format = formatVersion > NEWEST_RELEASED ? forkFormat(await context.catalog()) : releasedFormat(formatVersion)
-  const template = format.tell(emptyTurns(1), {})
-
-  const header: Samples['header'] = (members = {}) => withMembers(structuredClone(template.header), members)
-  const turnAt = (turn: number, firstSeq: number, body: Draft[] = []): SessionEvent[] => {
-    const drafts = template.events.map(({ type, data }) => ({
-      type,
-      data: { ...structuredClone(data as JsonObject), turn },
-    }))
-    return numbered(drafts.toSpliced(1, 0, ...(body as typeof drafts)), firstSeq)
+  const header: Samples['header'] = (members = {}) => withMembers(format.tell(emptyTurns(0), {}).header, members)
+  const turns: Samples['turns'] = (count) => format.tell(emptyTurns(count), {}).events
+  /** The last turn of a log whose earlier turns are empty, moved to follow `events`. */
+  const following = (events: readonly SessionEvent[], body: (turnNumber: number) => Draft[]): SessionEvent[] => {
+    const opening = turns(1)[0]?.type
+    const count = events.filter(({ type }) => type === opening).length
+    const story: Story = (version) => [...emptyTurns(count)(version), ...turn(count + 1, ...body(count + 1))]
+    return numbered(format.tell(story, {}).events.slice(turns(count).length), events.length)
   }
-  const turn: Samples['turn'] = (n) => turnAt(n, (n - 1) * template.events.length)
-  const turns: Samples['turns'] = (count) => Array.from({ length: count }, (_, index) => turn(index + 1)).flat()
   const logOf: Samples['logOf'] = (events, members) =>
     format.store({ header: header(members), inheritedEventCount: 0, events: [...events] })
 
   return {
     header,
-    turn,
+    turn: (n) => following(turns(n - 1), () => []),
     turns,
     logOf,
-    turnAfter(events, ...body) {
-      const turnsSoFar = events.filter(({ type }) => type === template.events[0]?.type).length
-      return turnAt(turnsSoFar + 1, events.length, body)
-    },
+    turnAfter: (events, ...body) => numbered((following(events, () => []) as Draft[]).toSpliced(1, 0, ...body), events.length),
+    messagesAfter: (events, ...texts) =>
+      following(events, (n) => step(n, ...texts.map((text, index) => userMessage(text, `message-${n}-${index}`)))),
     currentLog(story = emptyTurns(2), members = {}) {
       const restored = format.tell(story, members)
       return { ...format.store(restored), restored }

@@ -49,6 +49,11 @@ export async function loadFresh(context: CheckContext, id: string, access: Acces
   return load(provider, id, access).finally(provider.retire)
 }
 
+/** Whether a fresh instance finds the session. */
+export async function isStored(context: CheckContext, id: string): Promise<boolean> {
+  return Boolean(await (await context.mount()).stat(id))
+}
+
 /** The ids in `list`, sorted. */
 export async function listedIds(provider: SessionPersistence): Promise<string[]> {
   return (await provider.list()).map(({ header }) => header.id).sort()

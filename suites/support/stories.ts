@@ -11,11 +11,12 @@ export type Draft = Omit<SessionEvent, 'seq' | 'time'>
 /** A story in the terms of one format. */
 export type Story = (version: number) => Draft[]
 
-/** Gives drafts their places, after `firstSeq` earlier events. */
+/** Gives drafts, or events from elsewhere, their places after `firstSeq` earlier events. */
 export function numbered(drafts: readonly Draft[], firstSeq = 0): SessionEvent[] {
   return drafts.map(({ type, data, ...envelope }, index) => {
     const seq = firstSeq + index
-    return { type, seq, time: 1_700_000_000_000 + seq, data, ...envelope }
+    const place = { seq, time: 1_700_000_000_000 + seq }
+    return Object.assign({ type, ...place, data }, envelope, place)
   })
 }
 

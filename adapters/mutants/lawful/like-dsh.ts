@@ -9,7 +9,7 @@ import { errnoOf } from '../../../src/storage/errors.ts'
 import { decodeSessionId } from '../../../src/storage/layout.ts'
 import * as names from '../../../suites/support/expect.ts'
 import { aroundOpen, named, snapshotting, throwing } from '../parts/calls.ts'
-import { generationsIn, generationsOf, versionOf, withoutLock } from '../parts/disk.ts'
+import { generationsIn, generationsOf, isStage, versionOf, withoutLock } from '../parts/disk.ts'
 import type { Change, Mutation, Site } from '../reference.ts'
 import { overlay } from '../wrap.ts'
 
@@ -69,7 +69,7 @@ function publicationIgnoresSignal(): Change {
   let isStaging = false
   return {
     file(_, path) {
-      isStaging ||= path.includes('.migration.')
+      isStaging ||= isStage(path)
       return {}
     },
     ...aroundOpen(async ({ id, access, options: { signal } = {}, real }) => {
@@ -105,7 +105,7 @@ const acceptsRivalWithTail: Change = {
 const untidy: Change = {
   fs: (real) => ({
     async rm(path, options) {
-      const isFirstWrite = !String(path).includes('.migration.')
+      const isFirstWrite = !isStage(String(path))
       const isLinked = generationsIn(dirname(String(path))).length > 0
       if (!isFirstWrite || (isLinked && versionOf(String(path)) === undefined)) await real.rm(path, options)
     },

@@ -126,9 +126,16 @@ export function seeingHeader(alter: (header: JsonObject, path: string) => JsonOb
   return seeingText((text, path) => text.replace(/^.*/, (line) => JSON.stringify(alter(parseLines(line)[0] ?? {}, path))))
 }
 
-/** Alters each piece of a log as it is written. */
+/** Alters each piece of a log as it is written. A stage is left alone, since the provider reads that back. */
 export function writingBytes(alter: (bytes: Buffer, site: Site) => Buffer | Promise<Buffer>): Change {
-  return { file: (real, _, site) => ({ writeFile: async (bytes) => real.writeFile(await alter(bytes as Buffer, site)) }) }
+  return {
+    file: (real, path, site) =>
+      isStage(path) ? {} : { writeFile: async (bytes) => real.writeFile(await alter(bytes as Buffer, site)) },
+  }
+}
+
+export function isStage(path: string): boolean {
+  return basename(path).includes('.migration.')
 }
 
 /** As `writingBytes`, for the text of each frame. It may be split into several. */
