@@ -278,7 +278,7 @@ export const publication: Check[] = [
         // DSH lists the children in the parent's successor, but no rule demands it.
         prefixOf(served.events, log.restored.events, alone.length, MIGRATION_HINT)
         if (served.events.length < log.restored.events.length) {
-          context.note(`DSH adds a subagent/catalog event for each child of a v${version} parent; this provider does not.`)
+          XX)
         }
         same('the stored log', await succeeds(loadFresh(context, log.id), MIGRATION_HINT), served, MIGRATION_HINT)
       }

@@ -10,7 +10,7 @@ const contract = readFileSync(join(repository, 'docs/contract.md'), 'utf8')
 const documented = [...contract.matchAll(/^\| ([A-Z]{3}-\d+) \| ([A-Z]+) \| (.+) \|\r?$/gm)]
 const checkable = [...RULE_LEVELS.keys()].filter((rule) => !(rule in UNCHECKABLE_RULES)).sort()
 
-const sortedSet = (values) => [...new Set(values)].sort()
+const sortedSet = (values: string[]) => [...new Set(values)].sort()
 
 test('the contract defines each rule once, at its level', () => {
   expect(documented.map(([, rule, level]) => `${rule} ${level}`).sort()).toEqual(
