@@ -13,7 +13,7 @@ import { ID } from '../support/released-logs.ts'
 import { load, readAll } from '../support/sessions.ts'
 import { snapshot, unchanged } from '../support/snapshot.ts'
 import { resumes, successorWhole } from './aftermath.ts'
-import { explore, rehearse, type Rehearsed, requireVisible } from './explore.ts'
+import { explore, rehearse, rehearseCommit, rehearsePublication, type Rehearsed } from './explore.ts'
 import { acquire, commit, firstWrite, laterAppend, publication, stage, tailRepair } from './workloads.ts'
 
 const RELEASE = 'After an aborted call, release the id and the lease, and keep nothing of its signal.'
@@ -26,7 +26,8 @@ class Abort {
   readonly trap = (at: StepPattern): Trap => before(at, 'abort', () => this.#controller.abort(this.#reason))
 
   explains(rejection: Rejection): void {
-    if (rejection === (this.#reason as unknown) || rejection.name === 'AbortError' || rejection.cause === this.#reason) return
+    if (rejection === (this.#reason as unknown) || rejection.name === 'AbortError' || rejection.cause === this.#reason)
+      return
     const expected = "the signal's reason, an AbortError, or an error caused by the reason"
     const hint = 'Do not report an abort as a fault of the log: rethrow signal.reason.'
     fail({ code: 'wrong-error', expected, observed: showRejection(rejection), hint })
@@ -45,10 +46,7 @@ const publishing = check('aborts/publication', {
   async run(context) {
     const workload = await publication(context)
     const place = { version: workload.planted.version }
-    const steps = await rehearse(context, async (fresh) => {
-      const provider = await stage(fresh, workload)
-      return () => provider.open(ID, 'write')
-    })
+    const steps = await rehearsePublication(context, workload)
     const sourceName = basename(logPath(context, place))
     const firstRead = steps.findIndex(({ operation, path }) => operation === 'read' && basename(path) === sourceName)
 
@@ -67,7 +65,12 @@ const publishing = check('aborts/publication', {
       if (!refused) await (await outcome).close()
       unchanged(source, 'A publication only ever reads its source, however it ends.')
       if (step.phase === 'after-naming') {
-        same('successor exists', existsSync(target), true, 'Never remove a published successor: others may be using it.')
+        same(
+          'successor exists',
+          existsSync(target),
+          true,
+          'Never remove a published successor: others may be using it.',
+        )
       }
       await successorWhole(context, workload, !refused)
       const reopened = await succeeds(load(provider, ID, 'write'), RELEASE)
@@ -84,7 +87,8 @@ const LOOKUPS: ((provider: SessionPersistence, options?: CallOptions) => Promise
 ]
 
 const looking = check('aborts/lookup', {
-  title: 'an abort at any step of stat, list or a read open gives the true answer or a rejection, and spoils no later call',
+  title:
+    'an abort at any step of stat, list or a read open gives the true answer or a rejection, and spoils no later call',
   rules: ['CAN-2', 'CAN-3'],
   needs: ['files'],
   async run(context) {
@@ -92,10 +96,7 @@ const looking = check('aborts/lookup', {
     const truthful = await stage(context, workload)
     for (const lookup of LOOKUPS) {
       const truth = await lookup(truthful)
-      const steps = await rehearse(context, async (fresh) => {
-        const provider = await stage(fresh, workload)
-        return () => lookup(provider)
-      })
+      const steps = await rehearse(context, workload, (provider) => lookup(provider))
 
       await explore(context, steps, abortsAt, async ({ context, case: abort, disturb }) => {
         const provider = await stage(context, workload)
@@ -118,11 +119,7 @@ const writing = check('aborts/write', {
     for (const build of [firstWrite, laterAppend, tailRepair]) {
       const workload = await build(context)
       const { script, written } = workload
-      const steps = await rehearse(context, async (fresh) => {
-        const { handle, held } = await acquire(await stage(fresh, workload), workload)
-        return () => commit(handle, script.slice(held, written))
-      })
-      requireVisible(steps, 'write')
+      const steps = await rehearseCommit(context, workload)
 
       await explore(context, steps, abortsAt, async ({ context, case: abort, disturb }) => {
         const { handle, held } = await acquire(await stage(context, workload), workload)

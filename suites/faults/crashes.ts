@@ -1,9 +1,9 @@
 // Every disk that a power cut could leave during each workload, mounted and written to.
 
 import { existsSync, mkdirSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { basename, dirname, relative } from 'node:path'
 import { Journal } from '../../src/faults/crash/journal.ts'
-import { creating, matches, reportedSteps } from '../../src/faults/step.ts'
+import { reportedSteps } from '../../src/faults/step.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { CheckFailure, fail, skip } from '../../src/harness/verdict.ts'
@@ -14,6 +14,7 @@ import { bytesAt } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { resumes, successorWhole } from './aftermath.ts'
+import { rehearsePublication } from './explore.ts'
 import {
   acquire,
   commit,
@@ -135,21 +136,14 @@ const staging = check('crashes/stage-lies-beside-the-target', {
   rules: ['PUB-6'],
   needs: ['files', 'history'],
   async run(context) {
-    const provider = await stage(context, await publication(context))
-    const target = logPath(context)
+    const steps = await rehearsePublication(context, await publication(context))
 
-    const { outcome, steps } = await context.watch(() => provider.open(ID, 'write'))
-    await outcome
-
-    const naming = steps.find((step) => matches(creating(target), step))
-    if (!naming)
-      skip('not-observable', 'The step that gives the log its name is not a call to node:fs that could be seen.')
-    const { from = target } = naming
-    if (dirname(from) === dirname(target) && generationsAmong([basename(from)]).length === 0) return
+    const { path, from = path } = steps.find(({ phase }) => phase === 'naming')!
+    if (dirname(from) === dirname(path) && generationsAmong([basename(from)]).length === 0) return
     fail({
       code: 'wrongly-staged',
       expected: 'a stage such as session.migration.<random>.tmp beside the successor',
-      observed: `the content was written to ${from}`,
+      observed: `the content was written to ${relative(dirname(path), from)}`,
       hint: 'A stage elsewhere may be on another volume, and one named as a generation is read before it is complete.',
     })
   },

@@ -8,7 +8,10 @@ import type { Trap } from '../../src/faults/traps.ts'
 import type { Watched } from '../../src/faults/watch.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/harness/verdict.ts'
+import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { logPath } from '../support/planting.ts'
+import { ID } from '../support/released-logs.ts'
+import { acquire, commit, perform, type Publication, stage, type Workload } from './workloads.ts'
 
 /** A step of the undisturbed run. */
 export interface Rehearsed extends Step {
@@ -17,12 +20,40 @@ export interface Rehearsed extends Step {
   phase: 'before-naming' | 'naming' | 'after-naming'
 }
 
-/** Sets up a storage and gives the action to watch. */
-export type Arrangement = (context: CheckContext) => Promise<() => Promise<unknown>>
+export function rehearse(
+  context: CheckContext,
+  workload: Workload,
+  act: (provider: SessionPersistence) => Promise<unknown>,
+): Promise<Rehearsed[]> {
+  return record(context, workload, async (provider) => () => act(provider))
+}
 
-export async function rehearse(context: CheckContext, arrange: Arrangement): Promise<Rehearsed[]> {
+/** The whole workload, from its create or open on. */
+export async function rehearseWrite(context: CheckContext, workload: Workload): Promise<Rehearsed[]> {
+  return requireWriting(await rehearse(context, workload, (provider) => perform(provider, workload)))
+}
+
+/** Only the append and the flush. */
+export async function rehearseCommit(context: CheckContext, workload: Workload): Promise<Rehearsed[]> {
+  const steps = await record(context, workload, async (provider) => {
+    const { handle, held } = await acquire(provider, workload)
+    return () => commit(handle, workload.script.slice(held, workload.written))
+  })
+  return requireWriting(steps)
+}
+
+export async function rehearsePublication(context: CheckContext, workload: Publication): Promise<Rehearsed[]> {
+  return requireNaming(await rehearse(context, workload, (provider) => provider.open(ID, 'write')))
+}
+
+/** `prepare` is not watched; the action that it gives is. */
+function record(
+  context: CheckContext,
+  workload: Workload,
+  prepare: (provider: SessionPersistence) => Promise<() => Promise<unknown>>,
+): Promise<Rehearsed[]> {
   return context.withFreshStorage(async (fresh) => {
-    const action = await arrange(fresh)
+    const action = await prepare(await stage(fresh, workload))
     const target = logPath(fresh)
     const existed = existsSync(target)
     const { outcome, steps } = await fresh.watch(action)
@@ -39,10 +70,14 @@ export async function rehearse(context: CheckContext, arrange: Arrangement): Pro
 }
 
 /** Trying only the lookups of a provider whose writes are native would pass it for nothing. */
-export function requireVisible(steps: readonly Rehearsed[], what: 'write' | 'naming'): void {
-  if (steps.some(({ operation, phase }) => operation === what || phase === what)) return
-  const missing = what === 'write' ? 'writes the data' : 'gives the log its name'
-  skip('not-observable', `The step that ${missing} is not a call to node:fs that could be seen.`)
+function requireWriting(steps: Rehearsed[]): Rehearsed[] {
+  if (steps.some(({ operation }) => operation === 'write')) return steps
+  return skip('not-observable', 'The step that writes the data is not a call to node:fs that could be seen.')
+}
+
+export function requireNaming(steps: Rehearsed[]): Rehearsed[] {
+  if (steps.some(({ phase }) => phase === 'naming')) return steps
+  return skip('not-observable', 'The step that gives the log its name is not a call to node:fs that could be seen.')
 }
 
 export interface Trial<Case> {

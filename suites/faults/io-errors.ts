@@ -14,7 +14,7 @@ import { ID } from '../support/released-logs.ts'
 import { listedIds, load, readAll } from '../support/sessions.ts'
 import { namesIn, snapshot, unchanged } from '../support/snapshot.ts'
 import { resumes, successorWhole } from './aftermath.ts'
-import { explore, rehearse, type Rehearsed, requireVisible } from './explore.ts'
+import { explore, rehearse, rehearseCommit, rehearsePublication, rehearseWrite, type Rehearsed } from './explore.ts'
 import { acquire, commit, firstWrite, laterAppend, perform, publication, stage, tailRepair } from './workloads.ts'
 
 const ERRNOS = ['EIO', 'ENOSPC', 'EROFS', 'EACCES'] as const
@@ -40,11 +40,7 @@ const writing = check('io-errors/write-is-kept-or-refused', {
   variants: { 'first-write': firstWrite, 'tail-repair': tailRepair },
   async run(context, build) {
     const workload = await build(context)
-    const steps = await rehearse(context, async (fresh) => {
-      const provider = await stage(fresh, workload)
-      return () => perform(provider, workload)
-    })
-    requireVisible(steps, 'write')
+    const steps = await rehearseWrite(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
       const provider = await stage(context, workload)
@@ -64,11 +60,7 @@ const appending = check('io-errors/failed-append-rolls-back', {
   async run(context) {
     const workload = await laterAppend(context)
     const batch = workload.script.slice(workload.stored, workload.written)
-    const steps = await rehearse(context, async (fresh) => {
-      const { handle } = await acquire(await stage(fresh, workload), workload)
-      return () => commit(handle, batch)
-    })
-    requireVisible(steps, 'write')
+    const steps = await rehearseCommit(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {
       const { handle } = await acquire(await stage(context, workload), workload)
@@ -96,16 +88,13 @@ const appending = check('io-errors/failed-append-rolls-back', {
 })
 
 const publishing = check('io-errors/failed-publication-leaves-no-trace', {
-  title: 'whichever step of a publication fails, the source is intact, the successor absent or whole, and a retry works',
+  title:
+    'whichever step of a publication fails, the source is intact, the successor absent or whole, and a retry works',
   rules: ['PUB-8', 'PUB-3', 'API-10', 'ERR-8'],
   needs: ['files', 'history'],
   async run(context) {
     const workload = await publication(context)
-    const steps = await rehearse(context, async (fresh) => {
-      const provider = await stage(fresh, workload)
-      return () => provider.open(ID, 'write')
-    })
-    requireVisible(steps, 'naming')
+    const steps = await rehearsePublication(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {
       const provider = await stage(context, workload)
@@ -157,10 +146,7 @@ const looking = check('io-errors/never-means-absent', {
   variants: LOOKUPS,
   async run(context, finds) {
     const workload = await laterAppend(context)
-    const steps = await rehearse(context, async (fresh) => {
-      const provider = await stage(fresh, workload)
-      return () => finds(provider, workload.stored)
-    })
+    const steps = await rehearse(context, workload, (provider) => finds(provider, workload.stored))
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
       const provider = await stage(context, workload)
@@ -187,7 +173,10 @@ const syncing = check('io-errors/failed-sync-is-not-acknowledged', {
     const syncs: StepPattern = ({ operation, path }) =>
       operation === 'sync' && (ofDirectory ? path === directory : dirname(path) === directory)
 
-    const { outcome } = await context.watch(() => perform(provider, workload), { ...failing(syncs, 'EIO'), always: true })
+    const { outcome } = await context.watch(() => perform(provider, workload), {
+      ...failing(syncs, 'EIO'),
+      always: true,
+    })
 
     await rejects(outcome, 'An error from fsync means that the data may be lost. Let it reach the caller.')
   },

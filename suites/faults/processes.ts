@@ -13,7 +13,7 @@ import { ALREADY_OWNED, rejectionOf, same, succeeds } from '../support/expect.ts
 import { ID } from '../support/released-logs.ts'
 import { loadFresh, readAll } from '../support/sessions.ts'
 import { resumes, successorWhole } from './aftermath.ts'
-import { explore, rehearse, type Rehearsed, requireVisible } from './explore.ts'
+import { explore, rehearse, rehearseWrite, type Rehearsed } from './explore.ts'
 import { onceFree } from './lease.ts'
 import {
   acquire,
@@ -40,11 +40,7 @@ function killPoints(steps: readonly Rehearsed[], exhaustive: boolean): [Rehearse
 }
 
 async function killWriter(context: CheckContext, workload: Workload | Publication): Promise<void> {
-  const steps = await rehearse(context, async (fresh) => {
-    const provider = await stage(fresh, workload)
-    return () => perform(provider, workload)
-  })
-  requireVisible(steps, 'write')
+  const steps = await rehearseWrite(context, workload)
 
   let killed = false
   for (const [{ address }, when] of killPoints(steps, context.exhaustive)) {
@@ -110,10 +106,7 @@ function writersRace(name: string, build: (context: CheckContext) => Promise<Wor
     needs: ['files', 'on-write-open', 'cross-process', ...(build === publication ? (['history'] as const) : [])],
     async run(context) {
       const workload = await build(context)
-      const steps = await rehearse(context, async (fresh) => {
-        const provider = await stage(fresh, workload)
-        return () => contend(provider, workload, 1)
-      })
+      const steps = await rehearse(context, workload, (provider) => contend(provider, workload, 1))
       const holdable = ({ synchronous }: Rehearsed) => (synchronous ? [] : [true])
 
       await explore(context, steps, holdable, async ({ context, disturb }) => {

@@ -15,20 +15,14 @@ import { samplesFor } from '../support/samples.ts'
 import { load, loadFresh, readAll } from '../support/sessions.ts'
 import { type Snapshot, snapshot, unchanged } from '../support/snapshot.ts'
 import { emptyTurns } from '../support/stories.ts'
-import { explore, rehearse, type Rehearsed, requireVisible } from './explore.ts'
-import { firstWrite, perform, publication, type Publication, stage } from './workloads.ts'
+import { explore, rehearsePublication, rehearseWrite, requireNaming, type Rehearsed } from './explore.ts'
+import { firstWrite, perform, publication, stage } from './workloads.ts'
 
-const NO_OVERWRITE = 'Give a log its name with link(), which fails if the name is taken. rename() replaces what is there.'
+const NO_OVERWRITE =
+  'Give a log its name with link(), which fails if the name is taken. rename() replaces what is there.'
 
 function untilNamed({ phase }: Rehearsed): [true] | [] {
   return phase === 'after-naming' ? [] : [true]
-}
-
-function rehearsePublication(context: CheckContext, workload: Publication): Promise<Rehearsed[]> {
-  return rehearse(context, async (fresh) => {
-    const provider = await stage(fresh, workload)
-    return () => provider.open(ID, 'write')
-  })
 }
 
 interface Successors {
@@ -55,7 +49,6 @@ function publicationMeets(name: keyof typeof RIVALS, rule: string): Check[] {
       const workload = await publication(context)
       const { logOf, turns } = await samplesFor(context)
       const steps = await rehearsePublication(context, workload)
-      requireVisible(steps, 'naming')
       await load(await stage(context, workload), ID, 'write')
       const other = logOf(turns(2).map((event) => ({ ...event, time: event.time + 1 })))
       const successors = { own: bytesAt(logPath(context)), other: await bytesOf(context, other) }
@@ -97,11 +90,7 @@ const creating = check('rivals/first-write', {
     const workload = await firstWrite(context)
     const { logOf, turns } = await samplesFor(context)
     const bytes = await bytesOf(context, logOf(turns(3)))
-    const steps = await rehearse(context, async (fresh) => {
-      const provider = await stage(fresh, workload)
-      return () => perform(provider, workload)
-    })
-    requireVisible(steps, 'naming')
+    const steps = await rehearseWrite(context, workload).then(requireNaming)
 
     await explore(context, steps, untilNamed, async ({ context, disturb }) => {
       const provider = await stage(context, workload)
@@ -130,7 +119,6 @@ const growing = check('rivals/source-grows', {
     const growth = await encodeText(toLines(grown.rows.slice(short.rows.length)), context.compression)
     const staged = { ...workload, planted: { version: source.version, bytes: await bytesOf(context, short) } }
     const steps = await rehearsePublication(context, staged)
-    requireVisible(steps, 'naming')
     // After the stage is complete comes the last look at the source, and no provider can see a change later than that.
     const lastStaging = steps.findLastIndex(
       ({ operation, phase, path }, index) =>
