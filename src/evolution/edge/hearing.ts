@@ -1,0 +1,117 @@
+// One law over many logs: counts what it judged, and keeps the smallest log for each way in which it was broken.
+
+import { RowMaterializer } from '../../gate/fixtures/materialize.ts'
+import { fixtureText } from '../../gate/fixtures/write.ts'
+import { fixtureName } from '../../gate/fixtures/names.ts'
+import { plural } from '../../report/reporters/text.ts'
+import type { Details } from '../../report/model.ts'
+import { toLines } from '../../storage/encode.ts'
+import { type Breach, describeError, type Judgement, type Law, NOT_JUDGED } from './laws/law.ts'
+import type { EdgeSubject } from './subject/subject.ts'
+import { isSound } from './trial/history.ts'
+import { attempt, type Log, type NamedLog, versionOf } from './trial/logs.ts'
+import { shrink } from './trial/shrink.ts'
+import { Trial } from './trial/trial.ts'
+
+/** A log that shows a breach, as a file to commit. */
+export interface Counterexample {
+  name: string
+  text: string
+  /** It comes from a log of the user's. */
+  isPrivate: boolean
+}
+
+export interface Heard extends Pick<Details, 'changes'> {
+  /** How many logs told something about the law. */
+  logs: number
+  breaches: Breach[]
+  counterexample?: Counterexample
+}
+
+const MOST_LINES_SHOWN = 16
+
+export class Hearing {
+  readonly law: Law
+  private logs = 0
+  private readonly byCode = new Map<string, { breach: Breach; log: NamedLog; count: number }>()
+
+  constructor(law: Law) {
+    this.law = law
+  }
+
+  hear(trial: Trial): void {
+    const breach = this.judge(trial)
+    if (breach === NOT_JUDGED) return
+    this.logs++
+    if (!breach) return
+    const earlier = this.byCode.get(breach.code)
+    const best = earlier && !isBetter(trial.log, earlier.log) ? earlier : { breach, log: trial.log }
+    this.byCode.set(breach.code, { ...best, count: (earlier?.count ?? 0) + 1 })
+  }
+
+  close(subject: EdgeSubject): Heard {
+    // Shrinking judges more logs, which must not count.
+    const { findings = [], changes } = this.law.conclude?.() ?? {}
+    const shown = [...this.byCode.values()]
+      .toSorted((a, b) => Number(a.breach.severity !== undefined) - Number(b.breach.severity !== undefined))
+      .map(({ breach, log, count }) => this.show(subject, breach, log, count))
+    const breaches = [...shown.map(({ breach }) => breach), ...findings]
+    return { logs: this.logs, breaches, changes, counterexample: shown[0]?.counterexample }
+  }
+
+  private judge(trial: Trial): Judgement {
+    const { value, error } = attempt(() => this.law.judge(trial))
+    return error ? { code: 'edge-threw', message: `the edge throws ${describeError(error)}` } : value
+  }
+
+  private show(
+    subject: EdgeSubject,
+    first: Breach,
+    log: NamedLog,
+    count: number,
+  ): { breach: Breach; counterexample: Counterexample } {
+    const breachIn = (candidate: Log): Breach | undefined => {
+      const found = this.judge(new Trial(subject, { ...log, ...candidate }))
+      return found !== NOT_JUDGED && found?.code === first.code ? found : undefined
+    }
+    const fails = (candidate: Log): boolean => isSound(subject, candidate) && breachIn(candidate) !== undefined
+    const small = this.law.probes ? log : shrink(log, fails)
+    // A projected fixture is shorter, but has every time 0 and dense seqs.
+    const canProject = breachIn(asProjected(small)) !== undefined
+    const text = canProject ? fixtureText(small.header, small.rows) : toLines([small.header, ...small.rows])
+    const breach = breachIn(small) ?? first
+    const lines = text.trimEnd().split('\n')
+    const source = `${log.name}${small === log ? '' : `, shrunk to ${plural(small.rows.length, 'row')}`}`
+    const isShown = log.file === undefined && lines.length <= MOST_LINES_SHOWN
+    return {
+      breach: {
+        ...breach,
+        message: `${breach.message} (${count} of ${plural(this.logs, 'log')})`,
+        file: log.file,
+        after: [`migrating ${source}`, ...(isShown ? lines : [])].join('\n'),
+      },
+      counterexample: {
+        name: fixtureName({ role: 0, version: versionOf(small) }),
+        text,
+        isPrivate: log.file !== undefined,
+      },
+    }
+  }
+}
+
+/** Ours before the user's, since only ours can be shown. Then the newest format, and the fewest rows. */
+function isBetter(log: NamedLog, other: NamedLog): boolean {
+  const order =
+    Number(!!log.file) - Number(!!other.file) ||
+    versionOf(other) - versionOf(log) ||
+    log.rows.length - other.rows.length
+  return order < 0
+}
+
+/** The log as the gate would read it from a projected fixture. */
+function asProjected({ header, rows }: Log): Log {
+  const materializer = new RowMaterializer()
+  const projected = structuredClone(rows).map(({ seq: _seq, time: _time, seq0: _seq0, time0: _time0, ...row }) => row)
+  for (const row of projected) materializer.complete(row, 0)
+  return { header, rows: projected }
+}

@@ -1,0 +1,101 @@
+// The inherited cut of a fork: exact whether or not the stage is told it, and never taken on trust.
+
+import { isCount } from '../../../format/json.ts'
+import { describeKind } from '../../../format/wording.ts'
+import { isSeedMarker } from '../../../releases/v2/codec.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import type { Arrival, Migrated } from '../trial/drive.ts'
+import type { Lineage } from '../trial/lineage.ts'
+import { attempt } from '../trial/logs.ts'
+import { fork } from '../trial/probes.ts'
+import type { Trial } from '../trial/trial.ts'
+import { type Breach, describeError, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+
+type Expanded = ReturnType<Trial['arriveExpanded']>
+
+export function cutLaws(subject: EdgeSubject): Law[] {
+  const exempt = subject.from < 2 && 'Before v2 the cut is in the header, so a stage is always told it.'
+  const probes = [fork(subject)]
+  const refuses = (variant: string, what: string, spoil: (arrival: Expanded) => Arrival): Law => ({
+    id: `stage-input/${variant}`,
+    title: `the stage refuses ${what}`,
+    hint: 'The restorer of the source format no longer runs, and an earlier stage may be wrong, so the stage must check this.',
+    exempt,
+    probes,
+    judge: whenMigrated((_migrated, trial) => {
+      const { value } = attempt(() => trial.migrate(spoil(trial.arriveExpanded())))
+      const cut = describeKind(value?.inheritedEventCount)
+      return value && { code: 'bad-input-accepted', message: `the stage takes ${what}, and gives the cut ${cut}` }
+    }),
+  })
+  return [
+    knownCutLaw,
+    { ...unknownCutLaw, exempt },
+    refuses('wrong-cut', 'a cut that disagrees with the seed marker', (arrival) => ({
+      ...arrival,
+      cut: arrival.cut + 1,
+    })),
+    refuses('missing-marker', 'a seeded log with no seed marker', (arrival) => ({
+      ...arrival,
+      cut: undefined,
+      items: arrival.items.slice(0, arrival.cut),
+    })),
+    refuses('seq-gap', 'a gap in the seqs', (arrival) => ({
+      ...arrival,
+      items: arrival.items.map((event, seq) => (seq > arrival.cut ? { ...event, seq: seq + 1 } : event)),
+    })),
+  ]
+}
+
+const knownCutLaw: Law = {
+  id: 'inherited-cut/known',
+  title: 'finish gives the exact number of inherited events',
+  hint: 'Return the new seq of the last seed marker, or 0 for a log that is not seeded. Announce a cut only if it is final.',
+  judge: whenMigrated(
+    (migrated, { lineage, subject }) => wrongCut(migrated, subject.to) ?? (lineage && crossedCut(lineage)),
+  ),
+}
+
+const unknownCutLaw: Law = {
+  id: 'inherited-cut/unknown',
+  title: 'the result is the same when the stage is not told the cut',
+  hint: 'From v2 on, a stage is not told the cut of a stored log. Find it at the last seed marker: unknown is never 0.',
+  judge: whenMigrated((told, trial) => {
+    if (!isRepeatable(told, trial)) return NOT_JUDGED
+    const { value: untold, error } = attempt(() => trial.migrate({ ...trial.arrive(), cut: undefined }))
+    if (error)
+      return { code: 'cut-required', message: `when it is not told the cut, the edge throws ${describeError(error)}` }
+    return differs('cut-wrong', 'when the stage is not told the cut', told, untold) ?? falseAnnouncement(untold)
+  }),
+}
+
+function wrongCut(migrated: Migrated, version: number): Breach | undefined {
+  const { header, inheritedEventCount: cut, events } = migrated
+  const marker = version >= 2 ? events.findLastIndex(isSeedMarker) : -1
+  const expected = header.isSeeded ? marker : 0
+  if (isCount(cut) && (expected < 0 ? cut <= events.length : cut === expected)) return falseAnnouncement(migrated)
+  const reason = header.isSeeded
+    ? `the log has ${events.length} events and its seed marker at ${marker}`
+    : 'the log is not seeded'
+  return { code: 'cut-wrong', message: `finish gives the cut ${describeKind(cut)}, but ${reason}` }
+}
+
+function falseAnnouncement({ announcedCut, inheritedEventCount: cut }: Migrated): Breach | undefined {
+  if (announcedCut === undefined || announcedCut === cut) return undefined
+  return {
+    code: 'cut-wrong',
+    message: `the stage announces the cut ${describeKind(announcedCut)}, but finishes with ${cut}`,
+  }
+}
+
+function crossedCut({ sourceCut, migrated, heirs }: Lineage): Breach | undefined {
+  const cut = migrated.inheritedEventCount
+  const crossed = heirs.find((heir, seq) => heir && seq < sourceCut !== heir.seq < cut)
+  if (!crossed) return undefined
+  const [was, is] = crossed.seq < cut ? ["the fork's own", 'inherited'] : ['inherited', "the fork's own"]
+  return {
+    code: 'cut-wrong',
+    message: `with the cut ${cut}, an event that was ${was} counts as ${is}`,
+    eventType: crossed.type,
+  }
+}

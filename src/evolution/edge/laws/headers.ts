@@ -1,0 +1,103 @@
+// The header: listing shows the one that opening gives, and no member is lost on the way to a file or an export.
+
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { Artifact, JsonObject, SessionHeader } from '../../../format/model.ts'
+import { sourceEntry } from '../../../loading/modules.ts'
+import { encoderOf } from '../extend.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { migrateHeader } from '../trial/drive.ts'
+import { attempt, copyOf, versionOf } from '../trial/logs.ts'
+import { restoreTarget, storeTarget, type Trial } from '../trial/trial.ts'
+import { type Breach, differs, type Law, whenMigrated } from './law.ts'
+
+/** They say which session this is and where it is stored. An edge may change the value of any other. */
+const IDENTITY = new Set(['id', 'createdAt', 'cwd', 'parentSession', 'isSeeded', 'origin', 'delegationDepth'])
+/** What DSH's exporter copies from a header. */
+const EXPORTED = new Set([...IDENTITY, 'version', 'agentPreset'])
+
+const alone = (header: SessionHeader): Artifact => ({ header, inheritedEventCount: 0, events: [] })
+
+export const headerOnlyLaw: Law = {
+  id: 'header-only',
+  title: 'a header that is translated alone equals the header of the restored log',
+  hint: 'Listing reads no event, so decodeHeader and migrateHeader must give the final header, and nothing may change it later.',
+  judge: whenMigrated((migrated, trial) => {
+    const { subject } = trial
+    const restored = attempt(() => restoreTarget(subject, trial.migrate())).value
+    const listed = migrateHeader(subject.migration, listedAtSource(trial))
+    const breach = differs(
+      'listed-header-differs',
+      'when it is only listed',
+      alone((restored ?? migrated).header),
+      alone(listed),
+    )
+    const stored = attempt(() => storeTarget(subject, { ...migrated, events: [] }).header).value
+    const opened = stored && attempt(() => subject.edge.targetCodec.createDecoder({ ...stored }, 'strict').header).value
+    if (breach || !opened) return breach
+    const situation = 'when its successor is only listed'
+    return differs(
+      'listed-header-differs',
+      situation,
+      alone(opened),
+      alone(subject.edge.targetCodec.decodeHeader(stored)),
+    )
+  }),
+}
+
+function listedAtSource({ subject: { edge, from, below }, log }: Trial): SessionHeader {
+  const { header } = copyOf({ ...log, rows: [] })
+  if (!below || versionOf(log) === from) return edge.sourceCodec.decodeHeader(header)
+  return (below.readHeader(header) as { header: SessionHeader }).header
+}
+
+export function headerMembersLaw(subject: EdgeSubject): Law {
+  const added = new Set(Object.keys(subject.settings.headerMembers ?? {}))
+  return {
+    id: 'header-members',
+    title: 'no member of the header is lost, in migrating it or in storing it',
+    hint: 'Spread the header, in migrateHeader and in the target codec, rather than listing its members.',
+    judge: whenMigrated((migrated, trial) => {
+      const source = trial.arrive().header as unknown as JsonObject
+      const target = migrated.header as unknown as JsonObject
+      for (const key of Object.keys(target)) if (!(key in source) && !EXPORTED.has(key)) added.add(key)
+      const isKept = (key: string): boolean => (IDENTITY.has(key) ? source[key] === target[key] : key in target)
+      const key = Object.keys(source).find((name) => !isKept(name))
+      return key === undefined ? lostInStoring(subject, migrated) : lost(key, 'migrateHeader')
+    }),
+    conclude: () => ({ findings: [...added].flatMap((key) => lostInExport(subject, key)) }),
+  }
+}
+
+function lostInStoring({ edge, settings }: EdgeSubject, migrated: Artifact): Breach | undefined {
+  const header = { ...migrated.header, ...settings.headerMembers }
+  edge.targetHeaderValidator(header)
+  const stored: unknown = JSON.parse(JSON.stringify(encoderOf(edge).encodeHeader(header, migrated.inheritedEventCount)))
+  const read = edge.targetCodec.decodeHeader(stored) as unknown as JsonObject
+  const [key] = Object.entries(header).find(([name, value]) => !isDeepStrictEqual(read[name], value)) ?? []
+  return key === undefined ? undefined : lost(key, 'the target codec')
+}
+
+function lost(key: string, where: string): Breach {
+  return { code: 'header-member-lost', message: `${where} loses or changes the header's ${key}`, keyPath: [key] }
+}
+
+/** The exporter needs a whole application to run, so where a checkout has one, its sources are searched. */
+function lostInExport({ workspace }: EdgeSubject, key: string): Breach[] {
+  const exporter = workspace.find(
+    ({ manifest, directory }) => manifest.name?.endsWith('session-log-export') && sourceEntry(directory),
+  )
+  const folder = exporter && join(exporter.directory, 'src')
+  const names = folder ? readdirSync(folder).filter((name) => name.endsWith('.ts')) : []
+  if (names.some((name) => readFileSync(join(folder as string, name), 'utf8').includes(key))) return []
+  return [
+    {
+      severity: exporter ? 'warning' : 'note',
+      code: 'export-loses-member',
+      message: `the exporter ${exporter ? 'of this checkout never names' : 'of DSH does not know'} the new header member ${key}`,
+      hint: 'It writes the header from a list of its own, so add the member there too, or exported sessions lose it.',
+      keyPath: [key],
+    },
+  ]
+}

@@ -1,0 +1,58 @@
+// The edge carries sound logs, and what it gives can be stored and read again.
+
+import { isLosslessJson } from '../../../format/json.ts'
+import { decodeArtifact } from '../trial/drive.ts'
+import { attempt, isUnsupported } from '../trial/logs.ts'
+import { restoreTarget, storeTarget } from '../trial/trial.ts'
+import { describeError, differs, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+
+/** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
+export function historyLaw(): Law {
+  const logs = { carried: 0, refused: 0 }
+  return {
+    id: 'history',
+    title: 'a log that the source format accepts migrates to one that the target format accepts',
+    hint: 'If the log has no mapping, refuse it on purpose with a SessionFormatUnsupportedMigrationError.',
+    judge(trial) {
+      const { error } = trial.outcome
+      if (error && isUnsupported(error)) {
+        logs.refused++
+        const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
+        return {
+          severity: 'warning',
+          code: 'sound-log-refused',
+          message: `the edge refuses it: ${error.message}`,
+          hint,
+        }
+      }
+      logs.carried++
+      if (error) return { code: 'edge-threw', message: `the edge throws ${describeError(error)}` }
+      const refusal = attempt(() => restoreTarget(trial.subject, trial.migrate())).error
+      const hint = "Make the stage and the target restorer agree. A new event type belongs in the edge's eventTypes."
+      return refusal && { code: 'output-refused', message: `the target refuses the result: ${refusal.message}`, hint }
+    },
+    conclude() {
+      const message = 'the edge refuses most sound logs'
+      return {
+        findings:
+          logs.refused > logs.carried ? [{ code: 'history-refused', message, hint: 'See the warning for why.' }] : [],
+      }
+    },
+  }
+}
+
+export const roundTripLaw: Law = {
+  id: 'round-trip',
+  title: 'a migrated log survives being encoded and strictly restored',
+  hint: 'The target codec must write and read all that the stage emits. Otherwise a session opens once, and never again.',
+  judge: whenMigrated((migrated, trial) => {
+    const { subject } = trial
+    const isStorable = isLosslessJson([migrated.header, migrated.events])
+    if (!isStorable || attempt(() => restoreTarget(subject, trial.migrate())).error) return NOT_JUDGED
+    const { value: reread, error } = attempt(() =>
+      restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, trial.migrate()))),
+    )
+    if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${describeError(error)}` }
+    return differs('successor-differs', 'once it is stored and read again', migrated, reread)
+  }),
+}

@@ -1,0 +1,111 @@
+// Names that others chose: a plugin's event types, and words that every JavaScript object answers to.
+
+import { isObject, membersOf } from '../../../format/json.ts'
+import type { JsonObject } from '../../../format/model.ts'
+import { quoteName } from '../../../format/wording.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { isSound } from '../trial/history.ts'
+import type { NamedLog } from '../trial/logs.ts'
+import { oneEvent, oneTurn, withEvent } from '../trial/probes.ts'
+import type { Trial } from '../trial/trial.ts'
+import { describeError, type Law } from './law.ts'
+import { lossyOutput } from './output.ts'
+
+const INHERITED_NAMES = ['constructor', 'toString', '__proto__']
+const FIRST_VERSION_WITH_PREFIXES = 4
+
+function withPluginEvent(log: NamedLog, type: string): NamedLog {
+  return { ...withEvent(log, { type, ignorable: true }), name: `a log with an ignorable ${quoteName(type)}` }
+}
+
+/** The types of the last event, before and after. Nothing if the edge refuses or drops it. */
+function lastTypes(trial: Trial): [before: string, after: string] | undefined {
+  const after = trial.lineage?.heirs.at(-1)?.type
+  return after === undefined ? undefined : [trial.log.rows.at(-1)?.type as string, after]
+}
+
+export function pluginEventLaws(subject: EdgeSubject): Law[] {
+  const { source, target } = subject.vocabulary
+  const added = [...target].filter((type) => !source.has(type))
+  const base = oneEvent(subject)
+  return [
+    {
+      id: 'plugin-events/new-names',
+      title: "a plugin's old event does not gain the meaning of a new type of the same name",
+      hint: 'Rename an ignorable event of that type to plugin:<type>, or refuse it.',
+      exempt: added.length === 0 && 'No event type is known to be new. If there is one, export it in eventTypes.',
+      probes: added.map((type) => withPluginEvent(base, type)),
+      judge(trial) {
+        const [before, after] = lastTypes(trial) ?? []
+        if (after === undefined || !target.has(after)) return undefined
+        return {
+          code: 'plugin-event-captured',
+          message: `the event is now taken for DSH's own ${after}`,
+          eventType: before,
+        }
+      },
+    },
+    {
+      id: 'plugin-events/prefixed',
+      title: 'an event that already has the prefix plugin: does not get it again',
+      hint: 'The edge to v4 added the prefix, and plugins look their events up under it. Leave such types alone.',
+      exempt: subject.from < FIRST_VERSION_WITH_PREFIXES && 'The prefix has a meaning only from v4 on.',
+      probes: [withPluginEvent(base, 'plugin:acme/note')],
+      judge(trial) {
+        const [before, after] = lastTypes(trial) ?? []
+        if (!after?.startsWith('plugin:plugin:')) return undefined
+        return { code: 'prefixed-twice', message: `its type becomes ${quoteName(after)}`, eventType: before }
+      },
+    },
+  ]
+}
+
+export function inheritedNamesLaw(subject: EdgeSubject): Law {
+  const [small, turn] = [oneEvent(subject), oneTurn(subject)]
+  return {
+    id: 'inherited-names',
+    title: 'constructor, toString and __proto__ are names like any other',
+    hint: 'Look names up in a Map or with Object.hasOwn, and copy members with spread rather than by assignment.',
+    probes: INHERITED_NAMES.flatMap((name) => [
+      withPluginEvent(small, name),
+      { ...small, header: { ...small.header, agentPreset: name }, name: `a log whose preset is ${name}` },
+      {
+        ...withEvent(small, { type: 'agent-preset/selected', data: { agentPreset: name } }),
+        name: `a log that selects the preset ${name}`,
+      },
+      ...turn.rows.flatMap((_row, index) => withNameInRow(turn, index, name)),
+    ]),
+    judge(trial) {
+      const { value, error } = trial.outcome
+      if (value) return lossyOutput(value)
+      // DSH's edges up to v3 throw a TypeError for such a type, which they would refuse in any case.
+      const isCrash = error.name === 'TypeError' && subject.from >= 3 && isSound(subject, trial.log)
+      return isCrash ? { code: 'edge-threw', message: `the edge throws ${describeError(error)}` } : undefined
+    },
+  }
+}
+
+/** The log up to one row, with the name as a key of each object in that row's payload, and as the tags of a prompt. */
+function withNameInRow(log: NamedLog, index: number, name: string): NamedLog[] {
+  const row = log.rows[index] as JsonObject
+  const payloads = [withKey(row.data, name)]
+  if (row.type === 'user/message') {
+    const sources = [{ kind: name }, { kind: 'plugin', plugin: name }]
+    payloads.push(...sources.map((source) => ({ ...membersOf(row.data), source })), {
+      ...membersOf(row.data),
+      content: [{ type: name }],
+    })
+  }
+  return payloads.map((data) => ({
+    header: log.header,
+    rows: [...log.rows.slice(0, index), { ...row, data }],
+    name: `a log with ${name} in its ${String(row.type)}`,
+  }))
+}
+
+function withKey(value: unknown, key: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withKey(item, key))
+  if (!isObject(value)) return value
+  const members = Object.entries(value).map(([name, member]) => [name, withKey(member, key)])
+  return Object.fromEntries([...members, [key, { planted: true }]])
+}

@@ -1,0 +1,99 @@
+// From what the user named to an edge that can be tried: loaded, stacked on its chain, and with its history at hand.
+
+import { resolve } from 'node:path'
+import type { Config } from '../../config/schema.ts'
+import type { CatalogOptions } from '../../loading/catalogs.ts'
+import { workspacePackages } from '../../loading/packages.ts'
+import { CannotRunError, type JobOptions } from '../../report/job.ts'
+import type { Subject } from '../../report/model.ts'
+import type { EdgeConfig, EdgeSettings } from './config.ts'
+import type { Edge } from './edge.ts'
+import { importLaws, type Inspection, metadataLaw } from './laws/declaration.ts'
+import { chainBelow, type Neighbour } from './subject/chain.ts'
+import { fromBareExports, loadEdge, type Loading, type Settings } from './subject/load.ts'
+import { isSameLocation, locateEdge, type Location } from './subject/locate.ts'
+import { undeclaredTypes } from './subject/new-types.ts'
+import { sourceFilesOf } from './subject/source-files.ts'
+import type { EdgeSubject } from './subject/subject.ts'
+import { vocabularyOf } from './subject/vocabulary.ts'
+import { ourHistory } from './trial/history.ts'
+import { attempt, type NamedLog } from './trial/logs.ts'
+
+export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> {
+  /** A member of the config's `edges`, or the edge itself. A name alone takes the settings that the config has for it. */
+  edge: EdgeConfig | (Settings & { module: Edge })
+  config?: Config
+  /** The user's fixtures: files, folders or globs. Defaults to the config's `gate.paths`. */
+  paths?: readonly string[]
+  /** A folder in which to write the smallest log that breaks each law. No file is replaced. */
+  save?: string
+}
+
+export interface Prepared {
+  reported: Subject
+  settings: Settings
+  inspections: Inspection[]
+  /** Absent if the edge cannot be run, for a reason that an inspection gives. */
+  runnable?: { subject: EdgeSubject; history: NamedLog[] }
+}
+
+const DEFAULT_SEED = 1
+
+export async function prepare(options: EdgeOptions): Promise<Prepared> {
+  const cwd = resolve(options.cwd ?? '.')
+  const { dir = cwd, edges = [] } = options.config ?? {}
+  const configured = await Promise.all(edges.map((entry) => neighbourOf(settingsOf(entry), dir)))
+  const { module, ...own } = typeof options.edge === 'string' ? { module: options.edge } : options.edge
+  const location = typeof module === 'string' ? await locateEdge(module, cwd) : undefined
+  const isThis = (other: Neighbour): boolean => location !== undefined && isSameLocation(other.location, location)
+  const settings: Settings = { ...configured.find(isThis)?.settings, ...own }
+
+  const files = location ? sourceFilesOf(location) : []
+  const imports = importLaws(location, files, dir)
+  const loaded = location
+    ? await loadUnlessExplained(location, settings, imports)
+    : fromBareExports({ ...(module as Edge) }, settings)
+  const inspections = [metadataLaw('flaws' in loaded ? loaded.flaws : []), ...imports]
+  if ('flaws' in loaded)
+    return { reported: { name: typeof module === 'string' ? module : 'edge' }, settings, inspections }
+
+  const { edge } = loaded
+  const { name, fromVersion: from, toVersion: to } = edge.migration
+  const workspace = await workspacePackages(location?.kind === 'package' ? location.home.directory : cwd)
+  const around = { configured: configured.filter((other) => !isThis(other)), workspace }
+  const chain = await chainBelow(from, location, around, options)
+  const vocabulary = await vocabularyOf(loaded, settings, chain?.catalog.parts?.eventTypes, workspace)
+  const subject = { edge, migration: bound(edge), from, to, below: chain?.catalog, vocabulary, settings, workspace }
+  const history = await ourHistory(subject, options.seed ?? DEFAULT_SEED)
+  if (history.length === 0)
+    throw new CannotRunError(`The chain below the edge, ${chain?.name}, restores none of our logs.`)
+  vocabulary.target = new Set([...vocabulary.target, ...undeclaredTypes(subject, history, files)])
+
+  const description = `the edge from v${from} to v${to}${chain ? `, stacked on ${chain.name}` : ''}`
+  const reported = { name, formatVersion: to, sourceVersion: from, ...(chain && { chain: chain.name }), description }
+  return { reported, settings, inspections, runnable: { subject, history } }
+}
+
+function settingsOf(entry: EdgeConfig): EdgeSettings {
+  return typeof entry === 'string' ? { module: entry } : entry
+}
+
+async function neighbourOf({ module, ...settings }: EdgeSettings, dir: string): Promise<Neighbour> {
+  return { location: await locateEdge(module, dir), settings }
+}
+
+/** An edge that does not load because of what it imports has broken a law, which is a verdict. */
+async function loadUnlessExplained(location: Location, settings: Settings, imports: Inspection[]): Promise<Loading> {
+  try {
+    return await loadEdge(location, settings)
+  } catch (error) {
+    if (!imports.some(({ exempt, breaches }) => !exempt && breaches.length > 0)) throw error
+    return { flaws: [(error as Error).message] }
+  }
+}
+
+function bound({ migration, createMigration }: Edge): Edge['migration'] {
+  const { value, error } = attempt(() => createMigration?.([]) ?? migration)
+  if (error) throw new CannotRunError(`The edge's factory throws: ${error.message}. Give it its facts in the config.`)
+  return value
+}

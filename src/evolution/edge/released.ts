@@ -1,0 +1,44 @@
+// Our four edges in the shape of anyone else's: to be held to the laws, and for a new edge to build on.
+
+import type { Codec, Encoder, Migration } from '../../format/parts.ts'
+import { createRestorer } from '../../format/restorer.ts'
+import type { CreateLogValidator } from '../../format/validator.ts'
+import { referenceCatalog } from '../../releases/reference.ts'
+import { v1LogValidator } from '../../releases/v1/validator.ts'
+import { v2LogValidator } from '../../releases/v2/validator.ts'
+import { v3LogValidator } from '../../releases/v3/validator.ts'
+import { RELEASED_V4 } from '../../releases/v4/dialect.ts'
+import { v4LogValidator } from '../../releases/v4/validator.ts'
+import type { Edge } from './edge.ts'
+
+export interface ReferenceEdge extends Required<Edge> {
+  targetCodec: Codec & Encoder
+  eventTypes: ReadonlySet<string>
+}
+
+const VALIDATORS: Record<1 | 2 | 3 | 4, (knownTypes: ReadonlySet<string>) => CreateLogValidator> = {
+  1: v1LogValidator,
+  2: v2LogValidator,
+  3: v3LogValidator,
+  4: (eventTypes) => v4LogValidator({ ...RELEASED_V4, eventTypes }),
+}
+
+/** The edge that leads to the format `toVersion`. */
+export function referenceEdge(toVersion: 1 | 2 | 3 | 4): ReferenceEdge {
+  const { sessionFormatCatalog, createSessionFormatCatalogWithChildren } = referenceCatalog(toVersion)
+  const { codecs, migrations, eventTypes } = sessionFormatCatalog.parts
+  const migration = migrations.at(-1) as Migration
+  return {
+    migration,
+    createMigration: (children) =>
+      createSessionFormatCatalogWithChildren(children).parts.migrations.at(-1) as Migration,
+    sourceCodec: codecs[toVersion - 1] as Codec,
+    targetCodec: codecs[toVersion] as Codec & Encoder,
+    targetHeaderValidator: (header) => migration.validateTargetHeader(header),
+    targetRestorer(artifact, knownTypes) {
+      migration.validateTargetHeader(artifact.header)
+      return createRestorer([{ stage: `v${toVersion}`, createValidator: VALIDATORS[toVersion](knownTypes) }])(artifact)
+    },
+    eventTypes: eventTypes as ReadonlySet<string>,
+  }
+}

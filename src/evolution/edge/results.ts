@@ -1,0 +1,60 @@
+// Turns what was found about a law into a result, with the exceptions that the config declares.
+
+import { hasError } from '../../gate/judgement.ts'
+import type { Details, Finding, Result, SkipReason } from '../../report/model.ts'
+import type { Heard } from './hearing.ts'
+import type { Breach, Statement } from './laws/law.ts'
+
+export function skipped({ id, title }: Pick<Statement, 'id' | 'title'>, why: SkipReason, message: string): Result {
+  return { id, title, status: 'skipped', findings: [{ severity: 'note', code: why, message }], details: { why } }
+}
+
+export function resultOf(law: Statement, breaches: readonly Breach[], details: Details = {}): Result {
+  const { id, title, hint, exempt } = law
+  if (exempt) return skipped(law, 'not-applicable', exempt)
+  const findings = breaches.map((breach): Finding => ({ severity: 'error', hint, ...breach }))
+  return { id, title, status: hasError(findings) ? 'failed' : 'passed', findings, details }
+}
+
+export function heardResult(law: Statement, { logs, breaches, changes, counterexample }: Heard): Result {
+  if (logs === 0 && !law.exempt)
+    return skipped(law, 'not-observable', 'No log got far enough to be judged by this law.')
+  const fixture = counterexample?.isPrivate === false && {
+    fixture: { name: counterexample.name, text: counterexample.text },
+  }
+  return resultOf(law, breaches, { logs, ...(changes && { changes }), ...fixture })
+}
+
+/** A declared exception still runs, and fails once the law holds. */
+export function withException(result: Result, reason: string | undefined): Result {
+  if (reason === undefined || result.details.why === 'not-observable') return result
+  if (result.status !== 'failed') {
+    const message = 'the config declares an exception to this law, but the edge does not break it'
+    return failedException(result, message)
+  }
+  const findings = result.findings.map((finding): Finding => ({ ...finding, severity: 'note' }))
+  return {
+    ...result,
+    status: 'expected',
+    findings,
+    details: { ...result.details, declared: true, expectedBecause: reason },
+  }
+}
+
+export function strayException(id: string): Result {
+  return failedException(
+    { id, status: 'failed', findings: [], details: {} },
+    'the config declares an exception, but no law has this id',
+  )
+}
+
+function failedException(result: Result, message: string): Result {
+  const { why: _why, ...details } = result.details
+  const finding: Finding = {
+    severity: 'error',
+    code: 'exception-unused',
+    message,
+    hint: "Remove it from the edge's except.",
+  }
+  return { ...result, status: 'failed', findings: [finding], details }
+}

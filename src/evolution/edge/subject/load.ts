@@ -1,0 +1,92 @@
+// Imports an edge and gathers its parts. What is wrong with its declaration is a verdict, and so is not thrown.
+
+import { isCount, membersOf } from '../../../format/json.ts'
+import { importModule, type ModuleExports } from '../../../loading/modules.ts'
+import { describeIssues } from '../../../report/input.ts'
+import { CannotRunError } from '../../../report/job.ts'
+import { type EdgeMetadata, edgeMetadataSchema, exportMismatches } from '../../edge-package.ts'
+import type { EdgeSettings } from '../config.ts'
+import type { Edge } from '../edge.ts'
+import { referenceEdge } from '../released.ts'
+import { declarationOf, type Location } from './locate.ts'
+
+export type Settings = Omit<EdgeSettings, 'module'>
+
+export interface LoadedEdge {
+  edge: Edge
+  exports: ModuleExports
+}
+
+/** An edge that can be run, or a sentence for each reason why not. */
+export type Loading = LoadedEdge | { flaws: string[] }
+
+const METHODS = {
+  migration: ['migrateHeader', 'validateTargetHeader', 'createStage'],
+  sourceCodec: ['decodeHeader', 'createDecoder'],
+  targetCodec: ['decodeHeader', 'createDecoder'],
+} as const
+
+/** Throws `CannotRunError` for a module that does not load, or that is no edge at all. */
+export async function loadEdge(location: Location, settings: Settings): Promise<Loading> {
+  if (location.kind === 'reference') return fromBareExports({ ...referenceEdge(location.toVersion) }, settings)
+  const declared = location.kind === 'package' && edgeMetadataSchema.safeParse(declarationOf(location.home))
+  if (declared && declared.error) {
+    return { flaws: describeIssues(declared.error).map((issue) => `dsh.sessionFormatMigration: ${issue}`) }
+  }
+  const exports = await importModule(location.file, { role: 'edge', sources: true })
+  if (declared) return gather(declared.data, exports, settings)
+  return fromBareExports('migration' in exports ? exports : membersOf(exports.default), settings)
+}
+
+export function fromBareExports(exports: ModuleExports, settings: Settings): Loading {
+  if (exports.migration === undefined) {
+    throw new CannotRunError(
+      'That is no edge: it neither exports `migration` nor is a package with dsh.sessionFormatMigration.',
+    )
+  }
+  const { fromVersion: from, toVersion: to } = membersOf(exports.migration)
+  if (!isCount(from) || !isCount(to)) return { flaws: ['fromVersion and toVersion must be whole numbers from 0'] }
+  const roles = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer']
+  const names = Object.fromEntries(roles.map((role) => [role, role]))
+  return gather({ from, to, export: '.', ...names } as EdgeMetadata, exports, settings)
+}
+
+function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settings): Loading {
+  const { from, to, migration, sourceCodec, targetCodec, targetHeaderValidator, targetRestorer } = metadata
+  const mismatches = exportMismatches(metadata, exports)
+  const flaws = mismatches.length > 0 ? mismatches : memberFlaws(metadata, exports)
+  if (to !== from + 1) flaws.unshift(`an edge leads to the adjacent version, but this one from v${from} to v${to}`)
+  if (flaws.length > 0) return { flaws }
+  const edge = {
+    migration: exports[migration],
+    createMigration: factoryOf(migration, exports, settings),
+    sourceCodec: exports[sourceCodec],
+    targetCodec: exports[targetCodec],
+    targetHeaderValidator: exports[targetHeaderValidator],
+    targetRestorer: exports[targetRestorer],
+  } as Edge
+  return { edge, exports }
+}
+
+/** DSH's kernel copies the own members of each part, which loses the methods of a class. */
+function memberFlaws(metadata: EdgeMetadata, exports: ModuleExports): string[] {
+  const { name } = membersOf(exports[metadata.migration])
+  const unnamed = typeof name === 'string' && name !== '' ? [] : [`${metadata.migration} has no name`]
+  const missing = Object.entries(METHODS).flatMap(([role, methods]) => {
+    const exported = metadata[role as keyof typeof METHODS]
+    const copy = { ...membersOf(exports[exported]) }
+    return methods
+      .filter((method) => typeof copy[method] !== 'function')
+      .map((method) => `${exported} has no function ${method} of its own`)
+  })
+  return [...unnamed, ...missing]
+}
+
+/** DSH names the factory of `sessionFormatV3ToV4` as `createSessionFormatV3ToV4`. */
+function factoryOf(migration: string, exports: ModuleExports, { factory, facts }: Settings): unknown {
+  const create = exports[factory ?? `create${migration.charAt(0).toUpperCase()}${migration.slice(1)}`]
+  if (typeof create === 'function') return (children: unknown): unknown => create(facts ?? children)
+  if (factory !== undefined)
+    throw new CannotRunError(`The edge exports no function ${factory}, which the config names.`)
+  return undefined
+}

@@ -1,0 +1,66 @@
+// One log and one edge. What several laws need of the pair is worked out once.
+
+import type { Artifact } from '../../../format/model.ts'
+import { encoderOf } from '../extend.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { type Arrival, decode, eventsOf, type Migrated, StageRun } from './drive.ts'
+import { type Lineage, traceLineage } from './lineage.ts'
+import { attempt, type Attempt, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
+
+export class Trial {
+  readonly subject: EdgeSubject
+  readonly log: NamedLog
+  private lifted?: Artifact
+  private cachedOutcome?: Attempt<Migrated>
+  private cachedLineage?: Attempt<Lineage>
+
+  constructor(subject: EdgeSubject, log: NamedLog) {
+    this.subject = subject
+    this.log = log
+  }
+
+  /** A fresh copy of the log as it reaches the edge, with its true cut. */
+  arrive(): Arrival & { cut: number } {
+    const { edge, from, below } = this.subject
+    if (!below || versionOf(this.log) === from) return decode(edge.sourceCodec, this.log)
+    this.lifted ??= restoreWith(below, this.log, 'transformed')
+    const { header, inheritedEventCount: cut, events } = structuredClone(this.lifted)
+    return { header, cut, kind: 'transformed', items: events }
+  }
+
+  /** The same, event by event. */
+  arriveExpanded(): Omit<Arrival, 'items' | 'cut'> & { cut: number; items: Artifact['events'] } {
+    const arrival = this.arrive()
+    return { ...arrival, items: eventsOf(arrival.items) }
+  }
+
+  migrate(arrival: Arrival = this.arrive()): Migrated {
+    return new StageRun(this.subject.migration, arrival).finish()
+  }
+
+  /** Of the first, plain migration. Laws must leave it as it is. */
+  get outcome(): Attempt<Migrated> {
+    return (this.cachedOutcome ??= attempt(() => this.migrate()))
+  }
+
+  /** Nothing if the edge does not keep times, by which events are followed through it. */
+  get lineage(): Lineage | undefined {
+    return (this.cachedLineage ??= attempt(() => traceLineage(this.arriveExpanded(), (it) => this.migrate(it)))).value
+  }
+}
+
+/** Runs the target's header validator and restorer. */
+export function restoreTarget(
+  { edge, vocabulary }: EdgeSubject,
+  { header, inheritedEventCount, events }: Artifact,
+): Artifact {
+  edge.targetHeaderValidator(header)
+  return edge.targetRestorer({ header, inheritedEventCount, events }, vocabulary.target)
+}
+
+/** The log as it would be read back from a file of the target format. */
+export function storeTarget({ edge }: EdgeSubject, { header, inheritedEventCount, events }: Artifact): Log {
+  const encoder = encoderOf(edge)
+  const rows = events.map((event) => encoder.encodeEvent(event))
+  return JSON.parse(JSON.stringify({ header: encoder.encodeHeader(header, inheritedEventCount), rows })) as Log
+}
