@@ -5,7 +5,16 @@ import { basename, dirname } from 'node:path'
 import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import { includes, prefixOf, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from './support/expect.ts'
-import { migratedVersions, oldLog, olderVersions, plantEachFormat, plantFamily, plantHistorical, plantRefused, staging } from './support/history.ts'
+import {
+  migratedVersions,
+  oldLog,
+  olderVersions,
+  plantEachFormat,
+  plantFamily,
+  plantHistorical,
+  plantRefused,
+  staging,
+} from './support/history.ts'
 import { linesAt, rowsAt } from './support/log-files.ts'
 import { plant } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
@@ -14,7 +23,8 @@ import { extend, load, loadFresh, readAll } from './support/sessions.ts'
 import { namesIn, snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, emptyTurns, fork } from './support/stories.ts'
 
-const MIGRATION_HINT = "Serve and store exactly what the catalog's restore gives: its header, events and inherited count."
+const MIGRATION_HINT =
+  "Serve and store exactly what the catalog's restore gives: its header, events and inherited count."
 const WHOLE_HINT = 'Publish the successor only when it is complete.'
 
 export const publication: Check[] = [
@@ -70,7 +80,8 @@ export const publication: Check[] = [
       for (const { log } of planted) await readAll(await provider.open(log.id, 'read'))
       await provider.flush()
 
-      const hint = "Migrate in memory for a reader. If read opens are meant to publish, declare publishes: 'on-any-open'."
+      const hint =
+        "Migrate in memory for a reader. If read opens are meant to publish, declare publishes: 'on-any-open'."
       unchanged(disk, hint)
     },
   }),
@@ -278,7 +289,7 @@ export const publication: Check[] = [
         // DSH lists the children in the parent's successor, but no rule demands it.
         prefixOf(served.events, log.restored.events, alone.length, MIGRATION_HINT)
         if (served.events.length < log.restored.events.length) {
-          XX)
+          context.note('DSH adds a subagent/catalog event for each child of a migrated parent; this provider does not.')
         }
         same('the stored log', await succeeds(loadFresh(context, log.id), MIGRATION_HINT), served, MIGRATION_HINT)
       }
