@@ -7,6 +7,7 @@ import { isCount } from '../format/json.ts'
 import type { SessionEvent } from '../format/model.ts'
 import type { Refusal } from '../format/refusal.ts'
 import type { Finding } from '../report/model.ts'
+import { AddonError } from '../storage/addons.ts'
 import { errnoOf, LimitError, LogError } from '../storage/errors.ts'
 import { fixtureFault, gateFinding, ONE_OBJECT_A_LINE } from './codes.ts'
 import { columnOf } from './fixtures/column.ts'
@@ -64,6 +65,7 @@ export async function restoreFixture(
 
 /** What an error from reading or restoring a fixture means for it. */
 export async function failureOf(error: unknown, source: FixtureSource, options: FixtureReadOptions): Promise<Failure> {
+  if (error instanceof AddonError) throw error
   const refusal = refusalOf(error)
   if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options) }
   if (error instanceof LogError) {

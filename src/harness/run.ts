@@ -3,6 +3,7 @@
 import type { JobOptions } from '../report/job.ts'
 import { createReport, type Report } from '../report/model.ts'
 import { select } from '../report/selection.ts'
+import { requireZstd } from '../storage/zstd.ts'
 import { DEFAULT_SEED, Runner, type RunnerOptions } from './runner.ts'
 
 export interface RunOptions extends JobOptions, RunnerOptions {}
@@ -15,6 +16,7 @@ export async function runSuites(options: RunOptions = {}): Promise<Report> {
   return withRunner(options, async (runner) => {
     const { subject, checks } = await runner.plan()
     const { selected, selection } = select(checks, ({ id }) => id, options)
+    if (selected.some(({ id, details }) => id.endsWith('/zstd') && !details.why)) requireZstd()
     let done = 0
     const ended = await Promise.all(
       selected.map(async (planned) => {

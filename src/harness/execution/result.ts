@@ -3,6 +3,7 @@
 import { inspect } from 'node:util'
 import { reportedSteps } from '../../faults/step.ts'
 import type { Finding, Result } from '../../report/model.ts'
+import { AddonError } from '../../storage/addons.ts'
 import { type PlannedCheck, skippedResult } from '../plan.ts'
 import { CheckFailure, CheckSkipped } from '../verdict.ts'
 import type { Execution } from './execution.ts'
@@ -15,12 +16,20 @@ export async function judge(check: PlannedCheck, execution: Execution): Promise<
     return skippedResult(check, { why, reason: message, declared: true })
   }
   const error: unknown = interruption ?? (ending.status === 'rejected' ? (ending.reason ?? 'undefined') : undefined)
-  if (error instanceof CheckSkipped) return skippedResult(check, { why: error.why, reason: error.message, hooks: error.hooks })
+  if (error instanceof AddonError) return skippedResult(check, { why: 'not-observable', reason: error.message })
+  if (error instanceof CheckSkipped)
+    return skippedResult(check, { why: error.why, reason: error.message, hooks: error.hooks })
 
   const { id, title, rules } = check
   const failures = error === undefined ? [] : [failureOf(error, check, execution)]
   const findings = [...failures, ...execution.findings]
-  return { id, title, status: failures.length > 0 ? 'failed' : 'passed', findings, details: { rules, ...execution.details } }
+  return {
+    id,
+    title,
+    status: failures.length > 0 ? 'failed' : 'passed',
+    findings,
+    details: { rules, ...execution.details },
+  }
 }
 
 function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {

@@ -1,8 +1,8 @@
 // POSIX: flock(2) on the lock file, link(2) to publish, fsync on the directory.
 
 import type { FileHandle } from 'node:fs/promises'
-import { createRequire } from 'node:module'
 import { getSystemErrorName } from 'node:util'
+import { loadAddon } from '../../storage/addons.ts'
 import { ifPresent } from '../../storage/errors.ts'
 import type { FileSystem, Lease, Platform } from './platform.ts'
 
@@ -10,7 +10,6 @@ const LOCK_EX = 2
 const LOCK_NB = 4
 const LOCK_ATTEMPTS = 3
 
-let koffi: typeof import('koffi').default | undefined
 let flock: ((descriptor: number, operation: number) => number) | undefined
 
 export function posixPlatform(fs: FileSystem): Platform {
@@ -46,7 +45,7 @@ async function isStillAt(fs: FileSystem, path: string, file: FileHandle): Promis
 }
 
 function tryFlock(descriptor: number): boolean {
-  koffi ??= createRequire(import.meta.url)('koffi') as NonNullable<typeof koffi>
+  const koffi = loadAddon('koffi')
   flock ??= koffi.load(null).func('int flock(int, int)')
   if (flock(descriptor, LOCK_EX | LOCK_NB) === 0) return true
   const code = getSystemErrorName(-koffi.errno())

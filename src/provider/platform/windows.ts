@@ -1,8 +1,8 @@
 // Windows: DSH's named semaphore as the lock, and a write-through move to publish.
 
 import { createHash } from 'node:crypto'
-import { createRequire } from 'node:module'
 import { resolve, toNamespacedPath } from 'node:path'
+import { loadAddon } from '../../storage/addons.ts'
 import type { Lease, Platform } from './platform.ts'
 
 const MOVEFILE_WRITE_THROUGH = 8
@@ -67,8 +67,7 @@ function kernel(): ReturnType<typeof bind> {
 }
 
 function bind() {
-  const koffi = createRequire(import.meta.url)('koffi') as typeof import('koffi').default
-  const library = koffi.load('kernel32.dll')
+  const library = loadAddon('koffi').load('kernel32.dll')
   const declare = (prototype: string): ((...args: unknown[]) => number) => library.func(prototype)
   return {
     moveFile: declare('int __stdcall MoveFileExW(str16, str16, uint32)'),

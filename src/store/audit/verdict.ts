@@ -2,6 +2,7 @@
 
 import type { Refusal } from '../../format/refusal.ts'
 import type { Details, Finding } from '../../report/model.ts'
+import { AddonError } from '../../storage/addons.ts'
 import { errnoOf, LimitError } from '../../storage/errors.ts'
 import { storeFinding } from '../codes.ts'
 
@@ -51,6 +52,7 @@ export function findingOf({ verdict, ...refusal }: Refusal, severity: Finding['s
 
 /** The finding for an error that is no verdict on the log. */
 export function failedRead(error: unknown): Finding {
+  if (error instanceof AddonError) throw error
   if (error instanceof LimitError)
     return { severity: 'error', code: error.code, message: error.message, ...error.details }
   const errno = errnoOf(error)
