@@ -22,8 +22,9 @@ export function execute(definition: CommandDefinition, command: Command): Promis
 
     const { only, shard, jobs, seed, verbose = false } = options
     const progress = createProgress(process.stderr)
+    signal.addEventListener('abort', progress.stop)
     const job = { cwd, only, shard, jobs, seed, signal, onProgress: progress.update }
-    const found = await definition.run({ args: command.processedArgs, options, job, config }).finally(progress.clear)
+    const found = await definition.run({ args: command.processedArgs, options, job, config }).finally(progress.stop)
     // What an interrupted job returns is partial: it must become neither a report nor a baseline.
     signal.throwIfAborted()
 

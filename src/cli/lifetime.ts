@@ -39,7 +39,8 @@ export async function live(main: (lifetime: Lifetime) => Promise<number>): Promi
       interruption.abort()
     })
   }
-  process.on('uncaughtException', fail)
+  // What an interruption sets off must not cut the cleaning up short.
+  process.on('uncaughtException', (error) => signalStatus ?? fail(error))
   process.on('exit', () => {
     if (ended) return
     complain('The run ended before it had a verdict: a loaded module called process.exit, or waits for nothing.')

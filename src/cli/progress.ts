@@ -6,13 +6,14 @@ import { count, printable } from '../report/reporters/text.ts'
 
 export interface Progress {
   update?: JobOptions['onProgress']
-  clear: () => void
+  /** Clears the line for good. */
+  stop: () => void
 }
 
 const REDRAW_MS = 80
 
 export function createProgress(stream: WriteStream): Progress {
-  if (!stream.isTTY || process.env.TERM === 'dumb') return { clear() {} }
+  if (!stream.isTTY || process.env.TERM === 'dumb') return { stop() {} }
   let drawnAt = -Infinity
   const draw = (text: string) => {
     stream.cursorTo(0)
@@ -27,8 +28,9 @@ export function createProgress(stream: WriteStream): Progress {
       const line = `[${count(done)}/${count(total)}] ${printable(id).replace(/[^ -~]/gu, '?')}`
       draw(line.slice(0, (stream.columns || 80) - 1))
     },
-    clear() {
-      if (drawnAt > -Infinity) draw('')
+    stop() {
+      if (Number.isFinite(drawnAt)) draw('')
+      drawnAt = Infinity
     },
   }
 }

@@ -27,7 +27,7 @@ function findConfig(cwd: string): string | undefined {
 }
 
 async function readConfig(file: string): Promise<unknown> {
-  if (file.endsWith('.json')) return readJson(file, 'config')
+  if (/\.json$/i.test(file)) return readJson(file, 'config')
   const { importModule } = await import('../loading/modules.ts')
   return (await importModule(file, { role: 'config' })).default
 }

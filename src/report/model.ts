@@ -39,7 +39,7 @@ export interface Details {
   /** What each cut of a log led to, as inclusive byte ranges. */
   cuts?: { from: number; to: number; outcome: string; failed?: boolean }[]
   why?: SkipReason
-  /** The adapter itself declared the check out of its reach. */
+  /** The adapter declared the check out of its reach, or the config declared an exception to the law. */
   declared?: boolean
   /** Why the baseline expects this result. */
   expectedBecause?: string

@@ -1,11 +1,13 @@
 // The files of a small checkout that is laid out as DSH's is, and passes every release check.
 
+import { execFileSync } from 'node:child_process'
 import { stringify } from 'yaml'
 import { event, header, inventory, object, type StoredRoot, string } from './schemas.ts'
 
 export type Files = Record<string, string>
 
 export const WRITER = 'packages/core/session/src/types.ts'
+export const KNOWN_TYPES = 'packages/core/session/src/known-event-types.ts'
 export const CATALOG = 'packages/session/session-format-catalog'
 export const STATUS = 'docs/session-format-status'
 export const RECORDS = 'docs/persistence-changes'
@@ -127,4 +129,14 @@ export function checkoutFiles(): Files {
     }),
     [INVENTORY]: json(inventory(header(2), NOTE)),
   }
+}
+
+/** Makes the folder a repository with one commit, and gives the id of `revision`. */
+export function commitAll(cwd: string, revision = 'HEAD') {
+  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false']
+  const git = (...args: string[]) => execFileSync('git', [...identity, ...args], { cwd, encoding: 'utf8' }).trim()
+  git('init', '--quiet')
+  git('add', '.')
+  git('commit', '--quiet', '--message', 'Start')
+  return git('rev-parse', revision)
 }

@@ -20,7 +20,8 @@ export function withoutBaseline(report: Report): Report {
     .map((result): Result => {
       const { expectedBecause: _, ...details } = result.details
       const findings = result.findings.filter(({ code }) => !code.startsWith('baseline-'))
-      if (result.status !== 'expected' && findings.length === result.findings.length) return result
+      const isExcused = result.status === 'expected' && !details.declared
+      if (!isExcused && findings.length === result.findings.length) return result
       const failedByItself = findings.some(({ severity }) => severity === 'error')
       return { ...result, status: failedByItself ? 'failed' : details.why ? 'skipped' : 'passed', findings, details }
     })

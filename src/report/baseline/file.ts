@@ -2,10 +2,11 @@
 
 import { z } from 'zod'
 import { readJson, validated } from '../input.ts'
+import { PROJECT_COMMANDS } from '../model.ts'
 import { saveText } from '../save.ts'
 
 const entrySchema = z.strictObject({
-  command: z.string().optional(),
+  command: z.enum([...PROJECT_COMMANDS, 'audit', 'migrate']).optional(),
   subject: z.string().optional(),
   id: z.string().min(1),
   code: z.string().min(1),

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
@@ -8,12 +7,14 @@ import {
   CATALOG,
   changeRecord,
   checkoutFiles,
+  commitAll,
   edgeFolder,
   edgePackage,
   type Files,
   FIRST,
   INVENTORY,
   json,
+  KNOWN_TYPES,
   NOTE,
   RECORDS,
   SECOND,
@@ -414,7 +415,6 @@ describe('schema history', () => {
 })
 
 describe('the frozen vocabulary', () => {
-  const KNOWN = 'packages/core/session/src/known-event-types.ts'
   const FROZEN =
     "export const RELEASED_V1_EVENT_TYPES: ReadonlySet<string> = new Set([\n  'a/x', // it's old\n  \"b\",\n])"
 
@@ -428,20 +428,12 @@ describe('the frozen vocabulary', () => {
     const cwd = checkout(
       add({
         [WRITER]: `export const SESSION_FORMAT_VERSION = ${version}\n`,
-        [KNOWN]: `export const KNOWN_SESSION_EVENT_TYPES = ${known}`,
+        [KNOWN_TYPES]: `export const KNOWN_SESSION_EVENT_TYPES = ${known}`,
         [`${edgeFolder(1)}/src/names.ts`]: frozen,
       }),
     )
-    const git = (...args: string[]) =>
-      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-        cwd,
-        encoding: 'utf8',
-      }).trim()
-    git('init', '--quiet')
-    git('add', '.')
-    git('commit', '--quiet', '--message', 'old')
+    const sourceRef = ref.startsWith('HEAD') ? commitAll(cwd, ref) : ref
     writeFileSync(join(cwd, WRITER), 'export const SESSION_FORMAT_VERSION = 2\n')
-    const sourceRef = ref.startsWith('HEAD') ? git('rev-parse', ref) : ref
     const [result] = (await release({ cwd, sourceRef, only: ['vocabulary'] })).results
     return result?.status === 'passed'
       ? result.details.eventTypes

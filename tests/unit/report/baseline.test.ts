@@ -167,6 +167,7 @@ describe('the file', () => {
     ['{\n  "schema": 1,\n  "entries": [],\n}', /not valid JSON: .* at line 4, column 1/],
     ['['.repeat(200_000), 'nested too deeply'],
     [Buffer.from(`\uFEFF${text}`, 'utf16le'), 'not UTF-8'],
+    ['{"schema":1,"entries":[{"command":"Gate","id":"a","code":"b","reason":"c"}]}', 'entries[0].command'],
     ['{"schema":2,"entries":[]}', 'schema: expected 1'],
     ['{"schema":1,"entries":[{"id":"a","code":"b"}]}', 'entries[0].reason: expected string, but it is missing'],
     ['{"schema":1,"entries":[{"id":"a","code":"b","reason":"c","lines":1}]}', 'Unrecognized key: "lines"'],

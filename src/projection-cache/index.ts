@@ -1,0 +1,1 @@
+export { referenceProjectionCache } from './cache.ts'
