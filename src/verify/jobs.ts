@@ -19,12 +19,18 @@ export function jobsOf(config: Config): ConfiguredJob[] {
     prefix: 'gate/',
     run: async (options) => (await import('../gate/gate.ts')).gate({ ...options, config }),
   }
+  const edges = labelled(config.edges ?? [], (edge) => (typeof edge === 'string' ? edge : edge.module)).map(
+    ([label, edge]): ConfiguredJob => ({
+      prefix: `edge/${label}/`,
+      run: async (options) => (await import('../evolution/edge/check.ts')).checkEdge({ ...options, edge, config }),
+    }),
+  )
   const release: ConfiguredJob = {
     prefix: 'release/',
     run: async (options) =>
       (await import('../evolution/release/release.ts')).release({ ...options, ...config.release }),
   }
-  return [...adapters, ...(config.gate ? [gate] : []), ...(config.release ? [release] : [])]
+  return [...adapters, ...(config.gate ? [gate] : []), ...edges, ...(config.release ? [release] : [])]
 }
 
 /** A label is one segment of an id: the module's name, numbered when another module has it too. */

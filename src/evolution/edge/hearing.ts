@@ -9,7 +9,7 @@ import { toLines } from '../../storage/encode.ts'
 import { type Breach, describeError, type Judgement, type Law, NOT_JUDGED } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 import { isSound } from './trial/history.ts'
-import { attempt, type Log, type NamedLog, versionOf } from './trial/logs.ts'
+import { attempt, copyJson, type Log, type NamedLog, versionOf } from './trial/logs.ts'
 import { shrink } from './trial/shrink.ts'
 import { Trial } from './trial/trial.ts'
 
@@ -111,7 +111,7 @@ function isBetter(log: NamedLog, other: NamedLog): boolean {
 /** The log as the gate would read it from a projected fixture. */
 function asProjected({ header, rows }: Log): Log {
   const materializer = new RowMaterializer()
-  const projected = structuredClone(rows).map(({ seq: _seq, time: _time, seq0: _seq0, time0: _time0, ...row }) => row)
+  const projected = copyJson(rows).map(({ seq: _seq, time: _time, seq0: _seq0, time0: _time0, ...row }) => row)
   for (const row of projected) materializer.complete(row, 0)
   return { header, rows: projected }
 }

@@ -97,9 +97,10 @@ function* compare(before: unknown, after: unknown, path: string): Generator<Chan
   } else if (!Object.is(before, after)) yield { kind: 'changed', path }
 }
 
-/** A value that turns up within a new member of the same event has only moved. */
-function isLoss({ kind, value }: Change, all: readonly Change[]): boolean {
-  return kind === 'removed' && !all.some((other) => other.kind === 'added' && holds(other.value, value, 3))
+/** Only payloads count. A value that turns up within a new member of the same event has only moved. */
+function isLoss({ kind, path, value }: Change, all: readonly Change[]): boolean {
+  const isPayload = path === WHOLE_EVENT || path.startsWith('data')
+  return kind === 'removed' && isPayload && !all.some((other) => other.kind === 'added' && holds(other.value, value, 3))
 }
 
 function holds(container: unknown, value: unknown, depth: number): boolean {

@@ -39,7 +39,7 @@ function exported(exports: ModuleExports, version: number): string[] | undefined
 }
 
 /** In a checkout, the last edge leads to the format that its Session package writes. */
-async function writerVocabulary(workspace: readonly Package[], version: number): Promise<string[] | undefined> {
+export async function writerVocabulary(workspace: readonly Package[], version: number): Promise<string[] | undefined> {
   const targets = workspace.map((each) => membersOf(declarationOf(each)).to)
   const file = workspace.map(({ directory }) => join(directory, 'src', 'known-event-types.ts')).find(existsSync)
   if (file === undefined || !targets.includes(version) || targets.includes(version + 1)) return undefined

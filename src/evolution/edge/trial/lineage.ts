@@ -4,6 +4,7 @@ import { membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
 import { groupBy } from '../../../report/collections.ts'
 import type { Arrival, Migrated } from './drive.ts'
+import { copyJson } from './logs.ts'
 
 export interface Lineage {
   source: SessionEvent[]
@@ -21,10 +22,11 @@ export function traceLineage(
   migrate: (arrival: Arrival) => Migrated,
 ): Lineage {
   const source = arrival.items.map((event, seq) => ({ ...event, time: FIRST_TIME + seq }))
-  const migrated = migrate({ ...arrival, items: structuredClone(source) })
+  const migrated = migrate({ ...arrival, items: copyJson(source) })
   const byTime = groupBy(migrated.events, ({ time }) => time)
   const heirs = source.map((event) => heirAmong(byTime.get(event.time) ?? [], event))
-  if (!migrated.events.every(({ time }) => source[time - FIRST_TIME]) && !heirs.some(Boolean) && source.length > 0) {
+  const hasNewTimes = migrated.events.some(({ time }) => !source[time - FIRST_TIME])
+  if (hasNewTimes && !heirs.some(Boolean)) {
     throw new Error('the edge changes the time of every event')
   }
   return { source, sourceCut: arrival.cut, migrated, heirs }

@@ -20,7 +20,16 @@ export function versionOf({ header }: Log): number {
 }
 
 export function copyOf({ header, rows }: Log): Log {
-  return structuredClone({ header, rows })
+  return copyJson({ header, rows })
+}
+
+/** Several times faster than `structuredClone`, which would take most of the time of a run. */
+export function copyJson<Value>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyJson) as Value
+  if (typeof value !== 'object' || value === null) return value
+  const copy = { ...value }
+  for (const key in copy) copy[key] = copyJson(copy[key])
+  return copy
 }
 
 /** `transformed` leaves out the checks of DSH's Session, which are no edge's business. */

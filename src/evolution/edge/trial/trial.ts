@@ -5,7 +5,7 @@ import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { type Arrival, decode, eventsOf, type Migrated, StageRun } from './drive.ts'
 import { type Lineage, traceLineage } from './lineage.ts'
-import { attempt, type Attempt, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
+import { attempt, type Attempt, copyJson, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
 
 export class Trial {
   readonly subject: EdgeSubject
@@ -24,7 +24,7 @@ export class Trial {
     const { edge, from, below } = this.subject
     if (!below || versionOf(this.log) === from) return decode(edge.sourceCodec, this.log)
     this.lifted ??= restoreWith(below, this.log, 'transformed')
-    const { header, inheritedEventCount: cut, events } = structuredClone(this.lifted)
+    const { header, inheritedEventCount: cut, events } = copyJson(this.lifted)
     return { header, cut, kind: 'transformed', items: events }
   }
 

@@ -1,0 +1,5 @@
+export { eventTypes } from './events.ts'
+export { targetHeaderValidator } from './header.ts'
+export { migration } from './migration.ts'
+export { sourceCodec } from './previous.ts'
+export { targetCodec, targetRestorer } from './target.ts'
