@@ -54,8 +54,6 @@ function claimStandardOutput(): Lifetime['print'] {
   const { stdout, stderr } = process
   const write = stdout.write.bind(stdout)
   stdout.write = stderr.write.bind(stderr)
-  // The callback of each write below hears of the same errors.
-  for (const stream of [stdout, stderr]) stream.on('error', () => {})
   return (text) =>
     new Promise((resolve, reject) => {
       write(text, (error?: NodeJS.ErrnoException | null) =>

@@ -4,6 +4,9 @@
 import { CommanderError } from 'commander'
 import { createProgram } from './program.ts'
 
+// A closed pipe is no fault of ours. Writing a report hears of any other error by its callback.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {})
+
 try {
   await createProgram().parseAsync()
 } catch (error) {

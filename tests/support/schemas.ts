@@ -84,7 +84,7 @@ export function nodeTable(...roots: StoredRoot[]) {
   })
   return {
     formatVersion: 2,
-    roots: roots.map(({ schema: _, ...root }) => root),
+    roots: roots.map((root) => ({ ...root, schema: undefined })),
     types: [],
     nodes: Object.fromEntries(entries),
   }

@@ -53,7 +53,7 @@ test('both layouts give the same roots', () => {
     event('b', message([source('user'), source('note')], ['note'])),
   ]
   const inline = parseInventory(inventory(...roots), 'a')
-  expect(parseInventory(nodeTable(...roots), 'b')).toEqual(inline)
+  expect(parseInventory(JSON.parse(JSON.stringify(nodeTable(...roots))), 'b')).toEqual(inline)
   expect(headerVersion(inline)).toBe(4)
 })
 

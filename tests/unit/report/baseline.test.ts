@@ -100,6 +100,7 @@ describe('applying', () => {
       passed('b'),
       skipped('c', 'not-applicable'),
       failed('d', { code: 'crash' }),
+      { ...passed('e', { declared: true, expectedBecause: 'An exception to a law.' }), status: 'expected' },
     ])
     const entries = ['a', 'b', 'c', 'd', 'gone'].map((id) => ({ ...check, id }))
     expect(withoutBaseline(applyBaseline(report, entries))).toEqual(report)
