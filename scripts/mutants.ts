@@ -1,25 +1,27 @@
 // Runs each mutant against the checks that cite its rule, and prints which of them catch it.
-// Usage: npm run mutants [-- <glob over mutant names and rule ids>...]
+// Usage: npm run mutants -- [--thrifty] [<glob over mutant names and rule ids>...]
 
+import { parseArgs } from 'node:util'
 import { build } from 'tsdown'
 import picomatch from 'picomatch'
 import { hunt, type Quarry } from '../adapters/mutants/hunt/hunt.ts'
 import { mutants } from '../adapters/mutants/index.ts'
 import { checks } from '../suites/index.ts'
 
-const globs = process.argv.slice(2)
+const { values, positionals: globs } = parseArgs({ allowPositionals: true, options: { thrifty: { type: 'boolean' } } })
 const isChosen = picomatch(globs.length > 0 ? globs : '*')
 const chosen = mutants.filter(({ name, rule }) => isChosen(name) || isChosen(rule))
 
-function print({ name, rule, caughtBy }: Quarry): void {
-  console.log([`${rule} ${name}`, ...(caughtBy.length > 0 ? caughtBy : ['NOT CAUGHT'])].join('\n    '))
+function print({ name, rule, catches }: Quarry): void {
+  const lines = catches.map(({ checkId, observed }) => `${checkId}: ${observed.split('\n')[0]?.slice(0, 80)}`)
+  console.log([`${rule} ${name}`, ...(lines.length > 0 ? lines : ['NOT CAUGHT'])].join('\n    '))
 }
 
 await build({ logLevel: 'error' })
-const quarries = await hunt(chosen, { onQuarry: print })
+const quarries = await hunt(chosen, { thrifty: values.thrifty, onQuarry: print })
 
-const escaped = quarries.filter(({ caughtBy }) => caughtBy.length === 0)
-const proven = new Set(quarries.flatMap(({ caughtBy }) => caughtBy))
+const escaped = quarries.filter(({ catches }) => catches.length === 0)
+const proven = new Set(quarries.flatMap(({ catches }) => catches.map(({ checkId }) => checkId)))
 const unproven = globs.length > 0 ? [] : checks.filter(({ id }) => !proven.has(id))
 console.log(`\n${quarries.length - escaped.length} of ${quarries.length} mutants caught, by ${proven.size} checks.`)
 for (const { name } of escaped) console.log(`No check catches ${name}.`)

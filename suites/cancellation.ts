@@ -1,6 +1,5 @@
 // Abort signals: before a call, after it, and at chosen steps of a migration.
 
-import { existsSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { creating, type StepPattern } from '../src/faults/step.ts'
 import { after, before } from '../src/faults/traps.ts'
@@ -12,7 +11,7 @@ import { plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { ACCESSES, extend, isStored, load, loadFresh, mountStored, readAll } from './support/sessions.ts'
-import { snapshot, unchanged } from './support/snapshot.ts'
+import { isPresent, snapshot, unchanged } from './support/snapshot.ts'
 
 const ABORTED_HINT = 'Call options?.signal?.throwIfAborted() before claiming, storing or returning anything.'
 
@@ -223,7 +222,7 @@ export const cancellation: Check[] = [
       )
 
       const hint = 'Never roll back a publication: another process may already be using the successor.'
-      same('the successor exists', existsSync(target), true, hint)
+      isPresent(target, hint)
       sameLog(await succeeds(load(provider, ID, 'write'), hint), log.restored, hint)
     },
   }),

@@ -8,7 +8,7 @@ import { walkFrames } from '../src/storage/frames.ts'
 import { decodeFrames } from '../src/storage/zstd.ts'
 import { CORRUPT, refuses, same, sameLog, succeeds } from './support/expect.ts'
 import { plantHistorical } from './support/history.ts'
-import { bytesAt, rowsAt } from './support/log-files.ts'
+import { bytesAt, rowsAt, stillBeginsWith } from './support/log-files.ts'
 import { logPath, plantBytes, plantText } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -33,7 +33,7 @@ export const frames: Check[] = [
       const text = (await writtenFrames(context)).map((frame) => frame.text).join('')
 
       const hint = 'Compress the text of the raw log, and nothing else.'
-      same('the text ends with LF', text.endsWith('\n'), true, hint)
+      same('the last character', text.at(-1), '\n', hint)
       same('rows', (await rowsAt(logPath(context), hint)).slice(1), rows, hint)
     },
   }),
@@ -44,7 +44,14 @@ export const frames: Check[] = [
     needs: ['zstd'],
     async run(context) {
       const log = (await samplesFor(context)).currentLog(emptyTurns(3))
-      plantBytes(logPath(context), await encodeLog(log.header, log.rows.map((row) => [row]), 'zstd'))
+      plantBytes(
+        logPath(context),
+        await encodeLog(
+          log.header,
+          log.rows.map((row) => [row]),
+          'zstd',
+        ),
+      )
 
       const hint = "Walk the file frame by frame. Node's zstdDecompress stops after the first frame, without an error."
       sameLog(await succeeds(loadFresh(context, ID), hint), log.restored, hint)
@@ -108,9 +115,8 @@ export const frames: Check[] = [
 
       await extend(provider, ID, turn(2))
 
-      const kept = bytesAt(logPath(context)).subarray(0, earlier.length).equals(earlier)
       const hint = 'Add a frame at the end of the file. Recompressing the log puts all of it at risk at every append.'
-      same(`the first ${earlier.length} bytes are unchanged`, kept, true, hint)
+      stillBeginsWith(logPath(context), earlier, hint)
     },
   }),
 ]

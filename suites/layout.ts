@@ -10,7 +10,7 @@ import { logPath, plantBytes, plantFile } from './support/planting.ts'
 import { ID, type Members } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { listedIds, load, store } from './support/sessions.ts'
-import { namesIn, snapshot, unchanged } from './support/snapshot.ts'
+import { isAbsent, namesIn, snapshot, unchanged } from './support/snapshot.ts'
 
 // Spelled out rather than computed, so that these checks do not depend on our own encoder.
 const SESSION_DIRECTORIES: Record<string, Record<string, string>> = {
@@ -55,7 +55,8 @@ export const layout: Check[] = [
     async run(context, names) {
       await storeEach(context, ...Object.keys(names).map((cwd, index) => ({ id: `s${index}`, cwd })))
 
-      const hint = 'Build the key from the cwd as it is given, by the steps of LAY-2 in docs/contract.md, in that order.'
+      const hint =
+        'Build the key from the cwd as it is given, by the steps of LAY-2 in docs/contract.md, in that order.'
       same('directories', projectsIn(context), Object.values(names).sort(), hint)
     },
   }),
@@ -158,7 +159,7 @@ export const layout: Check[] = [
       same('snapshot', await succeeds(provider.stat(ID), hint), undefined, hint)
       await succeeds(provider.create(header()), hint)
 
-      same('the root exists', existsSync(context.root), false, hint)
+      isAbsent(context.root, hint)
     },
   }),
 
@@ -191,7 +192,7 @@ export const layout: Check[] = [
         value === root ? basename(root) : value,
       )
       if (adapter.files?.root(relativeStorage) !== basename(root)) {
-        skip('not-observable', "the value of createStorage does not hold the root, so it cannot be made relative")
+        skip('not-observable', 'the value of createStorage does not hold the root, so it cannot be made relative')
       }
       const workingDirectory = process.cwd()
       context.defer(() => process.chdir(workingDirectory))

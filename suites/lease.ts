@@ -1,6 +1,5 @@
 // The write lease between instances that share a root.
 
-import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
 import { LOCK_FILE } from '../src/storage/layout.ts'
@@ -9,6 +8,7 @@ import { plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { extend, load, loadFresh, mountStored, readAll, store } from './support/sessions.ts'
+import { isAbsent } from './support/snapshot.ts'
 
 const NEEDS = ['files', 'on-write-open'] as const
 
@@ -47,7 +47,7 @@ export const lease: Check[] = [
       await readAll(await provider.open(ID, 'read'))
 
       const hint = 'Touch session.lock only for write access.'
-      same(`${LOCK_FILE} exists`, existsSync(join(dirname(path), LOCK_FILE)), false, hint)
+      isAbsent(join(dirname(path), LOCK_FILE), hint)
       await succeeds((await context.mount()).open(ID, 'write'), hint)
       await succeeds(load(provider, ID), hint)
     },

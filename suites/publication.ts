@@ -1,6 +1,6 @@
 // Opening a historical log: what is served, and when and how its successor appears.
 
-import { existsSync, lstatSync } from 'node:fs'
+import { lstatSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
@@ -20,7 +20,7 @@ import { plant } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { extend, load, loadFresh, readAll } from './support/sessions.ts'
-import { namesIn, snapshot, unchanged } from './support/snapshot.ts'
+import { isPresent, namesIn, snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, emptyTurns, fork } from './support/stories.ts'
 
 const MIGRATION_HINT =
@@ -40,7 +40,7 @@ export const publication: Check[] = [
       const next = turnAfter(log.restored.events)
 
       const writer = await (await context.mount()).open(ID, 'write')
-      same('the successor exists', existsSync(target), true, 'Publish during the write open, not at the first append.')
+      isPresent(target, 'Publish during the write open, not at the first append.')
       const published = await rowsAt(target, WHOLE_HINT)
       await writer.append(next)
       await writer.close()
@@ -63,7 +63,7 @@ export const publication: Check[] = [
       const hint = 'Publish during the write open, under the name of the current generation.'
       for (const { log, target } of planted) {
         await succeeds(provider.open(log.id, 'write'), hint)
-        same(`${basename(target)} exists`, existsSync(target), true, hint)
+        isPresent(target, hint)
       }
     },
   }),
@@ -97,7 +97,7 @@ export const publication: Check[] = [
       const hint = "Publish during every open. If only write opens are meant to, declare publishes: 'on-write-open'."
       for (const { log, target } of planted) {
         await provider.open(log.id, 'read')
-        same(`${basename(target)} exists`, existsSync(target), true, hint)
+        isPresent(target, hint)
       }
     },
   }),

@@ -1,6 +1,6 @@
 // Publication against a rival that takes the successor's name first, or a source that grows meanwhile.
 
-import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { before } from '../src/faults/traps.ts'
 import type { Artifact } from '../src/format/model.ts'
@@ -12,7 +12,7 @@ import { historicalLog, plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { load, loadFresh } from './support/sessions.ts'
-import { type Snapshot, snapshot, unchanged } from './support/snapshot.ts'
+import { isAbsent, type Snapshot, snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, type Story, turn } from './support/stories.ts'
 
 /** Takes the successor's name, knowing the bytes that the provider has staged. */
@@ -28,7 +28,8 @@ const UNEQUAL_RIVALS: Record<string, Rival> = {
   },
 }
 
-const NEVER_REPLACE = 'Publish with link(), which fails on an existing name, and never with rename(), which replaces it.'
+const NEVER_REPLACE =
+  'Publish with link(), which fails on an existing name, and never with rename(), which replaces it.'
 
 export const races: Check[] = [
   ...check('publication/equal-rival-is-accepted', {
@@ -68,7 +69,11 @@ export const races: Check[] = [
         writeFileSync(join(scratchDir, 'elsewhere'), staged)
         symlinkSync(join(scratchDir, 'elsewhere'), target)
       }
-      return losesTo(context, rival, 'On EEXIST, examine the name with lstat, not stat, and accept only a regular file.')
+      return losesTo(
+        context,
+        rival,
+        'On EEXIST, examine the name with lstat, not stat, and accept only a regular file.',
+      )
     },
   }),
 
@@ -106,9 +111,10 @@ export const races: Check[] = [
         before(staging(source), 'an older build appends to the source', () => appendFileSync(source, growth)),
       )
 
-      const hint = 'Just before linking, stat the source again. If it has changed, drop the stage and start over or reject.'
+      const hint =
+        'Just before linking, stat the source again. If it has changed, drop the stage and start over or reject.'
       const refusal = await rejectionOf(outcome)
-      if (refusal) same('the successor exists after the open rejected', existsSync(target), false, hint)
+      if (refusal) isAbsent(target, hint)
       sameLog(await succeeds(refusal ? load(provider, ID, 'write') : outcome, hint), grown.restored, hint)
       sameLog(await loadFresh(context, ID), grown.restored, hint)
     },

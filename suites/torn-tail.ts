@@ -4,12 +4,12 @@ import { createHash } from 'node:crypto'
 import type { SessionEvent } from '../src/format/model.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { CheckFailure, fail } from '../src/harness/verdict.ts'
+import { fail, type Failure } from '../src/harness/verdict.ts'
 import { encodeLog } from '../src/storage/encode.ts'
 import { CHECKSUM_BYTES, walkFrame } from '../src/storage/frames.ts'
 import { LF } from '../src/storage/lines.ts'
-import { prefixOf, rejectionOf, same, succeeds } from './support/expect.ts'
-import { bytesAt, rowsAt } from './support/log-files.ts'
+import { failureOf, prefixOf, rejectionOf, same, succeeds } from './support/expect.ts'
+import { rowsAt, stillBeginsWith } from './support/log-files.ts'
 import { logPath, plantBytes } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -51,7 +51,11 @@ export const tornTail: Check[] = [
       const frame = walkFrame(log.bytes, log.ends[1]?.byte ?? 0, (offset) => boundaries.push(offset))
       const reach = context.exhaustive ? 16 : 3
       const cuts = [...boundaries, frame.blocksEnd].flatMap((offset) => range(offset - 1, offset + reach))
-      await tryEachCut(context, log, [...new Set(cuts)].filter((cut) => cut < frame.end))
+      await tryEachCut(
+        context,
+        log,
+        [...new Set(cuts)].filter((cut) => cut < frame.end),
+      )
     },
   }),
 
@@ -166,7 +170,10 @@ export const tornTail: Check[] = [
 async function shortLog(context: CheckContext): Promise<WholeLog> {
   const { messagesAfter, turn, turnAfter } = await samplesFor(context)
   const text = 'é会🙂'
-  return wholeLog(context, context.exhaustive ? messagesAfter(turn(1), text, text) : turnAfter(turn(1), foreignEvent(text)))
+  return wholeLog(
+    context,
+    context.exhaustive ? messagesAfter(turn(1), text, text) : turnAfter(turn(1), foreignEvent(text)),
+  )
 }
 
 /** The header has multi-byte text too, so that no count of characters is the right count of bytes. */
@@ -178,27 +185,30 @@ async function wholeLog(context: CheckContext, lastBatch: SessionEvent[]): Promi
   let bytes: Buffer = Buffer.alloc(0)
   for (const count of range(0, batches.length)) {
     const written = batches.slice(0, count)
-    bytes = await encodeLog(header, written.map((batch) => logOf(batch).rows), context.compression)
+    bytes = await encodeLog(
+      header,
+      written.map((batch) => logOf(batch).rows),
+      context.compression,
+    )
     ends.push({ byte: bytes.length, events: written.flat().length })
   }
   return { bytes, ends, events: batches.flat() }
 }
 
-/** Tries them all, so that the report shows which fail, and then fails as the first did. */
+/** Tries them all, so that the report shows which fail. The first of those is run again last, to be the one described. */
 async function tryEachCut(context: CheckContext, log: WholeLog, cuts: number[]): Promise<void> {
-  let first: { cut: number; error: CheckFailure } | undefined
+  let first: { cut: number; failure: Failure } | undefined
   for (const cut of cuts) {
-    try {
-      context.cut(cut, `${await survivesCut(context, log, cut)} events kept`)
-    } catch (error) {
-      if (!(error instanceof CheckFailure)) throw error
-      context.cut(cut, error.failure.code ?? 'failed', true)
-      first ??= { cut, error }
-    }
+    const failure = await failureOf(
+      survivesCut(context, log, cut).then((kept) => context.cut(cut, `${kept} events kept`)),
+    )
+    if (!failure) continue
+    context.cut(cut, failure.code ?? 'failed', true)
+    first ??= { cut, failure }
   }
   if (!first) return
-  const { failure } = first.error
-  fail({ ...failure, message: `A log that is cut after ${first.cut} of its ${log.bytes.length} bytes must recover.` })
+  const failure = (await failureOf(survivesCut(context, log, first.cut))) ?? first.failure
+  fail({ ...failure, message: `a log that is cut after ${first.cut} of its ${log.bytes.length} bytes recovers` })
 }
 
 /** Returns how many events the cut left. */
@@ -217,8 +227,7 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
     const writer = await succeeds(provider.open(ID, 'write'), READ_HINT)
     same("the writer's events", await readAll(writer), events, READ_HINT)
     await succeeds(writer.append(next), 'Continue at the seq after the last event that read returned.')
-    const kept = bytesAt(path).subarray(0, intactBytes).equals(log.bytes.subarray(0, intactBytes))
-    same(`the ${intactBytes} bytes before the tear are unchanged`, kept, true, REPAIR_HINT)
+    stillBeginsWith(path, log.bytes.subarray(0, intactBytes), REPAIR_HINT)
     await rowsAt(path, REPAIR_HINT)
     await writer.close()
 

@@ -3,9 +3,9 @@
 import type { Arbitrary } from 'fast-check'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { CheckFailure, fail, type Failure } from '../../src/harness/verdict.ts'
+import { fail, type Failure } from '../../src/harness/verdict.ts'
 import { show } from '../support/difference.ts'
-import { same, succeeds } from '../support/expect.ts'
+import { failureOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { loadFresh, store } from '../support/sessions.ts'
@@ -19,13 +19,30 @@ const MAX_SHRINKS = 300
 export const model: Check[] = [
   ...check('model/random-calls', {
     title: 'random calls on several handles and instances give what a model of the contract gives',
-    rules: ['API-2', 'API-3', 'API-4', 'API-5', 'API-6', 'API-7', 'API-8', 'API-16', 'HND-1', 'HND-5', 'HND-9', 'HND-10', 'HND-11', 'HND-12', 'HND-13'],
+    rules: [
+      'API-2',
+      'API-3',
+      'API-4',
+      'API-5',
+      'API-6',
+      'API-7',
+      'API-8',
+      'API-16',
+      'HND-1',
+      'HND-5',
+      'HND-9',
+      'HND-10',
+      'HND-11',
+      'HND-12',
+      'HND-13',
+    ],
     async run(context) {
       const samples = await samplesFor(context)
       const arbitrary = scripts(await import('fast-check'), context.exhaustive ? 120 : 60)
       await holdsForAll(context, 'model/random-calls', arbitrary, async (fresh, script) => {
         const machine = new Machine(fresh, samples)
-        return failureOf(machine.run(script), () => machine.calls.join('; '))
+        const failure = await failureOf(machine.run(script))
+        return failure && { ...failure, after: machine.calls.join('; ') }
       })
     },
   }),
@@ -42,22 +59,13 @@ export const model: Check[] = [
         await succeeds(store(await fresh.mount(), header(), structuredClone(events)), hint)
         same('events', (await succeeds(loadFresh(fresh, ID), hint)).events, events, hint)
       }
-      await holdsForAll(context, 'model/random-values', fc.array(payloads(fc)), (fresh, values) =>
-        failureOf(roundTrip(fresh, values), () => `storing and reading events with the data ${show(values)}`),
-      )
+      await holdsForAll(context, 'model/random-values', fc.array(payloads(fc)), async (fresh, values) => {
+        const failure = await failureOf(roundTrip(fresh, values))
+        return failure && { ...failure, after: `storing and reading events with the data ${show(values)}` }
+      })
     },
   }),
 ]
-
-async function failureOf(trial: Promise<void>, describe: () => string): Promise<Failure | undefined> {
-  try {
-    await trial
-    return undefined
-  } catch (error) {
-    if (!(error instanceof CheckFailure)) throw error
-    return { ...error.failure, after: describe() }
-  }
-}
 
 /** Each value is tried on a storage of its own. */
 async function holdsForAll<T>(

@@ -1,6 +1,6 @@
 // Assertions. Each takes a hint that tells the provider's author what to change.
 
-import { fail } from '../../src/harness/verdict.ts'
+import { CheckFailure, fail, type Failure } from '../../src/harness/verdict.ts'
 import type { Artifact, SessionEvent } from '../../src/format/model.ts'
 import { difference, show } from './difference.ts'
 
@@ -81,6 +81,17 @@ export async function rejectionOf(call: Promise<unknown>): Promise<Rejection | u
   } catch (error) {
     passOnVerdict(error)
     return Object(error) as Rejection
+  }
+}
+
+/** How a part of a check failed, for a check that goes on after that. */
+export async function failureOf(part: Promise<unknown>): Promise<Failure | undefined> {
+  try {
+    await part
+    return undefined
+  } catch (error) {
+    if (error instanceof CheckFailure) return error.failure
+    throw error
   }
 }
 

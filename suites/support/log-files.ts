@@ -1,24 +1,27 @@
 // Reads back the files that a provider wrote, without its help.
 
-import { readFileSync, statSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import type { JsonObject } from '../../src/format/model.ts'
 import { fail } from '../../src/harness/verdict.ts'
 import { DamagedLogError } from '../../src/storage/errors.ts'
 import { compressionOf } from '../../src/storage/layout.ts'
 import { readLines } from '../../src/storage/reader.ts'
 import { parseRow } from '../../src/storage/rows.ts'
-import { show } from './difference.ts'
-import { namesIn } from './snapshot.ts'
+import { isPresent } from './snapshot.ts'
 
 export function bytesAt(path: string): Buffer {
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return readFileSync(path)
-  return fail({
-    code: 'file-missing',
-    expected: `the file ${path}`,
-    observed: `that directory holds ${show(namesIn(dirname(path)))}`,
-    hint: "An adapter with `files` claims DSH's directory layout and file names, which docs/contract.md describes.",
-  })
+  isPresent(path, "An adapter with `files` claims DSH's directories and file names, which docs/contract.md describes.")
+  return readFileSync(path)
+}
+
+/** The file begins with these bytes. */
+export function stillBeginsWith(path: string, earlier: Buffer, hint: string): void {
+  const bytes = bytesAt(path)
+  const offset = earlier.findIndex((byte, index) => byte !== bytes[index])
+  if (offset < 0) return
+  const expected = `the first ${earlier.length} bytes of ${basename(path)} are as they were`
+  fail({ code: 'storage-changed', expected, observed: `they differ from byte ${offset} on`, hint })
 }
 
 /** The lines of a log, header first. A file that is damaged or torn fails the check. */

@@ -1,7 +1,7 @@
 // What is on disk, to compare before and after a call.
 
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
-import { join, relative, sep } from 'node:path'
+import { dirname, join, relative, sep } from 'node:path'
 import { fail } from '../../src/harness/verdict.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
 
@@ -43,6 +43,17 @@ export function unchanged(before: Snapshot, hint: string): void {
     const name = relative(join(before.path, '..'), path).replaceAll(sep, '/')
     fail({ code: 'storage-changed', expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, hint })
   }
+}
+
+export function isPresent(path: string, hint: string): void {
+  if (existsSync(path)) return
+  const observed = `that directory holds ${namesIn(dirname(path)).join(', ') || 'nothing'}`
+  fail({ code: 'file-missing', expected: `the file ${path}`, observed, hint })
+}
+
+export function isAbsent(path: string, hint: string): void {
+  const entry = entryAt(path)
+  if (entry) fail({ code: 'storage-changed', expected: `nothing at ${path}`, observed: describe(entry), hint })
 }
 
 /** The sorted names in a directory, without `session.lock`. */

@@ -11,10 +11,10 @@ beforeAll(async () => {
 
 test('every mutant is caught by a check that cites its rule', () => {
   expect(quarries).toHaveLength(mutants.length)
-  expect(quarries.filter(({ caughtBy }) => caughtBy.length === 0)).toEqual([])
+  expect(quarries.filter(({ catches }) => catches.length === 0)).toEqual([])
 })
 
 test('every check catches a mutant', () => {
-  const proven = new Set(quarries.flatMap(({ caughtBy }) => caughtBy))
+  const proven = new Set(quarries.flatMap(({ catches }) => catches.map(({ checkId }) => checkId)))
   expect(checks.map(({ id }) => id).filter((id) => !proven.has(id))).toEqual([])
 })

@@ -6,11 +6,10 @@ import { pathToFileURL } from 'node:url'
 import pLimit from 'p-limit'
 import { Tinypool } from 'tinypool'
 import type { Mutant } from '../mutant.ts'
-import type { Pursuit } from './pursue.ts'
+import type { Catch, Pursuit } from './pursue.ts'
 
 export interface Quarry extends Pick<Mutant, 'name' | 'rule'> {
-  /** Check ids without an encoding. */
-  caughtBy: string[]
+  catches: Catch[]
 }
 
 export interface HuntOptions {
@@ -32,14 +31,14 @@ export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: Hu
 
   const pursue = async ({ name, rule }: Mutant): Promise<Quarry> => {
     const pursuit: Pursuit = { name, rule, lastResort: thrifty ? [...proven] : [] }
-    const caughtBy = (await pool
+    const catches = (await pool
       .run(pursuit, { signal: AbortSignal.timeout(PURSUIT_TIMEOUT_MS) })
       .catch((cause: unknown) => {
         throw new Error(`The checks gave no verdict on the mutant ${name}.`, { cause })
-      })) as string[]
-    for (const id of caughtBy) proven.add(id)
-    onQuarry?.({ name, rule, caughtBy })
-    return { name, rule, caughtBy }
+      })) as Catch[]
+    for (const { checkId } of catches) proven.add(checkId)
+    onQuarry?.({ name, rule, catches })
+    return { name, rule, catches }
   }
   try {
     const limit = pLimit(jobs)

@@ -6,6 +6,7 @@ import { judge } from '../../../src/harness/execution/result.ts'
 import { planChecks } from '../../../src/harness/plan.ts'
 import type { Check } from '../../../src/harness/check.ts'
 import type { Adapter } from '../../../src/persistence/adapter.ts'
+import type { Finding } from '../../../src/report/model.ts'
 import { checks } from '../../../suites/index.ts'
 import adapterNamed from '../adapter.entry.ts'
 import { sourceOf } from './source.ts'
@@ -17,31 +18,40 @@ export interface Pursuit {
   lastResort: string[]
 }
 
-/** Returns the ids of the checks that the mutant fails. */
-export async function pursue({ name, rule, lastResort }: Pursuit): Promise<string[]> {
-  const adapter = await adapterNamed(name)
-  const citing = checks.filter(({ rules }) => rules.includes(rule))
-  const caughtBy: string[] = []
-  for (const check of citing.filter(({ id }) => !lastResort.includes(id))) {
-    if (await catches(check, adapter, name)) caughtBy.push(check.id)
-  }
-  for (const check of citing.filter(({ id }) => lastResort.includes(id))) {
-    if (caughtBy.length === 0 && (await catches(check, adapter, name))) caughtBy.push(check.id)
-  }
-  return caughtBy
+export interface Catch {
+  /** Without an encoding. */
+  checkId: string
+  observed: string
 }
 
-/** In any encoding. */
-function catches(check: Check, adapter: Adapter, name: string): Promise<boolean> {
+/** A mutant that trips over a bug of its own has not shown that a check sees its mistake. */
+const OWN_BUG = /^(unexpected-error|wrongly-refused) (TypeError|ReferenceError)/
+
+export async function pursue({ name, rule, lastResort }: Pursuit): Promise<Catch[]> {
+  const adapter = await adapterNamed(name)
+  const citing = checks.filter(({ rules }) => rules.includes(rule))
+  const isLastResort = ({ id }: Check): boolean => lastResort.includes(id)
+  const catches: Catch[] = []
+  for (const check of [...citing.filter((check) => !isLastResort(check)), ...citing.filter(isLastResort)]) {
+    if (catches.length > 0 && isLastResort(check)) break
+    const failure = await failureOf(check, adapter, name)
+    const observed = failure?.observed ?? failure?.message ?? ''
+    if (failure && !OWN_BUG.test(`${failure.code} ${observed}`)) catches.push({ checkId: check.id, observed })
+  }
+  return catches
+}
+
+/** In the first encoding that gives one. */
+function failureOf(check: Check, adapter: Adapter, name: string): Promise<Finding | undefined> {
   const host = { adapter, source: sourceOf(name), onProgress() {}, onStorages() {} }
   return withDir(
     async ({ path: scratchRoot }) => {
       const settings = { seed: 0, exhaustive: false, shared: undefined, scratchRoot }
       for (const planned of planChecks([check], adapter).filter(({ skip }) => !skip)) {
-        const { status } = await judge(planned, new Execution(host, settings, planned.compression))
-        if (status === 'failed') return true
+        const { status, findings } = await judge(planned, new Execution(host, settings, planned.compression))
+        if (status === 'failed') return findings[0]
       }
-      return false
+      return undefined
     },
     { unsafeCleanup: true },
   )
