@@ -1,4 +1,16 @@
+import { relative, sep } from 'node:path'
 import { defineConfig } from 'tsdown'
+
+/** Tests a module by its path from here, so that the folders above the checkout never match. */
+function matching(...patterns: RegExp[]): (id: string) => boolean {
+  return (id) => patterns.some((pattern) => pattern.test(relative('.', id).replaceAll(sep, '/')))
+}
+
+const isCore = matching(
+  /^src\/(format|releases|storage|loading|parallel)\//,
+  /^src\/report\/(collections|input|model|outcome|save|selection|reporters\/text)\.ts$/,
+)
+const isMutant = matching(/^adapters\/mutants\//)
 
 export default defineConfig({
   // Output mirrors these paths, so `#built/<path>` names an entry from source and from dist alike.
@@ -16,4 +28,19 @@ export default defineConfig({
   fixedExtension: false,
   dts: false,
   logLevel: 'warn',
+  // Importing a library that is not a runtime dependency fails the build.
+  deps: { onlyBundle: [] },
+  // The core chunk takes in a few modules that are also imported lazily.
+  checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+  outputOptions: {
+    // The mutants test the suites. The package leaves their folder out.
+    chunkFileNames: ({ moduleIds }) => `${moduleIds.some(isMutant) ? 'adapters/mutants/' : ''}[name]-[hash].js`,
+    // Node pays for each file that it loads, so what nearly every job needs is one chunk, which `--help` stays out of.
+    codeSplitting: {
+      groups: [
+        { name: 'job', test: matching(/^src\/report\/job\.ts$/) },
+        { name: 'core', test: isCore },
+      ],
+    },
+  },
 })
