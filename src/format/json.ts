@@ -27,9 +27,20 @@ export function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : []
 }
 
+/** Deeper values are left to the copy, which is slower but needs no stack and notices a cycle. */
+const DEEPEST_RECURSION = 32
+
 /** Whether `JSON.stringify` and `JSON.parse` would give the same value back. Any depth is fine. */
 export function isLosslessJson(value: unknown): boolean {
-  return snapshotJson(value) !== undefined
+  return isLosslessAt(value, 0)
+}
+
+function isLosslessAt(value: unknown, depth: number): boolean {
+  if (isLosslessScalar(value)) return true
+  if (depth === DEEPEST_RECURSION) return snapshotJson(value) !== undefined
+  if (!plainKeys(value)) return false
+  for (const member of Object.values(value as object)) if (!isLosslessAt(member, depth + 1)) return false
+  return true
 }
 
 interface Copying {

@@ -4,7 +4,7 @@ import { isObject } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import { quoteName } from '../../format/wording.ts'
 import { addFlaws, type Flaw, flaw, type Flaws, type Rule } from './rule.ts'
-import { anything, mustBe, oneOf } from './scalars.ts'
+import { anything, count, integer, mustBe, name, oneOf, string } from './scalars.ts'
 
 /** In a shape, the key of the rules that compare its members. They run in order, once each member is sound. */
 export const ALSO = Symbol('also')
@@ -30,26 +30,39 @@ export function open(shape: Shape): Rule {
 }
 
 interface Member {
-  key: string
   rule: Rule
   isRequired: boolean
 }
 
-function toMember([written, spec]: [string, Spec]): Member {
-  const isRequired = !written.endsWith('?')
-  return { key: isRequired ? written : written.slice(0, -1), rule: compile(spec), isRequired }
+const REMEMBERED_POSITIONS = 16
+
+/** A writer keeps its key order, so the key last seen at a position is nearly always the one there now. */
+class Members {
+  private readonly byKey = new Map<string, Member>()
+  private readonly lastKeys = Array.from({ length: REMEMBERED_POSITIONS }, () => '')
+  private readonly lastFound = this.lastKeys.map((): Member | undefined => undefined)
+
+  constructor(shape: Shape) {
+    for (const [written, spec] of Object.entries(shape)) {
+      const isRequired = !written.endsWith('?')
+      this.byKey.set(isRequired ? written : written.slice(0, -1), { rule: compile(spec), isRequired })
+    }
+  }
+
+  find(key: string, position: number): Member | undefined {
+    const slot = position % REMEMBERED_POSITIONS
+    if (this.lastKeys[slot] !== key) {
+      this.lastKeys[slot] = key
+      this.lastFound[slot] = this.byKey.get(key)
+    }
+    return this.lastFound[slot]
+  }
 }
 
 function objectRule(shape: Shape, isExact: boolean): Rule {
-  const members = new Map(
-    Object.entries(shape)
-      .map(toMember)
-      .map((member) => [member.key, member]),
-  )
+  const members = new Members(shape)
   const required = Object.keys(shape).filter((key) => !key.endsWith('?'))
-  const comparisons = shape[ALSO] ?? []
-  // A writer keeps its key order, so the member last seen at a position is nearly always the one there now.
-  const lastSeen: (Member | undefined)[] = []
+  const comparisons = shape[ALSO]
   return (value, seq) => {
     if (!isObject(value)) return mustBe('an object', value)
     let flaws: Flaws
@@ -57,28 +70,38 @@ function objectRule(shape: Shape, isExact: boolean): Rule {
     let requiredSeen = 0
     let position = 0
     for (const key in value) {
-      let member = lastSeen[position]
-      if (member?.key !== key) member = lastSeen[position] = members.get(key)
+      const member = members.find(key, position++)
       if (member === undefined) {
         if (isExact) (unexpected ??= []).push(key)
         continue
       }
-      position++
       const item = value[key]
       if (member.isRequired) requiredSeen++
       else if (item === undefined) continue
-      const found = member.rule(item, seq)
+      const found = apply(member.rule, item, seq)
       if (found) flaws = addFlaws(flaws, key, found)
     }
-    if (requiredSeen < required.length) {
-      const missing = required.filter((key) => !Object.hasOwn(value, key))
-      flaws = [keysFlaw('missing-member', 'is missing', missing), ...(flaws ?? [])]
-    }
-    flaws ??= firstFlaws(comparisons, value, seq)
+    if (requiredSeen < required.length) flaws = [missingFlaw(required, value), ...(flaws ?? [])]
+    if (comparisons) flaws ??= firstFlaws(comparisons, value, seq)
     return unexpected
       ? [keysFlaw('unexpected-member', 'is not an allowed member', unexpected), ...(flaws ?? [])]
       : flaws
   }
+}
+
+/** Calls the commonest rules by name, because the engine inlines a call only where it always has one target. */
+function apply(rule: Rule, value: unknown, seq: number): Flaws {
+  if (rule === anything) return undefined
+  if (rule === count) return count(value, seq)
+  if (rule === string) return string(value, seq)
+  if (rule === name) return name(value, seq)
+  if (rule === integer) return integer(value, seq)
+  return rule(value, seq)
+}
+
+function missingFlaw(required: string[], value: JsonObject): Flaw {
+  const missing = required.filter((key) => !Object.hasOwn(value, key))
+  return keysFlaw('missing-member', 'is missing', missing)
 }
 
 function keysFlaw(code: Flaw['code'], problem: string, [first, ...others]: string[]): Flaw {
