@@ -259,7 +259,7 @@ test('a failure is shrunk to a sound fixture that still fails', async () => {
   const { header, rows } = await loadFixture(Buffer.from(fixture.text))
   const { events } = restore(referenceCatalog(4).sessionFormatCatalog, header, rows)
   expect(fixture.name).toBe('session.v4.jsonl')
-  expect(events.map(({ type }) => type)).toEqual(['turn/start', 'step/start', 'request/header', 'llm/retry'])
+  expect(events.map(({ type }) => type)).toEqual(['turn/start', 'request/header', 'llm/retry'])
   expect(findings[0]!.after).toContain(fixture.text.trimEnd())
 })
 
