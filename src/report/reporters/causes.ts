@@ -25,7 +25,12 @@ export function causesOf(report: Report, severity: Finding['severity']): Cause[]
     .flatMap((result) => result.findings.map((finding) => ({ result, finding })))
     .filter(({ finding }) => finding.severity === severity)
   const wordsOf = ({ result, finding }: Occurrence) => tellingWords(finding, partOf(result).command)
-  return [...groupBy(occurrences, (each) => `${each.finding.intact} ${wordsOf(each)}`).values()]
+  return [
+    ...groupBy(
+      occurrences,
+      (each) => `${each.finding.intact} ${wordsOf(each)} ${withoutNumbers(each.finding.hint ?? '')}`,
+    ).values(),
+  ]
     .map((group) => ({
       occurrences: group,
       results: [...new Set(group.map(({ result }) => result))],
@@ -52,6 +57,14 @@ export function problemsOf(report: Report): Cause[] {
 /** Most rules have a code each. Checks share theirs, as do a foreign catalog's errors, so there the wording counts. */
 function tellingWords({ code, eventType, plugin, message }: Finding, command: string): string {
   const isCoarse = command === 'run' || code === 'foreign-refusal'
-  const wording = isCoarse ? message.split(/\s/).filter((word) => !/\d/.test(word)) : []
-  return [code, eventType, plugin, ...wording].filter(Boolean).join(' ')
+  const wording = isCoarse && withoutNumbers(message)
+  return [code, eventType, plugin, wording].filter(Boolean).join(' ')
+}
+
+/** Counts, offsets and ids differ between the repeats of one cause. */
+function withoutNumbers(text: string): string {
+  return text
+    .split(/\s/)
+    .filter((word) => !/\d/.test(word))
+    .join(' ')
 }

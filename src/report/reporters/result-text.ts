@@ -30,12 +30,15 @@ export function fieldsOf(finding: Finding, { details }: Result): Field[] {
   return Object.entries(fields).flatMap(([label, text]) => (text ? [{ label, text }] : []))
 }
 
-/** The steps near the injected fault, or else the last ones. */
-function describeSteps(steps: NonNullable<Finding['steps']>): string {
+/** The range of steps that matters most: those near the injected fault, or else the last ones. */
+export function stepsInFocus(steps: NonNullable<Finding['steps']>): { from: number; to: number } {
   const faulted = steps.findIndex(({ fault }) => fault !== undefined)
   const centre = faulted === -1 ? steps.length : faulted
-  const from = Math.max(0, centre - STEPS_AROUND_FAULT)
-  const to = centre + STEPS_AROUND_FAULT + 1
+  return { from: Math.max(0, centre - STEPS_AROUND_FAULT), to: centre + STEPS_AROUND_FAULT + 1 }
+}
+
+function describeSteps(steps: NonNullable<Finding['steps']>): string {
+  const { from, to } = stepsInFocus(steps)
   const shown = steps
     .slice(from, to)
     .map(({ operation, path, fault }) => `${operation} ${path}${fault ? `  <- ${fault}` : ''}`)

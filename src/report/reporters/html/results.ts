@@ -4,7 +4,7 @@ import type { Details, Finding, Report, Result } from '../../model.ts'
 import { STATUSES } from '../overview.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
-import { fieldsOf, skipReason } from '../result-text.ts'
+import { fieldsOf, skipReason, stepsInFocus } from '../result-text.ts'
 import { count, plural } from '../text.ts'
 import { type Content, type Markup, markup } from './markup.ts'
 import { PAGE_SIZE } from './script.ts'
@@ -85,7 +85,9 @@ function stepList(steps: NonNullable<Finding['steps']>): Markup {
       ? markup`<li><b>${operation}</b> ${path} </li>`
       : markup`<li class="fault"><b>${operation}</b> ${path} <mark>${fault}</mark></li>`,
   )
-  return markup`<ol class="steps">${items}</ol>`
+  const { from } = stepsInFocus(steps)
+  const earlier = markup`<details><summary>${plural(from, 'earlier step')}</summary><ol class="steps">${items.slice(0, from)}</ol></details>`
+  return markup`${from > 0 && earlier}<ol class="steps" start="${from + 1}">${items.slice(from)}</ol>`
 }
 
 /** Each range is as wide as its bytes. Neighbours alternate in shade, and a failed one is red. */

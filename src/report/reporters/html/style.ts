@@ -91,6 +91,8 @@ dd { margin: 0; min-width: 0 }
 .prose { font-family: inherit; font-size: .9rem }
 kbd { padding: .1rem .4rem; border-radius: .25rem; background: var(--page); user-select: all }
 
+dd details { border: 0 }
+dd summary { padding: 0; color: var(--link) }
 .steps { margin: 0; padding-left: 2.5rem }
 .steps ::marker { color: var(--muted) }
 .steps b { display: inline-block; min-width: 5.5rem }
@@ -108,6 +110,9 @@ figcaption { font-size: .85rem }
 @media (max-width: 42rem) {
   .gist { flex-basis: 0; visibility: hidden }
   .body { padding-left: .9rem }
-  .causes tr > :nth-child(3) { display: none }
+  .causes thead, .causes td:nth-child(3) { display: none }
+  .causes tr { display: flex; flex-wrap: wrap; justify-content: space-between; border-top: 1px solid var(--line) }
+  .causes td { border: 0 }
+  .causes td:nth-child(2) { order: 1; width: 100%; padding: 0 0 .5rem }
 }
 `
