@@ -16,6 +16,9 @@ const BYTES_PER_FRAME = 500
 /** A directory that holds one input, in DSH's layout. */
 export type Input = (seed: number, root: string) => Promise<void>
 
+/** The name is that of its directory. */
+export type NamedInput = [name: string, input: Input]
+
 export function oneLog(bytes: number, version: number, compression: Compression): Input {
   return (seed, root) => store(root, new Conversations(seed).story('large', bytes), version, compression, bytes)
 }
@@ -43,6 +46,20 @@ export function smallFixtures(count: number): Input {
   }
 }
 
+/** These very stories, uncompressed. */
+export function storeOf(version: number, stories: (conversations: Conversations) => Story[]): Input {
+  return async (seed, root) => {
+    for (const story of stories(new Conversations(seed))) await store(root, story, version, 'none', 0)
+  }
+}
+
+/** Each value as a JSON file of that name. */
+export function jsonFiles(files: () => Record<string, unknown>): Input {
+  return async (_seed, root) => {
+    for (const [name, value] of Object.entries(files())) await put(join(root, name), JSON.stringify(value))
+  }
+}
+
 /** Makes the input unless an earlier run with this seed left it complete. */
 export async function prepare(input: Input, seed: number, root: string): Promise<void> {
   if (await stat(`${root}.complete`).catch(() => undefined)) return
@@ -66,7 +83,7 @@ async function store(
   await put(path, await encodeLog(header, batches, compression))
 }
 
-async function put(path: string, content: string | Buffer): Promise<void> {
+export async function put(path: string, content: string | Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true })
   await writeFile(path, content)
 }

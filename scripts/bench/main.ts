@@ -8,9 +8,10 @@ import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { dir } from 'tmp-promise'
 import { build } from 'tsdown'
+import { growthRows } from './growth.ts'
 import { prepare } from './inputs.ts'
 import { type Measurement, measureInTurn, type Runtime, type Side } from './measure.ts'
-import { inputs, type Row, rows, SIDES } from './rows.ts'
+import { type Row, rows, SIDES } from './rows.ts'
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -19,6 +20,8 @@ const { values, positionals } = parseArgs({
     rounds: { type: 'string', default: '5' },
     /** Keeps the inputs there for the next run. */
     inputs: { type: 'string' },
+    /** Runs each command against itself on a tenth of the input, in place of the comparison with DSH. */
+    growth: { type: 'boolean' },
     node: { type: 'string', default: process.env.DSH_NODE24 ?? process.execPath },
   },
 })
@@ -30,14 +33,14 @@ async function buildSides(): Promise<void> {
   const common = { config: false, outDir: SIDES, clean: false, dts: false, logLevel: 'warn' } as const
   const deps = { neverBundle: ['dsh-session-conformance'] }
   await build({ ...common, deps, entry: 'scripts/bench/sides/{dsh-gate,dsh-provider,our-provider}.ts' })
-  await build({ ...common, format: 'cjs', checks: { legacyCjs: false }, entry: 'scripts/bench/sides/peak-memory.ts' })
+  await build({ ...common, format: 'cjs', checks: { legacyCjs: false }, entry: 'scripts/bench/sides/usage.ts' })
 }
 
 async function compare(row: Row, runtime: Runtime): Promise<[Measurement, Measurement]> {
   const sides: Side[] = []
-  for (const [input, side] of [row.ours, row.peer]) {
-    const root = join(runtime.cwd, `${input}-${values.seed}`)
-    await prepare(inputs[input], Number(values.seed), root)
+  for (const [[name, input], side] of [row.ours, row.peer]) {
+    const root = join(runtime.cwd, `${name}-${values.seed}`)
+    await prepare(input, Number(values.seed), root)
     sides.push(side(root))
   }
   const [ours, peer] = measureInTurn(sides, Number(values.rounds), runtime) as [Measurement, Measurement]
@@ -49,15 +52,15 @@ function print(...cells: string[]): void {
   console.log(`| ${cells.join(' | ')} |`)
 }
 
-function cost({ seconds, megabytes }: Measurement): string {
-  return `${seconds.toFixed(3)} s, ${megabytes.toFixed(0)} MB`
+function cost({ seconds, cpuSeconds, megabytes }: Measurement): string {
+  return `${seconds.toFixed(3)} s (CPU ${cpuSeconds.toFixed(2)}), ${megabytes.toFixed(0)} MB`
 }
 
 await buildSides()
 const scratch = await dir({ unsafeCleanup: true })
 const runtime = {
   node: values.node,
-  peakMemory: join(SIDES, 'peak-memory.cjs'),
+  usage: join(SIDES, 'usage.cjs'),
   cwd: resolve(values.inputs ?? scratch.path),
 }
 mkdirSync(runtime.cwd, { recursive: true })
@@ -66,16 +69,20 @@ const isOldNode = Number.parseInt(version.slice(1)) < 22
 console.log(
   `Seed ${values.seed}, medians of ${values.rounds}, Node ${version}, ${availableParallelism()} x ${cpus()[0]?.model}\n`,
 )
-print('Work', 'Ours', 'Peer', 'Speed', 'Memory', 'Goal', 'Met')
+const columns = values.growth ? ['Tenfold', 'Usual', 'Time'] : ['Ours', 'Peer', 'Speed']
+print('Work', ...columns, 'Memory', 'Goal', 'Met')
 print(...Array<string>(7).fill('---'))
 try {
-  for (const row of rows.filter(({ name }) => positionals.every((word) => name.includes(word)))) {
+  for (const row of (values.growth ? growthRows : rows).filter(({ name }) =>
+    positionals.every((word) => name.includes(word)),
+  )) {
     if (row.needsNewNode && isOldNode) {
       print(row.name, '', '', '', '', row.goal.text, "skipped: DSH's provider needs --node with Node 22.15 or later")
       continue
     }
     const [ours, peer] = await compare(row, runtime)
-    const ratios = [`${(peer.seconds / ours.seconds).toFixed(2)}x`, (ours.megabytes / peer.megabytes).toFixed(2)]
+    const times = values.growth ? ours.seconds / peer.seconds : peer.seconds / ours.seconds
+    const ratios = [`${times.toFixed(2)}x`, (ours.megabytes / peer.megabytes).toFixed(2)]
     const met = row.goal.holds(ours, peer)
     if (!met) process.exitCode = 1
     print(row.name, cost(ours), cost(peer), ...ratios, row.goal.text, met ? 'yes' : 'no')

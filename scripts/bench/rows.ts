@@ -3,27 +3,30 @@
 import { globSync } from 'tinyglobby'
 import { resolve } from 'node:path'
 import type { Report } from '../../src/report/model.ts'
-import { type Input, manySessions, MB, oneLog, smallFixtures } from './inputs.ts'
+import { type Input, manySessions, MB, type NamedInput, oneLog, smallFixtures } from './inputs.ts'
 import type { Measurement, Side } from './measure.ts'
 
 export const SIDES = resolve('reports/bench')
-const cli = resolve('dist/src/cli/main.js')
+export const cli = resolve('dist/src/cli/main.js')
 
-export const inputs = {
+const inputs = {
   empty: async () => {},
   log: oneLog(50 * MB, 0, 'none'),
   zstdLog: oneLog(50 * MB, 0, 'zstd'),
   currentLog: oneLog(50 * MB, 4, 'none'),
-  tenfoldLog: oneLog(500 * MB, 0, 'none'),
   fixture: smallFixtures(1),
   fixtures: smallFixtures(5000),
   store: manySessions(1000, 500 * MB, 0),
 } satisfies Record<string, Input>
 
-export type InputName = keyof typeof inputs
+type InputName = keyof typeof inputs
 
 /** One side of a row, given the directory of its input. */
-type Contender = [input: InputName, side: (root: string) => Side]
+type Contender = [input: NamedInput, side: (root: string) => Side]
+
+function on(name: InputName, side: Contender[1]): Contender {
+  return [[name, inputs[name]], side]
+}
 
 export interface Row {
   name: string
@@ -79,37 +82,35 @@ function faster(times: number, memory?: 'half' | number): Row['goal'] {
 function gateRows(what: string, input: InputName, goal: Row['goal']): Row[] {
   return [1, 3].map((target) => ({
     name: `gate ${what} to v${target}`,
-    ours: [input, (root) => gate(target, root)],
-    peer: [input, (root) => dshGate(target, root)],
+    ours: on(input, (root) => gate(target, root)),
+    peer: on(input, (root) => dshGate(target, root)),
     goal,
   }))
 }
 
 function providerRow(name: string, work: string, ours: Contender, input: InputName, goal: Row['goal']): Row {
-  return { name, ours, peer: [input, provider('dsh', work)], goal, needsNewNode: true }
+  return { name, ours, peer: on(input, provider('dsh', work)), goal, needsNewNode: true }
 }
 
 function startUpRow(name: string, ours: Contender): Row {
   const holds = (own: Measurement, bare: Measurement): boolean => own.seconds - bare.seconds <= 0.1
-  return { name, ours, peer: ['empty', () => unanswered('-e', '0')], goal: { text: 'within 100 ms', holds } }
+  return { name, ours, peer: on('empty', () => unanswered('-e', '0')), goal: { text: 'within 100 ms', holds } }
 }
-
-const gateAlone = (root: string): Side => unanswered(...gate(4, root).args)
 
 export const rows: Row[] = [
   ...gateRows('50 MB', 'log', faster(2, 'half')),
   ...gateRows('50 MB zstd', 'zstdLog', faster(2, 'half')),
   ...gateRows('5,000 fixtures', 'fixtures', faster(2)),
-  providerRow('audit 1,000 sessions', 'readAll', ['store', audit], 'store', faster(3, 300)),
-  providerRow('provider read', 'read', ['currentLog', provider('our', 'read')], 'log', faster(2)),
-  providerRow('provider list', 'list', ['store', provider('our', 'list')], 'store', faster(2)),
-  providerRow('provider 1,000 appends', 'append', ['empty', provider('our', 'append')], 'empty', faster(1)),
-  startUpRow('start --help', ['empty', () => unanswered(cli, '--help')]),
-  startUpRow('start gate', ['fixture', gateAlone]),
-  {
-    name: 'tenfold: gate 500 MB against 50 MB',
-    ours: ['tenfoldLog', gateAlone],
-    peer: ['log', gateAlone],
-    goal: { text: 'at most 10x the time', holds: (large, usual) => large.seconds <= 10 * usual.seconds },
-  },
+  providerRow('audit 1,000 sessions', 'readAll', on('store', audit), 'store', faster(3, 300)),
+  providerRow('provider read', 'read', on('currentLog', provider('our', 'read')), 'log', faster(2)),
+  providerRow('provider list', 'list', on('store', provider('our', 'list')), 'store', faster(2)),
+  providerRow('provider 1,000 appends', 'append', on('empty', provider('our', 'append')), 'empty', faster(1)),
+  startUpRow(
+    'start --help',
+    on('empty', () => unanswered(cli, '--help')),
+  ),
+  startUpRow(
+    'start gate',
+    on('fixture', (root) => unanswered(...gate(4, root).args)),
+  ),
 ]
