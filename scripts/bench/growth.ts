@@ -37,7 +37,7 @@ function onCopy(side: (copy: string) => Side): (root: string) => Side {
 
 const gate = (root: string): Side => command('gate', root, '--target', '4')
 const audit = (root: string): Side => command('audit', root, '--target', '4')
-const migrate = onCopy((root) => command('migrate', root, '--through', 'reference'))
+const migrate = onCopy((root) => command('migrate', root, '--through', 'reference', '--target', '4'))
 const record = onCopy((root) => command('record', 'large', join(root, 'scenario'), '--root', root, '--target', '4'))
 const refresh = onCopy((root) => command('refresh', root, '--target', '4'))
 const edge = (root: string): Side =>
