@@ -89,10 +89,14 @@ function prompt(version: number, at: JsonObject): Draft[] {
 
 function answer(version: number, at: JsonObject, firstSeq: number, toolCall: JsonObject): Draft[] {
   const texts = ['Let me ', 'look.']
-  const content = [{ type: 'text', text: texts.join('') }, toolCall]
+  const text = { type: 'text', text: texts.join('') }
+  const content = [text, toolCall]
   const message = { id: 'answer', role: 'assistant', content, source: { kind: 'model', provider: 'p', model: 'm' } }
   const chunks = [
+    { type: 'block-start', index: 0, blockType: 'text' },
     ...texts.map((text) => ({ type: 'text-delta', index: 0, text })),
+    { type: 'block-end', index: 0, block: text },
+    { type: 'block-start', index: 1, blockType: 'tool-call' },
     { type: 'block-end', index: 1, block: toolCall },
     { type: 'finish', reason: { kind: 'tool-calls' } },
   ]

@@ -1,12 +1,17 @@
+import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { sourceOf } from '../../adapters/mutants/hunt/source.ts'
 import { lawfulProviders } from '../../adapters/mutants/lawful/index.ts'
 import { runSuites } from '../../src/harness/run.ts'
+import { repository } from '../support/cli.ts'
 
-const failuresOf = ({ results }) =>
-  results
-    .filter(({ status }) => status === 'failed')
-    .map(({ id, findings }) => ({ id, ...findings[0], steps: undefined }))
+async function passes(adapter, only: string, leastPassed: number) {
+  const { results, summary } = await runSuites({ adapter, only: [only] })
+  const failed = results.filter(({ status }) => status === 'failed')
+  expect(failed.map(({ id, findings }) => ({ id, ...findings[0], steps: undefined }))).toEqual([])
+  expect(summary.passed).toBeGreaterThan(leastPassed)
+  return results
+}
 
 test.each([
   { formatVersion: 4, publishes: 'on-write-open', only: '**' },
@@ -14,16 +19,16 @@ test.each([
   { formatVersion: 2, publishes: 'on-write-open', only: '**/raw' },
   { formatVersion: 1, publishes: 'on-any-open', only: '**' },
 ] as const)('the reference passes at v$formatVersion $publishes', async ({ only, ...options }) => {
-  const report = await runSuites({ adapter: { kind: 'reference', ...options }, only: [only] })
+  const results = await passes({ kind: 'reference', ...options }, only, 280)
 
-  expect(failuresOf(report)).toEqual([])
-  expect(report.summary.passed).toBeGreaterThan(200)
-  expect(report.results.filter(({ details }) => details.why === 'not-observable')).toEqual([])
+  expect(results.filter(({ details }) => details.why === 'not-observable')).toEqual([])
 })
 
-test.each(lawfulProviders)('$name passes', async ({ name }) => {
-  const report = await runSuites({ adapter: sourceOf(name) })
+test("the reference passes at a fork's v5 that adds a header member and renames events", async () => {
+  await passes(join(repository, 'tests/fixtures/providers/fork-v5.mjs'), '**/raw', 280)
+})
 
-  expect(failuresOf(report)).toEqual([])
-  expect(report.summary.passed).toBeGreaterThan(90)
+test.each(lawfulProviders)('$name passes', async ({ name, adapter }) => {
+  const { files } = await adapter()
+  await passes(sourceOf(name), files ? '**/zstd' : '**', files ? 200 : 100)
 })
