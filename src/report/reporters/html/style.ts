@@ -110,6 +110,7 @@ figcaption { font-size: .85rem }
 @media (max-width: 42rem) {
   .gist { flex-basis: 0; visibility: hidden }
   .body { padding-left: .9rem }
+  .panel:not(.causes, .suites) td { white-space: nowrap }
   .causes thead, .causes td:nth-child(3) { display: none }
   .causes tr { display: flex; flex-wrap: wrap; justify-content: space-between; border-top: 1px solid var(--line) }
   .causes td { border: 0 }
