@@ -1,6 +1,6 @@
 // The provider's file operations, each as durable as its callers assume.
 
-import { type BigIntStats, constants } from 'node:fs'
+import type { BigIntStats } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { SessionAlreadyOwnedError } from '../persistence/errors.ts'
@@ -83,17 +83,6 @@ export class Disk {
       await this.discard(path)
       throw error
     }
-  }
-
-  /** `onOpen` learns the size to which a failed append must be cut back. */
-  async append(path: string, content: Promise<Buffer>, onOpen: (size: number) => void): Promise<void> {
-    // Without O_CREAT: rows alone, in place of a log that was deleted, would be a file with no header.
-    const file = await this.fs.open(path, constants.O_WRONLY | constants.O_APPEND)
-    await changeAndSync(file, async () => {
-      const [{ size }, bytes] = await Promise.all([file.stat(), content])
-      onOpen(size)
-      await file.writeFile(bytes)
-    })
   }
 
   async truncate(path: string, size: number): Promise<void> {

@@ -7,6 +7,7 @@ import type { JsonObject, SessionEvent } from '../format/model.ts'
 import { encodeText } from '../storage/encode.ts'
 import type { Limits } from '../storage/limits.ts'
 import { checkLimits } from '../storage/rows.ts'
+import { Appender } from './appender.ts'
 import { type Disk, explainReadOnly } from './disk.ts'
 import type { Tail } from './opening/restore.ts'
 import type { Lease } from './platform/platform.ts'
@@ -27,6 +28,7 @@ export class LogWriter {
   readonly #context: WriterContext
   readonly #id: string
   readonly #path: string
+  readonly #appender: Appender
   #pendingHeader: JsonObject | undefined
   #lease: Lease | undefined
   /** What must go before anything is appended: a torn tail, or a failed append that could not be rolled back. */
@@ -38,6 +40,7 @@ export class LogWriter {
     this.#context = context
     this.#id = id
     this.#path = path
+    this.#appender = new Appender(context.disk.fs, path)
     if ('header' in start) {
       this.#pendingHeader = start.header
     } else {
@@ -66,6 +69,7 @@ export class LogWriter {
   }
 
   async release(): Promise<void> {
+    await this.#appender.close()
     await this.#lease?.release()
   }
 
@@ -98,10 +102,9 @@ export class LogWriter {
   }
 
   async #append(text: string): Promise<void> {
-    const { disk, root } = this.#context
-    const content = encodeText(text, root.compression)
+    const content = encodeText(text, this.#context.root.compression)
     if (this.#tail) await this.#repair(this.#tail)
-    const appending = disk.append(this.#path, content, (offset) => (this.#tail = { offset }))
+    const appending = this.#appender.append(content, (offset) => (this.#tail = { offset }))
     await undoOnFailure(appending, () => this.#cutTail(), this.#path)
     this.#tail = undefined
   }

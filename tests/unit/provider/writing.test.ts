@@ -66,7 +66,7 @@ describe.each(['none', 'zstd'] as const)('with compression %s', (compression) =>
 
   test('an append whose sync fails is rolled back', async () => {
     const { store, path, committed, handle, before } = await writing()
-    before(/^sync/, fail('EIO'))
+    before(/^(sync|close)/, fail('EIO'), 2)
     await expect(handle.append(turn(2))).rejects.toMatchObject({ code: 'EIO' })
     expect(readFileSync(path)).toEqual(committed)
     await handle.append(turn(2))
@@ -83,8 +83,9 @@ describe.each(['none', 'zstd'] as const)('with compression %s', (compression) =>
 
   test('an append to a log that was deleted fails, and makes no new file', async () => {
     const { store, path, handle } = await writing()
+    await handle.append(turn(2))
     rmSync(path)
-    await expect(handle.append(turn(2))).rejects.toMatchObject({ code: 'ENOENT' })
+    for (const _attempt of [1, 2]) await expect(handle.append(turn(3))).rejects.toMatchObject({ code: 'ENOENT' })
     expect(store.names()).toEqual([])
   })
 

@@ -1,0 +1,39 @@
+// Appends to a log through a descriptor that stays open between appends.
+
+import { constants } from 'node:fs'
+import type { FileHandle } from 'node:fs/promises'
+import type { FileSystem } from './platform/platform.ts'
+
+export class Appender {
+  readonly #fs: FileSystem
+  readonly #path: string
+  #file: FileHandle | undefined
+
+  constructor(fs: FileSystem, path: string) {
+    this.#fs = fs
+    this.#path = path
+  }
+
+  /** Writes and syncs. `beforeWrite` learns the size to which a failed append must be cut back. */
+  async append(content: Promise<Buffer>, beforeWrite: (size: number) => void): Promise<void> {
+    // Without O_CREAT: rows alone, in place of a log that was deleted, would be a file with no header.
+    const file = (this.#file ??= await this.#fs.open(this.#path, constants.O_WRONLY | constants.O_APPEND))
+    try {
+      const [{ size, nlink }, bytes] = await Promise.all([file.stat(), content])
+      if (nlink === 0)
+        throw Object.assign(new Error(`ENOENT: ${this.#path} was deleted or replaced`), { code: 'ENOENT' })
+      beforeWrite(size)
+      await file.writeFile(bytes)
+      await file.sync()
+    } catch (error) {
+      await this.close()
+      throw error
+    }
+  }
+
+  /** Never fails: every append has been synced or has reported its own failure. */
+  async close(): Promise<void> {
+    await this.#file?.close().catch(() => undefined)
+    this.#file = undefined
+  }
+}
