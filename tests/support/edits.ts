@@ -81,14 +81,18 @@ export function editOneValue(log: Log, random: Random): Log & { edit: string } {
   const path = pickPath(random, lines)
   const [owner, key, value] = [valueAt(lines, path.slice(0, -1)), path.at(-1)!, valueAt(lines, path)]
   const set = (next: unknown) => `set to ${JSON.stringify((owner[key] = structuredClone(next)))?.slice(0, 80)}`
-  const edits: (() => string)[] = [() => set(pick(random, oddValues)), () => set(plausibleValue(random, lines, key))]
-  edits.push(() => (Array.isArray(owner) ? void owner.splice(Number(key), 1) : void delete owner[key]) ?? 'removed')
+  const remove = () => {
+    if (Array.isArray(owner)) owner.splice(Number(key), 1)
+    else delete owner[key]
+    return 'removed'
+  }
+  const edits = [() => set(pick(random, oddValues)), () => set(plausibleValue(random, lines, key)), remove]
   if (typeof value === 'number') edits.push(() => set(value + pick(random, [-2, -1, 1, 2])))
   else if (typeof value === 'string') edits.push(() => set(`${value}x`))
   else if (Array.isArray(value)) edits.push(() => set([...value, value.at(-1) ?? 0]))
   else if (value !== null && typeof value === 'object') {
     const [name, member] = pick(random, addedMembers)
-    edits.push(() => void (value[name] = structuredClone(member)) ?? `given ${name}`)
+    edits.push(() => `given ${name}, and so ${set({ ...value, [name]: member })}`)
   }
   const type = lines[Number(path[0])].type
   const edit = `line ${Number(path[0]) + 1} (${type}) ${path.slice(1).join('.')} ${pick(random, edits)()}`
