@@ -52,10 +52,10 @@ export async function providerTests(adapter: AdapterName, options: ProviderTestO
     })),
     async finish() {
       const runner = await opening
-      await runner?.close()
+      const cleanupFailures = (await runner?.close()) ?? []
       const late = ended.map((result) => runner!.amended(result)).filter((result) => !ended.includes(result))
       const orphans = judged(listing.results).results.slice(listing.results.length)
-      throwFailures([...judged(late).results.slice(0, late.length), ...orphans])
+      throwFailures([...judged(late).results.slice(0, late.length), ...orphans, ...cleanupFailures])
       if (ended.length === listing.results.length && ended.every(({ status }) => status === 'skipped')) {
         throw new Error('Nothing was judged: every check was skipped.')
       }

@@ -25,8 +25,8 @@ export async function runSuites(options: RunOptions = {}): Promise<Report> {
         return result
       }),
     )
-    await runner.close()
-    const results = ended.map((result) => runner.amended(result))
+    const cleanupFailures = await runner.close()
+    const results = [...ended.map((result) => runner.amended(result)), ...cleanupFailures]
     return createReport('run', { ...subject, seed, ...(exhaustive && { exhaustive }) }, results, selection)
   })
 }
@@ -48,14 +48,9 @@ async function withRunner(options: RunOptions, use: (runner: Runner) => Promise<
   signal?.addEventListener('abort', abort)
   try {
     signal?.throwIfAborted()
-    const report = await Promise.race([use(runner), aborted])
-    await runner.close()
-    return report
-  } catch (error) {
-    // The first error is the one to report, even if cleaning up fails as well.
-    await runner.close().catch(() => {})
-    throw error
+    return await Promise.race([use(runner), aborted])
   } finally {
+    await runner.close()
     signal?.removeEventListener('abort', abort)
   }
 }

@@ -29,14 +29,14 @@ export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'>
 export class Runner {
   /** Faults that surfaced after their check had ended, such as a throw from a timer. */
   readonly #lateFailures = new Map<string, Finding>()
-  readonly #hung = new Set<string>()
+  readonly #hangs = new Map<string, number>()
   readonly #pool: Pool
   readonly #limit: LimitFunction
   readonly #timeoutMs: number
   readonly #settings: RunSettings
   #plan: Promise<Plan> | undefined
   #started: Promise<void> | undefined
-  #closed: Promise<void> | undefined
+  #closed: Promise<Result[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
   #keeper: { worker: Worker; timeoutMs: number } | undefined
 
@@ -77,7 +77,8 @@ export class Runner {
     return late ? failedWith(result, late) : result
   }
 
-  close(): Promise<void> {
+  /** Gives a failed result if cleaning up failed, which takes nothing from the verdicts. */
+  close(): Promise<Result[]> {
     return (this.#closed ??= this.#finish())
   }
 
@@ -90,7 +91,7 @@ export class Runner {
       this.#keeper = { worker, timeoutMs }
     }
     await this.#withWorker(async (worker) => {
-      const limits = { timeoutMs: this.#timeoutMs, id: ISOLATION, hung: this.#hung }
+      const limits = { timeoutMs: this.#timeoutMs, id: ISOLATION, hangs: this.#hangs }
       const reply = await worker.call('checkIsolation', [this.#settings], limits)
       if (reply.kind === 'refused') throw new CannotRunError(reply.message)
       // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
@@ -105,7 +106,7 @@ export class Runner {
       const reply = await worker.call('runCheck', [id, this.#settings], {
         timeoutMs: this.#timeoutMs,
         id,
-        hung: this.#hung,
+        hangs: this.#hangs,
       })
       if (reply.kind === 'refused') throw new CannotRunError(reply.message)
       if (reply.kind === 'answered') return withOutput(reply.value, worker)
@@ -129,23 +130,29 @@ export class Runner {
     return this.#pool.acquire()
   }
 
-  async #finish(): Promise<void> {
+  async #finish(): Promise<Result[]> {
     try {
-      const orphans = await this.#pool.drain(this.#keeper?.worker)
-      if (orphans.length > 0) {
-        const worker = this.#keeper?.worker.usable ? this.#keeper.worker : await this.#pool.acquire()
-        await worker.call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
-      }
-      if (this.#keeper) {
-        const worker = this.#keeper.worker.usable ? this.#keeper.worker : await this.#pool.acquire()
-        const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: this.#keeper.timeoutMs })
-        answerOf(reply, "The adapter's teardown failed", worker)
-      }
+      await this.#tearDown(await this.#pool.drain(this.#keeper?.worker))
+      return []
+    } catch (error) {
+      const finding: Finding = { severity: 'error', code: 'cleanup-failed', message: (error as Error).message }
+      return [{ id: 'adapter/teardown', status: 'failed', findings: [finding], details: { rules: [] } }]
     } finally {
       await this.#pool.drain()
       process.off('exit', this.#sweep)
       this.#sweep()
     }
+  }
+
+  async #tearDown(orphans: unknown[]): Promise<void> {
+    const keeper = this.#keeper
+    const soundWorker = async () => (keeper?.worker.usable ? keeper.worker : this.#pool.acquire())
+    if (orphans.length > 0)
+      await (await soundWorker()).call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
+    if (!keeper) return
+    const worker = await soundWorker()
+    const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: keeper.timeoutMs })
+    answerOf(reply, "The adapter's teardown failed", worker)
   }
 
   readonly #sweep = (): void => {

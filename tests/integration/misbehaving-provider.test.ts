@@ -51,34 +51,48 @@ it.each([
   expect(await runFour(cwd)).toMatchObject([{ code }])
 })
 
-it('waits less for a method that has hung before', async () => {
-  const only = ['io-errors/failed-sync-is-not-acknowledged/*/zstd']
+it('waits less for a method that keeps hanging', async () => {
+  const only = ['io-errors/failed-sync-is-not-acknowledged/*/zstd', 'rivals/first-write/zstd', 'aborts/write/zstd']
   const { cwd } = project({ onCreate: NEVER })
-  const { results } = await runSuites({ cwd, adapter: 'adapter.mjs', only, jobs: 1, timeoutMs: 4000 })
-  expect(results.map(({ findings }) => findings[0]!.message)).toEqual([
-    'Nothing settled for 4 s.',
-    'Nothing settled for 2 s.',
+  const { results } = await runSuites({ cwd, adapter: 'adapter.mjs', only, jobs: 1, timeoutMs: 3000 })
+  expect(results.map(({ findings }) => /[\d.]+ s/.exec(findings[0]!.message)?.[0])).toEqual([
+    '3 s',
+    '3 s',
+    '3 s',
+    '0.3 s',
   ])
 })
 
+it('a runner that is killed leaves no worker and no scratch directory', async () => {
+  const { child, pids, leftovers } = await startRun(`log(process.pid); ${NEVER}`)
+  child.kill('SIGKILL')
+  await vi.waitUntil(() => !pids.some(isRunning), { timeout: 10_000 })
+  expect(leftovers()).toEqual([])
+})
+
 it('Ctrl-C leaves no process and no scratch directory', async () => {
-  const { cwd, logged } = project({
-    onCreate: `
-      const helper = (await import('node:child_process')).spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'])
-      log(process.pid + ' ' + helper.pid)
-      for (;;);`,
-  })
-  const temporary = scratch()
-  const env = { ...process.env, TMPDIR: temporary }
-  const child = spawn(process.execPath, [binary, 'run', 'adapter.mjs', '--only', QUICK], { cwd, env })
-  await vi.waitUntil(() => logged().length > 0, { timeout: 60_000 })
+  const { child, pids, leftovers } = await startRun(`
+    const helper = (await import('node:child_process')).spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'])
+    log(process.pid + ' ' + helper.pid)
+    for (;;);`)
 
   child.kill('SIGINT')
 
   expect(await once(child, 'exit')).toEqual([130, null])
-  await vi.waitUntil(() => !logged()[0]!.split(' ').some(isRunning), { timeout: 10_000 })
-  expect(readdirSync(temporary).filter((name) => name.startsWith('dsh-'))).toEqual([])
+  await vi.waitUntil(() => !pids.some(isRunning), { timeout: 10_000 })
+  expect(leftovers()).toEqual([])
 })
+
+/** Resolves once `onCreate` has logged its process ids. */
+async function startRun(onCreate: string) {
+  const { cwd, logged } = project({ onCreate })
+  const temporary = scratch()
+  const args = [binary, 'run', 'adapter.mjs', '--only', `${QUICK}/zstd`]
+  const child = spawn(process.execPath, args, { cwd, env: { ...process.env, TMPDIR: temporary } })
+  await vi.waitUntil(() => logged()[0], { timeout: 60_000 })
+  const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith('dsh-'))
+  return { child, pids: logged()[0]!.split(' '), leftovers }
+}
 
 function isRunning(pid: string) {
   try {

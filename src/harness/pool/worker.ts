@@ -10,8 +10,9 @@ const KEPT_OUTPUT_LENGTH = 2000
 /** How long a worker has to answer an inquiry, or to end when told. Only a blocked event loop takes longer. */
 const GRACE_MS = 1000
 const TICK_MS = 250
-/** For a method that has hung before. Otherwise one that always hangs would cost the full timeout in every check. */
-const SHORT_TIMEOUT_MS = 2000
+/** A method that keeps hanging would otherwise cost the full timeout in hundreds of checks. */
+const HANGS_BEFORE_IMPATIENCE = 3
+const IMPATIENT_SHARE = 0.1
 
 export type Reply<Value> =
   | { kind: 'answered'; value: Value }
@@ -24,8 +25,8 @@ export interface Limits {
   timeoutMs: number
   /** The check that the request runs. */
   id?: string
-  /** The methods in which earlier checks timed out. The worker adds to it. */
-  hung?: Set<string>
+  /** How many earlier checks timed out in each method. The worker counts. */
+  hangs?: Map<string, number>
 }
 
 interface Request extends Limits {
@@ -143,21 +144,23 @@ export class Worker {
 
   #tick(): void {
     const request = this.#request!
-    const { timeoutMs, hung } = request
+    const { timeoutMs, hangs } = request
+    const inquireAtMs = hangs?.size ? timeoutMs * IMPATIENT_SHARE : timeoutMs
     request.quietMs += TICK_MS
     if (request.quietMs >= timeoutMs + GRACE_MS) this.#timeOut(timeoutMs, undefined, 'an event loop that is blocked')
-    else if (request.quietMs >= Math.min(timeoutMs, hung?.size ? SHORT_TIMEOUT_MS : Infinity))
-      this.#send({ type: 'inquire' })
+    else if (request.quietMs >= inquireAtMs) this.#send({ type: 'inquire' })
   }
 
   #weigh(calls: readonly string[]): void {
     if (!this.#request) return
-    const { quietMs, timeoutMs, hung } = this.#request
-    const methods = calls.map((call) => call.split('(')[0]!)
-    const limit = methods.some((method) => hung?.has(method)) ? Math.min(SHORT_TIMEOUT_MS, timeoutMs) : timeoutMs
-    if (quietMs < limit) return
-    for (const method of methods) hung?.add(method)
-    this.#timeOut(limit, calls.join(', ') || undefined, 'still waiting')
+    const { quietMs, timeoutMs, hangs } = this.#request
+    const hangsIn = (method: string) => hangs?.get(method) ?? 0
+    const methods = [...new Set(calls.map((call) => call.split('(')[0]!))]
+    const impatient = methods.some((method) => hangsIn(method) >= HANGS_BEFORE_IMPATIENCE)
+    const limitMs = impatient ? Math.ceil(timeoutMs * IMPATIENT_SHARE) : timeoutMs
+    if (quietMs < limitMs) return
+    for (const method of methods) hangs?.set(method, hangsIn(method) + 1)
+    this.#timeOut(limitMs, calls.join(', ') || undefined, 'still waiting')
   }
 
   #timeOut(limitMs: number, after: string | undefined, observed: string): void {

@@ -40,6 +40,15 @@ it('sets up once, destroys every storage even after a crash, and tears down last
   expect(lines.slice(1, -1).sort()).toEqual([...Array(4).fill('create 7'), ...Array(4).fill('destroy')])
 })
 
+it('a teardown that fails is a failure of its own, and the verdicts stand', async () => {
+  const { results } = await run(project({ members: `teardown() { throw new Error('container is stuck') },` }).cwd)
+  expect(results).toMatchObject([
+    { status: 'passed' },
+    { status: 'passed' },
+    { id: 'adapter/teardown', findings: [{ message: expect.stringContaining('container is stuck') }] },
+  ])
+})
+
 describe('the run cannot start when the adapter', () => {
   it.each([
     ['lacks members', 'mount: undefined, formatVersion: "4",', /formatVersion: must be the number[^]*mount: missing/],
