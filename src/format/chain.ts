@@ -82,9 +82,10 @@ export class Chain {
       header,
       connect(output) {
         const links: Link[] = []
-        for (const { edge, stage } of stages.toReversed())
-          links.unshift(new Link(edge, stage, judge, links[0] ?? output))
-        return { input: links[0] ?? output, finish: (sourceCut) => finishAll(links, sourceCut, judge) }
+        let input = output
+        for (const { edge, stage } of stages.toReversed()) links.push((input = new Link(edge, stage, judge, input)))
+        links.reverse()
+        return { input, finish: (sourceCut) => finishAll(links, sourceCut, judge) }
       },
     }
   }

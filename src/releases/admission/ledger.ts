@@ -26,13 +26,14 @@ export class Ledger {
 
   /** Faults rank by the order of these names, and within a pass by the order of events. */
   openPasses<Name extends string>(names: readonly Name[]): Record<Name, Pass> {
-    const passes = names.map((name, pass) => {
+    const passes = {} as Record<Name, Pass>
+    for (const [pass, name] of names.entries()) {
       const add = (fault: Fault | undefined, confirm?: Confirmation): void => {
         if (fault) this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
       }
-      return [name, { note: add, suspect: add }]
-    })
-    return Object.fromEntries(passes) as Record<Name, Pass>
+      passes[name] = { note: add, suspect: add }
+    }
+    return passes
   }
 
   /** Takes the next event in hand, or after the last one the log as a whole. */

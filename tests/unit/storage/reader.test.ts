@@ -56,6 +56,20 @@ describe('a raw log', () => {
     })
     await fc.assert(property, { seed: 3, numRuns: 400 })
   })
+
+  test('gives each line its offset in bytes, among short and long lines in any script', async () => {
+    const line = fc.tuple(fc.constantFrom('a', 'b', 'c', '开'), fc.constantFrom(0, 1, 700, 4095, 9000))
+    const lines = fc.array(line.map(([character, length]) => character.repeat(length)))
+    const property = fc.asyncProperty(lines, fc.integer({ min: 1000, max: 40_000 }), async (texts, size) => {
+      const bytes = Buffer.from(texts.map((text) => `${text}\n`).join(''))
+      const found: string[][] = []
+      await readLines(inChunks(bytes, size), RAW, (text, _line, offset) =>
+        found.push([text, bytes.toString('utf8', offset, bytes.indexOf('\n', offset))]),
+      )
+      expect(found).toEqual(texts.map((text) => [text, text]))
+    })
+    await fc.assert(property, { seed: 6, numRuns: 100 })
+  })
 })
 
 describe('a Zstandard log', () => {
