@@ -1,7 +1,18 @@
 // Who may write within one instance, and what closing ends.
 
 import { type Check, check } from '../../src/harness/check.ts'
-import { ALREADY_OWNED, CLOSED, NOT_FOUND, READ_ONLY, refuses, rejectionOf, same, succeeds } from '../support/expect.ts'
+import { fail } from '../../src/harness/verdict.ts'
+import {
+  ALREADY_OWNED,
+  CLOSED,
+  NOT_FOUND,
+  READ_ONLY,
+  refuses,
+  rejectionOf,
+  same,
+  showRejection,
+  succeeds,
+} from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { extend, load, loadFresh, mountStored } from '../support/sessions.ts'
@@ -142,8 +153,8 @@ export const ownership: Check[] = [
       const writer = await provider.open(ID, 'write')
 
       const hint = 'Give handles a [Symbol.asyncDispose] method that calls close. DSH opens them with `await using`.'
-      same('typeof handle[Symbol.asyncDispose]', typeof writer[Symbol.asyncDispose], 'function', hint)
-      await writer[Symbol.asyncDispose]()
+      const rejection = await rejectionOf(writer[Symbol.asyncDispose]())
+      if (rejection) fail({ expected: 'the handle closes', observed: showRejection(rejection), hint })
 
       await refuses(writer.read(), CLOSED, hint)
       await succeeds(provider.open(ID, 'write'), hint)
@@ -161,7 +172,8 @@ export const ownership: Check[] = [
 
       await provider.dispose()
 
-      const hint = "Track every open handle and close each at disposal. The adapter's `dispose` must dispose of the provider."
+      const hint =
+        "Track every open handle and close each at disposal. The adapter's `dispose` must dispose of the provider."
       await refuses(reader.read(), CLOSED, hint)
       await refuses(writer.append(turn(3)), CLOSED, hint)
       same('events', (await loadFresh(context, ID)).events, turns(2), hint)
