@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { gate } from '../../../src/gate/gate.ts'
+import { requireZstd } from '../../../src/storage/zstd.ts'
 import { audit } from '../../../src/store/audit/audit.ts'
 import { scratch } from '../../support/scratch.ts'
 
@@ -23,4 +24,8 @@ test.each([
     name: 'CannotRunError',
     message: expect.stringContaining('the native code of @mongodb-js/zstd does not load'),
   })
+})
+
+test('a job can learn before it starts that the library does not load', () => {
+  expect(requireZstd).toThrow('@mongodb-js/zstd does not load')
 })

@@ -7,7 +7,7 @@ import { LogError } from '../../../src/storage/errors.ts'
 import { walkFrames } from '../../../src/storage/frames.ts'
 import { type ReadOptions, readHeaderLine, readLines } from '../../../src/storage/reader.ts'
 import { type ByteSource, fileBytes } from '../../../src/storage/source.ts'
-import { encodeFrame } from '../../../src/storage/zstd.ts'
+import { encodeFrame, requireZstd } from '../../../src/storage/zstd.ts'
 import { scratch } from '../../support/scratch.ts'
 
 const RAW = { compression: 'none' } as const
@@ -73,6 +73,10 @@ describe('a raw log', () => {
 })
 
 describe('a Zstandard log', () => {
+  test('needs libraries that load here', () => {
+    expect(requireZstd).not.toThrow()
+  })
+
   test('has one checksummed frame for the header and for each batch with rows', async () => {
     const bytes = await encodeLog({ h: 1 }, [[1, 2], [], [3]], 'zstd')
     expect(walkFrames(bytes).map(({ state, checksummed }) => [state, checksummed])).toEqual(
