@@ -11,6 +11,8 @@ export const ADOPTION_STAGE = 'adoption'
 /** The formats whose events these rules were written for. A fork's later format may have reshaped them. */
 const STREAM_VERSIONS = [2, 3, 4]
 
+type Found = [fault: Fault, origin: Origin | undefined]
+
 /** Each event on its own: a type that the build knows or may ignore, and the shape that a Session relies on. */
 export function adoptionLayer(version: number, eventTypes: ReadonlySet<string>): ValidationLayer {
   return eventLayer(ADOPTION_STAGE, (event) => adoptionFault(event, version, eventTypes))
@@ -22,17 +24,27 @@ export function replayLayer(version: number): ValidationLayer {
 }
 
 /** DSH blames the migration, not the log, for what a layer finds in migrated events. */
-export function blamingMigration({ stage, createValidator }: ValidationLayer): ValidationLayer {
+export function blamingMigration(layer: ValidationLayer): ValidationLayer {
+  return revised(layer, (found) => found.map(([fault, origin]) => [{ ...fault, unsupported: true }, origin]))
+}
+
+/** In a current log DSH reads the story before the vocabulary, so one that fails both is corrupt. */
+export function vocabularyLast(layer: ValidationLayer): ValidationLayer {
+  const rank = ([fault]: Found): number => (fault.unsupported ? 1 : 0)
+  return revised(layer, (found) => found.toSorted((a, b) => rank(a) - rank(b)))
+}
+
+function revised({ stage, createValidator }: ValidationLayer, revise: (found: Found[]) => Found[]): ValidationLayer {
   return {
     stage,
     createValidator(header) {
       const validator = createValidator(header)
       const finish = validator.finish.bind(validator)
-      validator.finish = (cut, context) =>
-        finish(cut, {
-          origin: context.origin,
-          refuse: (fault, blamed) => context.refuse({ ...fault, unsupported: true }, blamed),
-        })
+      validator.finish = (cut, context) => {
+        const found: Found[] = []
+        finish(cut, { origin: context.origin, refuse: (fault, origin) => found.push([fault, origin]) })
+        for (const [fault, origin] of revise(found)) context.refuse(fault, origin)
+      }
       return validator
     },
   }
@@ -43,8 +55,8 @@ function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | und
   return {
     stage,
     createValidator() {
-      const unsupported: [Fault, Origin][] = []
-      const malformed: [Fault, Origin][] = []
+      const unsupported: Found[] = []
+      const malformed: Found[] = []
       return {
         acceptEvent(event, origin) {
           const fault = faultOf(event)

@@ -15,18 +15,20 @@ export interface BadRow {
   offset: number
 }
 
+export type TailScan = Pick<Scan, 'decodeRow'>
+
 export class RowFeed {
   badRow: BadRow | undefined
   readonly scan: Scan
   readonly #limits: Limits
-  readonly #createTailScan: (() => Scan) | undefined
-  #tailScan: Scan | undefined
+  readonly #createTailScan: (() => TailScan) | undefined
+  #tailScan: TailScan | undefined
 
   /**
    * `createTailScan` gives a scan that throws only for rows that must never be dropped. Without it, `scan` does its
    * own recovery and whatever it throws is final.
    */
-  constructor(scan: Scan, limits: Limits, createTailScan?: () => Scan) {
+  constructor(scan: Scan, limits: Limits, createTailScan?: () => TailScan) {
     this.scan = scan
     this.#limits = limits
     this.#createTailScan = createTailScan

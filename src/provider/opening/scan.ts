@@ -4,11 +4,13 @@
 import { catalogFor, scanWith } from '../../format/any-catalog.ts'
 import type { Catalog, Scan, ScanOptions } from '../../format/catalog-api.ts'
 import { createCatalog } from '../../format/catalog.ts'
+import { isObject } from '../../format/json.ts'
 import type { ChildFact } from '../../format/model.ts'
 import type { ValidationLayer } from '../../format/parts.ts'
 import { createRestorer } from '../../format/restorer.ts'
-import { adoptionLayer, blamingMigration } from './layers.ts'
+import { adoptionLayer, blamingMigration, vocabularyLast } from './layers.ts'
 import type { LogFile, Policy } from './policy.ts'
+import type { TailScan } from './recovery.ts'
 
 const FIRST_VERSION_WITH_CHECKED_STORY = 4
 
@@ -32,10 +34,15 @@ export function openingScan(policy: Policy, file: LogFile, physical: unknown, op
 }
 
 /** A scan that is dropping rows already, and so throws only for the retired syntax that must never be dropped. */
-export function tailScan({ catalog }: Policy, physical: unknown): Scan {
+export function tailScan({ catalog }: Policy, physical: unknown): TailScan {
   const scan = scanWith(catalog, physical, { recovery: 'recoverable', validation: 'transformed' })
   scan.decodeRow(null, 1)
-  return scan
+  return { decodeRow: (row, line) => scan.decodeRow(withKnownType(row), line) }
+}
+
+/** The codec of v4 passes over an ignorable developer message. A provider knows the type, and so judges it. */
+function withKnownType(row: unknown): unknown {
+  return isObject(row) && row.type === 'developer/message' ? { ...row, ignorable: undefined } : row
 }
 
 /** Nothing for a catalog whose rules cannot be taken apart. */
@@ -44,5 +51,5 @@ function openingLayers({ parts, currentVersion }: Catalog, isCurrent: boolean): 
   if (!story || !parts.eventTypes) return undefined
   const adoption = adoptionLayer(currentVersion, parts.eventTypes)
   if (!isCurrent) return [...story.map(blamingMigration), adoption]
-  return currentVersion >= FIRST_VERSION_WITH_CHECKED_STORY ? [...story, adoption] : [adoption]
+  return currentVersion >= FIRST_VERSION_WITH_CHECKED_STORY ? [...story.map(vocabularyLast), adoption] : [adoption]
 }

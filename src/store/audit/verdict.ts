@@ -1,6 +1,7 @@
 // What the audit concludes about one session, and how refusals and failed reads become such a conclusion.
 
 import type { Refusal } from '../../format/refusal.ts'
+import { LIFTED_HINT } from '../../releases/v4/dialect.ts'
 import type { Details, Finding } from '../../report/model.ts'
 import { AddonError } from '../../storage/addons.ts'
 import { errnoOf, LimitError } from '../../storage/errors.ts'
@@ -46,7 +47,7 @@ export function notJudged(finding: Finding): Verdict {
 
 export function findingOf({ verdict, ...refusal }: Refusal, severity: Finding['severity'] = 'error'): Finding {
   const { code, message, hint, line, seq, eventType, keyPath } = refusal
-  const intact = verdict === 'unsupported' || HARMLESS_TO_DATA.has(code)
+  const intact = verdict === 'unsupported' || HARMLESS_TO_DATA.has(code) || hint === LIFTED_HINT
   return { severity, code, message, hint, line, seq, eventType, keyPath, intact }
 }
 

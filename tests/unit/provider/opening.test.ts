@@ -121,6 +121,7 @@ describe('the root', () => {
 
 describe('a body', () => {
   const retired = event(2, 'request/header', { data: { header: { system: 'x' } } })
+  const developer = event(2, 'developer/message', { ignorable: true })
 
   test.each([
     ['a gap before a turn/end', 4, toLines([event(5, 'turn/start'), event(6, 'turn/end')]), CORRUPT],
@@ -131,6 +132,7 @@ describe('a body', () => {
     ['a gap in the last turn', 0, toLines([event(5, 'turn/start')]), 'found'],
     ['retired syntax', 4, toLines([retired]), CORRUPT],
     ['retired syntax after a bad row', 4, `x\n${toLines([event(2, 'tool/code-dispatch')])}`, UNSUPPORTED],
+    ['a broken ignorable developer message after a bad row', 4, `x\n${toLines([developer])}`, CORRUPT],
     ['an unknown event', 4, toLines([event(2, 'x/y')]), UNSUPPORTED],
     ['an ignorable unknown event', 4, toLines([event(2, 'x/y', { ignorable: true })]), 'found'],
     ['an ignorable unknown event', 0, toLines([event(2, 'x/y', { ignorable: true })]), UNSUPPORTED],
@@ -146,6 +148,12 @@ describe('a body', () => {
       expect(await outcomeOf(store.events('s', { catalog }))).toBe(outcome)
     }
     expect(readFileSync(path)).toEqual(before)
+  })
+
+  test('with both an unknown event and a broken story is corrupt, whichever comes first', async () => {
+    const store = createStore()
+    await store.plant(logOf(4, [event(0, 'x/y'), event(1, 'step/end')]))
+    expect(await outcomeOf(store.events())).toBe(CORRUPT)
   })
 
   test('with a bad row in a complete frame is corrupt when current, and recovered when historical', async () => {

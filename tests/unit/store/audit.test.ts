@@ -50,6 +50,20 @@ describe('a log', () => {
     })
   })
 
+  test('of a later release is corrupt to this one, and yet intact', async () => {
+    const store = createStore()
+    const entry = { version: 2, childId: 'c', childCreatedAt: 1, mode: 'external' }
+    const rows = [
+      { ...unknown(0), type: 'job/registered' },
+      { ...unknown(1), type: 'subagent/catalog', data: entry },
+    ]
+    await store.plant(logOf(4, rows))
+    const [result] = (await audit({ root: store.root, target: 4 })).results
+    expect(gist(result)).toEqual(['damaged', false, 'unknown-event-type:2', 'invalid-child-entry:3'])
+    expect(result.findings.map(({ intact }) => intact)).toEqual([true, true])
+    expect(await gists(store.root, { target: 'latest' })).toEqual({ s: ['current', true] })
+  })
+
   test.each([0, 4])('at v%i shows every fault, and the rows that recovery would drop', async (version) => {
     const store = createStore()
     const [start, end] = turn(1)
