@@ -1,6 +1,6 @@
 // What DSH's Session asks of one event, in the releases that wrote v3 and in those that write v4.
 
-import { isObject, itemsOf, membersOf } from '../../format/json.ts'
+import { itemsOf, membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import { member } from '../admission/values.ts'
 import { flaw, type Rule } from '../rules/rule.ts'
@@ -12,13 +12,15 @@ import { emptyMembersOf } from '../v3/events.ts'
 import { developerContent, errorIsMarked, headerSeqForAdditions, toolMessage, toolSource } from '../v4/messages.ts'
 import { TOOL_CHANGES } from '../v4/rows.ts'
 
+type Block = JsonObject | null
+
 export interface Era {
   /** Whole events, by type: the messages, and the request header. */
   events: ReadonlyMap<string, Rule>
   /** A tool result's message without the part that a replacement may change. */
   withoutOutput: (message: unknown) => JsonObject
-  /** The image blocks of a message, in the order in which `image/offload` numbers them. */
-  imagesOf: (message: unknown) => JsonObject[]
+  /** The image blocks of a message, in the order in which `image/offload` numbers them, and any null block. */
+  imagesOf: (message: unknown) => Block[]
 }
 
 const canonicalHeader: Rule<JsonObject> = (header) => {
@@ -62,11 +64,12 @@ const wrappedResult = open({
   ],
 })
 
-const blocksOf = (holder: unknown): JsonObject[] => itemsOf(member(holder, 'content')).filter(isObject)
+const blocksOf = (holder: unknown): Block[] => itemsOf(member(holder, 'content')) as Block[]
+const isImageOrNull = (block: Block): boolean => block === null || block.type === 'image'
 
-function nestedImagesOf(holder: unknown): JsonObject[] {
+function nestedImagesOf(holder: unknown): Block[] {
   return blocksOf(holder).flatMap((block) =>
-    block.type === 'tool-result' ? nestedImagesOf(block) : block.type === 'image' ? [block] : [],
+    block?.type === 'tool-result' ? nestedImagesOf(block) : isImageOrNull(block) ? [block] : [],
   )
 }
 
@@ -101,7 +104,7 @@ const V4_ERA: Era = {
     }),
   }),
   withoutOutput: (message) => ({ ...membersOf(message), content: null }),
-  imagesOf: (message) => blocksOf(message).filter(({ type }) => type === 'image'),
+  imagesOf: (message) => blocksOf(message).filter(isImageOrNull),
 }
 
 /** Nothing is known of the Session of the releases before v3, nor of a fork's after v4. */

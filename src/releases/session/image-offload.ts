@@ -12,6 +12,8 @@ export interface VisibleMessage {
   type: string
   /** Of a user message or tool result: for each of its images, whether it is offloaded. */
   offloaded?: boolean[]
+  /** DSH cannot look for images among such blocks. */
+  hasNullBlock?: boolean
   /** Of a tool result: all that a replacement must repeat. */
   fixed?: unknown
 }
@@ -36,11 +38,12 @@ export function offloadImages(data: unknown, surface: Surface<VisibleMessage>): 
   const malformed = firstFault(payload, data, 0, ['data'])
   if (malformed) return malformed
   for (const [at, { seq, imageIndexes }] of (data as { targets: Target[] }).targets.entries()) {
-    const offloaded = surface.find(seq)?.content.offloaded
+    const { offloaded, hasNullBlock } = surface.find(seq)?.content ?? {}
     const keyPath = ['data', 'targets', at]
     if (!offloaded) {
       return sessionFault('image-offload-target', `seq ${seq} is no visible user message or tool result`, keyPath)
     }
+    if (hasNullBlock) return sessionFault('image-offload-target', `seq ${seq} has a block that is null`, keyPath)
     const index = imageIndexes.find((each) => offloaded[each] !== false)
     if (index !== undefined) {
       const problem = offloaded[index] ? 'is already offloaded' : 'does not exist'

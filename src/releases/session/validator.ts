@@ -1,10 +1,10 @@
 // What DSH's Session asks of a log before it resumes it. It checks no vocabulary, nesting or tool pairing.
 
-import { isObject, membersOf } from '../../format/json.ts'
+import { isObject, itemsOf, membersOf } from '../../format/json.ts'
 import type { SessionEvent } from '../../format/model.ts'
 import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
 import type { CreateLogValidator, LogValidator } from '../../format/validator.ts'
-import { firstFault } from '../admission/faults.ts'
+import { firstFault, invalidMember } from '../admission/faults.ts'
 import { Ledger } from '../admission/ledger.ts'
 import { member, sameJson } from '../admission/values.ts'
 import { relationshipFault } from '../relationships/codes.ts'
@@ -57,6 +57,7 @@ class SessionRules implements LogValidator {
   private readonly pass = this.ledger.openPasses(['events']).events
   private readonly surface = new Surface<VisibleMessage>()
   private readonly headLatch = new Latch()
+  private readonly headersWithNullTool = new Set<unknown>()
 
   constructor(version: 3 | 4, knownTypes: ReadonlySet<string>) {
     this.knownTypes = knownTypes
@@ -72,11 +73,29 @@ class SessionRules implements LogValidator {
         firstFault(PAYLOADS.get(type), data, seq, DATA),
     )
     if (type === 'image/offload') this.pass.note(offloadImages(data, this.surface))
-    else if (type !== 'request/header' && this.era.events.has(type)) this.pass.note(this.place(event))
+    else if (type === 'request/header') this.readHeader(event)
+    else if (this.era.events.has(type)) this.pass.note(firstOf(this.additionFault(event), this.place(event)))
   }
 
   finish(inheritedEventCount: number, context: RuleContext): void {
     this.ledger.report(inheritedEventCount, context)
+  }
+
+  private readHeader({ seq, data }: SessionEvent): void {
+    if (itemsOf(member(member(data, 'header'), 'tools')).includes(null)) this.headersWithNullTool.add(seq)
+  }
+
+  /** The format passes over a null among the blocks or the tools of an addition. A Session fails on it. */
+  private additionFault({ type, data }: SessionEvent): Fault | undefined {
+    const { headerSeq, message } = membersOf(data)
+    if (type !== 'developer/message' || headerSeq === undefined) return undefined
+    const index = itemsOf(member(message, 'content')).indexOf(null)
+    if (index >= 0) return invalidMember(['data', 'message', 'content', index], 'an object', null)
+    if (!this.headersWithNullTool.has(headerSeq)) return undefined
+    return relationshipFault('tool-addition-undefined', 'the cited header has a tool that is null', [
+      'data',
+      'headerSeq',
+    ])
   }
 
   private place(event: SessionEvent): Fault | undefined {
@@ -95,9 +114,10 @@ class SessionRules implements LogValidator {
   private summarize({ type, data }: SessionEvent): VisibleMessage {
     if (type !== 'user/message' && type !== 'tool/result') return { type }
     const { message } = type === 'user/message' ? { message: data } : membersOf(data)
-    const offloaded = this.era.imagesOf(message).map((image) => image.offloaded === true)
+    const images = this.era.imagesOf(message)
+    const offloaded = images.map((image) => image?.offloaded === true)
     const fixed = type === 'tool/result' && { ...membersOf(data), message: this.era.withoutOutput(message) }
-    return { type, offloaded, fixed }
+    return { type, offloaded, hasNullBlock: images.includes(null), fixed }
   }
 
   private replacementFault(message: VisibleMessage, start: unknown, end: unknown): Fault | undefined {

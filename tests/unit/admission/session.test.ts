@@ -4,7 +4,18 @@ import { sessions } from '../../../src/generators/index.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { adoptionFault } from '../../../src/releases/session/adoption.ts'
 import { streamReplayFault } from '../../../src/releases/session/stream-replay.ts'
-import { event, inStep, note, numbered, request, restore, text, user } from '../../support/rows.ts'
+import {
+  event,
+  inStep,
+  note,
+  numbered,
+  request,
+  restore,
+  stepStart,
+  text,
+  turnStart,
+  user,
+} from '../../support/rows.ts'
 import { callBlock, codesOf, developer, refusalsOf, reply, shapesOf, withValue } from './logs.ts'
 
 const SESSION = { layer: 1 }
@@ -81,6 +92,24 @@ describe.for([3, 4])('the Session of v%i', (version) => {
     )
     expect(codes(offload(0, 2, 0), offload(0))).toEqual(['invalid-value@3', 'invalid-value@4'])
   })
+
+  test('offloads no image of a message with a null block', () => {
+    const offload = event('image/offload', { targets: [{ seq: 0, imageIndexes: [0] }] })
+    const codes = (block) => codesOf(version, [result({}, { content: [{ type: 'image' }, block] }), offload], SESSION)
+    expect([codes(7), codes(null)]).toEqual([[], ['image-offload-target@1']])
+  })
+})
+
+test('only the Session refuses a null among the blocks or the tools of an addition', () => {
+  const tool = { name: 't', description: '', parameters: {} }
+  const codes = (block, otherTool) => {
+    const addition = developer([{ type: 'tool-addition', toolName: 't' }, block], { headerSeq: 2 })
+    const rows = [turnStart(), stepStart(), request({ tools: [tool, otherTool] }), addition]
+    return [codesOf(4, rows), codesOf(4, rows, SESSION)]
+  }
+  expect(codes(7, 7)).toEqual([[], []])
+  expect(codes(null, 7)).toEqual([[], ['invalid-value@3']])
+  expect(codes(7, null)).toEqual([[], ['tool-addition-undefined@3']])
 })
 
 test('only the Session of v4 keeps tool changes to developer messages', () => {
