@@ -161,6 +161,42 @@ test('a fault that no other event depends on hides nothing in its own turn', () 
   expect(found(rows)).toEqual(['4 invalid-value', expect.stringMatching(/^6 /)])
 })
 
+describe('a fault of a tool call in a later step of the same turn', () => {
+  const strayCall = (step) => event('tool/call', { turn: 1, step, callId: 'stray', name: 'n', arguments: '' })
+  const twoSteps = numbered(turnStart(), stepStart(), strayCall(1), stepEnd(), stepStart(1, 2), strayCall(2))
+
+  test.each([
+    ['a refused call', [2, 'data', 'name'], 1, '4 invalid-value'],
+    ['an unreadable row', [2], null, '4 invalid-row'],
+  ])('is not hidden by %s', (_, path, value, first) => {
+    expect(found(edited(twoSteps, path, value))).toEqual([first, '7 tool-call-unannounced'])
+  })
+})
+
+test('a missing step/start is one refusal', () => {
+  const rows = numbered(turnStart(), user(), request({ system: 'Be brief' }), assistant(), stepEnd(), turnEnd())
+
+  expect(found(rows)).toEqual(['3 surface-before-first-step'])
+})
+
+test('a span that is not visible is blamed on the prune, and not again on its replacement', () => {
+  const prune = event('compaction/prune', { shadowedRange: { start: 0, end: 0 }, shadowedSeqs: [0] })
+  const replacement = user({}, { surfaceOp: { op: 'replace', startSeq: 0, endSeq: 0 }, sourceEventSeqs: [0] })
+
+  expect(collect(catalog, headerOf(4), numbered(note(), prune, replacement))).toMatchObject([{ line: 3 }])
+})
+
+test('an unreadable row hides nothing in a compaction of a later turn', () => {
+  const end = event('compaction/end', { compactionId: 'c', turn: 1 })
+  const rows = edited(numbered(note(), turnStart(), end), [0], null)
+
+  expect(collect(catalog, headerOf(4), rows)).toMatchObject([{ line: 2 }, { code: 'compaction-not-open' }])
+})
+
+test('a row without the payload that its type needs is one refusal', () => {
+  expect(collect(catalog, headerOf(4), [{ type: 'request/header', seq: 0, time: 0 }])).toHaveLength(1)
+})
+
 test('a missing marker is not blamed on the deliveries that it would have excused', () => {
   const delivery = event('session-log-deepseek/delivery-accepted', {
     sessionId: 'p',
