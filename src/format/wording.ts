@@ -4,7 +4,7 @@ import type { KeyPath } from './refusal.ts'
 
 const LONGEST_NAME = 100
 const PLAIN_KEY = /^[\w$-]{1,100}$/
-const IDENTIFIER = /^[\w@./:{}-]{0,100}$/
+const IDENTIFIER = /^[\w@./:{}|#+=~-]{0,100}$/
 
 /** `data.content[0].type` */
 export function formatKeyPath(keyPath: KeyPath): string {
@@ -30,4 +30,11 @@ export function describeKind(value: unknown): string {
 /** For a place that should hold an identifier or one of a few words. */
 export function describeValue(value: unknown): string {
   return typeof value === 'string' && IDENTIFIER.test(value) ? JSON.stringify(value) : describeKind(value)
+}
+
+/** `call "c1"` or `turn 3`. A value that can name nothing gives `a call whose id is absent`. */
+export function identify(noun: string, value: unknown, label: 'id' | 'number' = 'id'): string {
+  const isQuotable = typeof value === 'string' && IDENTIFIER.test(value)
+  if (isQuotable || typeof value === 'number') return `${noun} ${describeValue(value)}`
+  return `a ${noun} whose ${label} is ${typeof value === 'string' ? 'free text' : describeKind(value)}`
 }

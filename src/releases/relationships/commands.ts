@@ -2,7 +2,7 @@
 
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { identify } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { relationshipFault as fault } from './codes.ts'
@@ -27,12 +27,12 @@ export class Commands {
     this.ids.add(id)
     this.commandSeqs.add(seq)
     if (!this.strictness.isId(id)) return invalidMember(ID, 'a non-empty string', id)
-    return repeated ? fault('command-repeated', `command ${describeValue(id)} has run before`, ID) : undefined
+    return repeated ? fault('command-repeated', `${identify('command', id)} has run before`, ID) : undefined
   }
 
   finish({ seq }: SessionEvent, { commandId: id, kind, sourceEventSeq }: JsonObject): Fault | undefined {
     this.commandSeqs.add(seq)
-    if (!this.ids.has(id)) return fault('command-not-run', `command ${describeValue(id)} has not run`, ID)
+    if (!this.ids.has(id)) return fault('command-not-run', `${identify('command', id)} has not run`, ID)
     if (sourceEventSeq === undefined) return undefined
     if (kind !== 'success')
       return fault('command-source-invalid', 'only a successful command may cite an event', SOURCE)

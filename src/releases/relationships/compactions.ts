@@ -2,13 +2,13 @@
 
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { identify } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { relationshipFault as fault } from './codes.ts'
 import { Latch } from './latch.ts'
 import type { Strictness } from './strictness.ts'
-import type { Surface, SurfaceNode } from './surface.ts'
+import { describeSpan, type Surface, type SurfaceNode } from './surface.ts'
 import type { Turns } from './turns.ts'
 
 interface Compaction {
@@ -90,7 +90,7 @@ export class Compactions {
   }
 
   private notOpen({ compactionId }: JsonObject, keyPath: string[]): Fault | undefined {
-    const message = `no compaction ${describeValue(compactionId)} with this sourceCommandId is open`
+    const message = `${identify('compaction', compactionId)} is not open under this sourceCommandId`
     return this.latch.pass(fault('compaction-not-open', message, [...keyPath, 'compactionId']))
   }
 }
@@ -100,11 +100,12 @@ function isOwner(open: Compaction | undefined, claim: JsonObject): open is Compa
 }
 
 function notClosed({ id }: Compaction): Fault {
-  return fault('compaction-not-closed', `compaction ${describeValue(id)} is still open`)
+  return fault('compaction-not-closed', `${identify('compaction', id)} is still open`)
 }
 
 function wrongTurn(turn: unknown): Fault {
-  return fault('compaction-wrong-turn', `the compaction is not within turn ${describeValue(turn)}`, ['data', 'turn'])
+  const place = turn === null ? 'between turns' : `within ${identify('turn', turn, 'number')}`
+  return fault('compaction-wrong-turn', `the compaction is not ${place}`, ['data', 'turn'])
 }
 
 /** A summary or prune lists exactly the visible messages of its range. */
@@ -117,7 +118,7 @@ export function checkShadowedSpan(surface: Surface, data: JsonObject, strictness
   const bounds = strictness.isPosition(start) && strictness.isPosition(end) ? surface.bounds(start, end) : undefined
   const matches = bounds ? listsSpan(listed, ...bounds, strictness) : listed.length === 0 && strictness.matchesAbsence
   if (matches || !surface.isTrusted(start)) return undefined
-  const message = `shadowedSeqs is not the visible span from seq ${describeValue(start)} to ${describeValue(end)}`
+  const message = `shadowedSeqs is not the visible span ${describeSpan(start, end)}`
   return fault('shadowed-span-mismatch', message, ['data', 'shadowedSeqs'])
 }
 

@@ -2,7 +2,7 @@
 
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { identify } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import { relationshipFault as fault } from './codes.ts'
 import { Latch } from './latch.ts'
@@ -39,24 +39,21 @@ export class Dispatches {
     if (key) return invalidMember(['data', key], 'a non-empty string', data[key])
     const { rootCallId: root, parentCallId: parent } = data
     if (parent === root || this.roots.get(parent) === root) return undefined
-    const message = `call ${describeValue(parent)} was not dispatched under the root ${describeValue(root)}`
+    const message = `${identify('call', parent)} was not dispatched under ${identify('root call', root)}`
     return fault('dispatch-outside-root', message, ['data', 'parentCallId'])
   }
 
   private checkIsNew(id: unknown): Fault | undefined {
     if (!this.roots.has(id)) return undefined
-    return fault('dispatch-repeated', `dispatch ${describeValue(id)} has started before`, ['data', 'subCallId'])
+    return fault('dispatch-repeated', `${identify('dispatch', id)} has started before`, ['data', 'subCallId'])
   }
 
   private checkAgainstStart(data: JsonObject): Fault | undefined {
     const { sameValue, sameJson } = this.strictness
     const id = data.subCallId
     const start = this.unsettled.get(id)
-    if (!start)
-      return fault('dispatch-unstarted', `dispatch ${describeValue(id)} is not running`, ['data', 'subCallId'])
+    if (!start) return fault('dispatch-unstarted', `${identify('dispatch', id)} is not running`, ['data', 'subCallId'])
     const key = REPEATED_KEYS.find((name) => !(name === 'arguments' ? sameJson : sameValue)(start[name], data[name]))
-    return (
-      key && fault('dispatch-mismatch', `dispatch ${describeValue(id)} started with another "${key}"`, ['data', key])
-    )
+    return key && fault('dispatch-mismatch', `${identify('dispatch', id)} started with another "${key}"`, ['data', key])
   }
 }

@@ -2,7 +2,7 @@
 
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { describeValue, identify } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import { member } from '../admission/values.ts'
 import { relationshipFault as fault } from './codes.ts'
@@ -60,21 +60,24 @@ export class Retries {
     const series = this.byId.get(id)
     const wasWaiting = series?.waiting.delete(retry)
     if (wasWaiting && series?.turn === turn && series?.step === step) return undefined
-    const message = `retry ${describeValue(retry)} of ${describeValue(id)} is not waiting in this turn and step`
+    const message = `in ${identify('series', id)}, ${identify('retry', retry, 'number')} is not waiting in this turn and step`
     return this.latch.pass(fault('retry-unscheduled', message))
   }
 
   private checkNext(series: Series, { retryId: id, provider, retry }: JsonObject): Fault | undefined {
     if (!this.strictness.isId(id)) return invalidMember(['data', 'retryId'], 'a non-empty string', id)
     if (provider !== this.provider) {
-      const message = `the provider is ${describeValue(provider)}, but ${describeValue(this.provider)} in the request header`
+      const message = `the provider is ${describeValue(provider)}, but that of the latest request header is ${describeValue(this.provider)}`
       return fault('retry-wrong-provider', message, ['data', 'provider'])
     }
     if (retry !== series.length + 1) {
-      const message = `retry ${describeValue(retry)} comes where retry ${series.length + 1} is due`
+      const message = `${identify('retry', retry, 'number')} comes where retry ${series.length + 1} is due`
       return fault('retry-out-of-order', message, ['data', 'retry'])
     }
     if (series.length === 0 ? !this.byId.has(id) : id === series.id) return undefined
-    return fault('retry-id-mismatch', `${describeValue(id)} is not the id of this series alone`, ['data', 'retryId'])
+    return fault('retry-id-mismatch', `${identify('series', id)} must keep one retryId that no other has`, [
+      'data',
+      'retryId',
+    ])
   }
 }

@@ -1,8 +1,7 @@
 // The surface: the messages that the model sees, in order. Each operation costs no more than the span that it names.
 
-import { itemsOf } from '../../format/json.ts'
+import { isCount, itemsOf } from '../../format/json.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
 import { relationshipFault as fault } from './codes.ts'
 
 export interface SurfaceNode<Content> {
@@ -11,6 +10,10 @@ export interface SurfaceNode<Content> {
   /** Rises along the surface. A replacement takes the rank of the first node that it hides. */
   readonly rank: number
   next?: SurfaceNode<Content>
+}
+
+export function describeSpan(start: unknown, end: unknown): string {
+  return isCount(start) && isCount(end) ? `from seq ${start} to ${end}` : 'between bounds that are not both seqs'
 }
 
 export class Surface<Content = void> {
@@ -48,7 +51,7 @@ export class Surface<Content = void> {
     if (!bounds) {
       this.append(seq, content)
       this.trustedFrom = seq + 1
-      const message = `the visible messages have no span from seq ${describeValue(start)} to ${describeValue(end)}`
+      const message = `the visible messages have no span ${describeSpan(start, end)}`
       return trusted ? fault('surface-span-missing', message, ['surfaceOp']) : undefined
     }
     const cited = new Set(itemsOf(sources))

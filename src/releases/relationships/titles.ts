@@ -3,7 +3,7 @@
 import { isObject } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { describeKind } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import type { Pass } from '../admission/ledger.ts'
 import { member, soleItem } from '../admission/values.ts'
@@ -60,7 +60,7 @@ export class Titles {
     for (const [index, reference] of references.entries()) {
       const seq = strictness.seqOf(reference, ownSeq)
       if (this.humanMessages.has(seq)) continue
-      const message = `messageSeqs cites ${describeValue(reference)}, which is not an earlier message from the user`
+      const message = `messageSeqs[${index}] is ${describeKind(reference)}, which names no earlier message from the user`
       // Up to v3 the message may still come.
       this.pass.suspect(
         fault('title-citation-invalid', message, [...CITATIONS, index]),

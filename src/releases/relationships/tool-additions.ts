@@ -24,7 +24,7 @@ export class ToolAdditions {
     if (headerSeq === undefined) return undefined
     const tools = this.headers.get(headerSeq)
     if (!tools) {
-      const text = `headerSeq ${describeValue(headerSeq)} is not that of an earlier request/header`
+      const text = `headerSeq is ${describeValue(headerSeq)}, which names no earlier request/header`
       return fault('tool-addition-undefined', text, ['data', 'headerSeq'])
     }
     const blocks = itemsOf(member(message, 'content')).map(membersOf)

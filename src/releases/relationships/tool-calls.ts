@@ -3,7 +3,7 @@
 import { isObject } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { identify } from '../../format/wording.ts'
 import { invalidMember } from '../admission/faults.ts'
 import { member } from '../admission/values.ts'
 import { relationshipFault as fault } from './codes.ts'
@@ -40,13 +40,13 @@ export class ToolCalls {
     const call = this.pending.get(data.callId)
     if (!call) return this.unannounced(data.callId, ['data', 'callId'])
     if (call.started) {
-      const message = `call ${describeValue(data.callId)} has already started`
+      const message = `${identify('call', data.callId)} has already started`
       return this.latch.pass(fault('tool-call-repeated', message, ['data', 'callId']))
     }
     call.started = true
     if (call.name === data.name && call.arguments === data.arguments) return undefined
     const key = call.name === data.name ? 'arguments' : 'name'
-    return fault('tool-call-mismatch', `call ${describeValue(data.callId)} was announced with another "${key}"`, [
+    return fault('tool-call-mismatch', `${identify('call', data.callId)} was announced with another "${key}"`, [
       'data',
       key,
     ])
@@ -63,7 +63,7 @@ export class ToolCalls {
     if (call.started || (isNotStarted(event, error) && this.dialect.isRepair(message, String(callId), event.seq))) {
       return undefined
     }
-    const text = `call ${describeValue(callId)} never started, and this result is not the TOOL_NOT_STARTED repair`
+    const text = `${identify('call', callId)} never started, and this result is not the TOOL_NOT_STARTED repair`
     return this.latch.pass(fault('tool-result-unstarted', text))
   }
 
@@ -73,7 +73,7 @@ export class ToolCalls {
     const found =
       id === undefined
         ? undefined
-        : this.latch.pass(fault('tool-call-unresolved', `call ${describeValue(id)} has no result`))
+        : this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
     this.pending.clear()
     this.latch.reset()
     return found
@@ -86,14 +86,13 @@ export class ToolCalls {
     if (type !== 'tool-call') return undefined
     const keyPath = ['data', 'message', 'content', index, 'id']
     if (!isId(id)) return invalidMember(keyPath, 'a non-empty string', id)
-    if (this.pending.has(id))
-      return fault('tool-call-repeated', `call ${describeValue(id)} is already pending`, keyPath)
+    if (this.pending.has(id)) return fault('tool-call-repeated', `${identify('call', id)} is already pending`, keyPath)
     this.pending.set(id, { name, arguments: input, started: false })
     return undefined
   }
 
   private unannounced(id: unknown, keyPath: string[]): Fault | undefined {
-    const message = `call ${describeValue(id)} is not pending from an assistant message of this step`
+    const message = `${identify('call', id)} is not pending from an assistant message of this step`
     return this.latch.pass(fault('tool-call-unannounced', message, keyPath))
   }
 }

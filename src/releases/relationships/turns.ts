@@ -3,7 +3,7 @@
 import { isCount } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { describeValue } from '../../format/wording.ts'
+import { identify } from '../../format/wording.ts'
 import { relationshipFault as fault } from './codes.ts'
 import type { Strictness } from './strictness.ts'
 
@@ -50,8 +50,11 @@ export class Turns {
     this.step = new Sequence()
     if (this.turn.start(turn)) return undefined
     return open === null
-      ? fault('turn-out-of-order', `turn ${describeValue(turn)} starts where turn ${next} is due`, ['data', 'turn'])
-      : fault('turns-overlap', `turn ${describeValue(turn)} starts while turn ${open} is open`)
+      ? fault('turn-out-of-order', `${identify('turn', turn, 'number')} starts where turn ${next} is due`, [
+          'data',
+          'turn',
+        ])
+      : fault('turns-overlap', `${identify('turn', turn, 'number')} starts while turn ${open} is open`)
   }
 
   endTurn({ turn }: JsonObject): Fault | undefined {
@@ -66,7 +69,10 @@ export class Turns {
     const { next } = this.step
     const found = this.namesTurn(turn) ?? this.noStepIsOpen()
     if (this.step.start(step) || found) return found
-    return fault('step-out-of-order', `step ${describeValue(step)} starts where step ${next} is due`, ['data', 'step'])
+    return fault('step-out-of-order', `${identify('step', step, 'number')} starts where step ${next} is due`, [
+      'data',
+      'step',
+    ])
   }
 
   endStep(data: JsonObject): Fault | undefined {
@@ -115,6 +121,6 @@ export class Turns {
 }
 
 function misnamed(key: 'turn' | 'step', stated: unknown, { next }: Sequence): Fault {
-  const message = `the event names ${key} ${describeValue(stated)}, but lies in ${key} ${next - 1}`
+  const message = `the event names ${identify(key, stated, 'number')}, but lies in ${key} ${next - 1}`
   return fault(`wrong-${key}`, message, ['data', key])
 }

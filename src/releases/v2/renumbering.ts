@@ -53,7 +53,7 @@ export class Renumbering {
     const lookUp: Renumber = (seq, keyPath) => {
       const found = this.newSeqs.get(seq)
       if (found !== undefined) return found
-      const message = `${formatKeyPath(keyPath)} refers to ${describeKind(seq)}, which is a stream chunk or no earlier event`
+      const message = `${formatKeyPath(keyPath)} must name an earlier event other than a stream chunk, but holds ${describeKind(seq)}`
       context.refuse(releaseFault('dangling-reference', message, keyPath), origin)
       return 0
     }

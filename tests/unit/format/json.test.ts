@@ -1,7 +1,7 @@
 import { runInNewContext } from 'node:vm'
 import { describe, expect, test } from 'vitest'
 import { isLosslessJson, snapshotJson } from '../../../src/format/json.ts'
-import { describeKind, describeValue, formatKeyPath, quoteName } from '../../../src/format/wording.ts'
+import { describeKind, describeValue, formatKeyPath, identify, quoteName } from '../../../src/format/wording.ts'
 
 const cycle: any = { list: [] }
 cycle.list.push(cycle)
@@ -73,6 +73,15 @@ describe('wording', () => {
     expect(['', [], [1], {}, null, undefined, -0].map(describeKind).join()).toBe(
       'an empty string,an empty array,an array,an object,null,absent,-0',
     )
+  })
+
+  test('a thing is named by its id, or by what stands in its place', () => {
+    expect(['call_1|fc_2', 3, 'my private words', undefined].map((id) => identify('call', id))).toEqual([
+      'call "call_1|fc_2"',
+      'call 3',
+      'a call whose id is free text',
+      'a call whose id is absent',
+    ])
   })
 
   test('a long name is cut', () => {
