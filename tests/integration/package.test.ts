@@ -28,14 +28,14 @@ beforeAll(async () => {
   await git('init')
   await git('add', '--all')
   await git('commit', '--no-gpg-sign', '--message', 'Everything')
-  sources.git = `git+${pathToFileURL(origin).href}`
+  sources.git = `git+${pathToFileURL(origin).href}#${(await git('rev-parse', 'HEAD')).trim()}`
 })
 
 afterAll(() => rmSync(folder, { recursive: true, force: true }))
 
 function userProject(files: Record<string, string> = {}) {
-  // pnpm builds a package from git only when it is allowed to by name.
-  const manifest = { private: true, type: 'module', pnpm: { onlyBuiltDependencies: [NAME] } }
+  // pnpm builds a package from git only when it is allowed to, by name and commit.
+  const manifest = { private: true, type: 'module', pnpm: { onlyBuiltDependencies: [`${NAME}@${sources.git}`] } }
   return scratch({ 'package.json': JSON.stringify(manifest), ...files })
 }
 
@@ -73,13 +73,12 @@ test.each([
 )
 
 test('publint and attw find nothing', async () => {
-  const tool = (name: string, ...args: string[]) =>
-    shell([join(repository, 'node_modules/.bin', name), ...args], folder)
-  expect(await tool('publint', '--strict', sources.tarball)).toContain('All good')
-  await tool('attw', '--profile', 'esm-only', '--no-definitely-typed', sources.tarball)
+  expect(await shell(['publint', '--strict', sources.tarball], folder)).toContain('All good')
+  const attw = ['attw', '--profile', 'esm-only', '--no-definitely-typed', sources.tarball]
+  expect(await shell(attw, folder)).toMatch(/node16 \(from ESM\).*🟢/)
 })
 
-test('every entry has types that check, and CommonJS can require it', async () => {
+test('every entry has types that TypeScript 5 and 7 accept, and CommonJS can require it', async () => {
   const compilerOptions = {
     module: 'nodenext',
     strict: true,
@@ -113,6 +112,6 @@ test('every entry has types that check, and CommonJS can require it', async () =
   })
   await shell(['npm', 'add', '--save-dev', sources.tarball, '@types/node@20'], cwd)
 
-  expect(await shell([join(repository, 'node_modules/.bin/tsc')], cwd)).toBe('')
+  for (const tsc of ['tsc', join(repository, 'node_modules/.bin/tsc')]) expect(await shell([tsc], cwd)).toBe('')
   expect(await shell(['node', 'use.cjs'], cwd)).toBe('reference\n')
 })

@@ -6,7 +6,8 @@ import { delimiter, dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { repository } from './cli.ts'
 
-const TOOLS = join(repository, 'tests/upstream/pnpm/node_modules/.bin')
+/** pnpm, publint, attw, and the `tsc` of TypeScript 5. */
+const TOOLS = join(repository, 'tests/upstream/packaging/node_modules/.bin')
 
 /** Runs a command as from a user's shell, with this `node`. Gives its output, or rejects with it. */
 export async function shell([command, ...args]: string[], cwd: string, node = process.execPath) {
