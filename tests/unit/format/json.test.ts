@@ -39,6 +39,7 @@ describe('lossless JSON', () => {
     ['a cycle', cycle],
   ])('refuses %s, at any depth', (_, value) => {
     expect([isLosslessJson(value), isLosslessJson({ a: [value] })]).toEqual([false, false])
+    expect(snapshotJson(value)).toBeUndefined()
   })
 
   test('a snapshot is frozen, detached, copies a shared value at each use and reads a getter once', () => {
