@@ -1,12 +1,13 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { checkEdge } from '../../../src/evolution/edge/check.ts'
 import { extendCatalog } from '../../../src/evolution/edge/extend.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { cli, cliReport } from '../../support/cli.ts'
 import { headerOf, note, numbered, refusalFrom, restore, turnEnd } from '../../support/rows.ts'
 import { scratch } from '../../support/scratch.ts'
-import { codesIn, sound } from './edges.ts'
+import { codesIn, sound, trusting } from './edges.ts'
 
 const EDGE = 'session-format-v4-to-v5'
 const failures = ({ results }) =>
@@ -164,4 +165,22 @@ describe('extendCatalog', () => {
     expect(() => extendCatalog(referenceCatalog(3), sound)).toThrow('the catalog writes v3')
     expect(() => extendCatalog({ ...catalog, parts: undefined }, sound)).toThrow('sessionFormatCatalogOptions')
   })
+})
+
+test("a checkout's Session package gives the new vocabulary, and its exporter is searched for new members", async () => {
+  const cwd = scratch({
+    'package.json': JSON.stringify({ workspaces: ['packages/*'] }),
+    'packages/edge/package.json': JSON.stringify({ name: 'edge', dsh: { sessionFormatMigration: { to: 5 } } }),
+    'packages/session/package.json': JSON.stringify({ name: '@acme/dsh-session' }),
+    'packages/session/src/known-event-types.ts': "export const KNOWN_SESSION_EVENT_TYPES = new Set(['job/paused'])",
+    'packages/export/package.json': JSON.stringify({ name: '@acme/dsh-session-log-export' }),
+    'packages/export/src/index.ts': 'export const line = ({ id, owner }) => ({ id, owner })',
+  })
+  const module = { ...trusting, eventTypes: undefined, targetHeaderValidator() {} }
+  const edge = { module, headerMembers: { owner: 'u1', region: 'eu' } }
+  const { results } = await checkEdge({ edge, cwd, only: ['header-members', 'plugin-events/new-names'] })
+
+  const [members, names] = results
+  expect(members!.findings.filter(({ severity }) => severity === 'warning')).toMatchObject([{ keyPath: ['region'] }])
+  expect(names!.findings).toMatchObject([{ code: 'plugin-event-captured', eventType: 'job/paused' }])
 })

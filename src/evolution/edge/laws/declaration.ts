@@ -67,7 +67,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
       breaches: find('writer-version-imported', ({ specifier, clause }, { code }) => {
         const isNamed =
           /\bSESSION_FORMAT_VERSION\b/.test(clause) ||
-          (/^(\*|$)/.test(clause) && /dsh-session$/.test(specifier) && /\bSESSION_FORMAT_VERSION\b/.test(code))
+          (/^(\*|$)/.test(clause) && specifier.endsWith('dsh-session') && /\bSESSION_FORMAT_VERSION\b/.test(code))
         return isNamed && packageOf(specifier) !== undefined && `it takes SESSION_FORMAT_VERSION from ${specifier}`
       }),
     },

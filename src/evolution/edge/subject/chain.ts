@@ -10,7 +10,7 @@ import { referenceCatalog } from '../../../releases/reference.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import { extendCatalog } from '../extend.ts'
 import { type LoadedEdge, loadEdge, type Settings } from './load.ts'
-import { declarationOf, type Location, locatePackage } from './locate.ts'
+import { declarationOf, isSameLocation, type Location, locatePackage } from './locate.ts'
 import { vocabularyOf } from './vocabulary.ts'
 
 export interface Chain {
@@ -67,17 +67,24 @@ function ours(version: number): Chain {
   )
 }
 
-/** Looks among the config's edges, then the dependencies of the edge above, then the workspace. */
+/** Looks among the dependencies of the edge above, then the config's edges, then the workspace. */
 async function edgeTo(
   version: number,
   above: Location | undefined,
   { configured, workspace }: Surroundings,
 ): Promise<(Neighbour & { loaded: LoadedEdge }) | undefined> {
   const leadsThere = (home: Package): boolean => membersOf(declarationOf(home)).to === version
-  const packages = [...dependenciesOf(above, workspace), ...workspace].filter(leadsThere)
+  const neighbours = (packages: readonly Package[]): Promise<Neighbour[]> =>
+    Promise.all(
+      packages.filter(leadsThere).map(async (home) => {
+        const location = await locatePackage(home)
+        return configured.find((each) => isSameLocation(each.location, location)) ?? { location, settings: {} }
+      }),
+    )
   const candidates = [
+    ...(await neighbours(dependenciesOf(above, workspace))),
     ...configured.filter(({ location }) => location.kind !== 'package' || leadsThere(location.home)),
-    ...(await Promise.all(packages.map(async (home) => ({ location: await locatePackage(home), settings: {} })))),
+    ...(await neighbours(workspace)),
   ]
   for (const { location, settings } of candidates) {
     const loaded = await loadEdge(location, settings)

@@ -3,9 +3,10 @@
 import type { JsonObject } from '../../../format/model.ts'
 import { type Story, writeStory } from '../../../generators/index.ts'
 import { DELIVERY } from '../../../releases/edge.ts'
+import { CannotRunError } from '../../../report/job.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { atSource } from './history.ts'
-import type { Log, NamedLog } from './logs.ts'
+import { attempt, type Log, type NamedLog } from './logs.ts'
 
 const CREATED_AT = 1_700_000_000_000
 
@@ -29,7 +30,9 @@ const ONE_TURN: Story['scenes'] = [
 
 function written(subject: EdgeSubject, name: string, story: Partial<Story>): NamedLog {
   const log = writeStory({ id: 'probe', createdAt: CREATED_AT, scenes: [], ...story }, Math.min(subject.from, 4))
-  return { ...atSource(subject, log), name }
+  const { value, error } = attempt(() => atSource(subject, log))
+  if (error) throw new CannotRunError(`The chain below the edge cannot migrate ${name}: ${error.message}`)
+  return { ...value, name }
 }
 
 /** Has one row for each event. */
