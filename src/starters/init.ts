@@ -73,8 +73,7 @@ function create(path: string, content: string): void {
 }
 
 function configText(config: UserConfig): string {
-  return `import { loadConfig } from '../config/load.ts'
-import type { UserConfig } from 'dsh-session-conformance'
+  return `import type { UserConfig } from 'dsh-session-conformance'
 
 export default ${literal(config)} satisfies UserConfig
 `

@@ -22,6 +22,13 @@ test('writes the files, a config that names the adapter, and the next steps', as
   ])
 })
 
+test('the config imports only from this package', async () => {
+  const cwd = scratch()
+  await init({ kind: 'basic', cwd })
+  const imports = readFileSync(join(cwd, 'conformance.config.ts'), 'utf8').match(/from '.*'/g)
+  expect(imports).toEqual(["from 'dsh-session-conformance'"])
+})
+
 test('writes nothing if one file differs', async () => {
   const cwd = scratch({ 'conformance/logs.ts': 'mine' })
 
