@@ -29,7 +29,8 @@ export const snapshots: Check[] = [
     variants: HEADERS,
     async run(context, members) {
       const { header, turn } = await samplesFor(context)
-      const hint = 'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
+      const hint =
+        'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
       await succeeds(store(await context.mount(), header(members), turn(1)), hint)
 
       const fresh = await context.mount()
@@ -115,7 +116,7 @@ export const snapshots: Check[] = [
       await rejectionOf(store(provider, header({ id: 'foreign', version: formatVersion + 1 }), turn(1)))
 
       const fresh = await context.mount()
-      const hint = `Refuse any version but ${formatVersion} in create. Leave a stored future log out of list, and do not open it.`
+      const hint = `A stored log whose version is above ${formatVersion} must be left out of list and refused by open. Refusing it in create is optional.`
       const versions = [(await load(fresh, ID)).header.version]
       // Each of these may refuse the log instead.
       await rejectionOf(fresh.list().then((all) => versions.push(...all.map(({ header }) => header.version))))
