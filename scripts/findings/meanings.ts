@@ -20,7 +20,8 @@ export const CHECK_MEANINGS = {
   'uncaught-error': 'The provider threw where no caller can catch it, or left a rejection unhandled.',
   'process-ended': "The provider's process exited or was killed during the check.",
   'provider-process-failed': 'A second process, or the program behind `--exec`, ended or broke the protocol.',
-  'cleanup-failed': 'Disposing of an instance or destroying a storage failed. (warning)',
+  'cleanup-failed':
+    "Disposing of an instance or destroying a storage failed (warning), or the adapter's `teardown` did.",
   'differs-from-dsh': "The provider does something that is allowed, but that DSH's does not. (note)",
   'provider-output': 'What the provider printed during a check that failed. (note)',
 }

@@ -37,7 +37,7 @@ const SECTIONS: Section[] = [
     intro: 'From [`run`](providers.md). The code says how a check failed; its [rules](contract.md) say what was due.',
     codes: CHECK_MEANINGS,
   },
-  { title: 'Edges', intro: 'From `edge`.', codes: EDGE_MEANINGS },
+  { title: 'Edges', intro: 'From [`edge`](edges.md).', codes: EDGE_MEANINGS },
   { title: 'Releases', intro: 'From [`release`](release.md).', codes: RELEASE_CODES },
   { title: 'Skips', intro: 'Why a result was skipped. These are notes, unless stated.', codes: SKIP_MEANINGS },
   { title: 'Starters', intro: 'From `init`.', codes: INIT_MEANINGS },

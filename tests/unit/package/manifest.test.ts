@@ -3,24 +3,20 @@ import { join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import { expect, test } from 'vitest'
 import * as adapters from '../../../adapters/index.ts'
+import * as generators from '../../../src/generators/index.ts'
 import * as library from '../../../src/index.ts'
 import { repository } from '../../support/cli.ts'
 
 const readJson = (path: string) => JSON.parse(readFileSync(join(repository, path), 'utf8'))
 
-const LIBRARY_EXPORTS = `
-  CannotRunError JsonlProvider LiveBuffer SessionAlreadyExistsError SessionAlreadyOwnedError SessionFormatError
-  SessionFormatUnsupportedError SessionFormatUnsupportedMigrationError SessionHandleClosedError
-  SessionPersistenceCorruptionError SessionPersistenceNotFoundError SessionReadOnlyError applyBaseline audit
-  catalogFor checkEdge childFactOf createCatalog defineAdapter defineConfig defineMigration encodeRows eventsOf
-  extendCatalog gate listChecks loadConfig migrate plantLog readBaseline record referenceCatalog referenceEdge
-  referencePlugin referenceProjectionCache refresh refusalOf release runSuites skip snapshotJson unreadChildFact
-  verify versionRefusal`
-const ADAPTERS_EXPORTS = 'cordisAdapter dshAdapter legacyAdapter referenceAdapter serve stdioAdapter'
-
-test('the public exports change only on purpose', () => {
-  expect(new Set(Object.keys(library))).toEqual(new Set(LIBRARY_EXPORTS.match(/\w+/g)))
-  expect(new Set(Object.keys(adapters))).toEqual(new Set(ADAPTERS_EXPORTS.match(/\w+/g)))
+test.each([
+  ['dsh-session-conformance', library],
+  ['dsh-session-conformance/adapters', adapters],
+  ['dsh-session-conformance/generators', generators],
+])('%s exports exactly what docs/package.md lists', (entry, exports) => {
+  const sections = readFileSync(join(repository, 'docs/package.md'), 'utf8').split(/^### /m)
+  const firstCells = sections.find((section) => section.split(/\s/)[0] === entry)!.match(/^\| `[^|]+/gm)!
+  expect(Object.keys(exports).sort()).toEqual(firstCells.join('').match(/\w+/g)!.sort())
 })
 
 test('the runtime dependencies are exactly the libraries that shipped code loads', () => {
