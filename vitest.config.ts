@@ -18,7 +18,7 @@ export default defineConfig({
       },
     ],
     coverage: {
-      include: ['src/{format,releases,storage,provider,gate}/**/*.ts'],
+      include: ['src/{format,releases,storage,opening,provider,gate}/**/*.ts'],
       // Bindings to Windows calls cannot load here; the integration tests run them under Wine.
       exclude: ['src/provider/platform/windows.ts'],
       reporter: [['text', { skipFull: true }]],

@@ -8,7 +8,7 @@ import { refusalOf } from '../../src/format/errors.ts'
 import type { ChildFact, SessionEvent } from '../../src/format/model.ts'
 import { loadFixture } from '../../src/gate/fixtures/read.ts'
 import { referenceCatalog } from '../../src/releases/reference.ts'
-import { streamReplayFault } from '../../src/releases/session/stream-replay.ts'
+import { streamReplayFault } from '../../src/releases/session-rules/stream-replay.ts'
 import { toLines } from '../../src/storage/encode.ts'
 
 const TARGETS = [1, 2, 3, 4] as const

@@ -3,7 +3,7 @@
 import { RELEASE_CODES } from '../../src/evolution/release/codes.ts'
 import type { CodeEntry } from '../../src/format/codes.ts'
 import { GATE_CODES } from '../../src/gate/codes.ts'
-import { PROVIDER_CODES } from '../../src/provider/opening/codes.ts'
+import { PROVIDER_CODES } from '../../src/opening/codes.ts'
 import { REFUSAL_CODES } from '../../src/releases/refusal-codes.ts'
 import type { Finding } from '../../src/report/model.ts'
 import { STORAGE_CODES } from '../../src/storage/codes.ts'

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
-import { ancestors } from '../loading/ancestors.ts'
+import { ancestors } from '../common/paths.ts'
 import { readJson, validated } from '../report/input.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Config } from './schema.ts'

@@ -1,9 +1,9 @@
 // What a config file may say. Each job describes its own section.
 
 import { z } from 'zod'
-import { edgeConfigSchema } from '../evolution/edge/config.ts'
-import { releaseConfigSchema } from '../evolution/release/config.ts'
-import { gateConfigSchema } from '../gate/config.ts'
+import { edgeConfigSchema } from './edge.ts'
+import { releaseConfigSchema } from './release.ts'
+import { gateConfigSchema } from './gate.ts'
 
 export const configSchema = z.strictObject({
   catalog: z.string().min(1).optional(),

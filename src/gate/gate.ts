@@ -9,7 +9,7 @@ import { createReport, type Report, type Result } from '../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
 import type { GateOptions } from './options.ts'
 import { planGate, type Task } from './plan.ts'
-import type { SnapshotSettings } from './snapshots/snapshot.ts'
+import type { SnapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
 export async function gate(options: GateOptions = {}): Promise<Report> {

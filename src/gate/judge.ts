@@ -10,7 +10,7 @@ import { changeFinding } from './history.ts'
 import { failed, hasError, type Judgement, resultOf } from './judgement.ts'
 import type { Task } from './plan.ts'
 import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
-import { checkSnapshot, type SnapshotSettings } from './snapshots/snapshot.ts'
+import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
 
 export interface JudgeSettings extends FixtureReadOptions {
   snapshots?: SnapshotSettings

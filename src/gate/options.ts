@@ -4,7 +4,7 @@ import type { CatalogOptions } from '../loading/catalogs.ts'
 import type { Adapter } from '../persistence/adapter.ts'
 import type { JobOptions } from '../report/job.ts'
 import type { Limits } from '../storage/limits.ts'
-import type { GateConfig } from './config.ts'
+import type { GateConfig } from '../config/gate.ts'
 
 export interface FixtureJobOptions extends JobOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */

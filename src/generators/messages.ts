@@ -1,7 +1,7 @@
 // Messages, their sources and their blocks, as each format spells them.
 
 import type { JsonObject } from '../format/model.ts'
-import type { LogWriter } from './log-writer.ts'
+import type { StoryLog } from './story-log.ts'
 
 export const route = { provider: 'example', model: 'example-chat' }
 
@@ -9,16 +9,16 @@ export function textBlock(text: string): JsonObject {
   return { type: 'text', text }
 }
 
-export function userMessage(log: LogWriter, content: JsonObject[], source: JsonObject = { kind: 'user' }): JsonObject {
+export function userMessage(log: StoryLog, content: JsonObject[], source: JsonObject = { kind: 'user' }): JsonObject {
   return { id: log.newId('message'), role: 'user', content, source }
 }
 
 /** v4 gives each producer a kind of its own; before it, all share the kind `plugin`. */
-export function producerSource(log: LogWriter, plugin: string, kind = plugin): JsonObject {
+export function producerSource(log: StoryLog, plugin: string, kind = plugin): JsonObject {
   return log.version < 4 ? { kind: 'plugin', plugin } : { kind }
 }
 
-export function toolMessage(log: LogWriter, id: string, callId: string, output: string, isError: boolean): JsonObject {
+export function toolMessage(log: StoryLog, id: string, callId: string, output: string, isError: boolean): JsonObject {
   const source = { kind: 'tool', callId }
   const result = { toolCallId: callId, content: [textBlock(output)], isError }
   return log.version < 4
@@ -78,7 +78,7 @@ const contextPlugins: Record<string, [kind: string, members: JsonObject]> = {
 
 export const contextNames: readonly string[] = [...Object.keys(contextKinds), ...Object.keys(contextPlugins)]
 
-export function contextSource(log: LogWriter, name: string): JsonObject {
+export function contextSource(log: StoryLog, name: string): JsonObject {
   const plugin = contextPlugins[name]
   return plugin ? { ...producerSource(log, name, plugin[0]), ...plugin[1] } : { kind: name, ...contextKinds[name] }
 }

@@ -1,6 +1,6 @@
 // Writes each kind of scene. One that the format or the log so far cannot hold is left out.
 
-import type { LogWriter } from './log-writer.ts'
+import type { StoryLog } from './story-log.ts'
 import { producerSource, route, textBlock, userMessage } from './messages.ts'
 import { notePayload, pluginNote } from './notes.ts'
 import type { Scene } from './story.ts'
@@ -9,7 +9,7 @@ import { writeTurn } from './turns.ts'
 
 type SceneOf<Kind> = Extract<Scene, { kind: Kind }>
 
-export function writeScene(log: LogWriter, scene: Scene, finished = true): void {
+export function writeScene(log: StoryLog, scene: Scene, finished = true): void {
   switch (scene.kind) {
     case 'turn':
       return writeTurn(log, scene, finished)
@@ -30,12 +30,12 @@ export function writeScene(log: LogWriter, scene: Scene, finished = true): void 
   }
 }
 
-function writeNote(log: LogWriter, type: string): void {
+function writeNote(log: StoryLog, type: string): void {
   const payload = notePayload(type, log.version)
   if (payload) log.event(type, payload, type === pluginNote ? { ignorable: true } : {})
 }
 
-function writeTitle(log: LogWriter, { text, generated }: SceneOf<'title'>): void {
+function writeTitle(log: StoryLog, { text, generated }: SceneOf<'title'>): void {
   const prompt = generated ? log.lastPrompt : undefined
   const messageSeqs = prompt ? [prompt.seq] : []
   if (prompt) {
@@ -53,14 +53,14 @@ function writeTitle(log: LogWriter, { text, generated }: SceneOf<'title'>): void
   log.event('session/title', { title: text || 'Untitled', messageSeqs, source })
 }
 
-function writeCommand(log: LogWriter): void {
+function writeCommand(log: StoryLog): void {
   const commandId = log.newId('command')
   log.event('command/run', { commandId, name: 'plan', args: 'off', source: { kind: 'user' } })
   const sourceEventSeq = log.event('plan/mode', { active: false })
   log.event('command/done', { commandId, kind: 'success', text: 'Done', sourceEventSeq })
 }
 
-function writeCompaction(log: LogWriter, { nodes, summary, fails }: SceneOf<'compaction'>): void {
+function writeCompaction(log: StoryLog, { nodes, summary, fails }: SceneOf<'compaction'>): void {
   const span = log.surface.slice(0, nodes)
   if (span.length === 0) return
   const owner = { compactionId: log.newId('compaction') }
@@ -75,7 +75,7 @@ function writeCompaction(log: LogWriter, { nodes, summary, fails }: SceneOf<'com
   log.event('compaction/end', { ...owner, turn: null, ...(fails && { error: 'Timed out' }) })
 }
 
-function writeDelivery(log: LogWriter): void {
+function writeDelivery(log: StoryLog): void {
   if (log.nextSeq === 0) return
   log.event('session-log-deepseek/delivery-accepted', {
     sessionId: log.sessionId,
@@ -84,12 +84,12 @@ function writeDelivery(log: LogWriter): void {
   })
 }
 
-function writeChildEntry(log: LogWriter, { id, createdAt, label }: SceneOf<'child'>): void {
+function writeChildEntry(log: StoryLog, { id, createdAt, label }: SceneOf<'child'>): void {
   if (log.version < 3) return
   log.event('subagent/catalog', { version: 0, childId: id, childCreatedAt: createdAt, mode: 'continuable', label })
 }
 
-function writeRestart(log: LogWriter): void {
+function writeRestart(log: StoryLog): void {
   const abandoned = ++log.turn
   log.event('turn/start', { turn: abandoned })
   const inserted = [userMessage(log, [textBlock('Carry on')])]

@@ -1,7 +1,7 @@
 // A model's reply as a stream: chunk events and packed rows up to v1, records inside the message from v2.
 
 import type { JsonObject } from '../format/model.ts'
-import type { LogWriter } from './log-writer.ts'
+import type { StoryLog } from './story-log.ts'
 import { route } from './messages.ts'
 import type { Step } from './story.ts'
 
@@ -24,12 +24,12 @@ function assembled({ fragments, ...block }: StreamedBlock): JsonObject {
 
 /** One attempt at a reply. */
 class Attempt {
-  readonly #log: LogWriter
+  readonly #log: StoryLog
   readonly #packing: Step['packing']
   readonly #firstSeq: number
   readonly records: JsonObject[] = []
 
-  constructor(log: LogWriter, packing: Step['packing']) {
+  constructor(log: StoryLog, packing: Step['packing']) {
     this.#log = log
     this.#packing = packing
     this.#firstSeq = log.nextSeq
@@ -68,14 +68,14 @@ class Attempt {
   }
 }
 
-export function writeFailedAttempt(log: LogWriter, fragments: string[], step: Step, failure: JsonObject): void {
+export function writeFailedAttempt(log: StoryLog, fragments: string[], step: Step, failure: JsonObject): void {
   const attempt = new Attempt(log, step.packing)
   attempt.block({ type: 'text', fragments }, 0)
   attempt.chunk({ type: 'finish', reason: { kind: 'error', failure } })
   if (log.version >= 2) log.event('assistant/attempt', { ...log.position, stream: attempt.records })
 }
 
-export function writeReply(log: LogWriter, blocks: StreamedBlock[], step: Step): void {
+export function writeReply(log: StoryLog, blocks: StreamedBlock[], step: Step): void {
   const attempt = new Attempt(log, step.packing)
   for (const [index, block] of blocks.entries()) {
     attempt.block(block, index)

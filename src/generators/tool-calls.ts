@@ -1,14 +1,14 @@
 // What follows a tool call that the model asked for.
 
 import type { JsonObject } from '../format/model.ts'
-import type { LogWriter } from './log-writer.ts'
+import type { StoryLog } from './story-log.ts'
 import { textBlock, toolMessage } from './messages.ts'
 import type { ToolCall } from './story.ts'
 
 const notStartedText =
   'The tool call was interrupted before the Harness recorded it as started. Retry it if it is still needed.'
 
-export function writeToolCall(log: LogWriter, callId: string, call: ToolCall): void {
+export function writeToolCall(log: StoryLog, callId: string, call: ToolCall): void {
   // A repair's id holds its seq, which folding chunks would move; so only v2 and later can carry one forward.
   if (call.outcome === 'never-started' && log.version >= 2) return writeRepair(log, callId)
   const callSeq = log.event('tool/call', { ...log.position, callId, name: call.name, arguments: call.args.join('') })
@@ -30,7 +30,7 @@ export function shadowing(span: number[]): JsonObject {
   return { shadowedRange: { start: span[0], end: span.at(-1) }, shadowedSeqs: span, shadowedTokenCount: span.length }
 }
 
-function writeRepair(log: LogWriter, callId: string): void {
+function writeRepair(log: StoryLog, callId: string): void {
   log.appendMessage('tool/result', {
     ...log.position,
     message: toolMessage(log, `interrupted-tool-result-${callId}-${log.nextSeq}`, callId, notStartedText, true),
@@ -38,7 +38,7 @@ function writeRepair(log: LogWriter, callId: string): void {
   })
 }
 
-function writeDispatches(log: LogWriter, rootCallId: string): void {
+function writeDispatches(log: StoryLog, rootCallId: string): void {
   const type = log.version < 3 ? 'tool/code-dispatch' : 'tool/ptc-dispatch'
   const dispatch = (parentCallId: string, subCallId: string): JsonObject => ({
     rootCallId,

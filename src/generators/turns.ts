@@ -1,7 +1,7 @@
 // A turn: its prompt, and for each step the request, any retries, the reply and the tools.
 
 import type { JsonObject } from '../format/model.ts'
-import type { LogWriter } from './log-writer.ts'
+import type { StoryLog } from './story-log.ts'
 import { attachmentBlock, contextSource, producerSource, route, textBlock, userMessage } from './messages.ts'
 import type { Step, Turn } from './story.ts'
 import { type StreamedBlock, writeFailedAttempt, writeReply } from './streams.ts'
@@ -15,7 +15,7 @@ const endReasons: Record<Turn['end'], JsonObject> = {
   error: { kind: 'error', error: failure },
 }
 
-export function writeTurn(log: LogWriter, turn: Turn, finished: boolean): void {
+export function writeTurn(log: StoryLog, turn: Turn, finished: boolean): void {
   log.event('turn/start', { turn: ++log.turn })
   log.step = 0
   for (const step of turn.steps) {
@@ -30,7 +30,7 @@ export function writeTurn(log: LogWriter, turn: Turn, finished: boolean): void {
 }
 
 /** Returns whether the prompt changed. Before v3 it travels in the request header instead of a message. */
-function writeSystemPrompt(log: LogWriter, system: string): boolean {
+function writeSystemPrompt(log: StoryLog, system: string): boolean {
   const changed = system !== log.system
   log.system = system
   const head = log.systemHead
@@ -43,7 +43,7 @@ function writeSystemPrompt(log: LogWriter, system: string): boolean {
   return changed
 }
 
-function writePrompt(log: LogWriter, { prompt, attachment, context }: Turn): void {
+function writePrompt(log: StoryLog, { prompt, attachment, context }: Turn): void {
   const attached = attachment ? [attachmentBlock(attachment === 'file' ? 'file' : 'image')] : []
   const seq = log.appendMessage('user/message', userMessage(log, [textBlock(prompt), ...attached]))
   log.lastPrompt = { seq, text: prompt }
@@ -53,7 +53,7 @@ function writePrompt(log: LogWriter, { prompt, attachment, context }: Turn): voi
   if (context) log.appendMessage('user/message', userMessage(log, [textBlock('Context')], contextSource(log, context)))
 }
 
-function writeRequest(log: LogWriter): void {
+function writeRequest(log: StoryLog): void {
   const header = {
     config: { ...route, reasoningEffort: 'high', temperature: 0.5, maxTokens: 4096, stop: [] },
     adapterDefaults: { maxTokens: true },
@@ -68,7 +68,7 @@ function writeRequest(log: LogWriter): void {
   log.appendMessage('developer/message', { ...log.position, message: { ...addition, role: 'developer' }, headerSeq })
 }
 
-function writeAnswer(log: LogWriter, step: Step): void {
+function writeAnswer(log: StoryLog, step: Step): void {
   const retryId = log.newId('retry')
   for (const [index, fragments] of step.failures.entries()) {
     writeFailedAttempt(log, fragments, step, failure)

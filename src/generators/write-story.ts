@@ -4,7 +4,7 @@ import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { StoredLog } from '../persistence/adapter.ts'
 import { encodeRows } from '../releases/encode.ts'
 import { inEarlyShape } from './early-shapes.ts'
-import { LogWriter } from './log-writer.ts'
+import { StoryLog } from './story-log.ts'
 import { writeScene } from './scenes.ts'
 import type { Story } from './story.ts'
 
@@ -13,7 +13,7 @@ const forkParent = 'fork-parent'
 /** The log is valid in `version` (0 to 4) and migrates to every later one. It shares no object with another log. */
 export function writeStory(story: Story, version: number): StoredLog {
   const header = headerOf(story, version)
-  const log = new LogWriter(version, header.parentSession ?? story.id, story.createdAt)
+  const log = new StoryLog(version, header.parentSession ?? story.id, story.createdAt)
   for (const scene of story.inherited ?? []) writeScene(log, scene)
   const cut = log.nextSeq
   log.sessionId = story.id

@@ -6,7 +6,7 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
 import { CannotRunError } from '../report/job.ts'
-import { ancestors } from './ancestors.ts'
+import { ancestors } from '../common/paths.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
 
 /** A module's exports. `default` is the module itself when it has no default export. */

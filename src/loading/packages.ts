@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { CannotRunError } from '../report/job.ts'
-import { ancestors } from './ancestors.ts'
+import { ancestors } from '../common/paths.ts'
 
 export interface Manifest {
   name?: string

@@ -3,8 +3,8 @@
 import { raise, toError } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
 import { SessionFormatUnsupportedError, SessionPersistenceCorruptionError } from '../persistence/errors.ts'
-import { PROVIDER, providerFault } from './opening/codes.ts'
-import { type LogFile, refusalFrom } from './opening/policy.ts'
+import { PROVIDER, providerFault } from '../opening/codes.ts'
+import { type LogFile, refusalFrom } from '../opening/policy.ts'
 
 /** The source of a migration, or one of its children, changed before the successor was published. Opening again works. */
 export class SourceChangedError extends Error {

@@ -16,7 +16,7 @@ import { type HandleHost, ReadHandle, WriteHandle } from './handles.ts'
 import { Listing } from './listing.ts'
 import { Loader } from './loader.ts'
 import { LogWriter, type WriterContext } from './log-writer.ts'
-import { createPolicy } from './opening/policy.ts'
+import { createPolicy } from '../opening/policy.ts'
 import type { FileSystem, Lease } from './platform/platform.ts'
 import { Root } from './root.ts'
 

@@ -9,8 +9,8 @@ import { errnoOf } from '../storage/errors.ts'
 import { generationFileName } from '../storage/layout.ts'
 import { type Disk, explainReadOnly, type FileState } from './disk.ts'
 import { TargetConflictError } from './failures.ts'
-import type { LogFile, Policy } from './opening/policy.ts'
-import { verifySuccessor } from './opening/successor.ts'
+import type { LogFile, Policy } from '../opening/policy.ts'
+import { verifySuccessor } from '../opening/successor.ts'
 
 /** Characters of text in one write, and so in one frame. It bounds the memory of everyone who reads the log later. */
 const PIECE_LENGTH = 2 ** 21

@@ -6,7 +6,7 @@ import pLimit from 'p-limit'
 import type { Compression } from '../persistence/adapter.ts'
 import { ifPresent } from '../storage/errors.ts'
 import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.ts'
-import type { LogFile } from './opening/policy.ts'
+import type { LogFile } from '../opening/policy.ts'
 import type { FileSystem } from './platform/platform.ts'
 
 /** Enough to keep Node's I/O threads busy, and far below any limit on open files. */

@@ -167,8 +167,8 @@ const EDGE_CODES = {
   },
 } as const satisfies CodeTable
 
-export const RELEASE_CODES = { ...FRAMING_CODES, ...EVENT_CODES, ...EDGE_CODES }
+export const FORMAT_CODES = { ...FRAMING_CODES, ...EVENT_CODES, ...EDGE_CODES }
 
-export type ReleaseCode = keyof typeof RELEASE_CODES
+export type FormatCode = keyof typeof FORMAT_CODES
 
-export const releaseFault = faultsOf(RELEASE_CODES)
+export const formatFault = faultsOf(FORMAT_CODES)

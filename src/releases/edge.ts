@@ -9,7 +9,7 @@ import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../format/parts.ts'
 import type { Fault } from '../format/refusal.ts'
 import { describeValue, quoteName } from '../format/wording.ts'
-import { releaseFault } from './codes.ts'
+import { formatFault } from './codes.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 
 export interface EdgeParts extends Pick<HeaderFormat, 'origins'> {
@@ -50,7 +50,7 @@ export function unknownTypeFault(type: unknown, version: number): Fault {
     typeof type === 'string'
       ? `the event type ${quoteName(type)} is unknown in format v${version}`
       : `type must name an event type, but is ${describeValue(type)}`
-  return releaseFault('unknown-event-type', message, ['type'])
+  return formatFault('unknown-event-type', message, ['type'])
 }
 
 /** Lets an event whose type was refused travel on to layers that may count on a string. */
@@ -65,5 +65,5 @@ export function deliveryFault({ seq, data }: SessionEvent, header: SessionHeader
   const { sessionId } = membersOf(data)
   if (sessionId === header.id || (header.parentSession !== undefined && seq < cut)) return undefined
   const message = `data.sessionId is ${describeValue(sessionId)}, which is not this session`
-  return releaseFault('delivery-wrong-session', message, ['data', 'sessionId'])
+  return formatFault('delivery-wrong-session', message, ['data', 'sessionId'])
 }

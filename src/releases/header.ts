@@ -6,10 +6,10 @@ import { raise } from '../format/errors.ts'
 import type { JsonObject, SessionHeader } from '../format/model.ts'
 
 import { formatKeyPath } from '../format/wording.ts'
-import { releaseFault } from './codes.ts'
-import type { Rule } from './rules/rule.ts'
-import { boolean, count, mustBe, oneOf, string } from './rules/scalars.ts'
-import { compile, type Shape } from './rules/shapes.ts'
+import { formatFault } from './codes.ts'
+import type { Rule } from './payload-rules/rule.ts'
+import { boolean, count, mustBe, oneOf, string } from './payload-rules/scalars.ts'
+import { compile, type Shape } from './payload-rules/shapes.ts'
 
 export interface HeaderFormat {
   version: number
@@ -97,7 +97,7 @@ export class HeaderCodec {
     }
     const { cwd } = header as SessionHeader
     if (cwd !== undefined && !isAbsolute(cwd)) {
-      raise(releaseFault('cwd-not-absolute', "the header's cwd is not an absolute path here", ['cwd']), this.layer)
+      raise(formatFault('cwd-not-absolute', "the header's cwd is not an absolute path here", ['cwd']), this.layer)
     }
   }
 }

@@ -5,7 +5,7 @@ import type { SessionEvent } from '../format/model.ts'
 import type { Context, StageInput } from '../format/parts.ts'
 import type { Origin } from '../format/refusal.ts'
 import { describeKind } from '../format/wording.ts'
-import { releaseFault } from './codes.ts'
+import { formatFault } from './codes.ts'
 import { deliveryFault } from './edge.ts'
 import { missingMarkerFault, unexpectedMarkerFault } from './v2/codec.ts'
 
@@ -28,7 +28,7 @@ export class Insertions {
   checkDense({ seq }: SessionEvent, context: Context): void {
     const expected = this.newSeqs.length
     if (seq === expected) return
-    context.refuse(releaseFault('seq-gap', `seq must be ${expected}, but is ${describeKind(seq)}`, ['seq']))
+    context.refuse(formatFault('seq-gap', `seq must be ${expected}, but is ${describeKind(seq)}`, ['seq']))
   }
 
   /** Gives the seq of a new event. */

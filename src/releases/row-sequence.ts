@@ -8,8 +8,8 @@ import type { JsonObject, SessionEvent } from '../format/model.ts'
 import type { Context, PlacedFault, Recovery } from '../format/parts.ts'
 import type { Fault, Origin } from '../format/refusal.ts'
 import { describeKind } from '../format/wording.ts'
-import { releaseFault } from './codes.ts'
-import { faultsIn, type Rule } from './rules/rule.ts'
+import { formatFault } from './codes.ts'
+import { faultsIn, type Rule } from './payload-rules/rule.ts'
 
 export interface RowFormat {
   /** Why the row cannot be read, whatever its place. */
@@ -78,7 +78,7 @@ export class RowSequence {
     if (shift === this.shift || this.unsettled) return undefined
     const key = this.format.seqKey(row)
     const message = `${key} must be ${this.eventCount + this.shift}, but is ${describeKind(row[key])}`
-    return releaseFault(shift < this.shift ? 'seq-rewind' : 'seq-gap', message, [key])
+    return formatFault(shift < this.shift ? 'seq-rewind' : 'seq-gap', message, [key])
   }
 }
 
@@ -96,5 +96,5 @@ function standInFor(row: unknown): JsonObject {
 /** The first thing that `rule` finds wrong with a row, under the code that says the row cannot be read. */
 export function unreadableRow(code: 'invalid-row' | 'invalid-packed-row', rule: Rule, row: unknown): Fault | undefined {
   const first = faultsIn(rule, row, 0)?.[0]
-  return first && releaseFault(code, first.message, first.keyPath)
+  return first && formatFault(code, first.message, first.keyPath)
 }

@@ -4,7 +4,7 @@ import { isCount } from '../format/json.ts'
 import type { JsonObject, SessionEvent } from '../format/model.ts'
 import type { Fault } from '../format/refusal.ts'
 import { formatKeyPath } from '../format/wording.ts'
-import { releaseFault } from './codes.ts'
+import { formatFault } from './codes.ts'
 
 type Entry = number | [start: number, end: number]
 
@@ -40,7 +40,7 @@ function isEntry(entry: unknown): entry is Entry {
 
 function listFault(problem: string, ...index: number[]): Fault {
   const keyPath = ['sourceEventSeqs', ...index]
-  return releaseFault('invalid-seq-list', `${formatKeyPath(keyPath)} ${problem}`, keyPath)
+  return formatFault('invalid-seq-list', `${formatKeyPath(keyPath)} ${problem}`, keyPath)
 }
 
 /** The event of a sound row, numbered `seq`. The list never outgrows the log, even if the row claimed a later seq. */

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util'
 import { isOrphan } from './baseline/apply.ts'
-import { groupBy } from './collections.ts'
+import { groupBy } from '../common/collections.ts'
 import { CannotRunError } from './job.ts'
 import { partsOf, type Report, type Result, type Selection, withResults } from './model.ts'
 import { describeSelection } from './selection.ts'

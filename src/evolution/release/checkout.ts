@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { ZodType } from 'zod'
-import { ancestors } from '../../loading/ancestors.ts'
+import { ancestors } from '../../common/paths.ts'
 import { describeIssues, readJson, readText } from '../../report/input.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { lazy, Unusable } from './check.ts'

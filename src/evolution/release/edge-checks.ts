@@ -2,7 +2,7 @@
 
 import { CheckSkipped } from '../../harness/verdict.ts'
 import { importModule, type ModuleExports } from '../../loading/modules.ts'
-import { groupBy } from '../../report/collections.ts'
+import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
 import { exportMismatches } from '../edge-package.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'

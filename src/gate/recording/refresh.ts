@@ -3,7 +3,7 @@
 import { basename, dirname, join, posix, resolve } from 'node:path'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
-import { groupBy } from '../../report/collections.ts'
+import { groupBy } from '../../common/collections.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
 import { gateFinding } from '../codes.ts'

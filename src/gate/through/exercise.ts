@@ -5,7 +5,7 @@ import { type Access, eventsOf, type SessionPersistence } from '../../persistenc
 import type { Finding } from '../../report/model.ts'
 import { gateFinding } from '../codes.ts'
 import type { Restored } from '../restore.ts'
-import { compareLogs } from '../snapshots/compare.ts'
+import { compareLogs } from '../compare.ts'
 import type { Steps } from './steps.ts'
 
 /** Opening for writing publishes an older log's successor, so the last read is of what was published. */

@@ -4,10 +4,10 @@ import { portableDecoder } from '../../format/context.ts'
 import { isObject } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { Codec, Encoder } from '../../format/parts.ts'
-import { releaseFault } from '../codes.ts'
+import { formatFault } from '../codes.ts'
 import { HeaderCodec } from '../header.ts'
 import { type RowFormat, RowSequence, unreadableRow } from '../row-sequence.ts'
-import { object } from '../rules/scalars.ts'
+import { object } from '../payload-rules/scalars.ts'
 import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 import { packedRowRule, toRun } from './packed-rows.ts'
 
@@ -50,7 +50,7 @@ export function createPackedCodec(version: 0 | 1): Codec & Encoder {
         finish(context) {
           if (cut <= rows.eventCount) return cut
           const message = `the header's seedLength is ${cut}, but the log has ${rows.eventCount} events`
-          context.refuse(releaseFault('cut-beyond-log', message, ['seedLength']))
+          context.refuse(formatFault('cut-beyond-log', message, ['seedLength']))
           return cut
         },
       })

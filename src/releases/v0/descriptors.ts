@@ -1,9 +1,9 @@
 // The payload of `subagent/descriptor`, which has versions of its own.
 
 import { isCount, membersOf } from '../../format/json.ts'
-import { flaw, type Rule } from '../rules/rule.ts'
-import { anything, count, name, string } from '../rules/scalars.ts'
-import { agree, ALSO, compile, list, open, type Shape, variants } from '../rules/shapes.ts'
+import { flaw, type Rule } from '../payload-rules/rule.ts'
+import { anything, count, name, string } from '../payload-rules/scalars.ts'
+import { agree, ALSO, compile, list, open, type Shape, variants } from '../payload-rules/shapes.ts'
 
 /** The rule of each accepted version. */
 export type Descriptors = ReadonlyMap<unknown, Rule>

@@ -3,8 +3,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
-import type { Rule } from '../rules/rule.ts'
-import { anything, boolean, count, countOrNull, name, oneOf, positive, string } from '../rules/scalars.ts'
+import type { Rule } from '../payload-rules/rule.ts'
+import { anything, boolean, count, countOrNull, name, oneOf, positive, string } from '../payload-rules/scalars.ts'
 import {
   agree,
   ALSO,
@@ -16,7 +16,7 @@ import {
   onlyWhen,
   type Shape,
   variants,
-} from '../rules/shapes.ts'
+} from '../payload-rules/shapes.ts'
 import { goalChange, route } from './values.ts'
 
 const size: Shape = { width: positive, height: positive }

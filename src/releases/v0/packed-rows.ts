@@ -2,9 +2,9 @@
 
 import { isInteger } from '../../format/json.ts'
 import type { EventRun, JsonObject, SessionEvent } from '../../format/model.ts'
-import { addFlaws, flaw, type Rule } from '../rules/rule.ts'
-import { anything, array, count, integer, mustBe, name, string } from '../rules/scalars.ts'
-import { ALSO, compile, type Shape } from '../rules/shapes.ts'
+import { addFlaws, flaw, type Rule } from '../payload-rules/rule.ts'
+import { anything, array, count, integer, mustBe, name, string } from '../payload-rules/scalars.ts'
+import { ALSO, compile, type Shape } from '../payload-rules/shapes.ts'
 
 /** Consecutive deltas of one block. `dt` holds the time from each to the next. */
 export type PackedRecord = { time0: number; index: number; dt: number[] } & (

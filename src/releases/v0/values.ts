@@ -1,8 +1,19 @@
 // The values that several v0 payloads share. Messages and their sources are in `messages.ts`.
 
-import { flaw, type Rule } from '../rules/rule.ts'
-import { count, earlier, mustBe, name, number, object, oneOf, positive, string, wholeNumber } from '../rules/scalars.ts'
-import { agree, ALSO, distinct, exactlyWhen, list, nonEmpty, type Shape, variants } from '../rules/shapes.ts'
+import { flaw, type Rule } from '../payload-rules/rule.ts'
+import {
+  count,
+  earlier,
+  mustBe,
+  name,
+  number,
+  object,
+  oneOf,
+  positive,
+  string,
+  wholeNumber,
+} from '../payload-rules/scalars.ts'
+import { agree, ALSO, distinct, exactlyWhen, list, nonEmpty, type Shape, variants } from '../payload-rules/shapes.ts'
 
 export const inStep: Shape = { turn: count, step: count }
 

@@ -1,6 +1,6 @@
 // The event types of v0, each with the exact shape of its `data`. Later formats are written as changes to this table.
 
-import type { Rule } from '../rules/rule.ts'
+import type { Rule } from '../payload-rules/rule.ts'
 import {
   boolean,
   count,
@@ -14,7 +14,7 @@ import {
   opaque,
   positive,
   string,
-} from '../rules/scalars.ts'
+} from '../payload-rules/scalars.ts'
 import {
   agree,
   ALSO,
@@ -27,7 +27,7 @@ import {
   single,
   type Spec,
   variants,
-} from '../rules/shapes.ts'
+} from '../payload-rules/shapes.ts'
 import { type Descriptors, descriptorRule, RELEASED_DESCRIPTORS } from './descriptors.ts'
 import { earlyMessages, type Messages, V0_SOURCES } from './messages.ts'
 import {

@@ -5,7 +5,7 @@ import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.t
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
 import { type RuleOf, rulesOf, v0Payloads } from '../v0/vocabulary.ts'

@@ -5,10 +5,10 @@ import { isObject, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { describeKind, quoteName } from '../../format/wording.ts'
-import { releaseFault } from '../codes.ts'
-import { faultsIn, type Rule } from '../rules/rule.ts'
-import { anything, array, count, name, object, positive } from '../rules/scalars.ts'
-import { compile, open } from '../rules/shapes.ts'
+import { formatFault } from '../codes.ts'
+import { faultsIn, type Rule } from '../payload-rules/rule.ts'
+import { anything, array, count, name, object, positive } from '../payload-rules/scalars.ts'
+import { compile, open } from '../payload-rules/shapes.ts'
 import { failure } from '../v0/values.ts'
 
 const RENAMED = new Map(['start', 'summary', 'end', 'prune'].map((part) => [`compact/${part}`, `compaction/${part}`]))
@@ -43,7 +43,7 @@ export class Normalizer {
     this.faults = undefined
     if (event.type === 'request/header-delta' || event.type === 'mode/set') {
       const message = `the event type ${quoteName(event.type)} was withdrawn before v1`
-      this.faults = [releaseFault('retired-event-type', message, ['type'])]
+      this.faults = [formatFault('retired-event-type', message, ['type'])]
     }
     const renamed = RENAMED.get(event.type) ?? event.type
     const type = renamed === 'steering/message' ? 'user/message' : renamed
@@ -105,7 +105,7 @@ export class Normalizer {
   private requestHeader(data: JsonObject): JsonObject {
     if (data.reason === 'fallback') {
       const message = 'data.reason is "fallback", which was withdrawn before v1'
-      this.faults = [releaseFault('retired-member', message, ['data', 'reason'])]
+      this.faults = [formatFault('retired-member', message, ['data', 'reason'])]
     }
     if (!Object.hasOwn(membersOf(data.header), 'messagePrefix')) return data
     const { messagePrefix: _dropped, ...header } = data.header as JsonObject
@@ -166,7 +166,7 @@ export class Normalizer {
     if (op !== 'replace' || start === undefined) return this.derivedId('message', seq)
     if (!this.messageIds.has(start)) {
       const message = `surfaceOp.start is ${describeKind(start)}, which names no event with a message id`
-      this.faults = [releaseFault('replacement-without-identity', message, ['surfaceOp', 'start'])]
+      this.faults = [formatFault('replacement-without-identity', message, ['surfaceOp', 'start'])]
     }
     return this.messageIds.get(start)
   }

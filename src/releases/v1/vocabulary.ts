@@ -2,9 +2,9 @@
 
 import type { JsonObject } from '../../format/model.ts'
 import { DELIVERY } from '../edge.ts'
-import type { Rule } from '../rules/rule.ts'
-import { anything, count, earlier, name, opaque, wholeNumber } from '../rules/scalars.ts'
-import { ALSO, open, type Shape } from '../rules/shapes.ts'
+import type { Rule } from '../payload-rules/rule.ts'
+import { anything, count, earlier, name, opaque, wholeNumber } from '../payload-rules/scalars.ts'
+import { ALSO, open, type Shape } from '../payload-rules/shapes.ts'
 import { type Descriptors, descriptorRule } from '../v0/descriptors.ts'
 import { earlyMessages, sessionReference, V0_SOURCES } from '../v0/messages.ts'
 import { type Payloads, payloadsWith } from '../v0/vocabulary.ts'

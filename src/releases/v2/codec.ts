@@ -6,12 +6,12 @@ import { isObject, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Codec, Context, Decoder, Encoder, PlacedFault, Recovery } from '../../format/parts.ts'
 import type { Fault, Origin } from '../../format/refusal.ts'
-import { releaseFault } from '../codes.ts'
+import { formatFault } from '../codes.ts'
 import { HeaderCodec, type HeaderFormat } from '../header.ts'
 import { RowSequence, unreadableRow } from '../row-sequence.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
-import { anything, integer, object, oneOf, string } from '../rules/scalars.ts'
-import { compile } from '../rules/shapes.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
+import { anything, integer, object, oneOf, string } from '../payload-rules/scalars.ts'
+import { compile } from '../payload-rules/shapes.ts'
 import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 
 /** What a format adds to the framing. */
@@ -40,12 +40,12 @@ export function isSeedMarker({ type, data }: SessionEvent): boolean {
 
 export function unexpectedMarkerFault(): Fault {
   const message = 'data.inherited marks the end of an inherited part, but the header is not seeded'
-  return releaseFault('unexpected-seed-marker', message, ['data', 'inherited'])
+  return formatFault('unexpected-seed-marker', message, ['data', 'inherited'])
 }
 
 export function missingMarkerFault(): Fault {
   const message = 'the header is seeded, but no session/end-seed event marks the end of the inherited part'
-  return releaseFault('missing-seed-marker', message, ['isSeeded'])
+  return formatFault('missing-seed-marker', message, ['isSeeded'])
 }
 
 export function createFramedCodec(format: FramedFormat): Codec & Encoder {

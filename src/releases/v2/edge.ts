@@ -4,9 +4,9 @@ import { membersOf } from '../../format/json.ts'
 import type { EventRun, JsonObject, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
 import type { Origin } from '../../format/refusal.ts'
-import { releaseFault } from '../codes.ts'
+import { formatFault } from '../codes.ts'
 import { announcedCut, DELIVERY, deliveryFault, releasedEdge, unknownTypeFault, withStringType } from '../edge.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { legacyGoalChange } from '../v0/messages.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
@@ -132,7 +132,7 @@ class V1ToV2Stage implements Stage<Context> {
     const problem = cited
       ? 'is not the seqs of one complete attempt, in order'
       : 'is missing, although chunks precede the message'
-    context.refuse(releaseFault('chunks-not-cited', `sourceEventSeqs ${problem}`, ['sourceEventSeqs']))
+    context.refuse(formatFault('chunks-not-cited', `sourceEventSeqs ${problem}`, ['sourceEventSeqs']))
     return undefined
   }
 
@@ -140,7 +140,7 @@ class V1ToV2Stage implements Stage<Context> {
     const end = this.turn.impliedEnd(start)
     if (!end)
       return context.refuse(
-        releaseFault('turn-not-closed', 'a turn starts while the one before is still open', ['data', 'turn']),
+        formatFault('turn-not-closed', 'a turn starts while the one before is still open', ['data', 'turn']),
       )
     this.closeAttempt(context)
     this.output.emitMade(end, context, context.origin)
@@ -176,6 +176,6 @@ class V1ToV2Stage implements Stage<Context> {
     if (firstSeq >= this.cut || lastSeq < this.cut || this.hasRefusedCut) return
     this.hasRefusedCut = true
     const message = `the header's seedLength, ${this.cut}, splits the attempt that has a chunk at seq ${firstSeq}`
-    context.refuse(releaseFault('cut-splits-attempt', message))
+    context.refuse(formatFault('cut-splits-attempt', message))
   }
 }

@@ -1,8 +1,8 @@
 // The members of an event around its `data`, as the edge to v3 and v3 itself demand them.
 
 import { isObject } from '../../format/json.ts'
-import { anything, count, earlier, integer, oneOf, string } from '../rules/scalars.ts'
-import { compile, type Shape } from '../rules/shapes.ts'
+import { anything, count, earlier, integer, oneOf, string } from '../payload-rules/scalars.ts'
+import { compile, type Shape } from '../payload-rules/shapes.ts'
 import { earlierSeqs } from '../v0/values.ts'
 
 export const LOG_ONLY: Shape = { type: string, seq: count, time: integer, data: anything, 'ignorable?': oneOf(true) }

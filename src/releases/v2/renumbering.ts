@@ -5,10 +5,10 @@ import type { SessionEvent } from '../../format/model.ts'
 import type { Context } from '../../format/parts.ts'
 import type { Origin } from '../../format/refusal.ts'
 import { describeKind, formatKeyPath } from '../../format/wording.ts'
-import { releaseFault } from '../codes.ts'
-import { type Renumber, renumberList, renumberPayload } from '../references.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
-import { oneOf } from '../rules/scalars.ts'
+import { formatFault } from '../codes.ts'
+import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
+import { oneOf } from '../payload-rules/scalars.ts'
 
 export class Renumbering {
   /** In v1's numbering. Nothing for a log that is not seeded. */
@@ -54,7 +54,7 @@ export class Renumbering {
       const found = this.newSeqs.get(seq)
       if (found !== undefined) return found
       const message = `${formatKeyPath(keyPath)} must name an earlier event other than a stream chunk, but holds ${describeKind(seq)}`
-      context.refuse(releaseFault('dangling-reference', message, keyPath), origin)
+      context.refuse(formatFault('dangling-reference', message, keyPath), origin)
       return 0
     }
     const seq = this.nextSeq++

@@ -3,9 +3,9 @@
 import { isCount, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { faultsIn, type Flaws, type Rule } from '../rules/rule.ts'
-import { anything, count, mustBe, oneOf, opaque, string } from '../rules/scalars.ts'
-import { compile, open, type Shape } from '../rules/shapes.ts'
+import { faultsIn, type Flaws, type Rule } from '../payload-rules/rule.ts'
+import { anything, count, mustBe, oneOf, opaque, string } from '../payload-rules/scalars.ts'
+import { compile, open, type Shape } from '../payload-rules/shapes.ts'
 import { fragmentsOf, type PackedRecord, toolCallRecord } from '../v0/packed-rows.ts'
 
 export type StreamRecord = PackedRecord | { type: 'chunk'; time: number; chunk: JsonObject }

@@ -3,11 +3,11 @@
 import { isCount, membersOf } from '../../format/json.ts'
 import type { EventRun, SessionEvent } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
-import { releaseFault } from '../codes.ts'
+import { formatFault } from '../codes.ts'
 import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
 import { Insertions } from '../insertions.ts'
-import type { Renumber } from '../references.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
+import type { Renumber } from '../renumber.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { type RuleOf, rulesOf } from '../v0/vocabulary.ts'
 import { isSeedMarker } from '../v2/codec.ts'
@@ -80,6 +80,6 @@ class V2ToV3Stage implements Stage<Context> {
     if (sessionFormatVersion === 2) this.seqs.observeDelivery(event, context)
     if (sessionFormatVersion !== 3) return
     const message = 'data.sessionFormatVersion is 3 in a log that is not yet v3'
-    context.refuse(releaseFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
+    context.refuse(formatFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
   }
 }

@@ -4,10 +4,10 @@ import { isObject, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
 import { quoteName } from '../../format/wording.ts'
-import { releaseFault } from '../codes.ts'
-import { faultsIn, flaw, type Rule } from '../rules/rule.ts'
-import { anything, name, oneOf, positive } from '../rules/scalars.ts'
-import { ALSO, compile, open, variants } from '../rules/shapes.ts'
+import { formatFault } from '../codes.ts'
+import { faultsIn, flaw, type Rule } from '../payload-rules/rule.ts'
+import { anything, name, oneOf, positive } from '../payload-rules/scalars.ts'
+import { ALSO, compile, open, variants } from '../payload-rules/shapes.ts'
 import { contentRules, V0_SOURCES } from '../v0/messages.ts'
 import { envelopeOf, LOG_ONLY } from '../v2/envelopes.ts'
 import { errorIsMarked, V2_EVENT_TYPES, V2_SURFACE_TYPES } from '../v2/vocabulary.ts'
@@ -64,7 +64,7 @@ export function v3RowFaults({ type, data, ignorable }: JsonObject): Fault[] | un
   const renamed = RENAMED_TYPES.get(type)
   if (!renamed || ignorable === true) return undefined
   return [
-    releaseFault('retired-event-type', `the event type ${quoteName(type as string)} became "${renamed}" in v3`, [
+    formatFault('retired-event-type', `the event type ${quoteName(type as string)} became "${renamed}" in v3`, [
       'type',
     ]),
   ]

@@ -2,7 +2,7 @@
 
 import { isObject, itemsOf, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
-import { type Renumber, renumberList, renumberPayload } from '../references.ts'
+import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 import { emptyMembersOf, RENAMED_TYPES } from './events.ts'
 
 /** The member of a payload that holds a list of messages. */

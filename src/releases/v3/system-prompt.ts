@@ -6,10 +6,10 @@ import type { SessionEvent } from '../../format/model.ts'
 import type { Context } from '../../format/parts.ts'
 import type { Origin } from '../../format/refusal.ts'
 import { quoteName } from '../../format/wording.ts'
-import { releaseFault } from '../codes.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
-import { positive } from '../rules/scalars.ts'
-import { open } from '../rules/shapes.ts'
+import { formatFault } from '../codes.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
+import { positive } from '../payload-rules/scalars.ts'
+import { open } from '../payload-rules/shapes.ts'
 
 const ID_PREFIX = 'v2-to-v3-system-'
 
@@ -38,7 +38,7 @@ export class SystemPrompt {
     this.text = text
     if (this.openStep) return this.createMessage(request, seq, context)
     const message = 'data.header.system changes the system prompt while no step is open'
-    context.refuse(releaseFault('prompt-outside-step', message, ['data', 'header', 'system']))
+    context.refuse(formatFault('prompt-outside-step', message, ['data', 'header', 'system']))
     return undefined
   }
 
@@ -54,7 +54,7 @@ export class SystemPrompt {
     if (this.head !== undefined || this.isHeadless) return
     this.isHeadless = true
     const message = `${type} comes before the first step/start, where v3 puts the system prompt`
-    context.refuse(releaseFault('surface-before-first-step', message))
+    context.refuse(formatFault('surface-before-first-step', message))
   }
 
   checkStoredId(id: unknown, context: Context): void {
@@ -65,7 +65,7 @@ export class SystemPrompt {
     const other = this.ids.get(id)
     if (other && other.isDerived !== isDerived) {
       const message = `the message id ${quoteName(id)} is the one that v3 derives for a system message`
-      context.refuse(releaseFault('system-id-collision', message), isDerived ? other.origin : context.origin)
+      context.refuse(formatFault('system-id-collision', message), isDerived ? other.origin : context.origin)
     }
     if (!other) this.ids.set(id, { isDerived, origin: context.origin })
   }

@@ -2,7 +2,7 @@
 
 import type { ChildFact, JsonObject } from '../../format/model.ts'
 import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
-import { member } from '../admission/values.ts'
+import { member } from '../unchecked.ts'
 import { ChildEntries, RELEASED_ENTRY_FORMS } from './child-entries.ts'
 import { describeChild, descriptorFault, entryFor, isComplete } from './child-facts.ts'
 import { v4Fault } from './codes.ts'

@@ -2,7 +2,7 @@
 
 import { type SessionFormatError, toError } from '../../format/errors.ts'
 import type { Codec, Encoder } from '../../format/parts.ts'
-import { member } from '../admission/values.ts'
+import { member } from '../unchecked.ts'
 import { createFramedCodec } from '../v2/codec.ts'
 import { LIFTED_HINT, type V4Dialect } from './dialect.ts'
 import { v4RowFault } from './rows.ts'

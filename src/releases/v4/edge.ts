@@ -4,11 +4,11 @@ import { raise } from '../../format/errors.ts'
 import { isObject } from '../../format/json.ts'
 import type { ChildFact, EventRun, SessionEvent } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
-import { member } from '../admission/values.ts'
-import { releaseFault } from '../codes.ts'
+import { member } from '../unchecked.ts'
+import { formatFault } from '../codes.ts'
 import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
 import { Insertions } from '../insertions.ts'
-import { faultsIn, refuseAll } from '../rules/rule.ts'
+import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { isSeedMarker } from '../v2/codec.ts'
 import { OpenTurn } from '../v2/open-turn.ts'
 import { V3_EVENT_TYPES } from '../v3/events.ts'
@@ -95,7 +95,7 @@ class V3ToV4Stage implements Stage<Context> {
     if (version === 3) this.seqs.observeDelivery(event, context)
     if (version !== 4) return
     const message = 'data.sessionFormatVersion is 4 in a log that is not yet v4'
-    context.refuse(releaseFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
+    context.refuse(formatFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
   }
 
   private rewrite(source: SessionEvent, seq: number, context: Context): SessionEvent {

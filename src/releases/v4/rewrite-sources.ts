@@ -3,8 +3,8 @@
 import { isObject } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { KeyPath, RuleContext } from '../../format/refusal.ts'
-import { invalidMember } from '../admission/faults.ts'
-import { isText } from '../admission/values.ts'
+import { invalidMember } from '../payload-rules/faults.ts'
+import { isText } from '../unchecked.ts'
 
 const SYSTEM_PROMPT = '@deepseek-ai/dsh-system-prompt'
 

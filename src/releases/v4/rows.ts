@@ -4,11 +4,11 @@ import { isObject, itemsOf, membersOf } from '../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault, KeyPath } from '../../format/refusal.ts'
 import { formatKeyPath, quoteName } from '../../format/wording.ts'
-import { firstFault } from '../admission/faults.ts'
-import { member, seqAfter, soleItem } from '../admission/values.ts'
-import { releaseFault } from '../codes.ts'
-import { object, oneOf } from '../rules/scalars.ts'
-import { open } from '../rules/shapes.ts'
+import { firstFault } from '../payload-rules/faults.ts'
+import { member, seqAfter, soleItem } from '../unchecked.ts'
+import { formatFault } from '../codes.ts'
+import { object, oneOf } from '../payload-rules/scalars.ts'
+import { open } from '../payload-rules/shapes.ts'
 import { RENAMED_TYPES } from '../v3/events.ts'
 import { v4Fault } from './codes.ts'
 import { developerPayload, systemPayload, toolPayload } from './messages.ts'
@@ -36,7 +36,7 @@ export function syntaxFault(row: Row): Fault | undefined {
   const type = row.type as string
   const renamed = RENAMED_TYPES.get(type)
   if (renamed && row.ignorable !== true) {
-    return releaseFault('retired-event-type', `the event type ${quoteName(type)} became "${renamed}" in v3`, ['type'])
+    return formatFault('retired-event-type', `the event type ${quoteName(type)} became "${renamed}" in v3`, ['type'])
   }
   const data = membersOf(row.data)
   if (type === 'request/header' && member(data.header, 'system') !== undefined) {

@@ -3,8 +3,8 @@
 import { isObject, itemsOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { Fault, KeyPath } from '../../format/refusal.ts'
-import { invalidMember } from '../admission/faults.ts'
-import { member } from '../admission/values.ts'
+import { invalidMember } from '../payload-rules/faults.ts'
+import { member } from '../unchecked.ts'
 
 /** A value in a row. It may have any shape. */
 export interface Slot {

@@ -1,6 +1,6 @@
 // JUnit XML, as CI servers read it: a test suite for each folder or suite, and a test case for each result.
 
-import { groupBy } from '../collections.ts'
+import { groupBy } from '../../common/collections.ts'
 import { partFinder, type Report, type Result, summarize } from '../model.ts'
 import { headline } from './overview.ts'
 import type { View } from './reporter.ts'

@@ -3,7 +3,7 @@
 import { win32 } from 'node:path'
 import { membersOf } from '../../format/json.ts'
 import type { LoadedCatalog } from '../../loading/catalogs.ts'
-import { createPolicy, type Policy } from '../../provider/opening/policy.ts'
+import { createPolicy, type Policy } from '../../opening/policy.ts'
 import { referenceCatalog, type Target } from '../../releases/reference.ts'
 import type { Limits } from '../../storage/limits.ts'
 

@@ -2,8 +2,8 @@
 
 import type { Refusal } from '../../format/refusal.ts'
 import type { ValidationLayer } from '../../format/parts.ts'
-import { replayLayer } from '../../provider/opening/layers.ts'
-import type { LogFile, Policy } from '../../provider/opening/policy.ts'
+import { replayLayer } from '../../opening/layers.ts'
+import type { LogFile, Policy } from '../../opening/policy.ts'
 import type { Finding } from '../../report/model.ts'
 import { findingOf } from './verdict.ts'
 

@@ -2,7 +2,7 @@
 
 import { statSync } from 'node:fs'
 import type { SessionEvent } from '../../format/model.ts'
-import { ADOPTION_STAGE } from '../../provider/opening/layers.ts'
+import { ADOPTION_STAGE } from '../../opening/layers.ts'
 import type { Finding } from '../../report/model.ts'
 import { storeFinding } from '../codes.ts'
 import type { Policies } from './catalogs.ts'

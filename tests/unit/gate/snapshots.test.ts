@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { compareLogs } from '../../../src/gate/snapshots/compare.ts'
+import { compareLogs } from '../../../src/gate/compare.ts'
 import { scratch } from '../../support/scratch.ts'
 import { cannotRun, gateIn, log, outline, step, textChunks, turn, userMessage } from './logs.ts'
 

@@ -1,7 +1,7 @@
 // What a law is, and the ways in which laws describe a breach.
 
 import type { Artifact, JsonObject } from '../../../format/model.ts'
-import { compareLogs } from '../../../gate/snapshots/compare.ts'
+import { compareLogs } from '../../../gate/compare.ts'
 import type { Details, Finding } from '../../../report/model.ts'
 import type { Migrated } from '../trial/drive.ts'
 import type { NamedLog } from '../trial/logs.ts'

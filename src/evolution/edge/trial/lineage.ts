@@ -2,7 +2,7 @@
 
 import { membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
-import { groupBy } from '../../../report/collections.ts'
+import { groupBy } from '../../../common/collections.ts'
 import type { Arrival, Migrated } from './drive.ts'
 import { copyJson } from './logs.ts'
 

@@ -3,7 +3,7 @@
 import { itemsOf, membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
 import type { KeyPath } from '../../../format/refusal.ts'
-import { type Renumber, renumberList, renumberPayload } from '../../../releases/references.ts'
+import { type Renumber, renumberList, renumberPayload } from '../../../releases/renumber.ts'
 
 export interface Reference {
   /** The same for a reference before and after any released edge. */

@@ -1,6 +1,6 @@
 // Checks that change records acknowledge every schema change, each with the decision that it calls for.
 
-import { groupBy } from '../../../report/collections.ts'
+import { groupBy } from '../../../common/collections.ts'
 import type { Details, Finding } from '../../../report/model.ts'
 import { collected, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'

@@ -2,7 +2,7 @@
 
 import { z } from 'zod'
 import { isCount, isObject } from '../../../format/json.ts'
-import { tally } from '../../../report/collections.ts'
+import { tally } from '../../../common/collections.ts'
 import type { Finding } from '../../../report/model.ts'
 import { Unusable } from '../check.ts'
 import { shaped } from '../checkout.ts'

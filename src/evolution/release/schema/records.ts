@@ -1,7 +1,7 @@
 // Reads one change record with its snapshot, and checks that the two agree.
 
 import { z } from 'zod'
-import { tally } from '../../../report/collections.ts'
+import { tally } from '../../../common/collections.ts'
 import { Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'
 import { problem } from '../codes.ts'

@@ -1,6 +1,6 @@
 // The promise, recorded on a message's `source`, that readers keep kinds of source which they do not know.
 
-import { groupBy } from '../../../report/collections.ts'
+import { groupBy } from '../../../common/collections.ts'
 import { alternativesOf, type Graph, type Property, requiredLiteral } from './graph.ts'
 
 /** Readers act on these kinds, so none may be passed off as a mere attribution. */

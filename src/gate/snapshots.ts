@@ -1,0 +1,86 @@
+// Keeps a fixture's restored events as JSONL, so that a change to a codec or edge shows up until it is accepted.
+
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { isObject } from '../format/json.ts'
+import type { Finding } from '../report/model.ts'
+import { toLines } from '../storage/encode.ts'
+import { errnoOf } from '../storage/errors.ts'
+import { gateFinding } from './codes.ts'
+import { idOf } from './fixtures/discovery.ts'
+import type { Restored } from './restore.ts'
+import { compareLogs } from './compare.ts'
+
+export interface SnapshotSettings {
+  folder: string
+  /** The project's folder, from which findings spell a snapshot's path. */
+  dir: string
+  update: boolean
+}
+
+/** Line 1 has the header and the inherited cut, and each further line an event. */
+export function checkSnapshot(id: string, restored: Restored, { folder, dir, update }: SnapshotSettings): Finding[] {
+  const path = join(folder, snapshotName(id))
+  const { header, inheritedEventCount, events } = restored
+  const text = toLines([{ header, inheritedEventCount }, ...events])
+  const findings = compareWith(path, text)
+  const outcome = update && findings.length > 0 ? [write(path, text)] : findings
+  return outcome.map((finding) => ({ ...finding, file: idOf(path, dir) }))
+}
+
+/** The fixture's id under a name that discovery does not take, and never outside the folder. */
+function snapshotName(id: string): string {
+  const folders = id.split('/').map((name) => (name === '..' ? '__' : name.replace(':', '_')))
+  const name = folders.pop()!
+  return join(...folders, `restored.${name.replace(/\.jsonl\.zstd$/, '.zstd.jsonl')}`)
+}
+
+function compareWith(path: string, text: string): Finding[] {
+  let expected: Line[]
+  try {
+    const stored = new TextDecoder().decode(readFileSync(path))
+    if (stored === text) return []
+    expected = parseLines(stored)
+  } catch (error) {
+    const errno = errnoOf(error)
+    return errno === 'ENOENT'
+      ? [gateFinding('snapshot-missing')]
+      : [
+          gateFinding('snapshot-unusable', {
+            message: `the snapshot cannot be read (${errno ?? 'it is not one JSON object a line'})`,
+          }),
+        ]
+  }
+  const differences = compareLogs(valuesOf(expected), valuesOf(parseLines(text)))
+  return differences.map(({ index, ...difference }) => {
+    const { line } = expected[index] ?? expected.at(-1)!
+    return gateFinding('snapshot-differs', { ...difference, line })
+  })
+}
+
+interface Line {
+  line: number
+  value: Record<string, unknown>
+}
+
+function parseLines(text: string): Line[] {
+  const lines = text
+    .split('\n')
+    .flatMap((json, index) => (json.trim() ? [{ line: index + 1, value: JSON.parse(json) }] : []))
+  if (lines.length === 0 || !lines.every(({ value }) => isObject(value))) throw new SyntaxError('not a snapshot')
+  return lines
+}
+
+function valuesOf(lines: Line[]): Line['value'][] {
+  return lines.map(({ value }) => value)
+}
+
+function write(path: string, text: string): Finding {
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, text)
+    return gateFinding('snapshot-written')
+  } catch (error) {
+    return gateFinding('snapshot-unusable', { message: `the snapshot cannot be written (${errnoOf(error)})` })
+  }
+}

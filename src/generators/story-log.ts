@@ -1,0 +1,78 @@
+// Keeps the rows, clock and surface of a log while a story is written in one format.
+
+import type { JsonObject, SessionEvent } from '../format/model.ts'
+
+type SurfaceMembers = Pick<SessionEvent, 'sourceEventSeqs' | 'surfaceOp'>
+
+export class StoryLog {
+  readonly version: number
+  /** Events, and in v0 and v1 packed rows. */
+  readonly rows: JsonObject[] = []
+  /** The visible messages in order, without the system head. */
+  readonly surface: number[] = []
+  /** The session that is writing: a fork's parent until the cut. */
+  sessionId: string
+  nextSeq = 0
+  turn = 0
+  step = 0
+  system = ''
+  systemHead: number | undefined
+  lastPrompt: { seq: number; text: string } | undefined
+  #time: number
+  #ids = 0
+
+  constructor(version: number, sessionId: string, createdAt: number) {
+    this.version = version
+    this.sessionId = sessionId
+    this.#time = createdAt
+  }
+
+  get position(): { turn: number; step: number } {
+    return { turn: this.turn, step: this.step }
+  }
+
+  newId(kind: string): string {
+    return `${kind}-${++this.#ids}`
+  }
+
+  /** Moves the clock on by an uneven amount, and returns how far. */
+  tick(): number {
+    const gap = 1 + (this.#time % 7) + (this.nextSeq % 3)
+    this.#time += gap
+    return gap
+  }
+
+  now(): number {
+    this.tick()
+    return this.#time
+  }
+
+  /** Returns the event's seq. */
+  event(type: string, data: unknown, envelope: Partial<SessionEvent> = {}): number {
+    this.rows.push({ type, seq: this.nextSeq, time: envelope.time ?? this.now(), data, ...envelope })
+    return this.nextSeq++
+  }
+
+  packedRow(type: string, time0: number, data: JsonObject, eventCount: number): void {
+    this.rows.push({ type, seq0: this.nextSeq, time0, data })
+    this.nextSeq += eventCount
+  }
+
+  appendMessage(type: string, data: unknown, sourceEventSeqs?: number[]): number {
+    const seq = this.event(type, data, { ...(sourceEventSeqs && { sourceEventSeqs }), surfaceOp: 'append' })
+    this.surface.push(seq)
+    return seq
+  }
+
+  /** Puts a message in place of `span`, which must be consecutive on the surface. */
+  replaceMessages(type: string, data: unknown, span: number[]): void {
+    const start = this.surface.lastIndexOf(span[0]!)
+    this.surface.splice(start, span.length, this.event(type, data, this.replacing(span)))
+  }
+
+  replacing(span: number[]): SurfaceMembers {
+    const [start, end] = [span[0], span.at(-1)]
+    const bounds = this.version < 3 ? { start, end } : { startSeq: start, endSeq: end }
+    return { sourceEventSeqs: [...span], surfaceOp: { op: 'replace', ...bounds } }
+  }
+}

@@ -1,0 +1,26 @@
+// Reads a log once: line 1 as its header, and each later line into whatever that header calls for.
+
+import { type LogEnd, type ReadOptions, readLines } from '../storage/reader.ts'
+import type { ByteSource } from '../storage/source.ts'
+import { decodeHeader, refuseHeaderless } from './header.ts'
+import type { LogFile, Policy } from './policy.ts'
+
+export interface LineFeed {
+  accept(text: string, line: number, offset: number): void
+}
+
+export async function feedLog<Feed extends LineFeed>(
+  policy: Policy,
+  file: LogFile,
+  source: ByteSource,
+  options: Pick<ReadOptions, 'signal' | 'onDamage'>,
+  createFeed: (physicalHeader: unknown) => Feed,
+): Promise<LogEnd & { feed: Feed }> {
+  let feed: Feed | undefined
+  const readOptions = { ...options, compression: file.compression, limits: policy.limits }
+  const end = await readLines(source, readOptions, (text, line, offset) => {
+    if (feed) feed.accept(text, line, offset)
+    else feed = createFeed(decodeHeader(policy, file, text).physical)
+  })
+  return { ...end, feed: feed ?? refuseHeaderless() }
+}

@@ -1,0 +1,50 @@
+// Which rows a provider keeps. A bad row starts a tail that is dropped, unless a turn/end shows that it was committed.
+
+import type { Scan } from '../format/catalog-api.ts'
+import { toError } from '../format/errors.ts'
+import { membersOf } from '../format/json.ts'
+import type { Refusal } from '../format/refusal.ts'
+import type { Limits } from '../storage/limits.ts'
+import { parseRow } from '../storage/rows.ts'
+import { refusalFrom } from './policy.ts'
+
+/** The first row that is not kept, and where its line starts in the plaintext. */
+export interface BadRow {
+  refusal: Refusal
+  line: number
+  offset: number
+}
+
+export type TailScan = Pick<Scan, 'decodeRow'>
+
+export class RowFeed {
+  badRow: BadRow | undefined
+  readonly scan: Scan
+  readonly #limits: Limits
+  readonly #createTailScan: (() => TailScan) | undefined
+  #tailScan: TailScan | undefined
+
+  /**
+   * `createTailScan` gives a scan that throws only for rows that must never be dropped. Without it, `scan` does its
+   * own recovery and whatever it throws is final.
+   */
+  constructor(scan: Scan, limits: Limits, createTailScan?: () => TailScan) {
+    this.scan = scan
+    this.#limits = limits
+    this.#createTailScan = createTailScan
+  }
+
+  accept(text: string, line: number, offset: number): void {
+    let row: unknown
+    try {
+      row = parseRow(text, line, this.#limits)
+      if (!this.badRow) return this.scan.decodeRow(row, line)
+    } catch (error) {
+      const refusal = refusalFrom(error)
+      if (!refusal || (row !== undefined && !this.#createTailScan)) throw error
+      this.badRow ??= { refusal, line, offset }
+    }
+    if (membersOf(row).type === 'turn/end') throw toError(this.badRow.refusal)
+    if (row !== undefined) (this.#tailScan ??= this.#createTailScan?.())?.decodeRow(row, line)
+  }
+}

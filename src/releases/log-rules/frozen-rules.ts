@@ -1,0 +1,43 @@
+// What formats v2 and v3 ask alike of an event in their last two passes.
+
+import { isObject, membersOf } from '../../format/json.ts'
+import type { SessionEvent, SessionHeader } from '../../format/model.ts'
+import { DELIVERY, deliveryFault } from '../edge.ts'
+import type { Dialect } from './relationships/dialect.ts'
+import { Relationships } from './relationships/relationships.ts'
+import { invalidMember } from '../payload-rules/faults.ts'
+import { LogRules } from './log-rules.ts'
+import { member } from '../unchecked.ts'
+
+export abstract class FrozenRules extends LogRules {
+  private readonly relationships: Relationships
+  private readonly relatedTypes: ReadonlySet<string>
+
+  /** An event of one of `relatedTypes` needs an object as its payload, whether or not a rule reads it. */
+  constructor(header: SessionHeader, dialect: Dialect, relatedTypes: ReadonlySet<string>) {
+    super(header)
+    this.relatedTypes = relatedTypes
+    this.relationships = new Relationships(dialect, this.passes.relationships)
+  }
+
+  protected relate(event: SessionEvent): void {
+    const { type, data } = event
+    if (!this.relatedTypes.has(type) && !isInheritedName(type)) return
+    const pass = type === 'session/end-seed' ? this.passes.vocabulary : this.passes.relationships
+    if (!isObject(data)) pass.note(invalidMember(['data'], 'an object', data))
+    if (type === DELIVERY) this.suspectDelivery(event)
+    this.relationships.accept(event, membersOf(data))
+  }
+
+  /** Only the cut, which is known at the end, tells whether a marker may name another session. */
+  private suspectDelivery(event: SessionEvent): void {
+    const { header } = this
+    const fault = member(event.data, 'sessionFormatVersion') === header.version && deliveryFault(event, header, 0)
+    if (fault) this.passes.relationships.suspect(fault, (cut) => deliveryFault(event, header, cut) !== undefined)
+  }
+}
+
+/** Up to v3 DSH looks types up in a plain object, and so takes a name such as `constructor` for a known one. */
+export function isInheritedName(type: string): boolean {
+  return typeof type === 'string' && type in Object.prototype
+}
