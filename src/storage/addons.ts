@@ -9,7 +9,7 @@ interface Addons {
   koffi: typeof import('koffi').default
 }
 
-const RAW_LOGS_WORK = 'Raw logs do not need it: --only "**/raw" selects the checks on those.'
+const RAW_LOGS_WORK = 'Raw logs do not need it: in run, select them with --only "**/raw".'
 const NEEDS: Record<keyof Addons, { task: string; wayAround?: string }> = {
   '@mongodb-js/zstd': { task: 'Zstandard logs cannot be read or written', wayAround: RAW_LOGS_WORK },
   '@node-rs/xxhash': { task: 'Zstandard logs cannot be written', wayAround: RAW_LOGS_WORK },

@@ -6,6 +6,7 @@ import type { Adapter, Compression, StoredLog } from '../../persistence/adapter.
 import { CannotRunError } from '../../report/job.ts'
 import type { Finding } from '../../report/model.ts'
 import { plantLog } from '../../storage/encode.ts'
+import { requireZstd } from '../../storage/zstd.ts'
 import { gateFinding } from '../codes.ts'
 import { loadFixture } from '../fixtures/read.ts'
 import type { JudgeSettings } from '../judge.ts'
@@ -38,6 +39,7 @@ export async function withProvider<Outcome>(
       if (log.version > adapter.formatVersion)
         return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
       for (const compression of adapter.files?.compressions ?? [undefined]) {
+        if (compression === 'zstd') requireZstd()
         const findings = await openIn({ adapter, shared, compression, log, restored }, options)
         if (findings.length > 0) return { findings, details: { opens: false } }
       }

@@ -1,9 +1,11 @@
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
+import { referenceAdapter } from '../../../adapters/reference.ts'
 import { gate } from '../../../src/gate/gate.ts'
 import { requireZstd } from '../../../src/storage/zstd.ts'
 import { audit } from '../../../src/store/audit/audit.ts'
 import { scratch } from '../../support/scratch.ts'
+import { log } from '../gate/logs.ts'
 
 // As on a machine for which the library has no build.
 vi.mock('node:module', async (original) => {
@@ -18,9 +20,10 @@ const EMPTY_FRAME = Buffer.from('28b52ffd2000010000', 'hex')
 
 test.each([
   ['gate', (root: string) => gate({ cwd: root, paths: [join(root, LOG)] })],
+  ['gate --through', (root: string) => gate({ cwd: root, through: referenceAdapter() })],
   ['audit', (root: string) => audit({ cwd: root, root })],
 ])('%s gives no verdict on a Zstandard log when the library does not load', async (_name, job) => {
-  await expect(job(scratch({ [LOG]: EMPTY_FRAME }))).rejects.toMatchObject({
+  await expect(job(scratch({ [LOG]: EMPTY_FRAME, 'session.jsonl': log() }))).rejects.toMatchObject({
     name: 'CannotRunError',
     message: expect.stringContaining('the native code of @mongodb-js/zstd does not load'),
   })
