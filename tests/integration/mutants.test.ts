@@ -1,20 +1,20 @@
 import { beforeAll, expect, test } from 'vitest'
-import { hunt, type Quarry } from '../../adapters/mutants/hunt/hunt.ts'
+import { runMutants, type MutantResult } from '../../adapters/mutants/runner/run.ts'
 import { mutants } from '../../adapters/mutants/index.ts'
 import { checks } from '../../suites/index.ts'
 
-let quarries: Quarry[]
+let results: MutantResult[]
 
 beforeAll(async () => {
-  quarries = await hunt(mutants, { thrifty: true })
+  results = await runMutants(mutants, { quick: true })
 })
 
 test('every mutant is caught by a check that cites its rule', () => {
-  expect(quarries).toHaveLength(mutants.length)
-  expect(quarries.filter(({ catches }) => catches.length === 0)).toEqual([])
+  expect(results).toHaveLength(mutants.length)
+  expect(results.filter(({ catches }) => catches.length === 0)).toEqual([])
 })
 
 test('every check catches a mutant', () => {
-  const proven = new Set(quarries.flatMap(({ catches }) => catches.map(({ checkId }) => checkId)))
+  const proven = new Set(results.flatMap(({ catches }) => catches.map(({ checkId }) => checkId)))
   expect(checks.map(({ id }) => id).filter((id) => !proven.has(id))).toEqual([])
 })

@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { sourceOf } from '../../adapters/mutants/hunt/source.ts'
-import { lawfulProviders } from '../../adapters/mutants/lawful/index.ts'
+import { sourceOf } from '../../adapters/mutants/runner/source.ts'
+import { conformingProviders } from '../../adapters/mutants/conforming/index.ts'
 import { runSuites } from '../../src/harness/run.ts'
 import { repository } from '../support/cli.ts'
 
@@ -28,7 +28,7 @@ test("the reference passes at a fork's v5 that adds a header member and renames 
   await passes(join(repository, 'tests/fixtures/providers/fork-v5.mjs'), '**/raw', 280)
 })
 
-test.each(lawfulProviders)('$name passes', async ({ name, adapter }) => {
+test.each(conformingProviders)('$name passes', async ({ name, adapter }) => {
   const { files } = await adapter()
   await passes(sourceOf(name), files ? '**/zstd' : '**', files ? 200 : 100)
 })

@@ -5,4 +5,4 @@ import { interpose } from '../../../src/faults/interpose.ts'
 // A provider may copy functions from `node:fs` as it loads, so nothing else is imported before this.
 interpose()
 
-export default (await import('./pursue.ts')).pursue
+export default (await import('./catches.ts')).findCatches

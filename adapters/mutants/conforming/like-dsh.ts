@@ -35,13 +35,16 @@ const badEntriesSpread: Change = {
   service(real, site) {
     const scan = async (): Promise<void> => {
       for (const id of storedIds(site)) {
-        await real.stat(id).catch((error: Error) => BAD_ENTRY.test(error.message) && Promise.reject(new Error(error.message)))
+        await real
+          .stat(id)
+          .catch((error: Error) => BAD_ENTRY.test(error.message) && Promise.reject(new Error(error.message)))
       }
     }
     return {
       list: (options) => real.list(options).finally(scan),
       async open(id, ...rest) {
-        if (isHistorical(site, id)) await scan().catch((error: Error) => Promise.reject(named(names.CORRUPT, error.message)))
+        if (isHistorical(site, id))
+          await scan().catch((error: Error) => Promise.reject(named(names.CORRUPT, error.message)))
         return real.open(id, ...rest)
       },
     }
@@ -54,7 +57,10 @@ const rootVerdictIsKept: Change = {
     let verdict: Promise<unknown> | undefined
     const scanned = (): Promise<unknown> =>
       (verdict ??= real.stat('absent').catch((error: Error) => !errnoOf(error) && Promise.reject(error)))
-    return { list: (options) => scanned().then(() => real.list(options)), stat: (...args) => scanned().then(() => real.stat(...args)) }
+    return {
+      list: (options) => scanned().then(() => real.list(options)),
+      stat: (...args) => scanned().then(() => real.stat(...args)),
+    }
   },
 }
 

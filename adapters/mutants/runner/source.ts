@@ -1,4 +1,4 @@
-// Where the runner finds a mutant or a lawful provider. The project must have been built.
+// Where the runner finds a mutant or a conforming provider. The project must have been built.
 
 import { createRequire } from 'node:module'
 import type { AdapterSource } from '../../../src/harness/source.ts'

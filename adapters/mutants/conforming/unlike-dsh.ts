@@ -5,7 +5,16 @@ import { catalogFor } from '../../../src/format/any-catalog.ts'
 import { referenceCatalog, type Target } from '../../../src/releases/reference.ts'
 import { SessionFormatUnsupportedError, versionRefusal } from '../../../src/persistence/errors.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
-import { aroundOpen, beforeOpen, memoryHandle, reading, reportingHeaders, snapshotting, throwing, unless } from '../parts/calls.ts'
+import {
+  aroundOpen,
+  beforeOpen,
+  memoryHandle,
+  reading,
+  reportingHeaders,
+  snapshotting,
+  throwing,
+  unless,
+} from '../parts/calls.ts'
 import { generationsOf, writingText } from '../parts/disk.ts'
 import type { Change, Mutation } from '../reference.ts'
 
@@ -19,7 +28,7 @@ const refusesAtFirstRead = aroundOpen(({ id, access, open, real }) =>
   }),
 )
 
-export const contrary: Mutation[] = [
+export const unlikeDsh: Mutation[] = [
   refusesAtFirstRead,
   // A parent is migrated with no regard to its children.
   { catalog: (real) => catalogFor(referenceCatalog(real.currentVersion as Target), []) },
@@ -30,7 +39,9 @@ export const contrary: Mutation[] = [
   { service: (real) => ({ list: async (options) => (await real.list(options)).toReversed() }) },
   throwing((error) => {
     if (/abort/i.test(error.message)) return new DOMException('cancelled', 'AbortError')
-    return error.message.includes('non-negative safe integer') && error.message.includes('read') ? new RangeError(error.message) : error
+    return error.message.includes('non-negative safe integer') && error.message.includes('read')
+      ? new RangeError(error.message)
+      : error
   }),
 ]
 

@@ -41,7 +41,9 @@ export function writeBehind(): Change {
       ...counting?.(real, site),
       async flush() {
         const outcomes = await Promise.allSettled([real.flush(), ...drainAll()])
-        const failures = outcomes.flatMap((outcome) => (outcome.status === 'rejected' ? [outcome.reason as unknown] : []))
+        const failures = outcomes.flatMap((outcome) =>
+          outcome.status === 'rejected' ? [outcome.reason as unknown] : [],
+        )
         if (failures.length > 0) throw new AggregateError(failures, 'flush failed')
       },
     }),

@@ -1,4 +1,4 @@
-// Sets the checks on the mutants, in a pool of processes.
+// Runs the checks against the mutants, in a pool of processes.
 
 import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
@@ -6,43 +6,46 @@ import { pathToFileURL } from 'node:url'
 import pLimit from 'p-limit'
 import { Tinypool } from 'tinypool'
 import type { Mutant } from '../mutant.ts'
-import type { Catch, Pursuit } from './pursue.ts'
+import type { Catch, Task } from './catches.ts'
 
-export interface Quarry extends Pick<Mutant, 'name' | 'rule'> {
+export interface MutantResult extends Pick<Mutant, 'name' | 'rule'> {
   catches: Catch[]
 }
 
-export interface HuntOptions {
+interface Options {
   /** Once a check has caught a mutant, run it again only for mutants that no other check catches. */
-  thrifty?: boolean
-  onQuarry?: (quarry: Quarry) => void
+  quick?: boolean
+  onResult?: (quarry: MutantResult) => void
 }
 
-/** A mutant that hangs a check proves nothing, so it ends the hunt. */
-const PURSUIT_TIMEOUT_MS = 240_000
+/** A mutant that hangs a check proves nothing, so it ends the run. */
+const MUTANT_TIMEOUT_MS = 240_000
 
-export async function hunt(mutants: readonly Mutant[], { thrifty, onQuarry }: HuntOptions = {}): Promise<Quarry[]> {
+export async function runMutants(
+  mutants: readonly Mutant[],
+  { quick, onResult }: Options = {},
+): Promise<MutantResult[]> {
   const filename = pathToFileURL(
-    createRequire(import.meta.url).resolve('#built/adapters/mutants/hunt/hunter.entry'),
+    createRequire(import.meta.url).resolve('#built/adapters/mutants/runner/worker.entry'),
   ).href
   const jobs = availableParallelism()
   const pool = new Tinypool({ filename, runtime: 'child_process', minThreads: jobs, maxThreads: jobs })
   const proven = new Set<string>()
 
-  const pursue = async ({ name, rule }: Mutant): Promise<Quarry> => {
-    const pursuit: Pursuit = { name, rule, lastResort: thrifty ? [...proven] : [] }
+  const runOne = async ({ name, rule }: Mutant): Promise<MutantResult> => {
+    const task: Task = { name, rule, lastResort: quick ? [...proven] : [] }
     const catches = (await pool
-      .run(pursuit, { signal: AbortSignal.timeout(PURSUIT_TIMEOUT_MS) })
+      .run(task, { signal: AbortSignal.timeout(MUTANT_TIMEOUT_MS) })
       .catch((cause: unknown) => {
         throw new Error(`The checks gave no verdict on the mutant ${name}.`, { cause })
       })) as Catch[]
     for (const { checkId } of catches) proven.add(checkId)
-    onQuarry?.({ name, rule, catches })
+    onResult?.({ name, rule, catches })
     return { name, rule, catches }
   }
   try {
     const limit = pLimit(jobs)
-    return await Promise.all(mutants.map((mutant) => limit(pursue, mutant)))
+    return await Promise.all(mutants.map((mutant) => limit(runOne, mutant)))
   } finally {
     // Idle workers do not keep this process alive, so it could end in the middle of waiting for them.
     void pool.destroy()
