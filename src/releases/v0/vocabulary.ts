@@ -246,10 +246,11 @@ export type RuleOf = (type: string) => Rule | undefined
 export function rulesOf(payloads: Payloads, toSpec = (payload: Spec, _type: string): Spec => payload): RuleOf {
   const rules = new Map<string, Rule>()
   return (type) => {
-    if (!rules.has(type) && typeof type === 'string' && Object.hasOwn(payloads, type)) {
-      rules.set(type, compile(toSpec(payloads[type] as Spec, type)))
-    }
-    return rules.get(type)
+    const known = rules.get(type)
+    if (known || typeof type !== 'string' || !Object.hasOwn(payloads, type)) return known
+    const rule = compile(toSpec(payloads[type] as Spec, type))
+    rules.set(type, rule)
+    return rule
   }
 }
 
