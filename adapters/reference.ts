@@ -7,7 +7,8 @@ import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
 import type { PublicationPolicy } from '../src/persistence/api.ts'
 import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
 import { JsonlProvider } from '../src/provider/provider.ts'
-import { referenceCatalog, type Target } from '../src/releases/reference.ts'
+import { referenceCatalog } from '../src/releases/reference.ts'
+import type { Target } from '../src/releases/targets.ts'
 import type { DirectoryStorage } from './cordis.ts'
 
 export interface ReferenceOptions {

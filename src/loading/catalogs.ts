@@ -3,6 +3,7 @@
 import { catalogFor } from '../format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../format/catalog-api.ts'
 import { isCount } from '../format/json.ts'
+import { nearestTarget, TARGETS } from '../releases/targets.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
@@ -23,14 +24,12 @@ export interface LoadedCatalog {
   choice?: CatalogChoice
 }
 
-const TARGETS = [1, 2, 3, 4, 'latest'] as const
-
 /** Chooses and loads. Where nothing names a catalog or a target, the reference is the nearest to `preferredVersion`. */
 export async function openCatalog(options: CatalogOptions, preferredVersion = 4): Promise<LoadedCatalog> {
   const { catalog } = options
   if (typeof catalog === 'object') return described(catalog, { name: 'custom' })
   const choice = await chooseCatalog({ ...options, catalog })
-  const target = Math.min(Math.max(preferredVersion, 1), 4)
+  const target = nearestTarget(preferredVersion)
   return loadCatalog(choice.kind === 'reference' ? { ...choice, target: choice.target ?? target } : choice)
 }
 

@@ -12,11 +12,6 @@ import { RowFeed } from './recovery.ts'
 /** The edge that leads to this version is the one that takes child facts. */
 const FIRST_VERSION_WITH_CHILDREN = 4
 
-/** The session of which this one is a direct child. A fork is nobody's child. */
-export function parentOf({ origin, parentSession }: SessionHeader): string | undefined {
-  return origin === 'subagent' ? parentSession : undefined
-}
-
 export function dependsOnChildren({ catalog }: Policy, { version }: LogFile): boolean {
   return version < FIRST_VERSION_WITH_CHILDREN && catalog.currentVersion >= FIRST_VERSION_WITH_CHILDREN
 }

@@ -2,6 +2,7 @@
 
 import { type CodeTable, faultsOf } from '../format/codes.ts'
 
+export const MEND_A_COPY = 'Keep the file as it is, and try any correction on a copy.'
 const DAMAGED = 'The rows before it are intact. Keep a copy of the file, and restore it from a backup if you have one.'
 const FROM_WRITER =
   'The data is intact, but not as DSH defines it. Keep the file, and report it to whatever wrote the event.'

@@ -4,7 +4,7 @@ import { defineMigration } from '../format/chain.ts'
 import { portableStage } from '../format/context.ts'
 import { raise } from '../format/errors.ts'
 import { kernelFault } from '../format/codes.ts'
-import { isCount, membersOf } from '../format/json.ts'
+import { isCount } from '../format/json.ts'
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../format/parts.ts'
 import type { Fault } from '../format/refusal.ts'
@@ -56,14 +56,4 @@ export function unknownTypeFault(type: unknown, version: number): Fault {
 /** Lets an event whose type was refused travel on to layers that may count on a string. */
 export function withStringType(event: SessionEvent): SessionEvent {
   return typeof event.type === 'string' ? event : { ...event, type: 'unreadable/row' }
-}
-
-export const DELIVERY = 'session-log-deepseek/delivery-accepted'
-
-/** Judges a delivery marker of the log's own generation. Only a fork's inherited ones may name another session. */
-export function deliveryFault({ seq, data }: SessionEvent, header: SessionHeader, cut: number): Fault | undefined {
-  const { sessionId } = membersOf(data)
-  if (sessionId === header.id || (header.parentSession !== undefined && seq < cut)) return undefined
-  const message = `data.sessionId is ${describeValue(sessionId)}, which is not this session`
-  return formatFault('delivery-wrong-session', message, ['data', 'sessionId'])
 }

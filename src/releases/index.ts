@@ -1,3 +1,4 @@
 export { encodeRows } from './encode.ts'
-export { type ReferenceCatalog, referenceCatalog, type Target } from './reference.ts'
+export { type ReferenceCatalog, referenceCatalog } from './reference.ts'
+export type { Target } from './targets.ts'
 export { childFactOf, unreadChildFact } from './v4/child-facts.ts'

@@ -1,13 +1,14 @@
 // The numbering of an edge that only inserts events, into a log whose inherited cut is a marker event.
 
 import { kernelFault } from '../format/codes.ts'
+import { membersOf } from '../format/json.ts'
 import type { SessionEvent } from '../format/model.ts'
 import type { Context, StageInput } from '../format/parts.ts'
 import type { Origin } from '../format/refusal.ts'
 import { describeKind } from '../format/wording.ts'
 import { formatFault } from './codes.ts'
-import { deliveryFault } from './edge.ts'
-import { missingMarkerFault, unexpectedMarkerFault } from './v2/codec.ts'
+import { deliveryFault } from './delivery.ts'
+import { missingMarkerFault, unexpectedMarkerFault } from './seed-marker.ts'
 
 export class Insertions {
   /** Known before the body only when the log is not seeded. */
@@ -48,9 +49,17 @@ export class Insertions {
     else context.refuse(unexpectedMarkerFault())
   }
 
-  /** Takes a delivery marker of the source's generation. Only the cut tells whether it may name another session. */
-  observeDelivery(event: SessionEvent, { origin }: Context): void {
-    if (deliveryFault(event, this.input.sourceHeader, 0)) this.foreignDeliveries.push({ event, origin })
+  /** Only the cut tells whether a marker of the source's generation may name another session. */
+  observeDelivery(event: SessionEvent, context: Context): void {
+    const { sourceHeader } = this.input
+    const { sessionFormatVersion } = membersOf(event.data)
+    const target = sourceHeader.version + 1
+    if (sessionFormatVersion === target) {
+      const message = `data.sessionFormatVersion is ${target} in a log that is not yet v${target}`
+      context.refuse(formatFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
+    } else if (sessionFormatVersion === sourceHeader.version && deliveryFault(event, sourceHeader, 0)) {
+      this.foreignDeliveries.push({ event, origin: context.origin })
+    }
   }
 
   /** Gives the cut in the new numbering. */

@@ -7,6 +7,7 @@ import type { Codec, Encoder, Migration, ValidationLayer } from '../format/parts
 import { createRestorer } from '../format/restorer.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import { sessionValidator } from './session-rules/validator.ts'
+import { type Target, TARGETS } from './targets.ts'
 import { createPackedCodec } from './v0/codec.ts'
 import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
 import { V0_EVENT_TYPES } from './v0/vocabulary.ts'
@@ -24,9 +25,6 @@ import { createV4Codec } from './v4/codec.ts'
 import { LATEST_V4, RELEASED_V4, type V4Dialect } from './v4/dialect.ts'
 import { createV3ToV4 } from './v4/edge.ts'
 import { v4LogValidator } from './v4/validator.ts'
-
-/** A format version, or `latest` for v4 with what later releases are known to accept. */
-export type Target = 1 | 2 | 3 | 4 | 'latest'
 
 export interface ReferenceCatalog extends CatalogModule {
   sessionFormatCatalog: Required<Catalog>
@@ -145,8 +143,7 @@ const assembled = new Map<Target, ReferenceCatalog>()
 
 /** Has the exports of DSH's catalog package. From v4 on, only a catalog that was given child facts migrates a body. */
 export function referenceCatalog(target: Target = 4): ReferenceCatalog {
-  if (!Object.hasOwn(DESCRIPTIONS, target))
-    throw new RangeError(`The target must be 1, 2, 3, 4 or "latest", not ${target}`)
+  if (!TARGETS.includes(target)) throw new RangeError(`The target must be 1, 2, 3, 4 or "latest", not ${target}`)
   const catalog = assembled.get(target) ?? assemble(target)
   assembled.set(target, catalog)
   return catalog

@@ -46,14 +46,18 @@ function listFault(problem: string, ...index: number[]): Fault {
 /** The event of a sound row, numbered `seq`. The list never outgrows the log, even if the row claimed a later seq. */
 export function toEvent(row: JsonObject, seq: number): SessionEvent {
   const event = (row.seq === seq ? row : { ...row, seq }) as unknown as SessionEvent
-  const entries = row.sourceEventSeqs as Entry[] | undefined
-  if (!entries?.some(Array.isArray)) return event
+  const entries = row.sourceEventSeqs as unknown[] | undefined
+  return entries?.some(Array.isArray) ? { ...event, sourceEventSeqs: expandSeqList(entries, seq) } : event
+}
+
+/** Spells out the ranges of a sound list, up to `most` seqs. */
+export function expandSeqList(entries: readonly unknown[], most = Infinity): number[] {
   const seqs: number[] = []
-  for (const entry of entries) {
+  for (const entry of entries as Entry[]) {
     if (typeof entry === 'number') seqs.push(entry)
-    else for (let member = entry[0]; member <= entry[1] && seqs.length < seq; member++) seqs.push(member)
+    else for (let member = entry[0]; member <= entry[1] && seqs.length < most; member++) seqs.push(member)
   }
-  return { ...event, sourceEventSeqs: seqs }
+  return seqs
 }
 
 /** The row of an event. In an increasing list, each run of three or more becomes a pair. */

@@ -25,9 +25,7 @@ export function sameJson(a: unknown, b: unknown): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
 }
 
-/** The seq that ends an id such as `interrupted-tool-result-<call>-12`. */
-export function seqAfter(prefix: string, id: unknown): number | undefined {
-  if (typeof id !== 'string' || !id.startsWith(prefix)) return undefined
-  const suffix = id.slice(prefix.length)
-  return /^(0|[1-9]\d*)$/.test(suffix) && Number.isSafeInteger(Number(suffix)) ? Number(suffix) : undefined
+/** Up to v3 DSH looks types up in a plain object, and so takes a name such as `constructor` for a known one. */
+export function isInheritedName(type: string): boolean {
+  return typeof type === 'string' && type in Object.prototype
 }

@@ -1,6 +1,7 @@
-import { referenceCatalog, type Target } from '../../src/releases/reference.ts'
+import { referenceCatalog } from '../../src/releases/reference.ts'
+import { nearestTarget } from '../../src/releases/targets.ts'
 
 /** The event types of a format. v0 has those of v1. */
 export function vocabularyOf(version: number) {
-  return [...referenceCatalog(Math.max(version, 1) as Target).sessionFormatCatalog.parts.eventTypes!]
+  return [...referenceCatalog(nearestTarget(version)).sessionFormatCatalog.parts.eventTypes!]
 }

@@ -2,8 +2,9 @@
 
 import { createHash } from 'node:crypto'
 import { catalogFor } from '../../../src/format/any-catalog.ts'
-import { referenceCatalog, type Target } from '../../../src/releases/reference.ts'
+import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { SessionFormatUnsupportedError, versionRefusal } from '../../../src/persistence/errors.ts'
+import type { Target } from '../../../src/releases/targets.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
 import {
   aroundOpen,

@@ -3,7 +3,7 @@
 import { catalogFor } from '../../format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../format/catalog-api.ts'
 import type { ChildFact } from '../../format/model.ts'
-import { childFactOf, unreadChildFact } from '../../releases/v4/child-facts.ts'
+import { childFactOf, parentOf, unreadChildFact } from '../../releases/v4/child-facts.ts'
 import type { Finding } from '../../report/model.ts'
 import { gateFinding } from '../codes.ts'
 import type { Restoration, Restored } from '../restore.ts'
@@ -18,9 +18,7 @@ export async function withChildren(
   module: CatalogModule,
   restore: (catalog: Catalog) => Promise<Restoration>,
 ): Promise<{ restored: Restored; findings: Finding[] }> {
-  const children = family.filter(
-    ({ header }) => header.origin === 'subagent' && header.parentSession === alone.header.id,
-  )
+  const children = family.filter(({ header }) => parentOf(header) === alone.header.id)
   if (children.length === 0) return { restored: alone, findings: [] }
   const { outcome } = await restore(catalogFor(module, children.map(factOf)))
   if (outcome.verdict === 'restored') return { restored: outcome, findings: [] }

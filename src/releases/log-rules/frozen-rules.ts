@@ -2,12 +2,12 @@
 
 import { isObject, membersOf } from '../../format/json.ts'
 import type { SessionEvent, SessionHeader } from '../../format/model.ts'
-import { DELIVERY, deliveryFault } from '../edge.ts'
+import { DELIVERY, deliveryFault } from '../delivery.ts'
 import type { Dialect } from './relationships/dialect.ts'
 import { Relationships } from './relationships/relationships.ts'
 import { invalidMember } from '../payload-rules/faults.ts'
 import { LogRules } from './log-rules.ts'
-import { member } from '../unchecked.ts'
+import { isInheritedName, member } from '../unchecked.ts'
 
 export abstract class FrozenRules extends LogRules {
   private readonly relationships: Relationships
@@ -35,9 +35,4 @@ export abstract class FrozenRules extends LogRules {
     const fault = member(event.data, 'sessionFormatVersion') === header.version && deliveryFault(event, header, 0)
     if (fault) this.passes.relationships.suspect(fault, (cut) => deliveryFault(event, header, cut) !== undefined)
   }
-}
-
-/** Up to v3 DSH looks types up in a plain object, and so takes a name such as `constructor` for a known one. */
-export function isInheritedName(type: string): boolean {
-  return typeof type === 'string' && type in Object.prototype
 }

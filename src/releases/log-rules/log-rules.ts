@@ -7,7 +7,7 @@ import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
 import type { LogValidator } from '../../format/validator.ts'
 import { describeKind } from '../../format/wording.ts'
 import { formatFault } from '../codes.ts'
-import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../v2/codec.ts'
+import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../seed-marker.ts'
 import { Ledger } from './ledger.ts'
 
 /** DSH's passes, in the order in which their faults rank. A format uses those that it has. */

@@ -1,10 +1,8 @@
-// What the whole-log rules of every format share in the way they refuse.
+// Single faults, for the whole-log rules, which blame each event once.
 
 import type { Fault, KeyPath } from '../../format/refusal.ts'
 import { faultsIn, type Rule } from './rule.ts'
 import { mustBe } from './scalars.ts'
-
-export const MEND_A_COPY = 'Keep the file as it is, and try any correction on a copy.'
 
 /** `expected` completes "must be". */
 export function invalidMember(keyPath: KeyPath, expected: string, value: unknown): Fault {

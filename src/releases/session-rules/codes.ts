@@ -1,7 +1,7 @@
 // Refusals of DSH's Session, and of the stream replay before a successor is published.
 
 import { type CodeTable, faultsOf } from '../../format/codes.ts'
-import { MEND_A_COPY } from '../payload-rules/faults.ts'
+import { MEND_A_COPY } from '../codes.ts'
 
 const STREAM_ADVICE = 'The log can be read, but DSH will not publish its successor, so it cannot be resumed.'
 

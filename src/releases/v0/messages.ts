@@ -19,7 +19,18 @@ import {
 } from '../payload-rules/shapes.ts'
 import { goalChange, route } from './values.ts'
 
-const size: Shape = { width: positive, height: positive }
+/** `toRule` decides whether its objects may have further members. */
+export function imageAttachment(toRule: (shape: Shape) => Rule): Rule {
+  const size: Shape = { width: positive, height: positive }
+  return toRule({
+    attachmentId: name,
+    mediaType: oneOf('image/png', 'image/jpeg', 'image/webp', 'image/gif'),
+    bytes: count,
+    ...size,
+    'name?': string,
+    'originalDimensions?': toRule(size),
+  })
+}
 
 /** A list of blocks, and one block. `otherType` judges the type of a block that is not listed, at any depth. */
 export function contentRules(otherType: Rule, moreTypes: Record<string, Shape> = {}): { block: Rule; content: Rule } {
@@ -29,16 +40,7 @@ export function contentRules(otherType: Rule, moreTypes: Record<string, Shape> =
     {
       text: { text: string },
       reasoning: { text: string },
-      image: {
-        attachment: {
-          attachmentId: name,
-          mediaType: oneOf('image/png', 'image/jpeg', 'image/webp', 'image/gif'),
-          bytes: count,
-          ...size,
-          'name?': string,
-          'originalDimensions?': size,
-        },
-      },
+      image: { attachment: imageAttachment(compile) },
       'tool-call': { id: name, name, arguments: string },
       'tool-result': { toolCallId: name, content, 'isError?': boolean },
       ...moreTypes,

@@ -1,10 +1,8 @@
 // The payloads of v1, as changes to v0's: generation numbers on delivery markers and session references.
 
-import type { JsonObject } from '../../format/model.ts'
-import { DELIVERY } from '../edge.ts'
-import type { Rule } from '../payload-rules/rule.ts'
-import { anything, count, earlier, name, opaque, wholeNumber } from '../payload-rules/scalars.ts'
-import { ALSO, open, type Shape } from '../payload-rules/shapes.ts'
+import { DELIVERY, ownDelivery } from '../delivery.ts'
+import { anything, count, opaque, wholeNumber } from '../payload-rules/scalars.ts'
+import { ALSO, type Shape } from '../payload-rules/shapes.ts'
 import { type Descriptors, descriptorRule } from '../v0/descriptors.ts'
 import { earlyMessages, sessionReference, V0_SOURCES } from '../v0/messages.ts'
 import { type Payloads, payloadsWith } from '../v0/vocabulary.ts'
@@ -15,9 +13,7 @@ export function sourcesOf(version: number): Record<string, Shape> {
 
 /** A marker keeps the numbering of its own generation, so only one of this generation can be checked. */
 export function deliveryOf(version: number): Shape {
-  const own = open({ sessionId: name, throughSeq: earlier })
-  const ifOwn: Rule<JsonObject> = (data, seq) => (data.sessionFormatVersion === version ? own(data, seq) : undefined)
-  return { sessionId: anything, throughSeq: anything, 'sessionFormatVersion?': count, [ALSO]: [ifOwn] }
+  return { sessionId: anything, throughSeq: anything, 'sessionFormatVersion?': count, [ALSO]: [ownDelivery(version)] }
 }
 
 export function v1Payloads(descriptors: Descriptors): Payloads {

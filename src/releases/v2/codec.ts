@@ -2,16 +2,16 @@
 
 import { originOf, portableDecoder } from '../../format/context.ts'
 import { raise } from '../../format/errors.ts'
-import { isObject, membersOf } from '../../format/json.ts'
+import { isObject } from '../../format/json.ts'
 import type { JsonObject, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Codec, Context, Decoder, Encoder, PlacedFault, Recovery } from '../../format/parts.ts'
 import type { Fault, Origin } from '../../format/refusal.ts'
-import { formatFault } from '../codes.ts'
 import { HeaderCodec, type HeaderFormat } from '../header.ts'
 import { RowSequence, unreadableRow } from '../row-sequence.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { anything, integer, object, oneOf, string } from '../payload-rules/scalars.ts'
 import { compile } from '../payload-rules/shapes.ts'
+import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../seed-marker.ts'
 import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 
 /** What a format adds to the framing. */
@@ -33,20 +33,6 @@ export const envelope = compile({
   'sourceEventSeqs?': anything,
   'surfaceOp?': anything,
 })
-
-export function isSeedMarker({ type, data }: SessionEvent): boolean {
-  return type === 'session/end-seed' && membersOf(data).inherited === true
-}
-
-export function unexpectedMarkerFault(): Fault {
-  const message = 'data.inherited marks the end of an inherited part, but the header is not seeded'
-  return formatFault('unexpected-seed-marker', message, ['data', 'inherited'])
-}
-
-export function missingMarkerFault(): Fault {
-  const message = 'the header is seeded, but no session/end-seed event marks the end of the inherited part'
-  return formatFault('missing-seed-marker', message, ['isSeeded'])
-}
 
 export function createFramedCodec(format: FramedFormat): Codec & Encoder {
   const headers = new HeaderCodec(format)

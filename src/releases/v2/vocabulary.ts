@@ -3,10 +3,12 @@
 import { membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import { describeValue } from '../../format/wording.ts'
-import { DELIVERY } from '../edge.ts'
+import { DELIVERY } from '../delivery.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { anything, count, name, object, oneOf, positive, string } from '../payload-rules/scalars.ts'
 import { ALSO, list, open, type Shape, variants } from '../payload-rules/shapes.ts'
+import { repairSeq } from '../repair-ids.ts'
+import { soleItem } from '../unchecked.ts'
 import { type Descriptors, descriptorRule } from '../v0/descriptors.ts'
 import { contentRules, messageRules, V0_SOURCES } from '../v0/messages.ts'
 import { type Payloads, payloadsWith, V0_EVENT_TYPES } from '../v0/vocabulary.ts'
@@ -46,17 +48,9 @@ const attempt: Shape = {
   stream: list((record, seq) => (membersOf(record).type === 'chunk' ? rawRecord : object)(record, seq)),
 }
 
-/** Whether this is the id that DSH gives the result of a call that never started. The number is a seq of any generation. */
-export function isRepairId(id: unknown, callId: unknown): boolean {
-  if (typeof id !== 'string' || typeof callId !== 'string') return false
-  const prefix = `interrupted-tool-result-${callId}-`
-  const seq = id.slice(prefix.length)
-  return id.startsWith(prefix) && /^(0|[1-9]\d*)$/.test(seq) && Number.isSafeInteger(Number(seq))
-}
-
 const repairId: Rule<JsonObject> = ({ error, message }) => {
-  const { id, source: from } = message as { id: string; source: JsonObject }
-  if (membersOf(error).code !== 'TOOL_NOT_STARTED' || isRepairId(id, from.callId)) return undefined
+  const { id, source: from } = message as { id: string; source: { callId: string } }
+  if (membersOf(error).code !== 'TOOL_NOT_STARTED' || repairSeq(id, from.callId) !== undefined) return undefined
   return flaw(
     'invalid-repair-id',
     'must be interrupted-tool-result-<callId>-<seq> for TOOL_NOT_STARTED',
@@ -67,8 +61,7 @@ const repairId: Rule<JsonObject> = ({ error, message }) => {
 
 /** From v3 on, a result that carries `error` must say so in its block. */
 export const errorIsMarked: Rule<JsonObject> = ({ error, message }) => {
-  const blocks = membersOf(message).content
-  const only = membersOf(Array.isArray(blocks) && blocks.length === 1 ? blocks[0] : undefined)
+  const only = membersOf(soleItem(membersOf(message).content))
   if (error === undefined || (only.type === 'tool-result' && only.isError === true)) return undefined
   return flaw('error-on-successful-result', 'needs the content to be one tool-result block with isError true', 'error')
 }

@@ -1,43 +1,43 @@
-// The edge from v2 to v3: auditRule each source event in full, and inserts system messages. It drops and reorders nothing.
+// The edge from v2 to v3: checks each source event in full, and inserts system messages. It drops and reorders nothing.
 
 import { isCount, membersOf } from '../../format/json.ts'
 import type { EventRun, SessionEvent } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
-import { formatFault } from '../codes.ts'
-import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { DELIVERY } from '../delivery.ts'
+import { releasedEdge, unknownTypeFault } from '../edge.ts'
 import { Insertions } from '../insertions.ts'
 import type { Renumber } from '../renumber.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
+import { isSeedMarker } from '../seed-marker.ts'
 import type { Descriptors } from '../v0/descriptors.ts'
 import { type RuleOf, rulesOf } from '../v0/vocabulary.ts'
-import { isSeedMarker } from '../v2/codec.ts'
 import { envelopeOf, LOG_ONLY } from '../v2/envelopes.ts'
 import { V2_SURFACE_TYPES, v2Payloads } from '../v2/vocabulary.ts'
 import { messagesIn, renamedPreset, rewriteEvent } from './rewrite.ts'
 import { SystemPrompt } from './system-prompt.ts'
 
 export function createV2ToV3(descriptors: Descriptors): Migration {
-  const auditRule = rulesOf(v2Payloads(descriptors), (data, type) => ({
+  const eventRule = rulesOf(v2Payloads(descriptors), (data, type) => ({
     ...(V2_SURFACE_TYPES.has(type) ? envelopeOf(type, 'start', 'end') : LOG_ONLY),
     data,
   }))
   return releasedEdge({
     fromVersion: 2,
     headerChanges: renamedPreset,
-    createStage: (input) => new V2ToV3Stage(input, auditRule),
+    createStage: (input) => new V2ToV3Stage(input, eventRule),
   })
 }
 
 class V2ToV3Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number | undefined
-  private readonly auditRule: RuleOf
+  private readonly eventRule: RuleOf
   private readonly prompt: SystemPrompt
   private readonly seqs: Insertions
-  // The audit has refused any reference that is not found.
+  // `check` has refused any reference that is not found.
   private readonly renumber: Renumber = (seq) => (isCount(seq) && this.seqs.newSeqs[seq]) || 0
 
-  constructor(input: StageInput, auditRule: RuleOf) {
-    this.auditRule = auditRule
+  constructor(input: StageInput, eventRule: RuleOf) {
+    this.eventRule = eventRule
     this.prompt = new SystemPrompt(input.sourceHeader.id)
     this.seqs = new Insertions(input)
     this.headerInheritedEventCount = this.seqs.announcedCut
@@ -45,10 +45,10 @@ class V2ToV3Stage implements Stage<Context> {
 
   transformEvent(event: SessionEvent, context: Context): void {
     const { prompt, seqs } = this
-    this.audit(event, context)
+    this.check(event, context)
     if (event.type === 'request/header') this.insert(prompt.beforeRequest(event, seqs.nextSeq, context), context)
     else if (V2_SURFACE_TYPES.has(event.type)) prompt.checkSurfaceEvent(event, context)
-    else if (event.type === DELIVERY) this.observeDelivery(event, context)
+    else if (event.type === DELIVERY) seqs.observeDelivery(event, context)
     else if (isSeedMarker(event)) seqs.observeMarker(event, context)
     context.emitEvent(rewriteEvent(event, seqs.place(), this.renumber))
     this.insert(prompt.afterEvent(event, seqs.nextSeq, context), context)
@@ -62,9 +62,9 @@ class V2ToV3Stage implements Stage<Context> {
     return this.seqs.finish(context)
   }
 
-  private audit(event: SessionEvent, context: Context): void {
+  private check(event: SessionEvent, context: Context): void {
     this.seqs.checkDense(event, context)
-    const rule = this.auditRule(event.type)
+    const rule = this.eventRule(event.type)
     refuseAll(rule ? faultsIn(rule, event, event.seq) : [unknownTypeFault(event.type, 2)], context)
     for (const message of messagesIn(event)) this.prompt.checkStoredId(membersOf(message).id, context)
   }
@@ -73,13 +73,5 @@ class V2ToV3Stage implements Stage<Context> {
     if (!message) return
     this.seqs.insert()
     context.emitEvent(message)
-  }
-
-  private observeDelivery(event: SessionEvent, context: Context): void {
-    const { sessionFormatVersion } = membersOf(event.data)
-    if (sessionFormatVersion === 2) this.seqs.observeDelivery(event, context)
-    if (sessionFormatVersion !== 3) return
-    const message = 'data.sessionFormatVersion is 3 in a log that is not yet v3'
-    context.refuse(formatFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
   }
 }

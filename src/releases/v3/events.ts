@@ -8,6 +8,7 @@ import { formatFault } from '../codes.ts'
 import { faultsIn, flaw, type Rule } from '../payload-rules/rule.ts'
 import { anything, name, oneOf, positive } from '../payload-rules/scalars.ts'
 import { ALSO, compile, open, variants } from '../payload-rules/shapes.ts'
+import { isInheritedName } from '../unchecked.ts'
 import { contentRules, V0_SOURCES } from '../v0/messages.ts'
 import { envelopeOf, LOG_ONLY } from '../v2/envelopes.ts'
 import { errorIsMarked, V2_EVENT_TYPES, V2_SURFACE_TYPES } from '../v2/vocabulary.ts'
@@ -97,9 +98,7 @@ const opaqueEvent = compile({ ...LOG_ONLY, 'sourceEventSeqs?': anything, 'surfac
 /** Whether an event is in v3's canonical form. `knownTypes` adds to the types that may not join the surface. */
 export function v3CanonicalFaults(event: SessionEvent, knownTypes?: ReadonlySet<string>): Fault[] | undefined {
   const { type, seq } = event
-  // DSH looks types up in a plain object, so it takes a name such as `constructor` for a known one.
-  const isKnown =
-    CODEC_TYPES.has(type) || type in Object.prototype || (knownTypes?.has(type) && !RENAMED_TYPES.has(type))
+  const isKnown = CODEC_TYPES.has(type) || isInheritedName(type) || (knownTypes?.has(type) && !RENAMED_TYPES.has(type))
   const envelope = SURFACE.get(type) ?? (isKnown ? logOnly : opaqueEvent)
   return faultsIn(envelope, event, seq) ?? faultsIn(PAYLOADS.get(type) ?? anything, event.data, seq, ['data'])
 }

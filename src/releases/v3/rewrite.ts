@@ -6,7 +6,7 @@ import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 import { emptyMembersOf, RENAMED_TYPES } from './events.ts'
 
 /** The member of a payload that holds a list of messages. */
-const MESSAGE_LISTS = new Map([
+export const MESSAGE_LISTS: ReadonlyMap<string, string> = new Map([
   ['agent/inbox/spliced', 'inserted'],
   ['session/title-llm-request', 'messages'],
 ])

@@ -10,6 +10,11 @@ import { v4Fault } from './codes.ts'
 
 const LAYER = { stage: 'v3-to-v4' }
 
+/** The session of which this one is a direct child. A fork is nobody's child. */
+export function parentOf({ origin, parentSession }: SessionHeader): string | undefined {
+  return origin === 'subagent' ? parentSession : undefined
+}
+
 /** Takes the final events of a child's log one at a time, as the sink of a scan does. */
 export class ChildFactCollector {
   private readonly descriptors: SessionEvent[] = []
@@ -23,7 +28,7 @@ export class ChildFactCollector {
 
   /** Throws for a session that is not a subagent with a parent, or whose one descriptor is invalid. */
   finish({ header, inheritedEventCount }: Omit<Artifact, 'events'>): ChildFact {
-    if (header.origin !== 'subagent' || header.parentSession === undefined) {
+    if (parentOf(header) === undefined) {
       raise(v4Fault('invalid-child-fact', `session ${quoteName(header.id)} is not a subagent with a parent`), LAYER)
     }
     const own = this.descriptors.filter(({ seq }) => seq >= inheritedEventCount)

@@ -1,7 +1,7 @@
 // Refusals of format v4 and of the edge that leads to it.
 
 import { type CodeTable, faultsOf } from '../../format/codes.ts'
-import { MEND_A_COPY } from '../payload-rules/faults.ts'
+import { MEND_A_COPY } from '../codes.ts'
 
 const OLDER_SHAPE = `The data is intact. A plugin or tool written for an older format probably wrote it. ${MEND_A_COPY}`
 

@@ -1,21 +1,19 @@
-// The edge from v3 to v4. It audits nothing that it does not rewrite: its output is left to the rules of v4.
+// The edge from v3 to v4. It checks nothing that it does not rewrite: its output is left to the rules of v4.
 
 import { raise } from '../../format/errors.ts'
 import { isObject } from '../../format/json.ts'
 import type { ChildFact, EventRun, SessionEvent } from '../../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../../format/parts.ts'
-import { member } from '../unchecked.ts'
-import { formatFault } from '../codes.ts'
-import { DELIVERY, releasedEdge, unknownTypeFault } from '../edge.ts'
+import { isSeedMarker } from '../seed-marker.ts'
+import { releasedEdge, unknownTypeFault } from '../edge.ts'
 import { Insertions } from '../insertions.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
-import { isSeedMarker } from '../v2/codec.ts'
 import { OpenTurn } from '../v2/open-turn.ts'
 import { V3_EVENT_TYPES } from '../v3/events.ts'
 import { completeEntries, type StoredEntry } from './child-completion.ts'
 import { isChildFact } from './child-facts.ts'
 import { v4Fault } from './codes.ts'
-import { deliveryPayload } from './delivery.ts'
+import { DELIVERY, deliveryPayload } from '../delivery.ts'
 import type { V4Dialect } from './dialect.ts'
 import { namespaceContent } from './rewrite-content.ts'
 import { moveEvent } from './rewrite-references.ts'
@@ -91,11 +89,7 @@ class V3ToV4Stage implements Stage<Context> {
 
   private observeDelivery(event: SessionEvent, context: Context): void {
     if (refuseAll(faultsIn(delivery, event.data, event.seq, ['data']), context)) return
-    const version = member(event.data, 'sessionFormatVersion')
-    if (version === 3) this.seqs.observeDelivery(event, context)
-    if (version !== 4) return
-    const message = 'data.sessionFormatVersion is 4 in a log that is not yet v4'
-    context.refuse(formatFault('delivery-claims-target', message, ['data', 'sessionFormatVersion']))
+    this.seqs.observeDelivery(event, context)
   }
 
   private rewrite(source: SessionEvent, seq: number, context: Context): SessionEvent {

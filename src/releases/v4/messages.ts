@@ -6,6 +6,7 @@ import { member } from '../unchecked.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { anything, array, boolean, count, name, oneOf, positive, string } from '../payload-rules/scalars.ts'
 import { agree, ALSO, list, open } from '../payload-rules/shapes.ts'
+import { imageAttachment } from '../v0/messages.ts'
 
 /** A block of a type that is not listed needs only to satisfy `otherwise`. */
 function blockRule(shapes: Record<string, Rule>, otherwise: Rule): Rule {
@@ -13,23 +14,12 @@ function blockRule(shapes: Record<string, Rule>, otherwise: Rule): Rule {
   return (block, seq) => (rules.get(membersOf(block).type) ?? otherwise)(block, seq)
 }
 
-const size = { width: positive, height: positive }
-
 const systemBlock = blockRule(
   {
     text: open({ text: string }),
     reasoning: open({ text: string }),
     'tool-call': open({ id: name, name, arguments: string }),
-    image: open({
-      attachment: open({
-        attachmentId: name,
-        mediaType: oneOf('image/png', 'image/jpeg', 'image/webp', 'image/gif'),
-        bytes: count,
-        ...size,
-        'name?': string,
-        'originalDimensions?': open(size),
-      }),
-    }),
+    image: open({ attachment: imageAttachment(open) }),
   },
   open({ type: name }),
 )

@@ -5,7 +5,8 @@ import type { JsonObject, SessionEvent } from '../../format/model.ts'
 import type { Fault, KeyPath } from '../../format/refusal.ts'
 import { formatKeyPath, quoteName } from '../../format/wording.ts'
 import { firstFault } from '../payload-rules/faults.ts'
-import { member, seqAfter, soleItem } from '../unchecked.ts'
+import { FORK_RESULT, forkResultSeq } from '../repair-ids.ts'
+import { member, soleItem } from '../unchecked.ts'
 import { formatFault } from '../codes.ts'
 import { object, oneOf } from '../payload-rules/scalars.ts'
 import { open } from '../payload-rules/shapes.ts'
@@ -99,13 +100,11 @@ function deferredToolFault({ header }: JsonObject): Fault | undefined {
   return index < 0 ? undefined : firstFault(deferred, tools[index], 0, ['data', 'header', 'tools', index])
 }
 
-const FORK_RESULT = 'forked-tool-result-'
-
 /** The result that a fork writes for a call that never started has its own seq in its id, and a replacement cites it. */
 function forkResultFault({ seq, surfaceOp, sourceEventSeqs }: Row, { error, message }: JsonObject): Fault | undefined {
   const { id, toolCallId, content } = message as { id: string; toolCallId: string; content: unknown }
   if (member(error, 'code') !== 'TOOL_NOT_STARTED' || !id.startsWith(FORK_RESULT)) return undefined
-  const named = seqAfter(`${FORK_RESULT}${toolCallId}-`, id) ?? NaN
+  const named = forkResultSeq(id, toolCallId) ?? NaN
   const isPlaced =
     member(surfaceOp, 'op') === 'replace'
       ? typeof seq === 'number' && named < seq && soleItem(sourceEventSeqs) === named

@@ -5,6 +5,7 @@ import type { JsonObject } from '../../format/model.ts'
 import type { Fault, KeyPath } from '../../format/refusal.ts'
 import { invalidMember } from '../payload-rules/faults.ts'
 import { member } from '../unchecked.ts'
+import { MESSAGE_LISTS } from '../v3/rewrite.ts'
 
 /** A value in a row. It may have any shape. */
 export interface Slot {
@@ -13,10 +14,6 @@ export interface Slot {
 }
 
 const SINGLE_MESSAGE = new Set(['system/message', 'developer/message', 'assistant/message', 'tool/result'])
-const MESSAGE_LISTS = new Map([
-  ['agent/inbox/spliced', 'inserted'],
-  ['session/title-llm-request', 'messages'],
-])
 const NONE: readonly Slot[] = []
 
 /** A queued team message is not among these. */

@@ -4,10 +4,9 @@ import { win32 } from 'node:path'
 import { membersOf } from '../../format/json.ts'
 import type { LoadedCatalog } from '../../loading/catalogs.ts'
 import { createPolicy, type Policy } from '../../opening/policy.ts'
-import { referenceCatalog, type Target } from '../../releases/reference.ts'
+import { referenceCatalog } from '../../releases/reference.ts'
+import { nearestTarget } from '../../releases/targets.ts'
 import type { Limits } from '../../storage/limits.ts'
-
-const LAST_REFERENCE_VERSION = 4
 
 export interface Policies {
   deciding: Policy
@@ -18,7 +17,7 @@ export interface Policies {
 export function policiesFor({ module, catalog }: LoadedCatalog, limits: Partial<Limits> | undefined): Policies {
   const deciding = { ...createPolicy(module, limits), presentHeader }
   if (catalog.createScan) return { deciding, explaining: deciding }
-  const target = Math.min(Math.max(catalog.currentVersion, 1), LAST_REFERENCE_VERSION) as Target
+  const target = nearestTarget(catalog.currentVersion)
   return { deciding, explaining: { ...createPolicy(referenceCatalog(target), limits), presentHeader } }
 }
 

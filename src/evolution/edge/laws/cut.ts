@@ -2,7 +2,7 @@
 
 import { isCount } from '../../../format/json.ts'
 import { describeKind } from '../../../format/wording.ts'
-import { isSeedMarker } from '../../../releases/v2/codec.ts'
+import { isSeedMarker } from '../../../releases/seed-marker.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import type { Arrival, Migrated } from '../trial/drive.ts'
 import type { Lineage } from '../trial/lineage.ts'

@@ -7,9 +7,10 @@ import { refusalOf } from '../../../format/errors.ts'
 import { membersOf } from '../../../format/json.ts'
 import type { CatalogParts } from '../../../format/parts.ts'
 import { createRestorer } from '../../../format/restorer.ts'
-import { DELIVERY } from '../../../releases/edge.ts'
+import { DELIVERY } from '../../../releases/delivery.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
 import { groupBy } from '../../../common/collections.ts'
+import { nearestTarget } from '../../../releases/targets.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { decodeArtifact } from '../trial/drive.ts'
 import { refusedFixtures } from '../trial/history.ts'
@@ -54,7 +55,7 @@ export async function sourceRefusalLaws(subject: EdgeSubject): Promise<Law[]> {
  */
 function faultyAtSource({ from, below }: EdgeSubject, log: Log): Log | undefined {
   const version = Math.min(from, 4)
-  const reference = catalogFor(referenceCatalog(Math.max(version, 1) as 1 | 2 | 3 | 4), [])
+  const reference = catalogFor(referenceCatalog(nearestTarget(version)), [])
   const { error } = attempt(() => restoreWith(reference, log, 'current'))
   if (versionOf(log) > version || refusalOf(error)?.stage !== `v${version}`) return undefined
   const released =

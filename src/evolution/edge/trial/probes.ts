@@ -2,7 +2,7 @@
 
 import type { JsonObject } from '../../../format/model.ts'
 import { type Story, writeStory } from '../../../generators/index.ts'
-import { DELIVERY } from '../../../releases/edge.ts'
+import { DELIVERY } from '../../../releases/delivery.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { atSource } from './history.ts'

@@ -1,7 +1,7 @@
 // Refusals of the rules that relate events to each other.
 
 import { type CodeEntry, type CodeTable, faultsOf } from '../../../format/codes.ts'
-import { MEND_A_COPY } from '../../payload-rules/faults.ts'
+import { MEND_A_COPY } from '../../codes.ts'
 
 function relational(meaning: string, cause: string): CodeEntry {
   return { meaning, hint: `${cause} The messages are intact. ${MEND_A_COPY}`, relational: true }

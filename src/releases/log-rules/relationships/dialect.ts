@@ -1,7 +1,8 @@
 // How the relationship rules differ between formats. Each is written as its differences from the one before.
 
 import { isObject } from '../../../format/json.ts'
-import { member, seqAfter, soleItem } from '../../unchecked.ts'
+import { forkResultSeq, repairSeq } from '../../repair-ids.ts'
+import { member, soleItem } from '../../unchecked.ts'
 import { CHECKED, type Strictness, UNCHECKED } from './strictness.ts'
 
 export interface Dialect {
@@ -39,8 +40,7 @@ function hasRepairContent(result: unknown): boolean {
   return member(result, 'isError') === true && member(block, 'type') === 'text' && member(block, 'text') === REPAIR_TEXT
 }
 
-const repairSeq = (message: unknown, callId: string): number | undefined =>
-  seqAfter(`interrupted-tool-result-${callId}-`, member(message, 'id'))
+const idOf = (message: unknown): unknown => member(message, 'id')
 const wrapsRepair = (message: unknown): boolean => hasRepairContent(member(member(message, 'content'), 0))
 
 export const V2_RELATIONSHIPS: Dialect = {
@@ -55,7 +55,7 @@ export const V2_RELATIONSHIPS: Dialect = {
   checkpointTypes: new Set(['user/message']),
   isCitableContent: (content) => Array.isArray(content) && !content.includes(null),
   isToolError: (error) => error === undefined || isObject(error),
-  isRepair: (message, callId, seq) => repairSeq(message, callId) === seq && wrapsRepair(message),
+  isRepair: (message, callId, seq) => repairSeq(idOf(message), callId) === seq && wrapsRepair(message),
 }
 
 export const V3_RELATIONSHIPS: Dialect = {
@@ -64,7 +64,7 @@ export const V3_RELATIONSHIPS: Dialect = {
   spanKeys: ['startSeq', 'endSeq'],
   dispatchTypes: ['tool/ptc-dispatch-start', 'tool/ptc-dispatch'],
   checkpointTypes: new Set(['user/message', 'system/message']),
-  isRepair: (message, callId) => repairSeq(message, callId) !== undefined && wrapsRepair(message),
+  isRepair: (message, callId) => repairSeq(idOf(message), callId) !== undefined && wrapsRepair(message),
 }
 
 export const V4_RELATIONSHIPS: Dialect = {
@@ -79,6 +79,6 @@ export const V4_RELATIONSHIPS: Dialect = {
   isCitableContent: () => true,
   isToolError: () => true,
   isRepair: (message, callId) =>
-    seqAfter(`forked-tool-result-${callId}-`, member(message, 'id')) !== undefined ||
-    (repairSeq(message, callId) !== undefined && hasRepairContent(message)),
+    forkResultSeq(idOf(message), callId) !== undefined ||
+    (repairSeq(idOf(message), callId) !== undefined && hasRepairContent(message)),
 }
