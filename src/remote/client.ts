@@ -5,9 +5,9 @@ import { isLosslessJson } from '../format/json.ts'
 import { skip } from '../harness/verdict.ts'
 import type { Mounted } from '../persistence/adapter.ts'
 import type { CallOptions, SessionHandle, SessionPersistence } from '../persistence/api.ts'
+import { answers } from './answers.ts'
 import type { Connection } from './connection.ts'
 import type { Answer, Cancellable, Methods, Opened, Params, Token } from './protocol.ts'
-import { answers } from './answers.ts'
 
 export interface RemoteInstance extends Mounted {
   connection: Connection

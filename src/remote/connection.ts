@@ -1,4 +1,4 @@
-// A child process that answers JSON-RPC, watched for the three ways it can let us down: dying, hanging and rubbish.
+// A child process that answers JSON-RPC, and is ended with an account of why if it dies, hangs or breaks the protocol.
 
 import type { Socket } from 'node:net'
 import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
@@ -8,15 +8,13 @@ import { killTree } from './kill-tree.ts'
 import { type Command, launch } from './launch.ts'
 import { onLines } from './lines.ts'
 
-export interface RemoteOptions extends Command {
+interface RemoteOptions extends Command {
   /** How long one request may stay unanswered. */
   timeoutMs?: number
-  /** Told once when the process dies, hangs or breaks the protocol. `kill` does not count. */
-  onBroken?: (error: RemoteProcessError) => void
 }
 
 /** The process failed, as opposed to the provider in it refusing a call. */
-export class RemoteProcessError extends Error {
+class RemoteProcessError extends Error {
   override name = 'RemoteProcessError'
 }
 
@@ -38,7 +36,7 @@ const response = z.union([
 /** An idle connection does not keep this process alive, and the child does not outlive it. */
 export class Connection {
   /** Settles once the process is gone and its output has been read. */
-  readonly exited: Promise<void>
+  readonly #exited: Promise<void>
   readonly #options: RemoteOptions
   readonly #child
   readonly #client = new JSONRPCClient((message) => void this.#child.stdin.write(`${JSON.stringify(message)}\n`))
@@ -46,14 +44,15 @@ export class Connection {
   readonly #awaited = new Map<number, string>()
   #lastId = 0
   #stderr = ''
-  #ending?: { problem: string; deliberate: boolean }
+  /** Why the process ended, or is being ended. */
+  #problem?: string
   #failure?: RemoteProcessError
 
   constructor(options: RemoteOptions) {
     const child = launch(options)
     this.#options = options
     this.#child = child
-    this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.#reportEnd())
+    this.#exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.#reportEnd())
     child.on('error', (error) => this.#end(`could not be started: ${error.message}`))
     child.on('exit', (status, signal) => this.#end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
     // A write to a dead child fails with EPIPE; its exit says more.
@@ -68,11 +67,11 @@ export class Connection {
 
   /** False from the moment the process is known to be of no more use. */
   get usable(): boolean {
-    return this.#ending === undefined
+    return this.#problem === undefined
   }
 
   /** Rejects with the provider's own error, or with a `RemoteProcessError`. `signal` only serves to decode an abort. */
-  async request(method: string, params: object = {}, signal?: AbortSignal): Promise<unknown> {
+  async request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
     if (!this.usable) return this.#rejectOnceGone()
     const { timeoutMs = FOREVER_MS } = this.#options
     const id = ++this.#lastId
@@ -98,8 +97,8 @@ export class Connection {
 
   /** SIGKILL, with no chance to clean up. Resolves once the process is gone. */
   kill(): Promise<void> {
-    this.#end('was killed', true)
-    return this.exited
+    this.#end('was killed')
+    return this.#exited
   }
 
   #receive(line: string): void {
@@ -109,27 +108,26 @@ export class Connection {
     this.#end(`printed ${excerpt}, which is not the JSON-RPC response to an open request (logs go to standard error)`)
   }
 
-  #end(problem: string, deliberate = false): void {
-    if (this.#ending) return
-    this.#ending = { problem, deliberate }
+  #end(problem: string): void {
+    if (!this.usable) return
+    this.#problem = problem
     for (const resource of this.#resources()) resource.ref()
     killTree(this.#child)
   }
 
   #reportEnd(): void {
-    const { command, args = [], onBroken } = this.#options
+    const { command, args = [] } = this.#options
     const awaited = [...new Set(this.#awaited.values())].map((method) => `"${method}"`).join(', ')
     const stderr = this.#stderr.trim()
     this.#failure = new RemoteProcessError(
-      `\`${[command, ...args].join(' ')}\` ${this.#ending!.problem}.${awaited && ` Unanswered: ${awaited}.`} ` +
+      `\`${[command, ...args].join(' ')}\` ${this.#problem}.${awaited && ` Unanswered: ${awaited}.`} ` +
         (stderr ? `Its standard error:\n${stderr}` : 'Its standard error is empty.'),
     )
-    if (!this.#ending!.deliberate) onBroken?.(this.#failure)
     this.#client.rejectAllPendingRequests(this.#failure.message)
   }
 
   async #rejectOnceGone(): Promise<never> {
-    await this.exited
+    await this.#exited
     throw this.#failure
   }
 

@@ -8,7 +8,6 @@ export interface Command {
   /** Without them, `command` is a line for the shell. */
   args?: readonly string[]
   cwd?: string
-  env?: NodeJS.ProcessEnv
 }
 
 /**
@@ -17,9 +16,9 @@ export interface Command {
  */
 const WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; '
 
-export function launch({ command, args, cwd, env }: Command): ChildProcessWithoutNullStreams {
+export function launch({ command, args, cwd }: Command): ChildProcessWithoutNullStreams {
   const posix = process.platform !== 'win32'
-  const options = { cwd, env, detached: posix, shell: !args }
+  const options = { cwd, detached: posix, shell: !args }
   const child =
     posix && !args
       ? spawn(WATCHDOG + command, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })

@@ -2,8 +2,16 @@
 
 import type { Adapter, LiveSession, Mounted } from '../persistence/adapter.ts'
 import { type CallOptions, eventsOf, type SessionHandle } from '../persistence/api.ts'
-import type { Answer, Cancellable, Methods, Opened, Params, Token } from './protocol.ts'
-import { HOOKS, PROTOCOL_VERSION } from './protocol.ts'
+import {
+  type Answer,
+  type Cancellable,
+  HOOKS,
+  type Methods,
+  type Opened,
+  type Params,
+  PROTOCOL_VERSION,
+  type Token,
+} from './protocol.ts'
 
 type Handlers = { [Method in keyof Methods]: (params: Params<Method>) => Answer<Method> | Promise<Answer<Method>> }
 

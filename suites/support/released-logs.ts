@@ -13,7 +13,7 @@ export const CWD = '/srv/app'
 /** Overrides for a sample header. A member set to `undefined` is left out. */
 export type Members = Partial<SessionHeader>
 
-export function releasedHeader(version: number, members: Members): SessionHeader {
+function releasedHeader(version: number, members: Members): SessionHeader {
   const defaults = { version, id: ID, createdAt: 1_700_000_000_000, cwd: CWD, isSeeded: false, delegationDepth: 0 }
   return withMembers(defaults, members)
 }
