@@ -1,9 +1,9 @@
 // Turns a Cordis plugin into an adapter. Nothing here imports Cordis: the user hands over their own copy.
 
 import { join } from 'node:path'
-import { skip } from '../src/harness/verdict.ts'
 import type { Adapter, Compression, LiveSession, Mounted } from '../src/persistence/adapter.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
+import { skip } from '../src/report/skip.ts'
 
 interface Fiber {
   /** The services that the plugin waits for, by name. */

@@ -2,8 +2,8 @@
 
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { skip } from '../src/harness/verdict.ts'
 import type { StoredLog } from '../src/persistence/adapter.ts'
+import { skip } from '../src/report/skip.ts'
 import { toLines } from '../src/storage/encode.ts'
 import { CORRUPT, refuses, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from './support/expect.ts'
 import { migratedVersions, oldLog } from './support/history.ts'
@@ -11,7 +11,17 @@ import { plant, plantFile, plantText } from './support/planting.ts'
 import { ID, migrate } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, load, loadFresh, mountStored, store } from './support/sessions.ts'
-import { type Draft, endOfSeed, foreignEvent, fork, numbered, requestHeader, type Story, turn, userMessage } from './support/stories.ts'
+import {
+  type Draft,
+  endOfSeed,
+  foreignEvent,
+  fork,
+  numbered,
+  requestHeader,
+  type Story,
+  turn,
+  userMessage,
+} from './support/stories.ts'
 
 const REQUIRED_UNKNOWN = foreignEvent({}, {})
 
@@ -57,7 +67,8 @@ export const validation: Check[] = [
       const { turnAfter } = await samplesFor(context)
       const provider = await mountStored(context, turnAfter([], REQUIRED_UNKNOWN))
       const first = await rejectionOf(provider.open(ID, 'write'))
-      if (!first) skip('not-applicable', 'the provider opens a log with an unknown type, so there is no refusal to retry')
+      if (!first)
+        skip('not-applicable', 'the provider opens a log with an unknown type, so there is no refusal to retry')
 
       const hint = 'Release the claim, and any lease, on every path by which open rejects.'
       await refuses(provider.open(ID, 'write'), String(first.name), hint)
@@ -102,7 +113,8 @@ export const validation: Check[] = [
     async run(context) {
       const versions = (await migratedVersions(context)).filter((version) => version < 3)
       const logs = versions.map((version) => oldLog(version, () => turn(1, foreignEvent({})), { id: `v${version}` }))
-      const hint = 'Pass every stored row to the catalog. Its early edges cannot renumber an event that they do not know.'
+      const hint =
+        'Pass every stored row to the catalog. Its early edges cannot renumber an event that they do not know.'
       await refusesEach(context, logs, hint)
     },
   }),
@@ -136,7 +148,8 @@ export const validation: Check[] = [
       const log = (await samplesFor(context)).currentLog(forkOfFork)
       await plantFile(context, log)
 
-      const hint = "A fork of a fork also holds its parent's marker. Take the last session/end-seed with inherited: true."
+      const hint =
+        "A fork of a fork also holds its parent's marker. Take the last session/end-seed with inherited: true."
       sameLog(await succeeds(loadFresh(context, ID), hint), log.restored, hint)
     },
   }),

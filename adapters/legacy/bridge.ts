@@ -2,7 +2,6 @@
 // check as not applicable instead: a pass must be the provider's.
 
 import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import { skip } from '../../src/harness/verdict.ts'
 import type {
   Access,
   CallOptions,
@@ -11,6 +10,7 @@ import type {
   SessionPersistence,
   SessionSnapshot,
 } from '../../src/persistence/api.ts'
+import { skip } from '../../src/report/skip.ts'
 import { classified, fromLegacyHeader, type LegacyHeader, type LegacyPersistence } from './api.ts'
 
 function lacks(feature: string): never {

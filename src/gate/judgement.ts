@@ -1,6 +1,7 @@
 // What was found about one fixture, and the result that it makes.
 
 import type { Details, Finding, Result } from '../report/model.ts'
+import { hasError } from '../report/results.ts'
 import type { Failure } from './restore.ts'
 
 export interface Judgement {
@@ -16,8 +17,4 @@ export function resultOf(id: string, { findings, details }: Judgement): Result {
 
 export function failed({ verdict, finding }: Failure): Judgement {
   return { findings: [finding], details: { verdict } }
-}
-
-export function hasError(findings: readonly Finding[]): boolean {
-  return findings.some(({ severity }) => severity === 'error')
 }

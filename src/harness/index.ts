@@ -1,6 +1,5 @@
 export type { ListOptions, RunOptions } from './run.ts'
 export type { AdapterName, AdapterSource } from './source.ts'
-export { skip } from './verdict.ts'
 
 export const runSuites: typeof import('./run.ts').runSuites = async (...args) =>
   (await import('./run.ts')).runSuites(...args)

@@ -3,6 +3,7 @@
 import type { Adapter, Compression } from '../persistence/adapter.ts'
 import type { PublicationPolicy } from '../persistence/api.ts'
 import type { Result, SkipReason } from '../report/model.ts'
+import { skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'
 import type { Check, Need } from './check.ts'
 
@@ -36,12 +37,15 @@ export function policyOf(adapter: Adapter): PublicationPolicy {
   return adapter.publishes ?? 'on-write-open'
 }
 
-export function skippedResult({ id, title, rules }: Check, { why, reason, hooks, declared }: Skip): Result {
-  const details = { rules, why, ...(hooks && { hooks }), ...(declared && { declared }) }
-  const finding = declared
-    ? ({ severity: 'warning', code: 'skipped-by-adapter', message: reason } as const)
-    : ({ severity: 'note', code: why, message: reason } as const)
-  return { id, title, status: 'skipped', findings: [finding], details }
+export function skippedCheck(check: Check, { why, reason, hooks, declared }: Skip): Result {
+  const result = skippedResult(check, why, reason, {
+    rules: check.rules,
+    ...(hooks && { hooks }),
+    ...(declared && { declared }),
+  })
+  return declared
+    ? { ...result, findings: [{ severity: 'warning', code: 'skipped-by-adapter', message: reason }] }
+    : result
 }
 
 function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undefined)[] {

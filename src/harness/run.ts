@@ -1,10 +1,10 @@
 // The jobs behind `run` and `list`.
 
-import type { JobOptions } from '../report/job.ts'
+import { DEFAULT_SEED, type JobOptions } from '../report/job.ts'
 import { createReport, type Report } from '../report/model.ts'
 import { select } from '../report/selection.ts'
 import { requireZstd } from '../storage/zstd.ts'
-import { DEFAULT_SEED, Runner, type RunnerOptions } from './runner.ts'
+import { Runner, type RunnerOptions } from './runner.ts'
 
 export interface RunOptions extends JobOptions, RunnerOptions {}
 

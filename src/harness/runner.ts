@@ -4,7 +4,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
 import { availableParallelism, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
-import { CannotRunError, type JobOptions } from '../report/job.ts'
+import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../report/job.ts'
 import type { Finding, Result } from '../report/model.ts'
 import type { RunSettings } from './execution/execution.ts'
 import { ISOLATION, type Plan } from './pool/messages.ts'
@@ -14,7 +14,6 @@ import { type AdapterName, type AdapterSource, resolveSource } from './source.ts
 
 const DEFAULT_TIMEOUT_MS = 30_000
 const DEFAULT_SETUP_TIMEOUT_MS = 120_000
-export const DEFAULT_SEED = 1
 
 export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'> {
   /** Defaults to `reference`. */

@@ -1,8 +1,10 @@
 // The shapes that a port's answers must have before a check can judge them. What they hold is for the checks.
 
 import { z } from 'zod'
+import { adapterSchema } from '../persistence/adapter-schema.ts'
 import { HOOKS, type Methods, PROTOCOL_VERSION } from './protocol.ts'
 
+const { publishes, files, writers } = adapterSchema.shape
 const token = z.union([z.string(), z.number()], 'expected a string or a number')
 const object = z.looseObject({})
 const opened = z.object({ handle: token, header: object })
@@ -13,11 +15,9 @@ export const answers: Partial<Record<keyof Methods, z.ZodType>> = {
     protocol: z.literal(PROTOCOL_VERSION),
     name: z.string(),
     formatVersion: z.int().nonnegative(),
-    publishes: z.enum(['on-write-open', 'on-any-open']).optional(),
-    files: z.object({ compressions: z.enum(['none', 'zstd']).array().min(1) }).optional(),
-    writers: z
-      .object({ exclusion: z.enum(['instance', 'cross-process']), takeoverMs: z.number().optional() })
-      .optional(),
+    publishes,
+    files: files.unwrap().pick({ compressions: true }).optional(),
+    writers,
     hooks: z.enum(HOOKS).array().optional(),
   }),
   createStorage: z.object({ storage: z.json(), root: z.string().optional() }),

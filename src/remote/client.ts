@@ -2,9 +2,9 @@
 
 import { z } from 'zod'
 import { isLosslessJson } from '../format/json.ts'
-import { skip } from '../harness/verdict.ts'
 import type { Mounted } from '../persistence/adapter.ts'
 import type { CallOptions, SessionHandle, SessionPersistence } from '../persistence/api.ts'
+import { skip } from '../report/skip.ts'
 import { answers } from './answers.ts'
 import type { Connection } from './connection.ts'
 import type { Answer, Cancellable, Methods, Opened, Params, Token } from './protocol.ts'

@@ -1,5 +1,7 @@
 // What every job takes, and how one says that it could not run.
 
+export const DEFAULT_SEED = 1
+
 export interface JobOptions {
   /** Relative paths and the user's packages are resolved from here. Defaults to the working directory. */
   cwd?: string

@@ -3,10 +3,19 @@
 import { existsSync } from 'node:fs'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { skip } from '../../src/harness/verdict.ts'
 import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
+import { skip } from '../../src/report/skip.ts'
 import { AWKWARD_IDS } from '../support/awkward.ts'
-import { ALREADY_EXISTS, ALREADY_OWNED, CLOSED, NOT_FOUND, READ_ONLY, refuses, same, succeeds } from '../support/expect.ts'
+import {
+  ALREADY_EXISTS,
+  ALREADY_OWNED,
+  CLOSED,
+  NOT_FOUND,
+  READ_ONLY,
+  refuses,
+  same,
+  succeeds,
+} from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -35,7 +44,12 @@ export const identity: Check[] = [
       const provider = await context.mount()
       await store(provider, header(), turn(1))
 
-      same('snapshot', await provider.stat('absent'), undefined, 'Resolve stat to undefined, not null, for an absent id.')
+      same(
+        'snapshot',
+        await provider.stat('absent'),
+        undefined,
+        'Resolve stat to undefined, not null, for an absent id.',
+      )
       for (const access of ACCESSES) {
         await refuses(provider.open('absent', access), NOT_FOUND, 'Only create makes a session. Open must not.')
       }

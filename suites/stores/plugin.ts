@@ -3,10 +3,11 @@
 import { dirname } from 'node:path'
 import { check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { fail, skip } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/verdict.ts'
 import { importModule, type ModuleExports } from '../../src/loading/modules.ts'
 import { findInstalledPackage } from '../../src/loading/packages.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'
+import { skip } from '../../src/report/skip.ts'
 import {
   ALREADY_EXISTS,
   ALREADY_OWNED,

@@ -3,8 +3,8 @@
 import type { Artifact } from '../../src/format/model.ts'
 import { check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { skip } from '../../src/harness/verdict.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
+import { skip } from '../../src/report/skip.ts'
 import {
   ALREADY_EXISTS,
   CORRUPT,

@@ -3,9 +3,9 @@
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { skip } from '../../src/harness/verdict.ts'
 import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
+import { skip } from '../../src/report/skip.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
 import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, step, type Story, turn, userMessage } from './stories.ts'
 
@@ -53,7 +53,8 @@ export async function samplesFor(context: CheckContext): Promise<Samples> {
     turn: (n) => following(turns(n - 1), () => []),
     turns,
     logOf,
-    turnAfter: (events, ...body) => numbered((following(events, () => []) as Draft[]).toSpliced(1, 0, ...body), events.length),
+    turnAfter: (events, ...body) =>
+      numbered((following(events, () => []) as Draft[]).toSpliced(1, 0, ...body), events.length),
     messagesAfter: (events, ...texts) =>
       following(events, (n) => step(n, ...texts.map((text, index) => userMessage(text, `message-${n}-${index}`)))),
     currentLog(story = emptyTurns(2), members = {}) {

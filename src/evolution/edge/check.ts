@@ -5,13 +5,14 @@ import { dirname, join, resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { discoverFixtures, expandPaths, type Fixture, idOf } from '../../gate/fixtures/discovery.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
+import { skippedResult } from '../../report/results.ts'
 import { select } from '../../report/selection.ts'
 import { errnoOf } from '../../storage/errors.ts'
 import { type Counterexample, Hearing } from './hearing.ts'
 import { lawsFor } from './laws/index.ts'
 import type { Law } from './laws/law.ts'
 import { type EdgeOptions, prepare, type Prepared } from './prepare.ts'
-import { heardResult, resultOf, skipped, strayException, withException } from './results.ts'
+import { heardResult, resultOf, strayException, withException } from './results.ts'
 import { userLog } from './trial/history.ts'
 import type { NamedLog } from './trial/logs.ts'
 import { Trial } from './trial/trial.ts'
@@ -26,7 +27,8 @@ export async function checkEdge(options: EdgeOptions): Promise<Report> {
   const except = new Map(Object.entries(settings.except ?? {}))
   const laws = runnable ? await lawsFor(runnable.subject) : []
   const settled = inspections.map((law) => resultOf(law, law.breaches))
-  if (!runnable) settled.push(skipped(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.'))
+  if (!runnable)
+    settled.push(skippedResult(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.'))
 
   const ids = [...settled, ...laws].map(({ id }) => id)
   const strays = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []

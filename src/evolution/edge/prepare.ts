@@ -4,7 +4,7 @@ import { resolve } from 'node:path'
 import type { Config } from '../../config/schema.ts'
 import type { CatalogOptions } from '../../loading/catalogs.ts'
 import { workspacePackages } from '../../loading/packages.ts'
-import { CannotRunError, type JobOptions } from '../../report/job.ts'
+import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../report/job.ts'
 import type { Subject } from '../../report/model.ts'
 import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
 import type { Edge } from './edge.ts'
@@ -36,8 +36,6 @@ export interface Prepared {
   /** Absent if the edge cannot be run, for a reason that an inspection gives. */
   runnable?: { subject: EdgeSubject; history: NamedLog[] }
 }
-
-const DEFAULT_SEED = 1
 
 export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const cwd = resolve(options.cwd ?? '.')

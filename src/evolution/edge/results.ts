@@ -1,24 +1,20 @@
 // Turns what was found about a law into a result, with the exceptions that the config declares.
 
-import { hasError } from '../../gate/judgement.ts'
-import type { Details, Finding, Result, SkipReason } from '../../report/model.ts'
+import type { Details, Finding, Result } from '../../report/model.ts'
+import { judgedResult, skippedResult } from '../../report/results.ts'
 import type { Heard } from './hearing.ts'
 import type { Breach, Statement } from './laws/law.ts'
 
-export function skipped({ id, title }: Pick<Statement, 'id' | 'title'>, why: SkipReason, message: string): Result {
-  return { id, title, status: 'skipped', findings: [{ severity: 'note', code: why, message }], details: { why } }
-}
-
 export function resultOf(law: Statement, breaches: readonly Breach[], details: Details = {}): Result {
-  const { id, title, hint, exempt } = law
-  if (exempt) return skipped(law, 'not-applicable', exempt)
+  const { hint, exempt } = law
+  if (exempt) return skippedResult(law, 'not-applicable', exempt)
   const findings = breaches.map((breach): Finding => ({ severity: 'error', hint, ...breach }))
-  return { id, title, status: hasError(findings) ? 'failed' : 'passed', findings, details }
+  return judgedResult(law, findings, details)
 }
 
 export function heardResult(law: Statement, { logs, breaches, changes, counterexample }: Heard): Result {
   if (logs === 0 && !law.exempt)
-    return skipped(law, 'not-observable', 'No log got far enough to be judged by this law.')
+    return skippedResult(law, 'not-observable', 'No log got far enough to be judged by this law.')
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
   }

@@ -1,7 +1,8 @@
 // One check of a release, and how it becomes a result.
 
-import { CheckSkipped } from '../../harness/verdict.ts'
 import type { Details, Finding, Result } from '../../report/model.ts'
+import { judgedResult, skippedResult } from '../../report/results.ts'
+import { CheckSkipped, skip } from '../../report/skip.ts'
 
 export interface ReleaseCheck {
   id: string
@@ -22,20 +23,16 @@ export class Unusable extends Error {
 
 /** A part that the checkout does not have, as older ones do not. */
 export function notApplicable(reason: string): never {
-  throw new CheckSkipped('not-applicable', reason)
+  skip('not-applicable', reason)
 }
 
 export async function runCheck(check: ReleaseCheck): Promise<Result> {
-  const { id, title } = check
   const details: Details = {}
   try {
-    const findings = await collected(() => check.run(details))
-    const status = findings.some(({ severity }) => severity === 'error') ? 'failed' : 'passed'
-    return { id, title, status, findings, details }
+    return judgedResult(check, await collected(() => check.run(details)), details)
   } catch (error) {
     if (!(error instanceof CheckSkipped)) throw error
-    const reason: Finding = { severity: 'note', code: error.why, message: error.message }
-    return { id, title, status: 'skipped', findings: [reason], details: { why: error.why } }
+    return skippedResult(check, error.why, error.message)
   }
 }
 

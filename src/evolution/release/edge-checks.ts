@@ -1,9 +1,9 @@
 // Checks each edge package, and that together they lead from v0 to the writer.
 
-import { CheckSkipped } from '../../harness/verdict.ts'
 import { importModule, type ModuleExports } from '../../loading/modules.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
+import { skip } from '../../report/skip.ts'
 import { exportMismatches } from '../edge-package.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
@@ -143,7 +143,7 @@ export async function importSource(checkout: Checkout, path: string): Promise<Mo
   } catch (error) {
     const message = (error as Error).message.split(checkout.root).join('.')
     const missing = /Cannot find (?:module|package) '([@\w][^':]*)'/.exec(message)?.[1]
-    if (missing) throw new CheckSkipped('not-observable', `the sources import ${missing}, which is not installed`)
+    if (missing) skip('not-observable', `the sources import ${missing}, which is not installed`)
     throw new Unusable(problem('edge-export-mismatch', message, path))
   }
 }

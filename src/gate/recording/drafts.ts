@@ -5,10 +5,11 @@ import { dirname } from 'node:path'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { CannotRunError } from '../../report/job.ts'
 import type { Result } from '../../report/model.ts'
+import { hasError } from '../../report/results.ts'
 import { gateFinding } from '../codes.ts'
 import type { Fixture } from '../fixtures/discovery.ts'
 import type { FixtureReadOptions } from '../fixtures/read.ts'
-import { failed, hasError, type Judgement, resultOf } from '../judgement.ts'
+import { failed, type Judgement, resultOf } from '../judgement.ts'
 import { restoreFixture } from '../restore.ts'
 
 export interface Draft extends Fixture, Judgement {

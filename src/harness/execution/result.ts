@@ -3,9 +3,11 @@
 import { inspect } from 'node:util'
 import { reportedSteps } from '../../faults/step.ts'
 import type { Finding, Result } from '../../report/model.ts'
+import { judgedResult } from '../../report/results.ts'
+import { CheckSkipped } from '../../report/skip.ts'
 import { AddonError } from '../../storage/addons.ts'
-import { type PlannedCheck, skippedResult } from '../plan.ts'
-import { CheckFailure, CheckSkipped } from '../verdict.ts'
+import { type PlannedCheck, skippedCheck } from '../plan.ts'
+import { CheckFailure } from '../verdict.ts'
 import type { Execution } from './execution.ts'
 
 export async function judge(check: PlannedCheck, execution: Execution): Promise<Result> {
@@ -13,23 +15,15 @@ export async function judge(check: PlannedCheck, execution: Execution): Promise<
   const { interruption } = execution.calls
   if (interruption?.name === 'CheckSkipped') {
     const { why, message } = interruption as CheckSkipped
-    return skippedResult(check, { why, reason: message, declared: true })
+    return skippedCheck(check, { why, reason: message, declared: true })
   }
   const error: unknown = interruption ?? (ending.status === 'rejected' ? (ending.reason ?? 'undefined') : undefined)
-  if (error instanceof AddonError) return skippedResult(check, { why: 'not-observable', reason: error.message })
+  if (error instanceof AddonError) return skippedCheck(check, { why: 'not-observable', reason: error.message })
   if (error instanceof CheckSkipped)
-    return skippedResult(check, { why: error.why, reason: error.message, hooks: error.hooks })
+    return skippedCheck(check, { why: error.why, reason: error.message, hooks: error.hooks })
 
-  const { id, title, rules } = check
   const failures = error === undefined ? [] : [failureOf(error, check, execution)]
-  const findings = [...failures, ...execution.findings]
-  return {
-    id,
-    title,
-    status: failures.length > 0 ? 'failed' : 'passed',
-    findings,
-    details: { rules, ...execution.details },
-  }
+  return judgedResult(check, [...failures, ...execution.findings], { rules: check.rules, ...execution.details })
 }
 
 function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {

@@ -6,7 +6,7 @@ import { Execution, type Host, type RunSettings } from '../execution/execution.t
 import { checkIsolation, requireJson } from '../execution/isolation.ts'
 import { judge } from '../execution/result.ts'
 import { loadAdapter } from '../load.ts'
-import { planChecks, type PlannedCheck, policyOf, skippedResult } from '../plan.ts'
+import { planChecks, type PlannedCheck, policyOf, skippedCheck } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
 import { ISOLATION, type Plan } from './messages.ts'
 
@@ -80,7 +80,7 @@ export class WorkerMethods {
 function listed(check: PlannedCheck): Result {
   const { id, title, rules, needs, skip } = check
   const result: Result = skip
-    ? skippedResult(check, skip)
+    ? skippedCheck(check, skip)
     : { id, title, status: 'skipped', findings: [], details: { rules } }
   return { ...result, details: { ...result.details, needs } }
 }

@@ -1,7 +1,7 @@
 import { copyFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { skip } from '../../../src/harness/verdict.ts'
+import { skip } from '../../../src/report/skip.ts'
 import { difference } from '../../../suites/support/difference.ts'
 import { failureOf, refuses, rejectionOf, rejects } from '../../../suites/support/expect.ts'
 import { snapshot, unchanged } from '../../../suites/support/snapshot.ts'

@@ -1,0 +1,20 @@
+// How a check, or an adapter that it calls, ends it without a verdict.
+
+import type { SkipReason } from './model.ts'
+
+export class CheckSkipped extends Error {
+  override name = 'CheckSkipped'
+  readonly why: SkipReason
+  readonly hooks: readonly string[] | undefined
+
+  constructor(why: SkipReason, reason: string, hooks?: readonly string[]) {
+    super(reason)
+    this.why = why
+    this.hooks = hooks
+  }
+}
+
+/** For `needs-hook`, `hooks` names the adapter members that would unlock the check. */
+export function skip(why: SkipReason, reason: string, hooks?: readonly string[]): never {
+  throw new CheckSkipped(why, reason, hooks)
+}
