@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { snapshotJson } from '../../../src/format/json.ts'
-import { isRepairId } from '../../../src/releases/v2/vocabulary.ts'
+import { repairSeq } from '../../../src/releases/repair-ids.ts'
 import { v3EventFaults } from '../../../src/releases/v3/events.ts'
 import {
   append,
@@ -207,10 +207,10 @@ test('a stage that is driven directly refuses a gap, and a cut other than the an
 
 test('a repair id ends in a plain safe integer', () => {
   const ids = ['c-0', 'c-12', 'c-012', 'c-9007199254740992', 'd-1'].map((end) =>
-    isRepairId(`interrupted-tool-result-${end}`, 'c'),
+    repairSeq(`interrupted-tool-result-${end}`, 'c'),
   )
 
-  expect([...ids, isRepairId(1, 'c')]).toEqual([true, true, false, false, false, false])
+  expect([...ids, repairSeq(1, 'c')]).toEqual([0, 12, undefined, undefined, undefined, undefined])
 })
 
 test('a supplied type may not join the surface, but a retired one stays opaque', () => {
