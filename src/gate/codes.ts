@@ -103,6 +103,11 @@ export const GATE_CODES = {
   },
   'snapshot-missing': { severity: 'error', meaning: 'The fixture has no snapshot yet.', hint: ACCEPT },
   'snapshot-differs': { severity: 'error', meaning: 'The restored events differ from their snapshot.', hint: ACCEPT },
+  'snapshot-orphaned': {
+    severity: 'error',
+    meaning: 'The fixture that this snapshot was made from is gone.',
+    hint: 'Bring the fixture back, or delete its snapshot.',
+  },
   'snapshot-unusable': {
     severity: 'error',
     meaning: 'A snapshot cannot be read or written.',

@@ -1,7 +1,7 @@
 // What the jobs over fixtures take.
 
+import type { AdapterName } from '../harness/source.ts'
 import type { CatalogOptions } from '../loading/catalogs.ts'
-import type { Adapter } from '../persistence/adapter.ts'
 import type { JobOptions } from '../report/job.ts'
 import type { Limits } from '../storage/limits.ts'
 import type { GateConfig } from '../config/gate.ts'
@@ -16,8 +16,8 @@ export interface GateOptions extends FixtureJobOptions {
   /** Files, folders or globs. Defaults to the config's `gate.paths`, and then to `cwd`. */
   paths?: readonly string[]
   /** Also plants each fixture that restores in this adapter's storage, and opens it there. */
-  through?: Adapter
-  /** How long one call into that adapter or its provider may take. Defaults to a minute. */
+  through?: AdapterName
+  /** How long one call into that adapter or its provider may take. Defaults to 30 s. */
   timeoutMs?: number
   /** A git ref. A generation committed there must still exist, and unless it is the current one be unchanged. */
   against?: string

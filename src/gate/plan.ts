@@ -5,10 +5,12 @@ import { resolve } from 'node:path'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding, Selection } from '../report/model.ts'
 import { scopeOf, select } from '../report/selection.ts'
+import { gateFinding } from './codes.ts'
 import { byId, discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from './fixtures/discovery.ts'
 import { changesSince, type GitChange } from './history.ts'
 import type { GateOptions } from './options.ts'
 import { roleChecker } from './roles.ts'
+import { snapshotSettings, unclaimedSnapshots } from './snapshots.ts'
 
 /** Plain data, so that any thread can judge it. */
 export interface Task extends Fixture {
@@ -52,10 +54,14 @@ export async function planGate(options: GateOptions): Promise<Plan> {
   }
   if (tasks.size === 0) throw new CannotRunError(`There is no session*.jsonl fixture in ${roots.join(' or ')}.`)
 
-  for (const path of staleEntries(config.unversioned, dir, configured ? undefined : within)) taskFor(path)
+  // The config's paths are the whole project, so whatever names a file outside them names nothing.
+  const searched = configured ? undefined : within
+  const isSearched = scopeOf({ within: searched })
+  for (const { path, findings } of await namedElsewhere(tasks.keys(), dir, options)) {
+    if (isSearched(idOf(path, dir)) && !existsSync(path)) taskFor(path).findings = findings
+  }
   const all = [...tasks.values()].sort(byId)
-  // The config's paths are the whole project, so a baseline entry outside them names nothing.
-  const { selected, selection } = select(all, ({ id }) => id, { ...options, within: configured ? undefined : within })
+  const { selected, selection } = select(all, ({ id }) => id, { ...options, within: searched })
 
   const isUnversioned = listMatcher(config.unversioned)
   const roleFindings = config.scenarios && roleChecker(config.scenarios)
@@ -70,11 +76,20 @@ function pathsOrHere(paths: readonly string[] = []): readonly string[] {
   return paths.length > 0 ? paths : ['.']
 }
 
-/** The files that the list spells out in full, within the searched paths, and that are gone. */
-function staleEntries(entries: readonly string[] = [], dir: string, within: string[] | undefined): string[] {
-  const isSearched = scopeOf({ within })
-  return entries
-    .filter((entry) => !/[*?[{]/.test(entry))
-    .map((entry) => resolve(dir, entry))
-    .filter((path) => isSearched(idOf(path, dir)) && !existsSync(path))
+/** The files that the unversioned list spells out in full, and those that a snapshot was made from but no task has. */
+async function namedElsewhere(
+  ids: Iterable<string>,
+  dir: string,
+  options: GateOptions,
+): Promise<Pick<Task, 'path' | 'findings'>[]> {
+  const listed = (options.config?.gate?.unversioned ?? []).filter((entry) => !/[*?[{]/.test(entry))
+  const snapshots = snapshotSettings(options)
+  const unclaimed = snapshots ? await unclaimedSnapshots(ids, snapshots) : []
+  return [
+    ...listed.map((entry) => ({ path: resolve(dir, entry) })),
+    ...unclaimed.map(({ id, file }) => ({
+      path: resolve(dir, id),
+      findings: [gateFinding('snapshot-orphaned', { file })],
+    })),
+  ]
 }

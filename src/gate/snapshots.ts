@@ -1,13 +1,15 @@
 // Keeps a fixture's restored events as JSONL, so that a change to a codec or edge shows up until it is accepted.
 
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { dirname, join, resolve } from 'node:path'
 import { isObject } from '../format/json.ts'
+import { CannotRunError } from '../report/job.ts'
 import type { Finding } from '../report/model.ts'
 import { toLines } from '../storage/encode.ts'
 import { errnoOf } from '../storage/errors.ts'
 import { gateFinding } from './codes.ts'
 import { idOf } from './fixtures/discovery.ts'
+import type { GateOptions } from './options.ts'
 import type { Restored } from './restore.ts'
 import { compareLogs } from './compare.ts'
 
@@ -16,6 +18,33 @@ export interface SnapshotSettings {
   /** The project's folder, from which findings spell a snapshot's path. */
   dir: string
   update: boolean
+}
+
+export function snapshotSettings({
+  snapshots,
+  updateSnapshots,
+  config,
+  cwd = '.',
+}: GateOptions): SnapshotSettings | undefined {
+  const dir = resolve(config?.dir ?? cwd)
+  const configured = config?.gate?.snapshots
+  const folder = snapshots === undefined ? configured && resolve(dir, configured) : resolve(cwd, snapshots)
+  if (folder) return { folder, dir, update: updateSnapshots === true }
+  if (!updateSnapshots) return undefined
+  throw new CannotRunError("--update-snapshots needs a folder: give --snapshots, or set the config's gate.snapshots.")
+}
+
+/** The snapshots that belong to none of these fixtures: each one's file, and the id of the fixture it was made from. */
+export async function unclaimedSnapshots(
+  ids: Iterable<string>,
+  { folder, dir }: SnapshotSettings,
+): Promise<{ id: string; file: string }[]> {
+  const claimed = new Set(Array.from(ids, snapshotName))
+  const { glob } = await import('tinyglobby')
+  const names = await glob('**/restored.*.jsonl', { cwd: folder, dot: true, followSymbolicLinks: false })
+  return names
+    .filter((name) => !claimed.has(join(name)))
+    .map((name) => ({ id: fixtureIdOf(name), file: idOf(join(folder, name), dir) }))
 }
 
 /** Line 1 has the header and the inherited cut, and each further line an event. */
@@ -33,6 +62,13 @@ function snapshotName(id: string): string {
   const folders = id.split('/').map((name) => (name === '..' ? '__' : name.replace(':', '_')))
   const name = folders.pop()!
   return join(...folders, `restored.${name.replace(/\.jsonl\.zstd$/, '.zstd.jsonl')}`)
+}
+
+function fixtureIdOf(name: string): string {
+  return name
+    .replace(/^(__\/)+/, (climb) => climb.replaceAll('__', '..'))
+    .replace(/(?<=^|\/)restored\.(?=[^/]*$)/, '')
+    .replace(/\.zstd\.jsonl$/, '.jsonl.zstd')
 }
 
 function compareWith(path: string, text: string): Finding[] {

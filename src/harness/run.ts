@@ -40,7 +40,8 @@ export function listChecks(options: ListOptions = {}): Promise<Report> {
   })
 }
 
-async function withRunner(options: RunOptions, use: (runner: Runner) => Promise<Report>): Promise<Report> {
+/** Closes the runner however `use` ends, and at once when the signal aborts. */
+export async function withRunner<T>(options: RunOptions, use: (runner: Runner) => Promise<T>): Promise<T> {
   const { signal } = options
   const runner = await Runner.open(options)
   let abort!: () => void

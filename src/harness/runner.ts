@@ -7,7 +7,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../report/job.ts'
 import type { Finding, Result } from '../report/model.ts'
 import type { RunSettings } from './execution/execution.ts'
-import { ISOLATION, type Plan } from './pool/messages.ts'
+import { type GuestCheck, ISOLATION, type Plan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
@@ -62,12 +62,12 @@ export class Runner {
     }))
   }
 
-  /** Takes an entry of the plan. Rejects with `CannotRunError` when the adapter cannot be used at all. */
-  async run(planned: Result): Promise<Result> {
+  /** Takes an entry of the plan, or one made for `guest`. Rejects with `CannotRunError` when the adapter cannot be used at all. */
+  async run(planned: Result, guest?: GuestCheck): Promise<Result> {
     const { needs: _needs, ...details } = planned.details
     if (details.why) return { ...planned, details }
     await (this.#started ??= this.#start())
-    return this.#limit(() => this.#attempt({ ...planned, details }))
+    return this.#limit(() => this.#attempt({ ...planned, details }, guest))
   }
 
   /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */
@@ -99,10 +99,10 @@ export class Runner {
     })
   }
 
-  async #attempt(planned: Result): Promise<Result> {
+  async #attempt(planned: Result, guest: GuestCheck | undefined): Promise<Result> {
     const result = await this.#withWorker(async (worker) => {
       const { id } = planned
-      const reply = await worker.call('runCheck', [id, this.#settings], {
+      const reply = await worker.call('runCheck', [id, this.#settings, guest], {
         timeoutMs: this.#timeoutMs,
         id,
         hangs: this.#hangs,
@@ -112,7 +112,7 @@ export class Runner {
       await worker.stop()
       return reply.innocent ? undefined : withOutput(failedWith(planned, reply.finding), worker)
     })
-    return result ?? this.#attempt(planned)
+    return result ?? this.#attempt(planned, guest)
   }
 
   async #withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {

@@ -1,9 +1,8 @@
 import type { GateOptions } from '../../gate/options.ts'
-import type { Adapter } from '../../persistence/adapter.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-type Options = LogFlags & Pick<GateOptions, 'against' | 'snapshots' | 'updateSnapshots'> & { through?: string }
+type Options = LogFlags & Pick<GateOptions, 'through' | 'against' | 'snapshots' | 'updateSnapshots'>
 
 export default defineCommand<[paths: string[]], Options>({
   name: 'gate',
@@ -19,17 +18,7 @@ export default defineCommand<[paths: string[]], Options>({
   },
   async run({ args: [paths], options, job, config }) {
     const { gate } = await import('../../gate/gate.ts')
-    const { against, snapshots, updateSnapshots } = options
-    const through = options.through === undefined ? undefined : await adapterFor(options.through, options, job.cwd)
+    const { through, against, snapshots, updateSnapshots } = options
     return gate({ ...job, ...logOptions(options), config, paths, through, against, snapshots, updateSnapshots })
   },
 })
-
-/** The reference provider writes whichever format is the target. */
-async function adapterFor(name: string, { target }: Options, cwd: string): Promise<Adapter> {
-  const { resolveSource } = await import('../../harness/source.ts')
-  const { loadAdapter } = await import('../../harness/load.ts')
-  const source = await resolveSource(name, cwd)
-  const followsTarget = source.kind === 'reference' && typeof target === 'number'
-  return loadAdapter(followsTarget ? { ...source, formatVersion: target } : source, cwd)
-}

@@ -1,95 +1,90 @@
 // Runs the gate beside a real provider: a catalog may restore what the provider around it cannot list or open.
+// The provider lives in the harness's worker processes, so one that crashes or hangs fails only that fixture.
 
-import { withDir } from 'tmp-promise'
+import { createRequire } from 'node:module'
+import { resolve } from 'node:path'
+import { loadAdapter } from '../../harness/load.ts'
+import { withRunner } from '../../harness/run.ts'
+import type { Runner } from '../../harness/runner.ts'
+import { type AdapterName, type AdapterSource, resolveSource } from '../../harness/source.ts'
 import { type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
-import type { Adapter, Compression, StoredLog } from '../../persistence/adapter.ts'
+import type { Adapter } from '../../persistence/adapter.ts'
 import { CannotRunError } from '../../report/job.ts'
-import type { Finding } from '../../report/model.ts'
-import { plantLog } from '../../storage/encode.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { requireZstd } from '../../storage/zstd.ts'
 import { gateFinding } from '../codes.ts'
 import { loadFixture } from '../fixtures/read.ts'
 import type { JudgeSettings } from '../judge.ts'
+import type { Judgement } from '../judgement.ts'
 import type { GateOptions } from '../options.ts'
+import type { Task } from '../plan.ts'
 import type { Restored } from '../restore.ts'
-import { exercise } from './exercise.ts'
-import { Steps } from './steps.ts'
+import type { Opening } from './opening.entry.ts'
 
-/** Unless the user chose a catalog, the one that the provider should agree with. */
-export function catalogBeside(adapter: Adapter, options: GateOptions): Promise<LoadedCatalog> {
-  const isChosen = options.catalog !== undefined || options.target !== undefined
-  if (adapter.catalog && !isChosen) return openCatalog({ catalog: adapter.catalog })
-  return openCatalog(options, adapter.formatVersion)
+export interface Through {
+  source: AdapterSource
+  /** Only what it declares is read here. Its methods are called in the workers. */
+  adapter: Adapter
+  /** Unless the user chose a catalog, the one that the provider should agree with. */
+  catalog: LoadedCatalog
 }
 
-/** Sets the adapter up, lends `use` the step that opens one fixture, and tears the adapter down. */
-export async function withProvider<Outcome>(
-  adapter: Adapter,
-  options: GateOptions,
-  use: (through: JudgeSettings['through']) => Promise<Outcome>,
-): Promise<Outcome> {
+export async function loadThrough(name: AdapterName, options: GateOptions): Promise<Through> {
+  const { target, cwd = '.' } = options
+  const named = await resolveSource(name, resolve(cwd))
+  // The reference provider writes whichever format is the target.
+  const source = name === 'reference' && typeof target === 'number' ? { ...named, formatVersion: target } : named
+  const adapter = await loadAdapter(source, resolve(cwd))
   if (!adapter.files && !adapter.plant) {
     throw new CannotRunError(`--through must plant fixtures, but the adapter ${adapter.name} has no files or plant.`)
   }
-  const shared = await adapterHook('setup', () => adapter.setup?.(), adapter, options)
-  try {
-    return await use(async ({ path }, restored) => {
-      const { header, rows } = await loadFixture(path, options)
-      const log = { id: String(header.id), version: Number(header.version), header, rows }
-      if (log.version > adapter.formatVersion)
-        return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
-      for (const compression of adapter.files?.compressions ?? [undefined]) {
-        if (compression === 'zstd') requireZstd()
-        const findings = await openIn({ adapter, shared, compression, log, restored }, options)
-        if (findings.length > 0) return { findings, details: { opens: false } }
-      }
-      return { findings: [], details: { opens: true } }
-    })
-  } finally {
-    await adapterHook('teardown', () => adapter.teardown?.(shared), adapter, {})
-  }
+  if (adapter.files?.compressions.includes('zstd')) requireZstd()
+  const isOwn = adapter.catalog && options.catalog === undefined && target === undefined
+  const catalog = await openCatalog(isOwn ? { catalog: adapter.catalog } : options, adapter.formatVersion)
+  return { source, adapter, catalog }
 }
 
-interface Trial {
-  adapter: Adapter
-  shared: unknown
-  compression: Compression | undefined
-  log: StoredLog
-  restored: Restored
+/** Lends `judgeAll` the step that opens one fixture, between the adapter's setup and its teardown. */
+export function withProvider(
+  { source, adapter }: Through,
+  options: GateOptions,
+  judgeAll: (through: JudgeSettings['through']) => Promise<Result[]>,
+): Promise<Result[]> {
+  return withRunner({ ...options, adapter: source }, async (runner) => {
+    const results = await judgeAll((task, restored) => openFixture(runner, adapter, task, restored, options))
+    const cleanupFailures = await runner.close()
+    return [...results.map((result) => runner.amended(result)), ...cleanupFailures]
+  })
 }
 
-/** Each fixture gets storage of its own, since ids repeat across a corpus. */
-function openIn({ adapter, shared, compression, log, restored }: Trial, options: GateOptions): Promise<Finding[]> {
-  const inScratch = ({ path: scratchDir }: { path: string }): Promise<Finding[]> => {
-    const steps = new Steps({ ...options, scratchDir, compression })
-    return steps.findings(async () => {
-      const storage = await steps.run('createStorage()', () =>
-        adapter.createStorage({ scratchDir, compression, shared }),
-      )
-      steps.atEnd('destroyStorage()', () => adapter.destroyStorage?.(storage))
-      await steps.run<unknown>('planting the fixture', () =>
-        adapter.files ? plantLog(adapter.files.root(storage), log, compression!) : adapter.plant!(storage, log),
-      )
-      const mounted = await steps.run('mount()', () => adapter.mount(storage))
-      steps.atEnd('dispose()', () => mounted.dispose())
-      const isComparable = restored.header.version === adapter.formatVersion
-      return exercise(mounted.persistence, log.id, isComparable ? restored : undefined, steps)
-    })
+/** Each encoding of each fixture gets storage of its own, since ids repeat across a corpus. */
+async function openFixture(
+  runner: Runner,
+  { formatVersion, files }: Adapter,
+  { id, path }: Task,
+  restored: Restored,
+  options: GateOptions,
+): Promise<Judgement> {
+  const { header, rows } = await loadFixture(path, options)
+  const log = { id: String(header.id), version: Number(header.version), header, rows }
+  if (log.version > formatVersion)
+    return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
+
+  const module = createRequire(import.meta.url).resolve('#built/src/gate/through/opening.entry')
+  const argument: Opening = { log, expected: restored.header.version === formatVersion ? restored : undefined }
+  for (const compression of files?.compressions ?? [undefined]) {
+    const planned: Result = { id, status: 'skipped', findings: [], details: {} }
+    const { status, findings, details } = await runner.run(planned, { module, argument, compression })
+    if (status === 'skipped') return { findings, details: { why: details.why } }
+    if (status === 'failed') return { findings: [inGateTerms(findings[0]!, compression)], details: { opens: false } }
   }
-  return withDir(inScratch, { prefix: 'dsh-gate-', unsafeCleanup: true })
+  return { findings: [], details: { opens: true } }
 }
 
-async function adapterHook(
-  name: string,
-  hook: () => unknown,
-  adapter: Adapter,
-  { signal }: GateOptions,
-): Promise<unknown> {
-  try {
-    return await new Steps({ signal, timeoutMs: adapter.setupTimeoutMs ?? 120_000 }).run(name, hook)
-  } catch (cause) {
-    throw new CannotRunError(`The ${name} of the adapter ${adapter.name} failed: ${(cause as Error).message}`, {
-      cause,
-    })
-  }
+/** The check words its own findings. The harness words a crash, a hang, and a failure to create storage. */
+function inGateTerms(finding: Finding, compression: string | undefined): Finding {
+  const after = [finding.after, compression && `with compression ${compression}`].filter(Boolean).join(' ')
+  if (/^provider-(omits|differs|fails)$/.test(finding.code)) return { ...finding, after }
+  const observed = [finding.message, finding.observed].filter(Boolean).join('\n')
+  return gateFinding('provider-fails', { after, observed })
 }

@@ -1,5 +1,6 @@
 // What the runner and its workers say to each other. A worker handles one request at a time.
 
+import type { Compression } from '../../persistence/adapter.ts'
 import type { Finding, Result, Subject } from '../../report/model.ts'
 import type { RunSettings } from '../execution/execution.ts'
 import type { AdapterSource } from '../source.ts'
@@ -15,13 +16,20 @@ export interface Plan {
   setupTimeoutMs?: number
 }
 
+/** A check that is in no suite. The module's default export runs it, given the context and `argument`. */
+export interface GuestCheck {
+  module: string
+  argument: unknown
+  compression?: Compression
+}
+
 export interface Methods {
   load(source: AdapterSource): void
   plan(): Plan
   setup(): unknown
   teardown(shared: unknown): void
   checkIsolation(settings: RunSettings): void
-  runCheck(id: string, settings: RunSettings): Result
+  runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Result
   destroyStorages(storages: unknown[]): void
 }
 

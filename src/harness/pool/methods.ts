@@ -1,6 +1,7 @@
 // What a worker does for the runner.
 
 import type { AsyncLocalStorage } from 'node:async_hooks'
+import { pathToFileURL } from 'node:url'
 import type { Result } from '../../report/model.ts'
 import { Execution, type Host, type RunSettings } from '../execution/execution.ts'
 import { checkIsolation, requireJson } from '../execution/isolation.ts'
@@ -8,7 +9,7 @@ import { judge } from '../execution/result.ts'
 import { loadAdapter } from '../load.ts'
 import { planChecks, type PlannedCheck, policyOf, skippedCheck } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
-import { ISOLATION, type Plan } from './messages.ts'
+import { type GuestCheck, ISOLATION, type Plan } from './messages.ts'
 
 export class WorkerMethods {
   readonly #owner: AsyncLocalStorage<string>
@@ -65,8 +66,8 @@ export class WorkerMethods {
     return this.#owner.run(ISOLATION, checkIsolation, this.#execution)
   }
 
-  runCheck(id: string, settings: RunSettings): Promise<Result> {
-    const check = this.#checks.find((planned) => planned.id === id)
+  async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result> {
+    const check = guest ? await loadGuest(id, guest) : this.#checks.find((planned) => planned.id === id)
     if (!check) throw new Error(`The adapter has no check ${id} in this process. It must load the same in every one.`)
     this.#execution = new Execution(this.#host, settings, check.compression)
     return this.#owner.run(id, judge, check, this.#execution)
@@ -75,6 +76,11 @@ export class WorkerMethods {
   async destroyStorages(storages: unknown[]): Promise<void> {
     await Promise.allSettled(storages.map(async (storage) => this.#host.adapter.destroyStorage?.(storage)))
   }
+}
+
+async function loadGuest(id: string, { module, argument, compression }: GuestCheck): Promise<PlannedCheck> {
+  const { default: run } = await import(pathToFileURL(module).href)
+  return { id, title: '', rules: [], needs: [], compression, run: (context) => run(context, argument) }
 }
 
 function listed(check: PlannedCheck): Result {

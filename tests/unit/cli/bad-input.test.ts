@@ -115,15 +115,20 @@ test.skipIf(isWindows)('Ctrl-C during gate --through leaves no scratch directory
     'session.jsonl': soundLog('s'),
     'adapter.mjs': `
       import { referenceAdapter } from 'dsh-session-conformance/adapters'
-      export default { ...referenceAdapter(), mount: () => new Promise(() => console.error('busy')) }`,
+      import { writeFileSync } from 'node:fs'
+      export default { ...referenceAdapter(), mount: () => new Promise(() => writeFileSync('busy', '')) }`,
   })
-  await interrupt(cwd, ['gate', '--through', './adapter.mjs'], { TMPDIR: temporary })
+  const env = { ...process.env, TMPDIR: temporary }
+  const child = spawn(process.execPath, [binary, 'gate', '--through', './adapter.mjs'], { cwd, env })
+  await expect.poll(() => existsSync(join(cwd, 'busy')), { timeout: 60_000 }).toBe(true)
+  child.kill('SIGINT')
+  expect(await once(child, 'close')).toEqual([130, null])
   expect(readdirSync(temporary).filter((name) => name.startsWith('dsh-'))).toEqual([])
 })
 
 /** Presses Ctrl-C once the command has said that it is busy. */
-async function interrupt(cwd: string, args: string[], env = {}) {
-  const child = spawn(process.execPath, [binary, ...args], { cwd, env: { ...process.env, ...env } })
+async function interrupt(cwd: string, args: string[]) {
+  const child = spawn(process.execPath, [binary, ...args], { cwd })
   expect(String(await once(child.stderr, 'data'))).toContain('busy')
   child.kill('SIGINT')
   expect(await once(child, 'close')).toEqual([130, null])

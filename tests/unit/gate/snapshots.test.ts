@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { compareLogs } from '../../../src/gate/compare.ts'
 import { scratch } from '../../support/scratch.ts'
@@ -81,6 +81,26 @@ test('the snapshot of a fixture outside the project stays inside the folder', as
   const root = scratch({ 'project/.keep': '', 'other/session.jsonl': fixture })
   await gateIn(join(root, 'project'), { ...options, paths: ['../other'], updateSnapshots: true })
   expect(existsSync(join(root, 'project/kept/__/other/restored.session.jsonl'))).toBe(true)
+})
+
+test('a snapshot whose fixture is gone fails within the searched paths, and is never deleted', async () => {
+  const gone = ['b/restored.session.jsonl', 'b/restored.session.v1.zstd.jsonl', '__/other/restored.session.jsonl']
+  const { cwd } = await accepted()
+  for (const name of gone) {
+    mkdirSync(dirname(join(cwd, 'kept', name)), { recursive: true })
+    writeFileSync(join(cwd, 'kept', name), '')
+  }
+  const report = await gateIn(cwd, { ...options, updateSnapshots: true })
+  expect(outline(report)).toEqual({
+    'a/session.jsonl': 'passed',
+    'b/session.jsonl': 'failed snapshot-orphaned',
+    'b/session.v1.jsonl.zstd': 'failed snapshot-orphaned',
+  })
+  expect(report.results[1]!.findings[0]!.file).toBe('kept/b/restored.session.jsonl')
+  expect(gone.filter((name) => !existsSync(join(cwd, 'kept', name)))).toEqual([])
+  expect(outline(await gateIn(cwd, { ...options, paths: ['a'] }))).toEqual({ 'a/session.jsonl': 'passed' })
+  const whole = await gateIn(cwd, { target: 1, settings: { snapshots: 'kept', paths: ['a'] } })
+  expect(outline(whole)).toHaveProperty(['../other/session.jsonl'], 'failed snapshot-orphaned')
 })
 
 test('updating needs a folder', async () => {
