@@ -8,14 +8,14 @@ import { createReport, type Finding, type Report, type Result } from '../../repo
 import { skippedResult } from '../../report/results.ts'
 import { select } from '../../report/selection.ts'
 import { errnoOf } from '../../storage/errors.ts'
-import { type Counterexample, Hearing } from './hearing.ts'
+import { type Counterexample, LawRun } from './law-run.ts'
 import { lawsFor } from './laws/index.ts'
 import type { Law } from './laws/law.ts'
 import { type EdgeOptions, prepare, type Prepared } from './prepare.ts'
-import { heardResult, resultOf, strayException, withException } from './results.ts'
-import { userLog } from './trial/history.ts'
-import type { NamedLog } from './trial/logs.ts'
-import { Trial } from './trial/trial.ts'
+import { outcomeResult, resultOf, unknownException, withException } from './results.ts'
+import { userLog } from './cases/history.ts'
+import type { NamedLog } from './cases/logs.ts'
+import { TestCase } from './cases/test-case.ts'
 
 type Runnable = NonNullable<Prepared['runnable']>
 
@@ -23,50 +23,50 @@ const NOT_RUN = { id: 'history', title: 'the laws that are judged by running the
 
 /** Rejects with `CannotRunError` when there is no edge to judge, or no chain to stack it on. */
 export async function checkEdge(options: EdgeOptions): Promise<Report> {
-  const { reported, settings, inspections, runnable } = await prepare(options)
+  const { reported, settings, staticLaws, runnable } = await prepare(options)
   const except = new Map(Object.entries(settings.except ?? {}))
   const laws = runnable ? await lawsFor(runnable.subject) : []
-  const settled = inspections.map((law) => resultOf(law, law.breaches))
+  const settled = staticLaws.map((law) => resultOf(law, law.violations))
   if (!runnable)
     settled.push(skippedResult(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.'))
 
   const ids = [...settled, ...laws].map(({ id }) => id)
-  const strays = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []
-  const { selected, selection } = select([...ids, ...strays], (id) => id, options)
-  const heard = runnable
-    ? await hear(
+  const unknownIds = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []
+  const { selected, selection } = select([...ids, ...unknownIds], (id) => id, options)
+  const ran = runnable
+    ? await runLaws(
         laws.filter(({ id }) => selected.includes(id)),
         runnable,
         options,
       )
     : []
-  const results = [...settled, ...heard].map((result) => withException(result, except.get(result.id)))
+  const results = [...settled, ...ran].map((result) => withException(result, except.get(result.id)))
   // An edge that cannot be run fails, whichever of its laws were asked for.
   const isShown = ({ id, status }: Result): boolean =>
     selected.includes(id) || (!runnable && !options.shard && status === 'failed')
-  return createReport('edge', reported, [...results, ...strays.map(strayException)].filter(isShown), selection)
+  return createReport('edge', reported, [...results, ...unknownIds.map(unknownException)].filter(isShown), selection)
 }
 
-async function hear(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result[]> {
+async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result[]> {
   const { subject } = runnable
-  const hearings = laws.map((law) => new Hearing(law))
-  const active = hearings.filter(({ law }) => !law.exempt)
+  const runs = laws.map((law) => new LawRun(law))
+  const active = runs.filter(({ law }) => !law.exempt)
   const onHistory = active.filter(({ law }) => !law.probes)
   const leftOut: string[] = []
   for await (const log of onHistory.length > 0 ? historyOf(runnable, options, leftOut) : []) {
-    const trial = new Trial(subject, log)
-    for (const hearing of onHistory) hearing.hear(trial)
+    const testCase = new TestCase(subject, log)
+    for (const run of onHistory) run.add(testCase)
   }
-  for (const hearing of active) for (const log of hearing.law.probes ?? []) hearing.hear(new Trial(subject, log))
+  for (const run of active) for (const log of run.law.probes ?? []) run.add(new TestCase(subject, log))
 
   const results: Result[] = []
-  for (const hearing of hearings) {
+  for (const run of runs) {
     await pause(options)
-    const heard = hearing.close(subject)
-    const result = heardResult(hearing.law, heard)
+    const outcome = run.finish(subject)
+    const result = outcomeResult(run.law, outcome)
     if (result.id === 'history' && leftOut.length > 0) result.findings.push(leftOutNote(leftOut, subject.from))
-    if (heard.counterexample && options.save !== undefined)
-      result.findings.push(save(result.id, heard.counterexample, options))
+    if (outcome.counterexample && options.save !== undefined)
+      result.findings.push(save(result.id, outcome.counterexample, options))
     results.push(result)
   }
   return results

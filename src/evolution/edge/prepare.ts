@@ -8,7 +8,7 @@ import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../report/job.
 import type { Subject } from '../../report/model.ts'
 import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
 import type { Edge } from './edge.ts'
-import { importLaws, type Inspection, metadataLaw } from './laws/declaration.ts'
+import { importLaws, type StaticLaw, metadataLaw } from './laws/declaration.ts'
 import { chainBelow, type Neighbour } from './subject/chain.ts'
 import { fromBareExports, loadEdge, type Loading, type Settings } from './subject/load.ts'
 import { isSameLocation, locateEdge, type Location } from './subject/locate.ts'
@@ -16,8 +16,8 @@ import { undeclaredTypes } from './subject/new-types.ts'
 import { sourceFilesOf } from './subject/source-files.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 import { vocabularyOf } from './subject/vocabulary.ts'
-import { ourHistory } from './trial/history.ts'
-import { attempt, type NamedLog } from './trial/logs.ts'
+import { ourHistory } from './cases/history.ts'
+import { attempt, type NamedLog } from './cases/logs.ts'
 
 export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> {
   /** A member of the config's `edges`, or the edge itself. A name alone takes the settings that the config has for it. */
@@ -32,8 +32,8 @@ export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> 
 export interface Prepared {
   reported: Subject
   settings: Settings
-  inspections: Inspection[]
-  /** Absent if the edge cannot be run, for a reason that an inspection gives. */
+  staticLaws: StaticLaw[]
+  /** Absent if the edge cannot be run, for a reason that a static law gives. */
   runnable?: { subject: EdgeSubject; history: NamedLog[] }
 }
 
@@ -51,9 +51,9 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const loaded = location
     ? await loadUnlessExplained(location, settings, imports)
     : fromBareExports({ ...(module as Edge) }, settings)
-  const inspections = [metadataLaw('flaws' in loaded ? loaded.flaws : []), ...imports]
-  if ('flaws' in loaded)
-    return { reported: { name: typeof module === 'string' ? module : 'edge' }, settings, inspections }
+  const staticLaws = [metadataLaw('faults' in loaded ? loaded.faults : []), ...imports]
+  if ('faults' in loaded)
+    return { reported: { name: typeof module === 'string' ? module : 'edge' }, settings, staticLaws }
 
   const { edge } = loaded
   const { name, fromVersion: from, toVersion: to } = edge.migration
@@ -69,7 +69,7 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
 
   const description = `the edge from v${from} to v${to}${chain ? `, stacked on ${chain.name}` : ''}`
   const reported = { name, formatVersion: to, sourceVersion: from, ...(chain && { chain: chain.name }), description }
-  return { reported, settings, inspections, runnable: { subject, history } }
+  return { reported, settings, staticLaws, runnable: { subject, history } }
 }
 
 function settingsOf(entry: EdgeConfig): EdgeSettings {
@@ -81,12 +81,12 @@ async function neighbourOf({ module, ...settings }: EdgeSettings, dir: string): 
 }
 
 /** An edge that does not load because of what it imports has broken a law, which is a verdict. */
-async function loadUnlessExplained(location: Location, settings: Settings, imports: Inspection[]): Promise<Loading> {
+async function loadUnlessExplained(location: Location, settings: Settings, imports: StaticLaw[]): Promise<Loading> {
   try {
     return await loadEdge(location, settings)
   } catch (error) {
-    if (!imports.some(({ exempt, breaches }) => !exempt && breaches.length > 0)) throw error
-    return { flaws: [(error as Error).message] }
+    if (!imports.some(({ exempt, violations }) => !exempt && violations.length > 0)) throw error
+    return { faults: [(error as Error).message] }
   }
 }
 

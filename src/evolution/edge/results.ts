@@ -2,23 +2,23 @@
 
 import type { Details, Finding, Result } from '../../report/model.ts'
 import { judgedResult, skippedResult } from '../../report/results.ts'
-import type { Heard } from './hearing.ts'
-import type { Breach, Statement } from './laws/law.ts'
+import type { LawOutcome } from './law-run.ts'
+import type { Violation, LawInfo } from './laws/law.ts'
 
-export function resultOf(law: Statement, breaches: readonly Breach[], details: Details = {}): Result {
+export function resultOf(law: LawInfo, violations: readonly Violation[], details: Details = {}): Result {
   const { hint, exempt } = law
   if (exempt) return skippedResult(law, 'not-applicable', exempt)
-  const findings = breaches.map((breach): Finding => ({ severity: 'error', hint, ...breach }))
+  const findings = violations.map((violation): Finding => ({ severity: 'error', hint, ...violation }))
   return judgedResult(law, findings, details)
 }
 
-export function heardResult(law: Statement, { logs, breaches, changes, counterexample }: Heard): Result {
+export function outcomeResult(law: LawInfo, { logs, violations, changes, counterexample }: LawOutcome): Result {
   if (logs === 0 && !law.exempt)
     return skippedResult(law, 'not-observable', 'No log got far enough to be judged by this law.')
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
   }
-  return resultOf(law, breaches, { logs, ...(changes && { changes }), ...fixture })
+  return resultOf(law, violations, { logs, ...(changes && { changes }), ...fixture })
 }
 
 /** A declared exception still runs, and fails once the law holds. */
@@ -37,7 +37,7 @@ export function withException(result: Result, reason: string | undefined): Resul
   }
 }
 
-export function strayException(id: string): Result {
+export function unknownException(id: string): Result {
   return failedException(
     { id, status: 'failed', findings: [], details: {} },
     'the config declares an exception, but no law has this id',

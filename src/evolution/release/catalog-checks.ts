@@ -5,7 +5,7 @@ import { notApplicable, type ReleaseCheck } from './check.ts'
 import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
 import { CATALOG_DIRECTORY, CATALOG_MANIFEST, type Edge, type Packages } from './packages.ts'
-import { listItems, withoutComments } from './source-text.ts'
+import { listItems, withoutComments } from '../source-text.ts'
 
 const GENERATED = `${CATALOG_DIRECTORY}/src/generated.ts`
 

@@ -8,7 +8,7 @@ import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import { importSource } from './edge-checks.ts'
 import type { Packages } from './packages.ts'
-import { initializerOf, numberLiteral, setLiteral } from './source-text.ts'
+import { initializerOf, numberLiteral, setLiteral } from '../source-text.ts'
 
 const KNOWN_TYPES_FILE = 'packages/core/session/src/known-event-types.ts'
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { checkEdge } from '../../../src/evolution/edge/check.ts'
-import { referenceEdge } from '../../../src/evolution/edge/released.ts'
+import { referenceEdge } from '../../../src/evolution/edge/reference.ts'
 import { loadFixture } from '../../../src/gate/fixtures/read.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { restore } from '../../support/rows.ts'
@@ -223,7 +223,7 @@ test("the starter's edge obeys every law, and each kind of law has an edge that 
   expect(results.map(({ id }) => kindOf(id)).filter((kind) => !broken.has(kind))).toEqual([])
 })
 
-describe('what DSH allows is no breach', () => {
+describe('what DSH allows is no violation', () => {
   test('refusing some logs on purpose is a warning', async () => {
     const result = await resultOf(throwingAt('llm/retry', unsupported('no mapping')), 'history')
     expect([result.status, ...codesIn(result, 'warning')]).toEqual(['passed', 'sound-log-refused'])

@@ -4,8 +4,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { isObject } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import type { Lineage } from '../trial/lineage.ts'
-import { type Breach, type Law, NOT_JUDGED } from './law.ts'
+import type { Lineage } from '../cases/lineage.ts'
+import { type Violation, type Law, NOT_JUDGED } from './law.ts'
 
 const WHOLE_EVENT = '(the event)'
 
@@ -65,17 +65,17 @@ export function changesLaw({ settings }: EdgeSubject): Law {
   }
 }
 
-function* changesIn({ source, migrated, heirs }: Lineage): Generator<[type: string, changes: Change[]]> {
+function* changesIn({ source, migrated, counterparts }: Lineage): Generator<[type: string, changes: Change[]]> {
   for (const [seq, event] of source.entries()) {
-    const heir = heirs[seq]
+    const counterpart = counterparts[seq]
     yield [
       event.type,
-      heir ? [...compare(unplaced(event), unplaced(heir), '')] : [{ kind: 'removed', path: WHOLE_EVENT }],
+      counterpart ? [...compare(unplaced(event), unplaced(counterpart), '')] : [{ kind: 'removed', path: WHOLE_EVENT }],
     ]
   }
-  const descended = new Set(heirs)
+  const kept = new Set(counterparts)
   for (const event of migrated.events)
-    if (!descended.has(event)) yield [String(event.type), [{ kind: 'added', path: WHOLE_EVENT }]]
+    if (!kept.has(event)) yield [String(event.type), [{ kind: 'added', path: WHOLE_EVENT }]]
 }
 
 function unplaced({ seq: _seq, time: _time, ...members }: SessionEvent): object {
@@ -109,7 +109,7 @@ function holds(container: unknown, value: unknown, depth: number): boolean {
   return canHold && Object.values(container).some((member) => holds(member, value, depth - 1))
 }
 
-function undeclared(eventType: string, lost: string[], declared: string[]): Breach[] {
+function undeclared(eventType: string, lost: string[], declared: string[]): Violation[] {
   const paths = lost.filter((path) => !declared.some((entry) => covers(entry, `${eventType} ${path}`)))
   if (paths.length === 0) return []
   const what = paths.includes(WHOLE_EVENT) ? `whole ${eventType} events` : `${paths.join(', ')} of ${eventType}`

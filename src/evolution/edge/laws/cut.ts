@@ -4,26 +4,26 @@ import { isCount } from '../../../format/json.ts'
 import { describeKind } from '../../../format/wording.ts'
 import { isSeedMarker } from '../../../releases/seed-marker.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import type { Arrival, Migrated } from '../trial/drive.ts'
-import type { Lineage } from '../trial/lineage.ts'
-import { attempt } from '../trial/logs.ts'
-import { fork } from '../trial/probes.ts'
-import type { Trial } from '../trial/trial.ts'
-import { type Breach, describeError, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+import type { EdgeInput, Migrated } from '../cases/stage-run.ts'
+import type { Lineage } from '../cases/lineage.ts'
+import { attempt } from '../cases/logs.ts'
+import { fork } from '../cases/probes.ts'
+import type { TestCase } from '../cases/test-case.ts'
+import { type Violation, describeError, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
-type Expanded = ReturnType<Trial['arriveExpanded']>
+type Expanded = ReturnType<TestCase['expandedInput']>
 
 export function cutLaws(subject: EdgeSubject): Law[] {
   const exempt = subject.from < 2 && 'Before v2 the cut is in the header, so a stage is always told it.'
   const probes = [fork(subject)]
-  const refuses = (variant: string, what: string, spoil: (arrival: Expanded) => Arrival): Law => ({
+  const refuses = (variant: string, what: string, spoil: (input: Expanded) => EdgeInput): Law => ({
     id: `stage-input/${variant}`,
     title: `the stage refuses ${what}`,
     hint: 'The restorer of the source format no longer runs, and an earlier stage may be wrong, so the stage must check this.',
     exempt,
     probes,
-    judge: whenMigrated((_migrated, trial) => {
-      const { value } = attempt(() => trial.migrate(spoil(trial.arriveExpanded())))
+    judge: whenMigrated((_migrated, testCase) => {
+      const { value } = attempt(() => testCase.migrate(spoil(testCase.expandedInput())))
       const cut = describeKind(value?.inheritedEventCount)
       return value && { code: 'bad-input-accepted', message: `the stage takes ${what}, and gives the cut ${cut}` }
     }),
@@ -31,18 +31,18 @@ export function cutLaws(subject: EdgeSubject): Law[] {
   return [
     knownCutLaw,
     { ...unknownCutLaw, exempt },
-    refuses('wrong-cut', 'a cut that disagrees with the seed marker', (arrival) => ({
-      ...arrival,
-      cut: arrival.cut + 1,
+    refuses('wrong-cut', 'a cut that disagrees with the seed marker', (input) => ({
+      ...input,
+      cut: input.cut + 1,
     })),
-    refuses('missing-marker', 'a seeded log with no seed marker', (arrival) => ({
-      ...arrival,
+    refuses('missing-marker', 'a seeded log with no seed marker', (input) => ({
+      ...input,
       cut: undefined,
-      items: arrival.items.slice(0, arrival.cut),
+      items: input.items.slice(0, input.cut),
     })),
-    refuses('seq-gap', 'a gap in the seqs', (arrival) => ({
-      ...arrival,
-      items: arrival.items.map((event, seq) => (seq > arrival.cut ? { ...event, seq: seq + 1 } : event)),
+    refuses('seq-gap', 'a gap in the seqs', (input) => ({
+      ...input,
+      items: input.items.map((event, seq) => (seq > input.cut ? { ...event, seq: seq + 1 } : event)),
     })),
   ]
 }
@@ -60,16 +60,16 @@ const unknownCutLaw: Law = {
   id: 'inherited-cut/unknown',
   title: 'the result is the same when the stage is not told the cut',
   hint: 'From v2 on, a stage is not told the cut of a stored log. Find it at the last seed marker: unknown is never 0.',
-  judge: whenMigrated((told, trial) => {
-    if (!isRepeatable(told, trial)) return NOT_JUDGED
-    const { value: untold, error } = attempt(() => trial.migrate({ ...trial.arrive(), cut: undefined }))
+  judge: whenMigrated((told, testCase) => {
+    if (!isRepeatable(told, testCase)) return NOT_JUDGED
+    const { value: untold, error } = attempt(() => testCase.migrate({ ...testCase.input(), cut: undefined }))
     if (error)
       return { code: 'cut-required', message: `when it is not told the cut, the edge throws ${describeError(error)}` }
     return differs('cut-wrong', 'when the stage is not told the cut', told, untold) ?? falseAnnouncement(untold)
   }),
 }
 
-function wrongCut(migrated: Migrated, version: number): Breach | undefined {
+function wrongCut(migrated: Migrated, version: number): Violation | undefined {
   const { header, inheritedEventCount: cut, events } = migrated
   const marker = version >= 2 ? events.findLastIndex(isSeedMarker) : -1
   const expected = header.isSeeded ? marker : 0
@@ -80,7 +80,7 @@ function wrongCut(migrated: Migrated, version: number): Breach | undefined {
   return { code: 'cut-wrong', message: `finish gives the cut ${describeKind(cut)}, but ${reason}` }
 }
 
-function falseAnnouncement({ announcedCut, inheritedEventCount: cut }: Migrated): Breach | undefined {
+function falseAnnouncement({ announcedCut, inheritedEventCount: cut }: Migrated): Violation | undefined {
   if (announcedCut === undefined || announcedCut === cut) return undefined
   return {
     code: 'cut-wrong',
@@ -88,9 +88,9 @@ function falseAnnouncement({ announcedCut, inheritedEventCount: cut }: Migrated)
   }
 }
 
-function crossedCut({ sourceCut, migrated, heirs }: Lineage): Breach | undefined {
+function crossedCut({ sourceCut, migrated, counterparts }: Lineage): Violation | undefined {
   const cut = migrated.inheritedEventCount
-  const crossed = heirs.find((heir, seq) => heir && seq < sourceCut !== heir.seq < cut)
+  const crossed = counterparts.find((counterpart, seq) => counterpart && seq < sourceCut !== counterpart.seq < cut)
   if (!crossed) return undefined
   const [was, is] = crossed.seq < cut ? ["the fork's own", 'inherited'] : ['inherited', "the fork's own"]
   return {

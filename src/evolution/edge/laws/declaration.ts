@@ -5,23 +5,23 @@ import { membersOf } from '../../../format/json.ts'
 import { idOf } from '../../../gate/fixtures/discovery.ts'
 import type { Location } from '../subject/locate.ts'
 import type { Import, SourceFile } from '../subject/source-files.ts'
-import type { Breach, Statement } from './law.ts'
+import type { Violation, LawInfo } from './law.ts'
 
-export interface Inspection extends Statement {
-  breaches: Breach[]
+export interface StaticLaw extends LawInfo {
+  violations: Violation[]
 }
 
-export function metadataLaw(flaws: readonly string[]): Inspection {
+export function metadataLaw(faults: readonly string[]): StaticLaw {
   return {
     id: 'metadata',
     title: 'the edge leads to the adjacent version, and its parts are what it declares',
     hint: "DSH's catalog generator loads no edge, so such a fault shows only when the application starts.",
-    breaches: flaws.map((message) => ({ code: 'metadata-untrue', message })),
+    violations: faults.map((message) => ({ code: 'metadata-untrue', message })),
   }
 }
 
 /** `dir` is the folder from which files are named. */
-export function importLaws(location: Location | undefined, files: readonly SourceFile[], dir: string): Inspection[] {
+export function importLaws(location: Location | undefined, files: readonly SourceFile[], dir: string): StaticLaw[] {
   const manifest = location?.kind === 'package' ? location.home.manifest : undefined
   const listed = {
     ...membersOf(manifest?.dependencies),
@@ -29,7 +29,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
     ...membersOf(manifest?.optionalDependencies),
   }
   const exempt = files.length === 0 && 'The edge has no files of its own to read.'
-  const find = (code: string, problem: (each: Import, file: SourceFile) => string | false): Breach[] =>
+  const find = (code: string, problem: (each: Import, file: SourceFile) => string | false): Violation[] =>
     files.flatMap((file) =>
       file.imports.flatMap((each) => {
         const message = problem(each, file)
@@ -42,7 +42,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
       title: 'every package that the edge imports is one of its dependencies',
       hint: 'A development dependency is not installed with the edge. List the package under dependencies, or do without it.',
       exempt: !manifest && 'Only a package declares dependencies.',
-      breaches: find('import-undeclared', ({ specifier }) => {
+      violations: find('import-undeclared', ({ specifier }) => {
         const name = packageOf(specifier)
         const isCovered = name === undefined || name === manifest?.name || Object.hasOwn(listed, name)
         return !isCovered && `it imports ${name}, which is not among its dependencies`
@@ -53,7 +53,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
       title: 'the edge imports only what other packages publish',
       hint: 'That path exists only in a checkout. Import from the root of the package, and export there what you need.',
       exempt,
-      breaches: find('import-unpublished', ({ specifier, outside }) => {
+      violations: find('import-unpublished', ({ specifier, outside }) => {
         const isSource =
           packageOf(specifier) !== undefined && /session-format[^/]*\/src\/|\/src\/.*\.[cm]?ts$/.test(specifier)
         return (isSource || (manifest !== undefined && outside !== undefined)) && `it imports ${specifier}`
@@ -64,7 +64,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
       title: 'the edge does not depend on which format the installed build writes',
       hint: 'An edge must work unchanged once a later format exists. Write its two versions as literals.',
       exempt,
-      breaches: find('writer-version-imported', ({ specifier, clause }, { code }) => {
+      violations: find('writer-version-imported', ({ specifier, clause }, { code }) => {
         const isNamed =
           /\bSESSION_FORMAT_VERSION\b/.test(clause) ||
           (/^(\*|$)/.test(clause) && specifier.endsWith('dsh-session') && /\bSESSION_FORMAT_VERSION\b/.test(code))

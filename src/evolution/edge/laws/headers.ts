@@ -7,10 +7,10 @@ import type { Artifact, JsonObject, SessionHeader } from '../../../format/model.
 import { sourceEntry } from '../../../loading/modules.ts'
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { migrateHeader } from '../trial/drive.ts'
-import { attempt, copyOf, versionOf } from '../trial/logs.ts'
-import { restoreTarget, storeTarget, type Trial } from '../trial/trial.ts'
-import { type Breach, differs, type Law, whenMigrated } from './law.ts'
+import { migrateHeader } from '../cases/stage-run.ts'
+import { attempt, copyOf, versionOf } from '../cases/logs.ts'
+import { restoreTarget, storeTarget, type TestCase } from '../cases/test-case.ts'
+import { type Violation, differs, type Law, whenMigrated } from './law.ts'
 
 /** They say which session this is and where it is stored. An edge may change the value of any other. */
 const IDENTITY = new Set(['id', 'createdAt', 'cwd', 'parentSession', 'isSeeded', 'origin', 'delegationDepth'])
@@ -23,11 +23,11 @@ export const headerOnlyLaw: Law = {
   id: 'header-only',
   title: 'a header that is translated alone equals the header of the restored log',
   hint: 'Listing reads no event, so decodeHeader and migrateHeader must give the final header, and nothing may change it later.',
-  judge: whenMigrated((migrated, trial) => {
-    const { subject } = trial
-    const restored = attempt(() => restoreTarget(subject, trial.migrate())).value
-    const listed = migrateHeader(subject.migration, listedAtSource(trial))
-    const breach = differs(
+  judge: whenMigrated((migrated, testCase) => {
+    const { subject } = testCase
+    const restored = attempt(() => restoreTarget(subject, testCase.migrate())).value
+    const listed = migrateHeader(subject.migration, listedAtSource(testCase))
+    const violation = differs(
       'listed-header-differs',
       'when it is only listed',
       alone((restored ?? migrated).header),
@@ -35,7 +35,7 @@ export const headerOnlyLaw: Law = {
     )
     const stored = attempt(() => storeTarget(subject, { ...migrated, events: [] }).header).value
     const opened = stored && attempt(() => subject.edge.targetCodec.createDecoder({ ...stored }, 'strict').header).value
-    if (breach || !opened) return breach
+    if (violation || !opened) return violation
     const situation = 'when its successor is only listed'
     return differs(
       'listed-header-differs',
@@ -46,7 +46,7 @@ export const headerOnlyLaw: Law = {
   }),
 }
 
-function listedAtSource({ subject: { edge, from, below }, log }: Trial): SessionHeader {
+function listedAtSource({ subject: { edge, from, below }, log }: TestCase): SessionHeader {
   const { header } = copyOf({ ...log, rows: [] })
   if (!below || versionOf(log) === from) return edge.sourceCodec.decodeHeader(header)
   return (below.readHeader(header) as { header: SessionHeader }).header
@@ -58,8 +58,8 @@ export function headerMembersLaw(subject: EdgeSubject): Law {
     id: 'header-members',
     title: 'no member of the header is lost, in migrating it or in storing it',
     hint: 'Spread the header, in migrateHeader and in the target codec, rather than listing its members.',
-    judge: whenMigrated((migrated, trial) => {
-      const source = trial.arrive().header as unknown as JsonObject
+    judge: whenMigrated((migrated, testCase) => {
+      const source = testCase.input().header as unknown as JsonObject
       const target = migrated.header as unknown as JsonObject
       for (const key of Object.keys(target)) if (!(key in source) && !EXPORTED.has(key)) added.add(key)
       const isKept = (key: string): boolean => (IDENTITY.has(key) ? source[key] === target[key] : key in target)
@@ -70,7 +70,7 @@ export function headerMembersLaw(subject: EdgeSubject): Law {
   }
 }
 
-function lostInStoring({ edge, settings }: EdgeSubject, migrated: Artifact): Breach | undefined {
+function lostInStoring({ edge, settings }: EdgeSubject, migrated: Artifact): Violation | undefined {
   const header = { ...migrated.header, ...settings.headerMembers }
   edge.targetHeaderValidator(header)
   const stored: unknown = JSON.parse(JSON.stringify(encoderOf(edge).encodeHeader(header, migrated.inheritedEventCount)))
@@ -79,12 +79,12 @@ function lostInStoring({ edge, settings }: EdgeSubject, migrated: Artifact): Bre
   return key === undefined ? undefined : lost(key, 'the target codec')
 }
 
-function lost(key: string, where: string): Breach {
+function lost(key: string, where: string): Violation {
   return { code: 'header-member-lost', message: `${where} loses or changes the header's ${key}`, keyPath: [key] }
 }
 
 /** The exporter needs a whole application to run, so where a checkout has one, its sources are searched. */
-function lostInExport({ workspace }: EdgeSubject, key: string): Breach[] {
+function lostInExport({ workspace }: EdgeSubject, key: string): Violation[] {
   const exporter = workspace.find(
     ({ manifest, directory }) => manifest.name?.endsWith('session-log-export') && sourceEntry(directory),
   )

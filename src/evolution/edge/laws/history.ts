@@ -1,9 +1,9 @@
 // The edge carries sound logs, and what it gives can be stored and read again.
 
 import { isLosslessJson } from '../../../format/json.ts'
-import { decodeArtifact } from '../trial/drive.ts'
-import { attempt, isUnsupported } from '../trial/logs.ts'
-import { restoreTarget, storeTarget } from '../trial/trial.ts'
+import { decodeArtifact } from '../cases/stage-run.ts'
+import { attempt, isUnsupported } from '../cases/logs.ts'
+import { restoreTarget, storeTarget } from '../cases/test-case.ts'
 import { describeError, differs, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
@@ -13,8 +13,8 @@ export function historyLaw(): Law {
     id: 'history',
     title: 'a log that the source format accepts migrates to one that the target format accepts',
     hint: 'If the log has no mapping, refuse it on purpose with a SessionFormatUnsupportedMigrationError.',
-    judge(trial) {
-      const { error } = trial.outcome
+    judge(testCase) {
+      const { error } = testCase.outcome
       if (error && isUnsupported(error)) {
         logs.refused++
         const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
@@ -27,7 +27,7 @@ export function historyLaw(): Law {
       }
       logs.carried++
       if (error) return { code: 'edge-threw', message: `the edge throws ${describeError(error)}` }
-      const refusal = attempt(() => restoreTarget(trial.subject, trial.migrate())).error
+      const refusal = attempt(() => restoreTarget(testCase.subject, testCase.migrate())).error
       const hint = "Make the stage and the target restorer agree. A new event type belongs in the edge's eventTypes."
       return refusal && { code: 'output-refused', message: `the target refuses the result: ${refusal.message}`, hint }
     },
@@ -45,12 +45,12 @@ export const roundTripLaw: Law = {
   id: 'round-trip',
   title: 'a migrated log survives being encoded and strictly restored',
   hint: 'The target codec must write and read all that the stage emits. Otherwise a session opens once, and never again.',
-  judge: whenMigrated((migrated, trial) => {
-    const { subject } = trial
+  judge: whenMigrated((migrated, testCase) => {
+    const { subject } = testCase
     const isStorable = isLosslessJson([migrated.header, migrated.events])
-    if (!isStorable || attempt(() => restoreTarget(subject, trial.migrate())).error) return NOT_JUDGED
+    if (!isStorable || attempt(() => restoreTarget(subject, testCase.migrate())).error) return NOT_JUDGED
     const { value: reread, error } = attempt(() =>
-      restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, trial.migrate()))),
+      restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, testCase.migrate()))),
     )
     if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${describeError(error)}` }
     return differs('successor-differs', 'once it is stored and read again', migrated, reread)

@@ -4,10 +4,10 @@ import { isObject, membersOf } from '../../../format/json.ts'
 import type { JsonObject } from '../../../format/model.ts'
 import { quoteName } from '../../../format/wording.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { isSound } from '../trial/history.ts'
-import type { NamedLog } from '../trial/logs.ts'
-import { oneEvent, oneTurn, withEvent } from '../trial/probes.ts'
-import type { Trial } from '../trial/trial.ts'
+import { isSound } from '../cases/history.ts'
+import type { NamedLog } from '../cases/logs.ts'
+import { oneEvent, oneTurn, withEvent } from '../cases/probes.ts'
+import type { TestCase } from '../cases/test-case.ts'
 import { describeError, type Law } from './law.ts'
 import { lossyOutput } from './output.ts'
 
@@ -19,9 +19,9 @@ function withPluginEvent(log: NamedLog, type: string): NamedLog {
 }
 
 /** The types of the last event, before and after. Nothing if the edge refuses or drops it. */
-function lastTypes(trial: Trial): [before: string, after: string] | undefined {
-  const after = trial.lineage?.heirs.at(-1)?.type
-  return after === undefined ? undefined : [trial.log.rows.at(-1)?.type as string, after]
+function lastTypes(testCase: TestCase): [before: string, after: string] | undefined {
+  const after = testCase.lineage?.counterparts.at(-1)?.type
+  return after === undefined ? undefined : [testCase.log.rows.at(-1)?.type as string, after]
 }
 
 export function pluginEventLaws(subject: EdgeSubject): Law[] {
@@ -35,8 +35,8 @@ export function pluginEventLaws(subject: EdgeSubject): Law[] {
       hint: 'Rename an ignorable event of that type to plugin:<type>, or refuse it.',
       exempt: added.length === 0 && 'No event type is known to be new. If there is one, export it in eventTypes.',
       probes: added.map((type) => withPluginEvent(base, type)),
-      judge(trial) {
-        const [before, after] = lastTypes(trial) ?? []
+      judge(testCase) {
+        const [before, after] = lastTypes(testCase) ?? []
         if (after === undefined || !target.has(after)) return undefined
         return {
           code: 'plugin-event-captured',
@@ -51,8 +51,8 @@ export function pluginEventLaws(subject: EdgeSubject): Law[] {
       hint: 'The edge to v4 added the prefix, and plugins look their events up under it. Leave such types alone.',
       exempt: subject.from < FIRST_VERSION_WITH_PREFIXES && 'The prefix has a meaning only from v4 on.',
       probes: [withPluginEvent(base, 'plugin:acme/note')],
-      judge(trial) {
-        const [before, after] = lastTypes(trial) ?? []
+      judge(testCase) {
+        const [before, after] = lastTypes(testCase) ?? []
         if (!after?.startsWith('plugin:plugin:')) return undefined
         return { code: 'prefixed-twice', message: `its type becomes ${quoteName(after)}`, eventType: before }
       },
@@ -75,11 +75,11 @@ export function inheritedNamesLaw(subject: EdgeSubject): Law {
       },
       ...turn.rows.flatMap((_row, index) => withNameInRow(turn, index, name)),
     ]),
-    judge(trial) {
-      const { value, error } = trial.outcome
+    judge(testCase) {
+      const { value, error } = testCase.outcome
       if (value) return lossyOutput(value)
       // DSH's edges up to v3 throw a TypeError for such a type, which they would refuse in any case.
-      const isCrash = error.name === 'TypeError' && subject.from >= 3 && isSound(subject, trial.log)
+      const isCrash = error.name === 'TypeError' && subject.from >= 3 && isSound(subject, testCase.log)
       return isCrash ? { code: 'edge-threw', message: `the edge throws ${describeError(error)}` } : undefined
     },
   }

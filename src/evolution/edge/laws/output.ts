@@ -5,20 +5,20 @@ import type { Artifact, SessionEvent } from '../../../format/model.ts'
 import type { KeyPath } from '../../../format/refusal.ts'
 import { describeKind, formatKeyPath } from '../../../format/wording.ts'
 import { groupBy } from '../../../common/collections.ts'
-import type { Lineage } from '../trial/lineage.ts'
-import { referencesOf } from '../trial/references.ts'
-import { type Breach, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+import type { Lineage } from '../cases/lineage.ts'
+import { referencesOf } from '../cases/references.ts'
+import { type Violation, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 export const losslessLaw: Law = {
   id: 'lossless-json',
   title: 'the edge emits only what JSON can hold',
   hint: 'Leave a member out rather than setting it to undefined, and emit plain objects, arrays and finite numbers.',
-  judge: whenMigrated((migrated, trial) =>
-    isLosslessJson(trial.arriveExpanded().items) ? lossyOutput(migrated) : NOT_JUDGED,
+  judge: whenMigrated((migrated, testCase) =>
+    isLosslessJson(testCase.expandedInput().items) ? lossyOutput(migrated) : NOT_JUDGED,
   ),
 }
 
-export function lossyOutput({ header, events }: Artifact): Breach | undefined {
+export function lossyOutput({ header, events }: Artifact): Violation | undefined {
   const lossy = [header, ...events].find((value) => !isLosslessJson(value))
   const untyped = events.find(({ type }) => typeof type !== 'string')
   if (untyped)
@@ -69,18 +69,18 @@ export const referencesLaw: Law = {
 }
 
 /** A list may gain or lose members. But one that is as long as before must still name the same events. */
-function staleReference({ source, heirs }: Lineage, knownTypes: ReadonlySet<string>): Breach | undefined {
+function staleReference({ source, counterparts }: Lineage, knownTypes: ReadonlySet<string>): Violation | undefined {
   for (const [seq, event] of source.entries()) {
-    const heir = heirs[seq]
-    if (!heir || !knownTypes.has(event.type)) continue
-    const after = groupBy(referencesOf({ ...heir, type: event.type }), ({ role }) => role)
+    const counterpart = counterparts[seq]
+    if (!counterpart || !knownTypes.has(event.type)) continue
+    const after = groupBy(referencesOf({ ...counterpart, type: event.type }), ({ role }) => role)
     for (const [role, before] of groupBy(referencesOf(event), (reference) => reference.role)) {
       const now = new Set(after.get(role)?.map((reference) => reference.seq))
-      const due = before.map((reference) => heirs[reference.seq as number]?.seq)
+      const due = before.map((reference) => counterparts[reference.seq as number]?.seq)
       const missing = due.find((each) => each !== undefined && !now.has(each))
       if (missing === undefined || after.get(role)?.length !== before.length) continue
-      const message = `${role} of the event at seq ${heir.seq} no longer names the event that is now at seq ${missing}`
-      return { code: 'reference-stale', message, eventType: heir.type, keyPath: before[0]?.keyPath }
+      const message = `${role} of the event at seq ${counterpart.seq} no longer names the event that is now at seq ${missing}`
+      return { code: 'reference-stale', message, eventType: counterpart.type, keyPath: before[0]?.keyPath }
     }
   }
   return undefined

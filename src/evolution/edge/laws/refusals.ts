@@ -12,11 +12,11 @@ import { referenceCatalog } from '../../../releases/reference.ts'
 import { groupBy } from '../../../common/collections.ts'
 import { nearestTarget } from '../../../releases/targets.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { decodeArtifact } from '../trial/drive.ts'
-import { refusedFixtures } from '../trial/history.ts'
-import { attempt, encodeWith, type Log, restoreWith, versionOf } from '../trial/logs.ts'
-import { FAULTS, oneEvent, withDelivery } from '../trial/probes.ts'
-import { restoreTarget, storeTarget } from '../trial/trial.ts'
+import { decodeArtifact } from '../cases/stage-run.ts'
+import { refusedFixtures } from '../cases/history.ts'
+import { attempt, encodeWith, type Log, restoreWith, versionOf } from '../cases/logs.ts'
+import { FAULTS, oneEvent, withDelivery } from '../cases/probes.ts'
+import { restoreTarget, storeTarget } from '../cases/test-case.ts'
 import { type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** Whether the source format's own codec or restorer refuses a log of that format. */
@@ -41,8 +41,8 @@ export async function sourceRefusalLaws(subject: EdgeSubject): Promise<Law[]> {
     title: `a v${subject.from} log that was refused for this is still refused`,
     hint: "Only the last edge's restorer runs, so the stage or the new restorer must repeat the checks of the old one.",
     probes: (byCode.get(code) ?? []).map(({ log }) => ({ ...log, name: `a log with the fault ${code}` })),
-    judge: (trial) =>
-      attempt(() => restoreTarget(subject, trial.migrate())).value && {
+    judge: (testCase) =>
+      attempt(() => restoreTarget(subject, testCase.migrate())).value && {
         code: 'refusal-lifted',
         message: `v${subject.from} refuses it, but it opens as v${subject.to}`,
       },
@@ -101,8 +101,8 @@ export function dormantDeliveryLaw(subject: EdgeSubject): Law {
     title: `a delivery marker that names v${to} does not come alive by migration`,
     hint: `Nothing checked such a marker in the older log. Refuse it as unsupported, as DSH's own edges do.`,
     probes: [{ ...withDelivery(oneEvent(subject), to), name: `a log with a delivery marker that names v${to}` }],
-    judge(trial) {
-      const events = attempt(() => restoreTarget(subject, trial.migrate())).value?.events
+    judge(testCase) {
+      const events = attempt(() => restoreTarget(subject, testCase.migrate())).value?.events
       const marker = events?.find(({ type, data }) => type === DELIVERY && membersOf(data).sessionFormatVersion === to)
       return (
         marker && { code: 'delivery-activated', message: `the marker now counts as one of v${to}`, eventType: DELIVERY }

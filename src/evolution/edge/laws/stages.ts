@@ -2,10 +2,10 @@
 
 import type { EventRun, SessionEvent } from '../../../format/model.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { isRun, StageRun } from '../trial/drive.ts'
-import { attempt } from '../trial/logs.ts'
-import { fork } from '../trial/probes.ts'
-import { Trial } from '../trial/trial.ts'
+import { isRun, StageRun } from '../cases/stage-run.ts'
+import { attempt } from '../cases/logs.ts'
+import { fork } from '../cases/probes.ts'
+import { TestCase } from '../cases/test-case.ts'
 import { differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 const A_YEAR_AND_A_BIT = 367 * 86_400_000 + 3_661_001
@@ -15,10 +15,10 @@ export const deterministicLaw: Law = {
   id: 'deterministic',
   title: 'the same log always gives the same bytes',
   hint: 'Derive new ids and times from the log. Two processes that race to publish a successor must write the same one.',
-  judge: whenMigrated((first, trial) => {
-    const second = atAnotherTime(() => trial.migrate())
-    const breach = differs('not-deterministic', 'the second time that it is migrated', first, second)
-    if (breach || textOf(first) === textOf(second)) return breach
+  judge: whenMigrated((first, testCase) => {
+    const second = atAnotherTime(() => testCase.migrate())
+    const violation = differs('not-deterministic', 'the second time that it is migrated', first, second)
+    if (violation || textOf(first) === textOf(second)) return violation
     return { code: 'not-deterministic', message: 'the second time that it is migrated, keys come in another order' }
   }),
 }
@@ -44,15 +44,15 @@ function atAnotherTime<Result>(call: () => Result): Result {
 }
 
 export function isolationLaw(subject: EdgeSubject): Law {
-  const other = new Trial(subject, fork(subject))
+  const other = new TestCase(subject, fork(subject))
   return {
     id: 'isolation',
     title: 'stages that run side by side share no state',
     hint: 'Keep all state inside createStage. A provider migrates several sessions at once, and abandons some half way.',
-    judge: whenMigrated((alone, trial) => {
-      if (!isRepeatable(alone, trial)) return NOT_JUDGED
-      const run = new StageRun(subject.migration, trial.arrive())
-      const start = (): StageRun | undefined => attempt(() => new StageRun(subject.migration, other.arrive())).value
+    judge: whenMigrated((alone, testCase) => {
+      if (!isRepeatable(alone, testCase)) return NOT_JUDGED
+      const run = new StageRun(subject.migration, testCase.input())
+      const start = (): StageRun | undefined => attempt(() => new StageRun(subject.migration, other.input())).value
       // The rival is left unfinished at the end. Whether it can migrate at all is not this law's business.
       for (let rival = start(); run.step();) {
         if (!attempt(() => rival?.step()).value) rival = start()
@@ -60,7 +60,7 @@ export function isolationLaw(subject: EdgeSubject): Law {
       const situation = 'beside the stage of another session'
       return (
         differs('state-shared', situation, alone, run.finish()) ??
-        differs('state-shared', 'after a stage that was abandoned', alone, trial.migrate())
+        differs('state-shared', 'after a stage that was abandoned', alone, testCase.migrate())
       )
     }),
   }
@@ -70,18 +70,18 @@ export const packedRunsLaw: Law = {
   id: 'packed-runs',
   title: 'a packed run gives what its events give one by one',
   hint: 'The kernel never expands a run for a stage. In transformRun, call transformEvent for each of run.expand().',
-  judge: whenMigrated((migrated, trial) => {
-    const arrival = trial.arriveExpanded()
-    const singly = trial.migrate(trial.arriveExpanded())
-    if (arrival.items.length === 0 || !isRepeatable(migrated, trial)) return NOT_JUDGED
-    const hasStoredRuns = trial.arrive().items.some(isRun)
+  judge: whenMigrated((migrated, testCase) => {
+    const input = testCase.expandedInput()
+    const singly = testCase.migrate(testCase.expandedInput())
+    if (input.items.length === 0 || !isRepeatable(migrated, testCase)) return NOT_JUDGED
+    const hasStoredRuns = testCase.input().items.some(isRun)
     return (
       (hasStoredRuns ? differs('run-differs', 'with its packed rows as runs', singly, migrated) : undefined) ??
       differs(
         'run-differs',
         'with its events in runs',
         singly,
-        trial.migrate({ ...arrival, items: inRuns(arrival.items) }),
+        testCase.migrate({ ...input, items: inRuns(input.items) }),
       )
     )
   }),

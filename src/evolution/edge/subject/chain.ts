@@ -89,8 +89,8 @@ async function edgeTo(
   for (const { location, settings } of candidates) {
     const loaded = await loadEdge(location, settings)
     if ('edge' in loaded && loaded.edge.migration.toVersion === version) return { location, settings, loaded }
-    if ('flaws' in loaded && location.kind === 'package') {
-      throw new CannotRunError(`The edge below, ${location.home.manifest.name}, cannot be used: ${loaded.flaws[0]}.`)
+    if ('faults' in loaded && location.kind === 'package') {
+      throw new CannotRunError(`The edge below, ${location.home.manifest.name}, cannot be used: ${loaded.faults[0]}.`)
     }
   }
   return undefined

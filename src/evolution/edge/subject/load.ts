@@ -7,7 +7,7 @@ import { CannotRunError } from '../../../report/job.ts'
 import { type EdgeMetadata, edgeMetadataSchema, exportMismatches } from '../../edge-package.ts'
 import type { EdgeSettings } from '../../../config/edge.ts'
 import type { Edge } from '../edge.ts'
-import { referenceEdge } from '../released.ts'
+import { referenceEdge } from '../reference.ts'
 import { declarationOf, type Location } from './locate.ts'
 
 export type Settings = Omit<EdgeSettings, 'module'>
@@ -18,7 +18,7 @@ export interface LoadedEdge {
 }
 
 /** An edge that can be run, or a sentence for each reason why not. */
-export type Loading = LoadedEdge | { flaws: string[] }
+export type Loading = LoadedEdge | { faults: string[] }
 
 const METHODS = {
   migration: ['migrateHeader', 'validateTargetHeader', 'createStage'],
@@ -31,7 +31,7 @@ export async function loadEdge(location: Location, settings: Settings): Promise<
   if (location.kind === 'reference') return fromBareExports({ ...referenceEdge(location.toVersion) }, settings)
   const declared = location.kind === 'package' && edgeMetadataSchema.safeParse(declarationOf(location.home))
   if (declared && declared.error) {
-    return { flaws: describeIssues(declared.error).map((issue) => `dsh.sessionFormatMigration: ${issue}`) }
+    return { faults: describeIssues(declared.error).map((issue) => `dsh.sessionFormatMigration: ${issue}`) }
   }
   const exports = await importModule(location.file, { role: 'edge', sources: true })
   if (declared) return gather(declared.data, exports, settings)
@@ -45,7 +45,7 @@ export function fromBareExports(exports: ModuleExports, settings: Settings): Loa
     )
   }
   const { fromVersion: from, toVersion: to } = membersOf(exports.migration)
-  if (!isCount(from) || !isCount(to)) return { flaws: ['fromVersion and toVersion must be whole numbers from 0'] }
+  if (!isCount(from) || !isCount(to)) return { faults: ['fromVersion and toVersion must be whole numbers from 0'] }
   const roles = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer']
   const names = Object.fromEntries(roles.map((role) => [role, role]))
   return gather({ from, to, export: '.', ...names } as EdgeMetadata, exports, settings)
@@ -54,9 +54,9 @@ export function fromBareExports(exports: ModuleExports, settings: Settings): Loa
 function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settings): Loading {
   const { from, to, migration, sourceCodec, targetCodec, targetHeaderValidator, targetRestorer } = metadata
   const mismatches = exportMismatches(metadata, exports)
-  const flaws = mismatches.length > 0 ? mismatches : memberFlaws(metadata, exports)
-  if (to !== from + 1) flaws.unshift(`an edge leads to the adjacent version, but this one from v${from} to v${to}`)
-  if (flaws.length > 0) return { flaws }
+  const faults = mismatches.length > 0 ? mismatches : memberFaults(metadata, exports)
+  if (to !== from + 1) faults.unshift(`an edge leads to the adjacent version, but this one from v${from} to v${to}`)
+  if (faults.length > 0) return { faults }
   const edge = {
     migration: exports[migration],
     createMigration: factoryOf(migration, exports, settings),
@@ -69,7 +69,7 @@ function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settin
 }
 
 /** DSH's kernel copies the own members of each part, which loses the methods of a class. */
-function memberFlaws(metadata: EdgeMetadata, exports: ModuleExports): string[] {
+function memberFaults(metadata: EdgeMetadata, exports: ModuleExports): string[] {
   const { name } = membersOf(exports[metadata.migration])
   const unnamed = typeof name === 'string' && name !== '' ? [] : [`${metadata.migration} has no name`]
   const missing = Object.entries(METHODS).flatMap(([role, methods]) => {

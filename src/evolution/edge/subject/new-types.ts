@@ -1,8 +1,8 @@
 // Finds the event types that an edge adds without declaring them, by asking the edge itself.
 
-import { attempt, type NamedLog } from '../trial/logs.ts'
-import { oneEvent } from '../trial/probes.ts'
-import { restoreTarget, Trial } from '../trial/trial.ts'
+import { attempt, type NamedLog } from '../cases/logs.ts'
+import { oneEvent } from '../cases/probes.ts'
+import { restoreTarget, TestCase } from '../cases/test-case.ts'
 import type { SourceFile } from './source-files.ts'
 import type { EdgeSubject } from './subject.ts'
 
@@ -16,13 +16,13 @@ export function undeclaredTypes(
 ): string[] {
   const emitted = subject.vocabulary.isDeclared
     ? []
-    : history.flatMap((log) => new Trial(subject, log).outcome.value?.events ?? [])
+    : history.flatMap((log) => new TestCase(subject, log).outcome.value?.events ?? [])
   const required = emitted.filter(({ type, ignorable }) => typeof type === 'string' && ignorable !== true)
   return [...required.map(({ type }) => type), ...knownToRestorer(subject, files)]
 }
 
 function knownToRestorer(subject: EdgeSubject, files: readonly SourceFile[]): string[] {
-  const migrated = new Trial(subject, oneEvent(subject)).outcome.value
+  const migrated = new TestCase(subject, oneEvent(subject)).outcome.value
   if (!migrated) return []
   const accepts = (type: string): boolean => {
     const events = [...migrated.events, { type, seq: migrated.events.length, time: 0, data: {} }]

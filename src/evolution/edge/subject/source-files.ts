@@ -2,7 +2,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, extname, isAbsolute, relative, resolve } from 'node:path'
-import { withoutComments } from '../../release/source-text.ts'
+import { withoutComments } from '../../source-text.ts'
 import type { Location } from './locate.ts'
 
 export interface Import {

@@ -3,11 +3,11 @@
 import type { Artifact } from '../../../format/model.ts'
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { type Arrival, decode, eventsOf, type Migrated, StageRun } from './drive.ts'
+import { type EdgeInput, decode, eventsOf, type Migrated, StageRun } from './stage-run.ts'
 import { type Lineage, traceLineage } from './lineage.ts'
 import { attempt, type Attempt, copyJson, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
 
-export class Trial {
+export class TestCase {
   readonly subject: EdgeSubject
   readonly log: NamedLog
   private lifted?: Artifact
@@ -20,7 +20,7 @@ export class Trial {
   }
 
   /** A fresh copy of the log as it reaches the edge, with its true cut. */
-  arrive(): Arrival & { cut: number } {
+  input(): EdgeInput & { cut: number } {
     const { edge, from, below } = this.subject
     if (!below || versionOf(this.log) === from) return decode(edge.sourceCodec, this.log)
     this.lifted ??= restoreWith(below, this.log, 'transformed')
@@ -29,13 +29,13 @@ export class Trial {
   }
 
   /** The same, event by event. */
-  arriveExpanded(): Omit<Arrival, 'items' | 'cut'> & { cut: number; items: Artifact['events'] } {
-    const arrival = this.arrive()
-    return { ...arrival, items: eventsOf(arrival.items) }
+  expandedInput(): Omit<EdgeInput, 'items' | 'cut'> & { cut: number; items: Artifact['events'] } {
+    const input = this.input()
+    return { ...input, items: eventsOf(input.items) }
   }
 
-  migrate(arrival: Arrival = this.arrive()): Migrated {
-    return new StageRun(this.subject.migration, arrival).finish()
+  migrate(input: EdgeInput = this.input()): Migrated {
+    return new StageRun(this.subject.migration, input).finish()
   }
 
   /** Of the first, plain migration. Laws must leave it as it is. */
@@ -45,7 +45,7 @@ export class Trial {
 
   /** Nothing if the edge does not keep times, by which events are followed through it. */
   get lineage(): Lineage | undefined {
-    return (this.cachedLineage ??= attempt(() => traceLineage(this.arriveExpanded(), (it) => this.migrate(it)))).value
+    return (this.cachedLineage ??= attempt(() => traceLineage(this.expandedInput(), (it) => this.migrate(it)))).value
   }
 }
 

@@ -8,7 +8,7 @@ import { copyOf, type Log } from './logs.ts'
 export type Item = SessionEvent | EventRun
 
 /** A log as it reaches an edge. */
-export interface Arrival {
+export interface EdgeInput {
   header: SessionHeader
   /** What the stage is told of the inherited cut. */
   cut: number | undefined
@@ -28,7 +28,7 @@ export function eventsOf(items: readonly Item[]): SessionEvent[] {
   return items.flatMap((item) => (isRun(item) ? [...item.expand()] : item))
 }
 
-export function decode(codec: Codec, log: Log): Arrival & { cut: number } {
+export function decode(codec: Codec, log: Log): EdgeInput & { cut: number } {
   const { header, rows } = copyOf(log)
   const decoder = codec.createDecoder(header, 'strict')
   const items: Item[] = []
@@ -66,7 +66,7 @@ export class StageRun {
     },
   }
 
-  constructor(migration: Migration, { header, cut, kind, items }: Arrival) {
+  constructor(migration: Migration, { header, cut, kind, items }: EdgeInput) {
     this.header = migrateHeader(migration, header)
     const sourceHeader = snapshotJson(header) as SessionHeader
     const input = { sourceHeader, targetHeader: this.header, sourceInheritedEventCount: cut, sourceKind: kind }

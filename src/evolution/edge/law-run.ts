@@ -6,14 +6,14 @@ import { fixtureName } from '../../gate/fixtures/names.ts'
 import { plural } from '../../report/reporters/text.ts'
 import type { Details } from '../../report/model.ts'
 import { toLines } from '../../storage/encode.ts'
-import { type Breach, describeError, type Judgement, type Law, NOT_JUDGED } from './laws/law.ts'
+import { type Violation, describeError, type Judgement, type Law, NOT_JUDGED } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
-import { isSound } from './trial/history.ts'
-import { attempt, copyJson, type Log, type NamedLog, versionOf } from './trial/logs.ts'
-import { shrink } from './trial/shrink.ts'
-import { Trial } from './trial/trial.ts'
+import { isSound } from './cases/history.ts'
+import { attempt, copyJson, type Log, type NamedLog, versionOf } from './cases/logs.ts'
+import { shrink } from './cases/shrink.ts'
+import { TestCase } from './cases/test-case.ts'
 
-/** A log that shows a breach, as a file to commit. */
+/** A log that shows a violation, as a file to commit. */
 export interface Counterexample {
   name: string
   text: string
@@ -21,72 +21,72 @@ export interface Counterexample {
   isPrivate: boolean
 }
 
-export interface Heard extends Pick<Details, 'changes'> {
+export interface LawOutcome extends Pick<Details, 'changes'> {
   /** How many logs told something about the law. */
   logs: number
-  breaches: Breach[]
+  violations: Violation[]
   counterexample?: Counterexample
 }
 
 const MOST_LINES_SHOWN = 16
 
-export class Hearing {
+export class LawRun {
   readonly law: Law
   private logs = 0
-  private readonly byCode = new Map<string, { breach: Breach; log: NamedLog; count: number }>()
+  private readonly byCode = new Map<string, { violation: Violation; log: NamedLog; count: number }>()
 
   constructor(law: Law) {
     this.law = law
   }
 
-  hear(trial: Trial): void {
-    const breach = this.judge(trial)
-    if (breach === NOT_JUDGED) return
+  add(testCase: TestCase): void {
+    const violation = this.judge(testCase)
+    if (violation === NOT_JUDGED) return
     this.logs++
-    if (!breach) return
-    const earlier = this.byCode.get(breach.code)
-    const best = earlier && !isBetter(trial.log, earlier.log) ? earlier : { breach, log: trial.log }
-    this.byCode.set(breach.code, { ...best, count: (earlier?.count ?? 0) + 1 })
+    if (!violation) return
+    const earlier = this.byCode.get(violation.code)
+    const best = earlier && !isBetter(testCase.log, earlier.log) ? earlier : { violation, log: testCase.log }
+    this.byCode.set(violation.code, { ...best, count: (earlier?.count ?? 0) + 1 })
   }
 
-  close(subject: EdgeSubject): Heard {
+  finish(subject: EdgeSubject): LawOutcome {
     // Shrinking judges more logs, which must not count.
     const { findings = [], changes } = this.law.conclude?.() ?? {}
     const shown = [...this.byCode.values()]
-      .toSorted((a, b) => Number(a.breach.severity !== undefined) - Number(b.breach.severity !== undefined))
-      .map(({ breach, log, count }) => this.show(subject, breach, log, count))
-    const breaches = [...shown.map(({ breach }) => breach), ...findings]
-    return { logs: this.logs, breaches, changes, counterexample: shown[0]?.counterexample }
+      .toSorted((a, b) => Number(a.violation.severity !== undefined) - Number(b.violation.severity !== undefined))
+      .map(({ violation, log, count }) => this.show(subject, violation, log, count))
+    const violations = [...shown.map(({ violation }) => violation), ...findings]
+    return { logs: this.logs, violations, changes, counterexample: shown[0]?.counterexample }
   }
 
-  private judge(trial: Trial): Judgement {
-    const { value, error } = attempt(() => this.law.judge(trial))
+  private judge(testCase: TestCase): Judgement {
+    const { value, error } = attempt(() => this.law.judge(testCase))
     return error ? { code: 'edge-threw', message: `the edge throws ${describeError(error)}` } : value
   }
 
   private show(
     subject: EdgeSubject,
-    first: Breach,
+    first: Violation,
     log: NamedLog,
     count: number,
-  ): { breach: Breach; counterexample: Counterexample } {
-    const breachIn = (candidate: Log): Breach | undefined => {
-      const found = this.judge(new Trial(subject, { ...log, ...candidate }))
+  ): { violation: Violation; counterexample: Counterexample } {
+    const violationIn = (candidate: Log): Violation | undefined => {
+      const found = this.judge(new TestCase(subject, { ...log, ...candidate }))
       return found !== NOT_JUDGED && found?.code === first.code ? found : undefined
     }
-    const fails = (candidate: Log): boolean => isSound(subject, candidate) && breachIn(candidate) !== undefined
+    const fails = (candidate: Log): boolean => isSound(subject, candidate) && violationIn(candidate) !== undefined
     const small = this.law.probes ? log : shrink(log, fails)
     // A projected fixture is shorter, but has every time 0 and dense seqs.
-    const canProject = breachIn(asProjected(small)) !== undefined
+    const canProject = violationIn(asProjected(small)) !== undefined
     const text = canProject ? fixtureText(small.header, small.rows) : toLines([small.header, ...small.rows])
-    const breach = breachIn(small) ?? first
+    const violation = violationIn(small) ?? first
     const lines = text.trimEnd().split('\n')
     const source = `${log.name}${small === log ? '' : `, shrunk to ${plural(small.rows.length, 'row')}`}`
     const isShown = log.file === undefined && lines.length <= MOST_LINES_SHOWN
     return {
-      breach: {
-        ...breach,
-        message: `${breach.message} (${count} of ${plural(this.logs, 'log')})`,
+      violation: {
+        ...violation,
+        message: `${violation.message} (${count} of ${plural(this.logs, 'log')})`,
         file: log.file,
         after: [`migrating ${source}`, ...(isShown ? lines : [])].join('\n'),
       },
