@@ -7,8 +7,8 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 }
 
 const isCore = matching(
-  /^src\/(common|format|releases|storage|loading|parallel)\//,
-  /^src\/report\/(input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
+  /^src\/(common|format|releases|storage|loading|parallel)\/(?!gather)/,
+  /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
 const isMutant = matching(/^adapters\/mutants\//)
 

@@ -6,12 +6,14 @@ import { glob } from 'tinyglobby'
 import { catalogFor, scanWith } from '../../src/format/any-catalog.ts'
 import { refusalOf } from '../../src/format/errors.ts'
 import type { ChildFact, SessionEvent } from '../../src/format/model.ts'
+import { collectInto } from '../../src/format/sinks.ts'
 import { loadFixture } from '../../src/gate/fixtures/read.ts'
 import { referenceCatalog } from '../../src/releases/reference.ts'
 import { streamReplayFault } from '../../src/releases/session-rules/stream-replay.ts'
+import { type Target, TARGETS } from '../../src/releases/targets.ts'
 import { toLines } from '../../src/storage/encode.ts'
 
-const TARGETS = [1, 2, 3, 4] as const
+const VERSIONS = TARGETS.filter((target) => target !== 'latest')
 
 /** The part of an expectation that its author writes. */
 interface Premise {
@@ -36,7 +38,7 @@ export async function expectedFiles(fixture: string): Promise<Map<string, string
   const sourceVersion = Number((await loadFixture(fixture)).header.version)
   const files = new Map<string, string>()
   const targets: Record<number, unknown> = {}
-  for (const target of TARGETS.filter((version) => version >= sourceVersion || version === 4)) {
+  for (const target of VERSIONS.filter((version) => version >= sourceVersion || version === 4)) {
     const { lines, ...outcome } = await outcomeAt(fixture, target, children)
     targets[target] = outcome
     // The next format shows one edge's work alone, and the last shows the whole chain's.
@@ -47,7 +49,7 @@ export async function expectedFiles(fixture: string): Promise<Map<string, string
   return files.set(expectationPath(fixture), `${JSON.stringify({ about, children, targets }, null, 2)}\n`)
 }
 
-async function outcomeAt(fixture: string, target: 1 | 2 | 3 | 4, children: Premise['children']): Promise<Outcome> {
+async function outcomeAt(fixture: string, target: Target, children: Premise['children']): Promise<Outcome> {
   const module = referenceCatalog(target)
   const catalog = children === null ? module.sessionFormatCatalog : catalogFor(module, children ?? [])
   const { header, rows } = await loadFixture(fixture)
@@ -56,7 +58,7 @@ async function outcomeAt(fixture: string, target: 1 | 2 | 3 | 4, children: Premi
     const scan = scanWith(catalog, header, {
       recovery: 'strict',
       validation: 'current',
-      sink: { emitEvent: (event) => events.push(event), emitRun: (run) => events.push(...run.expand()) },
+      sink: collectInto(events),
     })
     for (const [index, row] of rows.entries()) scan.decodeRow(row, index + 2)
     const { inheritedEventCount } = scan.finish()

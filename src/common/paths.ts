@@ -1,10 +1,15 @@
-// Walking from a directory up to the root of its file system.
+// Paths, alike on every system.
 
-import { dirname, resolve } from 'node:path'
+import { dirname, relative, resolve, sep } from 'node:path'
 
-/** `directory` itself, then each parent. */
+/** `directory` itself, then each parent up to the root. */
 export function* ancestors(directory: string): Generator<string> {
   let current = resolve(directory)
   yield current
   while (current !== dirname(current)) yield (current = dirname(current))
+}
+
+/** The relative path, written with `/` as ids and messages have it. */
+export function slashPath(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, '/')
 }

@@ -10,6 +10,11 @@ import { Judge } from './judge.ts'
 import type { ChildFact, SessionHeader } from './model.ts'
 import type { Origin } from './refusal.ts'
 
+/** One shape for whatever a user calls a catalog: a catalog package's exports, or a single catalog. */
+export function asCatalogModule(value: Catalog | CatalogModule): CatalogModule {
+  return 'createRestore' in value ? { sessionFormatCatalog: value } : value
+}
+
 /** The catalog that migrates a session with these direct children. Pass `[]` for one that has none. */
 export function catalogFor(source: Catalog | CatalogModule, children: readonly ChildFact[]): Catalog {
   if ('createRestore' in source) return source

@@ -49,7 +49,10 @@ export function raise(fault: Fault, layer: Layer = CATALOG, origin?: Origin): ne
   throw toError(toRefusal(fault, layer, origin))
 }
 
-/** The refusal that one of our errors carries. Tested by shape, since the package may be loaded twice. */
+/**
+ * What an error says about the log. Nothing for one that is no verdict: an errno, an abort or one of our limits.
+ * Tested by shape, since the package may be loaded twice.
+ */
 export function refusalOf(error: unknown): Refusal | undefined {
   return isObject(error) && isObject(error.refusal) ? (error.refusal as unknown as Refusal) : undefined
 }

@@ -1,6 +1,6 @@
 // The codes of what `gate`, `record` and `refresh` find, apart from a catalog's refusals and faults in the bytes.
 
-import type { CodeEntry } from '../format/codes.ts'
+import { type FindingEntry, tableFinding } from '../report/findings.ts'
 import type { Finding } from '../report/model.ts'
 import { DamagedLogError } from '../storage/errors.ts'
 
@@ -173,14 +173,12 @@ export const GATE_CODES = {
     meaning: "The scenario's snapshot.yml pins it to one format.",
     hint: 'Remove sessionFormat from that file to have it refreshed.',
   },
-} as const satisfies Record<string, CodeEntry & Pick<Finding, 'severity'>>
+} as const satisfies Record<string, FindingEntry>
 
 type GateCode = keyof typeof GATE_CODES
 
-/** The message defaults to the code's meaning. */
 export function gateFinding(code: GateCode, members?: Partial<Finding>): Finding {
-  const { severity, meaning, hint } = GATE_CODES[code]
-  return { severity, code, message: meaning, hint, ...members }
+  return tableFinding(GATE_CODES, code, members)
 }
 
 /** What makes a fixture malformed before any catalog sees it. */

@@ -7,6 +7,7 @@ import type { JsonObject } from '../format/model.ts'
 import type { KeyPath } from '../format/refusal.ts'
 import type { Finding } from '../report/model.ts'
 import { formatKeyPath } from '../format/wording.ts'
+import { plural } from '../report/reporters/text.ts'
 
 export interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
   /** The position in the expected log. */
@@ -69,9 +70,9 @@ function describePair({ index, before, after }: Pair): Difference {
   const shown = members.slice(0, MEMBERS_SHOWN)
   const side = (which: 'before' | 'after'): string =>
     shown
-      .map((member) => `${formatKeyPath(member.keyPath)}: ${describeValue(member[which], member.keyPath)}`)
+      .map((member) => `${formatKeyPath(member.keyPath)}: ${describeMember(member[which], member.keyPath)}`)
       .join('\n')
-  const message = `${subject} differs in ${members.length} ${members.length === 1 ? 'member' : 'members'}`
+  const message = `${subject} differs in ${plural(members.length, 'member')}`
   const [expected, observed] = [side('before'), side('after')]
   const sameLength = expected === observed ? ' (other text)' : ''
   return { index, eventType, message, keyPath: shown[0]!.keyPath, expected, observed: observed + sameLength }
@@ -95,7 +96,7 @@ function* differingMembers(before: unknown, after: unknown, keyPath: KeyPath): G
   }
 }
 
-function describeValue(value: unknown, keyPath: KeyPath): string {
+function describeMember(value: unknown, keyPath: KeyPath): string {
   if (value === undefined) return 'absent'
   if (Array.isArray(value)) return `a list of ${value.length}`
   if (isObject(value)) return `{${Object.keys(value).join(', ')}}`

@@ -1,6 +1,6 @@
 // The corpus gate: every fixture must restore through the catalog.
 
-import { createRequire } from 'node:module'
+import { builtEntry } from '../common/own-package.ts'
 import { type LoadedCatalog, openCatalog } from '../loading/catalogs.ts'
 import { mapInParallel } from '../parallel/map.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
@@ -39,7 +39,7 @@ function judgeAll(
   settings: JudgeSettings,
   { jobs, signal, onProgress }: GateOptions,
 ): Promise<Result[]> {
-  const entry = createRequire(import.meta.url).resolve('#built/src/gate/judge.entry')
+  const entry = builtEntry('src/gate/judge.entry')
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),

@@ -1,11 +1,13 @@
 // Restores one fixture through a catalog, and turns whatever stops that into a verdict and a finding.
 
 import { scanWith } from '../format/any-catalog.ts'
-import type { Catalog, Scan, ScanResult, ScanSink } from '../format/catalog-api.ts'
+import type { Catalog, Scan, ScanResult } from '../format/catalog-api.ts'
 import { refusalOf } from '../format/errors.ts'
 import { isCount } from '../format/json.ts'
 import type { SessionEvent } from '../format/model.ts'
 import type { Refusal } from '../format/refusal.ts'
+import { collectInto } from '../format/sinks.ts'
+import { refusalFinding } from '../report/findings.ts'
 import type { Finding } from '../report/model.ts'
 import { AddonError } from '../storage/addons.ts'
 import { errnoOf, LimitError, LogError } from '../storage/errors.ts'
@@ -42,7 +44,7 @@ export async function restoreFixture(
   let sourceVersion: number | undefined
   let hasByteOrderMark = false
   const events: SessionEvent[] = []
-  const sink = options.keepEvents ? collector(events) : undefined
+  const sink = options.keepEvents ? collectInto(events) : undefined
   let scan!: Scan
   try {
     const omissions = await readFixture(source, options, {
@@ -66,8 +68,6 @@ export async function restoreFixture(
 /** What an error from reading or restoring a fixture means for it. */
 export async function failureOf(error: unknown, source: FixtureSource, options: FixtureReadOptions): Promise<Failure> {
   if (error instanceof AddonError) throw error
-  const refusal = refusalOf(error)
-  if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options) }
   if (error instanceof LogError) {
     const { code, message, details } = error
     const verdict = error instanceof LimitError ? 'not-judged' : 'malformed'
@@ -75,6 +75,8 @@ export async function failureOf(error: unknown, source: FixtureSource, options: 
     const hint = code === 'invalid-json' ? ONE_OBJECT_A_LINE : details.hint
     return { verdict, finding: { severity: 'error', code, message, ...details, hint } }
   }
+  const refusal = refusalOf(error)
+  if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options) }
   const errno = errnoOf(error)
   if (errno) return unreadable('file', errno)
   const message = `the restore stopped without a verdict: ${String(error)}`
@@ -88,16 +90,7 @@ export function unreadable(what: 'file' | 'folder', errno: string): Failure {
 
 /** Lines are not kept while restoring, so the one at fault is read again to find the key in it. */
 async function located(refusal: Refusal, source: FixtureSource, options: FixtureReadOptions): Promise<Finding> {
-  const { code, message, hint, line, seq, eventType, keyPath } = refusal
+  const { line, keyPath } = refusal
   const column = keyPath && line ? columnOf(await readFixtureLine(source, line, options), keyPath) : undefined
-  return { severity: 'error', code, message, hint, line, column, seq, eventType, keyPath }
-}
-
-function collector(events: SessionEvent[]): ScanSink {
-  return {
-    emitEvent: (event) => events.push(event),
-    emitRun(run) {
-      for (const event of run.expand()) events.push(event)
-    },
-  }
+  return { ...refusalFinding(refusal), column }
 }

@@ -1,13 +1,12 @@
 // Loads the catalog that gives the verdicts, and says in a report's terms which one it is.
 
-import { catalogFor } from '../format/any-catalog.ts'
+import { asCatalogModule, catalogFor } from '../format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../format/catalog-api.ts'
 import { isCount } from '../format/json.ts'
 import { nearestTarget, TARGETS } from '../releases/targets.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
-import { asCatalogModule } from './catalog-module.ts'
 import { importModule } from './modules.ts'
 
 export interface CatalogOptions extends Omit<CatalogLookup, 'catalog'> {

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
+import { OWN_NAME, packagePath } from '../common/own-package.ts'
 import { CannotRunError } from '../report/job.ts'
 import { ancestors } from '../common/paths.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
@@ -20,8 +21,6 @@ export interface ImportOptions {
   /** Takes every workspace package from its `src` folder, even one that tsconfig `paths` leaves out. */
   sources?: boolean
 }
-
-const OWN_NAME = 'dsh-session-conformance'
 
 const imported = new Map<string, Promise<ModuleExports>>()
 
@@ -78,13 +77,8 @@ async function createLoader(directory: string, options: ImportOptions): Promise<
 /** Where this package is not installed, as under `npx`, a module that imports it gets the running copy. */
 function ownAliases(directory: string): Record<string, string> {
   if (findInstalledPackage(OWN_NAME, directory)) return {}
-  const require = createRequire(import.meta.url)
-  const manifest = require.resolve(`${OWN_NAME}/package.json`)
-  const { exports } = require(manifest) as { exports: Record<string, string> }
-  const entries = Object.entries(exports).map(([subpath, file]) => [
-    OWN_NAME + subpath.slice(1),
-    join(manifest, '..', file),
-  ])
+  const { exports } = createRequire(import.meta.url)(packagePath('package.json')) as { exports: Record<string, string> }
+  const entries = Object.entries(exports).map(([subpath, file]) => [OWN_NAME + subpath.slice(1), packagePath(file)])
   return Object.fromEntries(entries)
 }
 

@@ -2,11 +2,12 @@
 
 import { scanWith } from '../format/any-catalog.ts'
 import type { CatalogModule } from '../format/catalog-api.ts'
+import { refusalOf } from '../format/errors.ts'
 import type { ChildFact, SessionHeader } from '../format/model.ts'
 import { ChildFactCollector, unreadChildFact } from '../releases/v4/child-facts.ts'
 import type { ByteSource } from '../storage/source.ts'
 import { feedLog } from './feed.ts'
-import { type LogFile, type Policy, refusalFrom } from './policy.ts'
+import type { LogFile, Policy } from './policy.ts'
 import { RowFeed } from './recovery.ts'
 
 /** The edge that leads to this version is the one that takes child facts. */
@@ -37,7 +38,7 @@ export async function readChildFact(
     )
     return sink.finish(feed.scan.finish())
   } catch (error) {
-    if (!refusalFrom(error)) throw error
+    if (!refusalOf(error)) throw error
     return unreadChildFact(header)
   }
 }

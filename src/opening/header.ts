@@ -1,6 +1,7 @@
 // Line 1 of a log, held against the file's name and place.
 
-import { basename, dirname, relative } from 'node:path'
+import { basename, dirname } from 'node:path'
+import { slashPath } from '../common/paths.ts'
 import { kernelFault } from '../format/codes.ts'
 import { CATALOG, raise, toError, toRefusal } from '../format/errors.ts'
 import { membersOf } from '../format/json.ts'
@@ -34,7 +35,7 @@ export function refuseHeaderless(): never {
   raise(providerFault('header-incomplete', message), PROVIDER, HEADER_LINE)
 }
 
-/** Throws what `refusalFrom` reads. */
+/** Throws what `refusalOf` reads. */
 export function decodeHeader(policy: Policy, file: LogFile, text: string): LogHeader {
   const stored = parseRow(text, 1, policy.limits)
   const physical = policy.presentHeader?.(stored) ?? stored
@@ -73,7 +74,7 @@ export async function checkPlace(
     if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(String(errnoOf(error)))) throw error
   })
   if (resolved === (await realpath(directory))) return
-  const place = relative(root, expected).replaceAll('\\', '/')
+  const place = slashPath(root, expected)
   const message = `the log is in the wrong directory: the id and cwd in its header lead to ${place}`
   raise(providerFault('misplaced-log', message), PROVIDER, HEADER_LINE)
 }

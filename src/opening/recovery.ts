@@ -1,12 +1,11 @@
 // Which rows a provider keeps. A bad row starts a tail that is dropped, unless a turn/end shows that it was committed.
 
 import type { Scan } from '../format/catalog-api.ts'
-import { toError } from '../format/errors.ts'
+import { refusalOf, toError } from '../format/errors.ts'
 import { membersOf } from '../format/json.ts'
 import type { Refusal } from '../format/refusal.ts'
 import type { Limits } from '../storage/limits.ts'
 import { parseRow } from '../storage/rows.ts'
-import { refusalFrom } from './policy.ts'
 
 /** The first row that is not kept, and where its line starts in the plaintext. */
 export interface BadRow {
@@ -40,7 +39,7 @@ export class RowFeed {
       row = parseRow(text, line, this.#limits)
       if (!this.badRow) return this.scan.decodeRow(row, line)
     } catch (error) {
-      const refusal = refusalFrom(error)
+      const refusal = refusalOf(error)
       if (!refusal || (row !== undefined && !this.#createTailScan)) throw error
       this.badRow ??= { refusal, line, offset }
     }

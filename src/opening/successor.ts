@@ -2,7 +2,7 @@
 
 import { scanWith } from '../format/any-catalog.ts'
 import type { ScanSink } from '../format/catalog-api.ts'
-import { toError } from '../format/errors.ts'
+import { refusalOf, toError } from '../format/errors.ts'
 import { Judge } from '../format/judge.ts'
 import type { SessionHeader } from '../format/model.ts'
 import { Validation } from '../format/restorer.ts'
@@ -10,7 +10,7 @@ import { parseRow } from '../storage/rows.ts'
 import type { ByteSource } from '../storage/source.ts'
 import { feedLog } from './feed.ts'
 import { replayLayer } from './layers.ts'
-import { type LogFile, type Policy, refusalFrom } from './policy.ts'
+import type { LogFile, Policy } from './policy.ts'
 
 /** Strict decoding, the catalog's full validation, and a replay of every assistant stream. */
 export async function verifySuccessor(
@@ -28,7 +28,7 @@ export async function verifySuccessor(
     })
     replay.finish(feed.scan.finish().inheritedEventCount, new Judge({}))
   } catch (cause) {
-    const refusal = refusalFrom(cause)
+    const refusal = refusalOf(cause)
     if (!refusal) throw cause
     const message = `its successor failed verification, because ${refusal.message}`
     // The line is one of the stage, which is about to be removed.

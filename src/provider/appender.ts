@@ -2,6 +2,7 @@
 
 import { constants } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
+import { systemError } from '../storage/errors.ts'
 import type { FileSystem } from './platform/platform.ts'
 
 export class Appender {
@@ -20,8 +21,7 @@ export class Appender {
     const file = (this.#file ??= await this.#fs.open(this.#path, constants.O_WRONLY | constants.O_APPEND))
     try {
       const [{ size, nlink }, bytes] = await Promise.all([file.stat(), content])
-      if (nlink === 0)
-        throw Object.assign(new Error(`ENOENT: ${this.#path} was deleted or replaced`), { code: 'ENOENT' })
+      if (nlink === 0) throw systemError('ENOENT', `${this.#path} was deleted or replaced`)
       beforeWrite(size)
       await file.writeFile(bytes)
       await file.sync()

@@ -4,7 +4,7 @@ import type { BigIntStats } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { SessionAlreadyOwnedError } from '../persistence/errors.ts'
-import { errnoOf } from '../storage/errors.ts'
+import { errnoOf, systemError } from '../storage/errors.ts'
 import { LOCK_FILE } from '../storage/layout.ts'
 import { type ByteSource, CHUNK_BYTES, READ_FLAGS, refuseSpecialFile } from '../storage/source.ts'
 import type { FileSystem, Lease, Platform } from './platform/platform.ts'
@@ -12,7 +12,7 @@ import { posixPlatform } from './platform/posix.ts'
 import { windowsPlatform } from './platform/windows.ts'
 
 const PLATFORMS: Partial<Record<NodeJS.Platform, typeof posixPlatform>> = { win32: windowsPlatform }
-const READ_ONLY_ERRNOS = new Set<string | undefined>(['EROFS', 'EACCES', 'EPERM'])
+const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])
 
 /** A file at one moment. While `revision` stays the same, so do its bytes. */
 export interface FileState {
@@ -33,7 +33,7 @@ export class Disk {
   async stateOf(path: string): Promise<FileState> {
     const stats = await this.fs.stat(path, { bigint: true })
     refuseSpecialFile(stats)
-    return { path, size: Number(stats.size), revision: revisionOf(stats) }
+    return { path, size: Number(stats.size), revision: fileRevision(stats) }
   }
 
   /** The file from `start` up to the size that it had, however much has been appended since. */
@@ -98,14 +98,13 @@ export class Disk {
 
 /** Says what to do about read-only storage, and keeps the errno as `code`. Other errors are returned as they are. */
 export function explainReadOnly(error: unknown, id: string, directory: string): unknown {
-  const code = errnoOf(error)
+  const code = String(errnoOf(error))
   if (!READ_ONLY_ERRNOS.has(code)) return error
   const remedy = 'Make that directory writable, or copy the store to writable storage and open the copy.'
-  const message = `${code}: session "${id}" cannot be written in ${directory}. ${remedy}`
-  return Object.assign(new Error(message, { cause: error }), { code })
+  return systemError(code, `session "${id}" cannot be written in ${directory}. ${remedy}`, { cause: error })
 }
 
-function revisionOf({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
+function fileRevision({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {
   return `${dev}:${ino}:${size}:${mtimeNs}:${ctimeNs}`
 }
 

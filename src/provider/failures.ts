@@ -1,10 +1,10 @@
 // From the reasons why a log is refused to the errors that a provider's callers see.
 
-import { raise, toError } from '../format/errors.ts'
+import { raise, refusalOf, toError } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
 import { SessionFormatUnsupportedError, SessionPersistenceCorruptionError } from '../persistence/errors.ts'
 import { PROVIDER, providerFault } from '../opening/codes.ts'
-import { type LogFile, refusalFrom } from '../opening/policy.ts'
+import type { LogFile } from '../opening/policy.ts'
 
 /** The source of a migration, or one of its children, changed before the successor was published. Opening again works. */
 export class SourceChangedError extends Error {
@@ -32,7 +32,7 @@ export class TargetConflictError extends Error {
 
 /** An errno, an abort and a limit say nothing about the log, and are returned as they are. */
 export function persistenceError(error: unknown, id: string, { path }: LogFile): unknown {
-  const refusal = refusalFrom(error)
+  const refusal = refusalOf(error)
   if (!refusal && !(error instanceof TargetConflictError)) return error
   const { message } = refusal ? toError(refusal) : (error as TargetConflictError)
   if (refusal?.verdict === 'unsupported') {

@@ -2,7 +2,9 @@
 
 import { createHash } from 'node:crypto'
 import { dirname } from 'node:path'
+import { refusalOf } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
+import { gather } from '../parallel/gather.ts'
 import type { SessionSnapshot } from '../persistence/api.ts'
 import { groupBy } from '../common/collections.ts'
 import { parentOf } from '../releases/v4/child-facts.ts'
@@ -12,8 +14,8 @@ import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError } from './failures.ts'
 import { dependsOnChildren } from '../opening/children.ts'
 import { checkPlace, readLogHeader } from '../opening/header.ts'
-import { type LogFile, type Policy, refusalFrom } from '../opening/policy.ts'
-import { gather, type Root } from './root.ts'
+import type { LogFile, Policy } from '../opening/policy.ts'
+import type { Root } from './root.ts'
 
 /** With one of these there is no session to speak of, so `stat` finds none. */
 const NO_HEADER = new Set<string | undefined>([
@@ -50,7 +52,7 @@ export class Listing {
     const file = await this.#root.find(id)
     if (!file) return undefined
     const entry = await ifPresent(this.#read(file, id)).catch((error: unknown) => {
-      if (!NO_HEADER.has(refusalFrom(error)?.code)) throw persistenceError(error, id, file)
+      if (!NO_HEADER.has(refusalOf(error)?.code)) throw persistenceError(error, id, file)
     })
     return entry ? snapshotOf(entry, await this.childrenFor(id, file)) : undefined
   }
@@ -105,6 +107,6 @@ function snapshotOf({ header, state }: Entry, children: readonly Entry[]): Sessi
 }
 
 function omitBadEntry(error: unknown): undefined {
-  if (refusalFrom(error) || error instanceof LimitError || BAD_ENTRY_ERRNOS.has(errnoOf(error))) return undefined
+  if (refusalOf(error) || error instanceof LimitError || BAD_ENTRY_ERRNOS.has(errnoOf(error))) return undefined
   throw error
 }

@@ -1,8 +1,8 @@
 // Whole logs: read, migrated in memory, remembered by revision, and published when a writer needs them current.
 
 import { dirname } from 'node:path'
-import type { ScanSink } from '../format/catalog-api.ts'
 import type { ChildFact, SessionEvent } from '../format/model.ts'
+import { collectInto } from '../format/sinks.ts'
 import { SessionPersistenceNotFoundError } from '../persistence/errors.ts'
 import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError, SourceChangedError } from './failures.ts'
@@ -11,7 +11,7 @@ import { type Entry, type Listing, revisionOf } from './listing.ts'
 import { readChildFact } from '../opening/children.ts'
 import { checkPlace } from '../opening/header.ts'
 import type { LogFile, Policy } from '../opening/policy.ts'
-import { type RestoredLog, restoreLog } from '../opening/restore.ts'
+import { type OpenedLog, openLog } from '../opening/open.ts'
 import { publish } from './publish.ts'
 import type { Root } from './root.ts'
 
@@ -21,7 +21,7 @@ const REMEMBERED_LOGS = 2
 const MIGRATION_ATTEMPTS = 3
 
 /** In the current format, whichever version `file` has. Everything in it is frozen, and shared between readers. */
-export interface LoadedLog extends Pick<RestoredLog, 'header' | 'inheritedEventCount' | 'tail'> {
+export interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | 'tail'> {
   file: LogFile
   revision: string
   events: readonly SessionEvent[]
@@ -107,14 +107,9 @@ export class Loader {
     for (const child of entries)
       children.push(await readChildFact(this.#policy, child, this.#disk.bytes(child.state), signal))
     const events: SessionEvent[] = []
-    const sink: ScanSink = {
-      emitEvent: (event) => events.push(event),
-      emitRun(run) {
-        for (const event of run.expand()) events.push(event)
-      },
-    }
+    const sink = collectInto(events)
     const source = this.#disk.bytes(state)
-    const { header, inheritedEventCount, tail } = await restoreLog(this.#policy, file, source, {
+    const { header, inheritedEventCount, tail } = await openLog(this.#policy, file, source, {
       children,
       sink,
       signal,

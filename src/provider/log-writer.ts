@@ -9,7 +9,7 @@ import type { Limits } from '../storage/limits.ts'
 import { checkLimits } from '../storage/rows.ts'
 import { Appender } from './appender.ts'
 import { type Disk, explainReadOnly } from './disk.ts'
-import type { Tail } from '../opening/restore.ts'
+import type { Tail } from '../opening/open.ts'
 import type { Lease } from './platform/platform.ts'
 import type { Root } from './root.ts'
 

@@ -67,7 +67,7 @@ export class JsonlProvider implements Api.SessionPersistence {
   async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<Api.SessionHandle> {
     const { catalog, root } = this.#context
     options.signal?.throwIfAborted()
-    const header = snapshotHeader(given)
+    const header = checkedHeader(given)
     const inheritedEventCount = inheritedCountOf(header, options)
     const physical = catalog.encodeCurrentHeader({ delegationDepth: 0, ...header }, inheritedEventCount)
     const stored = await root.find(header.id)
@@ -190,7 +190,7 @@ export class JsonlProvider implements Api.SessionPersistence {
   }
 }
 
-function snapshotHeader(given: SessionHeader): SessionHeader {
+function checkedHeader(given: SessionHeader): SessionHeader {
   const header = snapshotJson(given)
   if (!isObject(header)) throw new TypeError('a session header must be a losslessly JSON-serializable object')
   if (!isCount(header.createdAt)) throw new TypeError("a session's createdAt must be a non-negative safe integer")

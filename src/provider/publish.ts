@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path'
 import type { Catalog } from '../format/catalog-api.ts'
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import { encodeText, toLines } from '../storage/encode.ts'
-import { errnoOf } from '../storage/errors.ts'
+import { errnoOf, systemError } from '../storage/errors.ts'
 import { generationFileName } from '../storage/layout.ts'
 import { type Disk, explainReadOnly, type FileState } from './disk.ts'
 import { TargetConflictError } from './failures.ts'
@@ -59,7 +59,7 @@ async function writeStage(disk: Disk, policy: Policy, log: MigratedLog, stage: L
   await verifySuccessor(policy, stage, log.header, hashing(disk.bytes(state), reread))
   const digest = written.digest('hex')
   if (reread.digest('hex') === digest) return { size: state.size, digest }
-  throw Object.assign(new Error(`EIO: ${stage.path} does not hold what was written to it`), { code: 'EIO' })
+  throw systemError('EIO', `${stage.path} does not hold what was written to it`)
 }
 
 async function commit(disk: Disk, stage: string, target: string, content: Content): Promise<void> {

@@ -2,15 +2,13 @@
 
 import type { Dirent } from 'node:fs'
 import { join } from 'node:path'
-import pLimit from 'p-limit'
+import { gather } from '../parallel/gather.ts'
 import type { Compression } from '../persistence/adapter.ts'
 import { ifPresent } from '../storage/errors.ts'
 import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.ts'
 import type { LogFile } from '../opening/policy.ts'
 import type { FileSystem } from './platform/platform.ts'
 
-/** Enough to keep Node's I/O threads busy, and far below any limit on open files. */
-const CONCURRENT_READS = 32
 /** File clocks are coarse and may be skewed: a directory that changed more recently could change and keep its time. */
 const SETTLING_MS = 60_000
 
@@ -87,18 +85,4 @@ export class Root {
 
 function directoriesAmong(entries: readonly Dirent[], parent: string): string[] {
   return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(parent, name))
-}
-
-/** Maps concurrently, in order, and drops what is undefined. No call is still running when it settles. */
-export async function gather<Item, Found>(
-  items: readonly Item[],
-  look: (item: Item) => Promise<Found | undefined>,
-): Promise<Found[]> {
-  const limit = pLimit(CONCURRENT_READS)
-  const found: Found[] = []
-  for (const outcome of await Promise.allSettled(items.map((item) => limit(look, item)))) {
-    if (outcome.status === 'rejected') throw outcome.reason
-    if (outcome.value !== undefined) found.push(outcome.value)
-  }
-  return found
 }

@@ -1,8 +1,9 @@
 // Writes a starter into a project. It never replaces a file, and writes nothing unless it can write everything.
 
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, relative, resolve, sep } from 'node:path'
+import { dirname, resolve } from 'node:path'
 import { inspect } from 'node:util'
+import { slashPath } from '../common/paths.ts'
 import { loadConfig } from '../config/load.ts'
 import type { UserConfig } from '../config/schema.ts'
 import { findInstalledPackage } from '../loading/packages.ts'
@@ -19,7 +20,7 @@ export interface InitOptions {
 
 /** One passed result for each file written, with the next steps as notes on the last. */
 export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
-  const fromCwd = (path: string) => relative(cwd, resolve(cwd, path)).replaceAll(sep, '/') || '.'
+  const fromCwd = (path: string) => slashPath(cwd, resolve(cwd, path)) || '.'
   const starter = await kinds[kind].start({ cwd, dir: dir && fromCwd(dir) })
   // A second config would hide the one that already governs this folder.
   const { file: configFile } = await loadConfig(cwd)

@@ -1,8 +1,8 @@
 // The starters for providers: copies of the examples that ship in adapters/examples.
 
 import { readFile } from 'node:fs/promises'
-import { createRequire } from 'node:module'
-import { join, posix } from 'node:path'
+import { posix } from 'node:path'
+import { packagePath } from '../common/own-package.ts'
 import type { Starter } from './starter.ts'
 
 interface Example {
@@ -33,10 +33,9 @@ export const examples = {
 
 export async function providerStarter(kind: keyof typeof examples, dir = 'conformance'): Promise<Starter> {
   const { folder, adapter, others = [], packages = [], before }: Example = examples[kind]
-  const manifest = createRequire(import.meta.url).resolve('dsh-session-conformance/package.json')
   const files: Starter['files'] = {}
   for (const name of [adapter, ...others]) {
-    files[posix.join(dir, name)] = await readFile(join(manifest, '../adapters/examples', folder, name), 'utf8')
+    files[posix.join(dir, name)] = await readFile(packagePath('adapters/examples', folder, name), 'utf8')
   }
   const path = posix.join(dir, adapter)
   return {

@@ -1,6 +1,7 @@
 // Why the bytes of a log do not yield rows. No message quotes the log.
 
 import type { CodeTable } from '../format/codes.ts'
+import type { Refusal } from '../format/refusal.ts'
 import { STORAGE_CODES } from './codes.ts'
 
 export interface LogErrorDetails {
@@ -26,6 +27,12 @@ export abstract class LogError extends Error {
 /** DSH cannot read these bytes either. */
 export class DamagedLogError extends LogError {
   override name = 'DamagedLogError'
+
+  /** What `refusalOf` reads, as it does on a catalog's errors. */
+  get refusal(): Refusal {
+    const { line, hint } = this.details
+    return { verdict: 'malformed', stage: 'storage', code: this.code, message: this.message, line, hint }
+  }
 }
 
 /** The input is past one of our own limits, which says nothing about what DSH makes of it. */
@@ -37,6 +44,11 @@ export class LimitError extends LogError {
 export function errnoOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code
   return typeof code === 'string' && /^[A-Z\d]+$/.test(code) ? code : undefined
+}
+
+/** An error that `errnoOf` reads, worded as Node words its own. */
+export function systemError(code: string, message: string, options?: ErrorOptions): NodeJS.ErrnoException {
+  return Object.assign(new Error(`${code}: ${message}`, options), { code })
 }
 
 /** Nothing when the path does not exist. No other failure means that. */

@@ -1,6 +1,6 @@
 // The structure of Zstandard frames (RFC 8878), walked without decompressing anything.
 
-export const FRAME_MAGIC = 0xfd2fb528
+const FRAME_MAGIC = 0xfd2fb528
 export const DESCRIPTOR_OFFSET = 4
 export const CHECKSUM_FLAG = 0x04
 export const CHECKSUM_BYTES = 4

@@ -2,12 +2,13 @@
 
 import { homedir } from 'node:os'
 import { join } from 'node:path'
-import { generationName, parseGenerationName } from './generation-names.ts'
 import type { Compression } from '../persistence/adapter.ts'
 
 export const LOCK_FILE = 'session.lock'
 
 const ZSTD_SUFFIX = '.zstd'
+/** Only canonical names count: `session.v01.jsonl` is no generation. */
+const GENERATION_NAME = /^session(?:\.v([1-9]\d*))?\.jsonl(?:\.zstd)?$/
 const MAX_PROJECT_STEM = 251
 
 /** One stored format version of a session. */
@@ -49,7 +50,7 @@ export function sessionDirectory(root: string, { id, cwd }: SessionAddress): str
 }
 
 export function generationFileName(version: number, compression: Compression): string {
-  return generationName(version) + (compression === 'zstd' ? ZSTD_SUFFIX : '')
+  return `session${version === 0 ? '' : `.v${version}`}.jsonl${compression === 'zstd' ? ZSTD_SUFFIX : ''}`
 }
 
 /** The encoding that a file's name claims. */
@@ -61,9 +62,9 @@ export function compressionOf(path: string): Compression {
 export function generationsAmong(names: Iterable<string>): GenerationFile[] {
   const generations: GenerationFile[] = []
   for (const name of names) {
-    const compression = compressionOf(name)
-    const version = parseGenerationName(compression === 'zstd' ? name.slice(0, -ZSTD_SUFFIX.length) : name)
-    if (version !== undefined) generations.push({ name, version, compression })
+    const match = GENERATION_NAME.exec(name)
+    const version = match ? Number(match[1] ?? 0) : Number.NaN
+    if (Number.isSafeInteger(version)) generations.push({ name, version, compression: compressionOf(name) })
   }
   return generations.sort((a, b) => b.version - a.version)
 }

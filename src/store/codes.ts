@@ -1,9 +1,7 @@
 // The codes of the findings that `audit` and `migrate` make themselves. Those of a log's rows come from its catalog.
 
-import type { CodeEntry } from '../format/codes.ts'
+import { type FindingEntry, tableFinding } from '../report/findings.ts'
 import type { Finding } from '../report/model.ts'
-
-type Entry = CodeEntry & Pick<Finding, 'severity' | 'intact'>
 
 const STOP_DSH = 'With DSH stopped,'
 
@@ -119,9 +117,8 @@ export const STORE_CODES = {
     meaning: 'The provider did not publish a successor.',
     hint: 'The source is as it was. Run migrate again once the cause is gone.',
   },
-} as const satisfies Record<string, Entry>
+} as const satisfies Record<string, FindingEntry>
 
 export function storeFinding(code: keyof typeof STORE_CODES, message: string, place: Partial<Finding> = {}): Finding {
-  const { severity, hint, intact }: Entry = STORE_CODES[code]
-  return { severity, code, message, hint, ...(intact && { intact }), ...place }
+  return tableFinding(STORE_CODES, code, { message, ...place })
 }

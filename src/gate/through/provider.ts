@@ -1,8 +1,8 @@
 // Runs the gate beside a real provider: a catalog may restore what the provider around it cannot list or open.
 // The provider lives in the harness's worker processes, so one that crashes or hangs fails only that fixture.
 
-import { createRequire } from 'node:module'
 import { resolve } from 'node:path'
+import { builtEntry } from '../../common/own-package.ts'
 import { loadAdapter } from '../../harness/load.ts'
 import { withRunner } from '../../harness/run.ts'
 import type { Runner } from '../../harness/runner.ts'
@@ -70,7 +70,7 @@ async function openFixture(
   if (log.version > formatVersion)
     return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
 
-  const module = createRequire(import.meta.url).resolve('#built/src/gate/through/opening.entry')
+  const module = builtEntry('src/gate/through/opening.entry')
   const argument: Opening = { log, expected: restored.header.version === formatVersion ? restored : undefined }
   for (const compression of files?.compressions ?? [undefined]) {
     const planned: Result = { id, status: 'skipped', findings: [], details: {} }

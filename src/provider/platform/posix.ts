@@ -3,7 +3,7 @@
 import type { FileHandle } from 'node:fs/promises'
 import { getSystemErrorName } from 'node:util'
 import { loadAddon } from '../../storage/addons.ts'
-import { ifPresent } from '../../storage/errors.ts'
+import { ifPresent, systemError } from '../../storage/errors.ts'
 import type { FileSystem, Lease, Platform } from './platform.ts'
 
 const LOCK_EX = 2
@@ -50,5 +50,5 @@ function tryFlock(descriptor: number): boolean {
   if (flock(descriptor, LOCK_EX | LOCK_NB) === 0) return true
   const code = getSystemErrorName(-koffi.errno())
   if (code === 'EAGAIN') return false
-  throw Object.assign(new Error(`${code}: the session could not be locked, flock`), { code, syscall: 'flock' })
+  throw systemError(code, 'the session could not be locked, flock')
 }

@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto'
 import { resolve, toNamespacedPath } from 'node:path'
 import { loadAddon } from '../../storage/addons.ts'
+import { systemError } from '../../storage/errors.ts'
 import type { Lease, Platform } from './platform.ts'
 
 const MOVEFILE_WRITE_THROUGH = 8
@@ -59,7 +60,7 @@ function tryLock(lockPath: string): Lease | undefined {
 function lastError(syscall: string, path: string): Error {
   const win32Code = kernel().getLastError()
   const code = ERRNO_OF_WIN32_ERROR[win32Code] ?? 'EIO'
-  return Object.assign(new Error(`${code}: Windows error ${win32Code}, ${syscall} '${path}'`), { code, syscall, path })
+  return systemError(code, `Windows error ${win32Code}, ${syscall} '${path}'`)
 }
 
 function kernel(): ReturnType<typeof bind> {

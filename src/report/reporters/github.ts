@@ -1,6 +1,7 @@
 // Workflow commands that make GitHub Actions show each error and warning at its file and line.
 
-import { relative, resolve, sep } from 'node:path'
+import { resolve } from 'node:path'
+import { slashPath } from '../../common/paths.ts'
 import type { Report } from '../model.ts'
 import { problemsOf, type Occurrence } from './causes.ts'
 import { describeCounts, headline, outcomeWord } from './overview.ts'
@@ -22,7 +23,7 @@ export function github(report: Report, view: View): string {
 
 function annotation({ result, finding }: Occurrence, { baseDir }: View): string {
   const checkout = process.env.GITHUB_WORKSPACE ?? process.cwd()
-  const file = finding.file && relative(checkout, resolve(baseDir, finding.file)).replaceAll(sep, '/')
+  const file = finding.file && slashPath(checkout, resolve(baseDir, finding.file))
   const place = file ? { file, line: finding.line, col: finding.column } : {}
   return workflowCommand(finding.severity, { ...place, title: result.id }, describeFinding(finding, result))
 }

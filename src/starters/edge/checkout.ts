@@ -1,12 +1,12 @@
 // An edge inside a DSH checkout or fork: named and laid out like the last one there, and built on its package.
 
 import { dirname, join } from 'node:path'
+import { slashPath } from '../../common/paths.ts'
 import { type EdgeMetadata, edgeMetadataSchema } from '../../evolution/edge-package.ts'
 import { releasedVocabulary } from '../../evolution/edge/extend.ts'
 import { declarationOf } from '../../evolution/edge/subject/locate.ts'
 import { writerVocabulary } from '../../evolution/edge/subject/vocabulary.ts'
 import { membersOf } from '../../format/json.ts'
-import { idOf } from '../../gate/fixtures/discovery.ts'
 import { type Manifest, workspacePackages } from '../../loading/packages.ts'
 import { CannotRunError } from '../../report/job.ts'
 import type { Plan } from './plan.ts'
@@ -36,7 +36,7 @@ export async function checkoutPlan({ cwd, dir }: { cwd: string; dir?: string }):
   const metadata = metadataAfter(last.metadata)
   const eventTypes = (await writerVocabulary(workspace, from)) ?? [...releasedVocabulary(from)]
   return {
-    folder: dir ?? idOf(join(dirname(last.directory), label), cwd),
+    folder: dir ?? slashPath(cwd, join(dirname(last.directory), label)),
     files: {
       'package.json': manifestText(last.manifest, name, kernel, metadata),
       'src/index.ts': indexText(metadata),

@@ -1,8 +1,8 @@
 // The starter for an edge: an identity edge to the next version, on the checkout's last edge or else on ours.
 
 import { readFile } from 'node:fs/promises'
-import { createRequire } from 'node:module'
-import { join, posix } from 'node:path'
+import { posix } from 'node:path'
+import { packagePath } from '../../common/own-package.ts'
 import type { Starter, StarterFactory } from '../starter.ts'
 import { checkoutPlan } from './checkout.ts'
 import type { Plan } from './plan.ts'
@@ -63,8 +63,6 @@ async function standalonePlan(folder = 'session-format-v4-to-v5'): Promise<Plan>
 }
 
 async function templates(paths: readonly string[]): Promise<Starter['files']> {
-  const manifest = createRequire(import.meta.url).resolve('dsh-session-conformance/package.json')
-  const read = (path: string): Promise<string> =>
-    readFile(join(manifest, '../src/starters/edge/template', path), 'utf8')
+  const read = (path: string): Promise<string> => readFile(packagePath('src/starters/edge/template', path), 'utf8')
   return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await read(path)] as const)))
 }

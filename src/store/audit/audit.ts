@@ -1,12 +1,12 @@
 // The audit: a read-only prediction of what DSH will do with every session of a store.
 
-import { createRequire } from 'node:module'
+import { builtEntry } from '../../common/own-package.ts'
 import type { CatalogChoice } from '../../loading/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
+import { gather } from '../../parallel/gather.ts'
 import { mapInParallel } from '../../parallel/map.ts'
 import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
-import { gather } from '../../provider/root.ts'
 import { groupBy } from '../../common/collections.ts'
 import { parentOf } from '../../releases/v4/child-facts.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
@@ -52,7 +52,7 @@ export async function auditEntries(
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
   const verdicts = await mapInParallel(tasks, {
     work: (task) => judgeSession(policies, task, signal),
-    worker: setup && { entry: createRequire(import.meta.url).resolve('#built/src/store/audit/worker.entry'), setup },
+    worker: setup && { entry: builtEntry('src/store/audit/worker.entry'), setup },
     jobs,
     signal,
     onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),

@@ -1,11 +1,12 @@
 // Every fault of a log that does not open. A provider stops at the first; this reads on.
 
 import type { Scan } from '../../format/catalog-api.ts'
+import { refusalOf } from '../../format/errors.ts'
 import { membersOf } from '../../format/json.ts'
 import type { ChildFact } from '../../format/model.ts'
 import type { Refusal } from '../../format/refusal.ts'
 import { feedLog } from '../../opening/feed.ts'
-import { type LogFile, type Policy, refusalFrom } from '../../opening/policy.ts'
+import type { LogFile, Policy } from '../../opening/policy.ts'
 import { openingScan } from '../../opening/scan.ts'
 import type { Limits } from '../../storage/limits.ts'
 import { readHeaderLine } from '../../storage/reader.ts'
@@ -29,7 +30,7 @@ export async function findBlockers(
 ): Promise<Blockers> {
   const blockers: Blockers = { refusals: [], authors: new Authors() }
   const note = (error: unknown) => {
-    const refusal = refusalFrom(error)
+    const refusal = refusalOf(error)
     if (!refusal) throw error
     blockers.refusals.push(refusal)
   }
@@ -57,7 +58,7 @@ async function asStored(file: LogFile, limits: Limits, refusals: Refusal[]): Pro
     const { version } = membersOf(text && parseRow(text, 1, limits))
     return typeof version === 'number' ? { ...file, version } : file
   } catch (error) {
-    const refusal = refusalFrom(error)
+    const refusal = refusalOf(error)
     if (refusal?.code !== 'plain-text-named-zstd') throw error
     refusals.push(refusal)
     return asStored({ ...file, compression: 'none' }, limits, refusals)
@@ -82,7 +83,7 @@ class TolerantFeed {
     try {
       row = parseRow(text, line, this.#limits)
     } catch (error) {
-      const refusal = refusalFrom(error)
+      const refusal = refusalOf(error)
       if (!refusal) throw error
       this.#notJson.set(line, refusal)
     }

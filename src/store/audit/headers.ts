@@ -3,10 +3,11 @@
 import { lstatSync, statSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { join } from 'node:path'
+import { refusalOf } from '../../format/errors.ts'
 import type { SessionHeader } from '../../format/model.ts'
 import type { Refusal } from '../../format/refusal.ts'
 import { checkPlace, readLogHeader } from '../../opening/header.ts'
-import { type LogFile, type Policy, refusalFrom } from '../../opening/policy.ts'
+import type { LogFile, Policy } from '../../opening/policy.ts'
 import { errnoOf } from '../../storage/errors.ts'
 import { fileBytes, HEADER_CHUNK_BYTES } from '../../storage/source.ts'
 import { storeFinding } from '../codes.ts'
@@ -47,7 +48,7 @@ export async function readSessionHeader(policy: Policy, session: StoredSession):
     await checkPlace(file, header, headed.isFromWindows ? foldCase : realpath)
     return { ...headed, header }
   } catch (error) {
-    const refusal = refusalFrom(error)
+    const refusal = refusalOf(error)
     return {
       ...headed,
       ...(refusal ? { refusal, stopsListing: stopsListing(policy, refusal) } : unopenable(file, error)),

@@ -1,13 +1,14 @@
 // The verdict of one catalog on one log. A healthy log is read once; only one that is refused is read again.
 
 import type { ScanSink } from '../../format/catalog-api.ts'
+import { refusalOf } from '../../format/errors.ts'
 import { Judge } from '../../format/judge.ts'
 import type { ChildFact, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Refusal } from '../../format/refusal.ts'
 import { Validation } from '../../format/restorer.ts'
 import { readChildFact } from '../../opening/children.ts'
-import { type LogFile, type Policy, refusalFrom } from '../../opening/policy.ts'
-import { type RestoredLog, restoreLog } from '../../opening/restore.ts'
+import type { LogFile, Policy } from '../../opening/policy.ts'
+import { type OpenedLog, openLog } from '../../opening/open.ts'
 import { unreadChildFact } from '../../releases/v4/child-facts.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
@@ -15,7 +16,7 @@ import { fileBytes } from '../../storage/source.ts'
 import { storeFinding } from '../codes.ts'
 import { findBlockers } from './blockers.ts'
 import { isLater, laterLayers, resumeFinding } from './resuming.ts'
-import { findingOf, refusedBy, type Verdict } from './verdict.ts'
+import { blockerFinding, refusedBy, type Verdict } from './verdict.ts'
 
 /** A plugin that writes one bad event a step would otherwise fill the report. */
 const MOST_FINDINGS_PER_CODE = 1000
@@ -46,13 +47,13 @@ export async function judgeLog(policy: Policy, task: LogTask, options: LogOption
   try {
     if (header) return await open(policy, file, header, children, options)
   } catch (error) {
-    refusal = refusalFrom(error)
+    refusal = refusalOf(error)
     if (!refusal) throw error
   }
   const first = refusal as Refusal
   const findings = policy.catalog.createScan
     ? await explain(policy, file, children, first, options.signal)
-    : [findingOf(first)]
+    : [blockerFinding(first)]
   return { ...refusedBy(first, findings), refusal }
 }
 
@@ -86,7 +87,7 @@ async function open(
     },
     emitRun: (run, origin) => later.acceptRun(run, origin),
   }
-  const log = await restoreLog(policy, file, fileBytes(file.path), { children, sink, signal })
+  const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
   const refusals: Refusal[] = []
   later.finish(log.inheritedEventCount, new Judge({ line: 1 }, (refusal) => refusals.push(refusal)))
   return {
@@ -110,14 +111,14 @@ async function explain(
   const findings = (refusals.some(isFirst) ? refusals : [first, ...refusals])
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
     .map((refusal) => ({
-      ...(isLater(refusal) ? resumeFinding(refusal) : findingOf(refusal)),
+      ...(isLater(refusal) ? resumeFinding(refusal) : blockerFinding(refusal)),
       plugin: authors.pluginBehind(refusal),
     }))
   const isDropped = dropped && dropped.refusal.line !== first.line
   return [...abridged(findings), ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : [])]
 }
 
-function tailFindings({ compression }: LogFile, { tail, lines }: RestoredLog): Finding[] {
+function tailFindings({ compression }: LogFile, { tail, lines }: OpenedLog): Finding[] {
   if (!tail) return []
   if (tail.dropped) return [droppedRows(tail.dropped, lines)]
   const message =

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path'
 import { originOf } from '../../format/context.ts'
+import { refusalOf } from '../../format/errors.ts'
 import { membersOf } from '../../format/json.ts'
 import type { SessionEvent } from '../../format/model.ts'
 import type { Origin } from '../../format/refusal.ts'
-import { refusalFrom } from '../../opening/policy.ts'
 import type { Finding } from '../../report/model.ts'
 import type { GenerationFile } from '../../storage/layout.ts'
 import { type ReadOptions, readLines } from '../../storage/reader.ts'
@@ -66,7 +66,7 @@ export async function findLostEvents(
     )
   } catch (error) {
     // DSH never reads an older generation, so damage in it only ends the comparison.
-    if (!refusalFrom(error)) return [{ ...failedRead(error), severity: 'note', file }]
+    if (!refusalOf(error)) return [{ ...failedRead(error), severity: 'note', file }]
   }
   if (!first) return []
   const message = `the v${predecessor.version} log has events from here on that v${session.selected.version} lacks, and DSH does not show them`

@@ -4,8 +4,8 @@ import type { Refusal } from '../../format/refusal.ts'
 import type { ValidationLayer } from '../../format/parts.ts'
 import { replayLayer } from '../../opening/layers.ts'
 import type { LogFile, Policy } from '../../opening/policy.ts'
+import { refusalFinding } from '../../report/findings.ts'
 import type { Finding } from '../../report/model.ts'
-import { findingOf } from './verdict.ts'
 
 const LATER = 'later'
 const CANNOT_RESUME = 'the session cannot be resumed: '
@@ -27,5 +27,5 @@ export function isResumeFinding({ message }: Finding): boolean {
 }
 
 export function resumeFinding(refusal: Refusal): Finding {
-  return { ...findingOf(refusal, 'warning'), message: CANNOT_RESUME + refusal.message, intact: true }
+  return { ...refusalFinding(refusal), severity: 'warning', message: CANNOT_RESUME + refusal.message, intact: true }
 }

@@ -2,6 +2,7 @@
 
 import type { Refusal } from '../../format/refusal.ts'
 import { LIFTED_HINT } from '../../releases/v4/dialect.ts'
+import { refusalFinding } from '../../report/findings.ts'
 import type { Details, Finding } from '../../report/model.ts'
 import { AddonError } from '../../storage/addons.ts'
 import { errnoOf, LimitError } from '../../storage/errors.ts'
@@ -45,10 +46,10 @@ export function notJudged(finding: Finding): Verdict {
   return { state: 'not-judged', opens: null, resumes: null, findings: [finding] }
 }
 
-export function findingOf({ verdict, ...refusal }: Refusal, severity: Finding['severity'] = 'error'): Finding {
-  const { code, message, hint, line, seq, eventType, keyPath } = refusal
+export function blockerFinding(refusal: Refusal): Finding {
+  const { verdict, code, hint } = refusal
   const intact = verdict === 'unsupported' || HARMLESS_TO_DATA.has(code) || hint === LIFTED_HINT
-  return { severity, code, message, hint, line, seq, eventType, keyPath, intact }
+  return { ...refusalFinding(refusal), intact }
 }
 
 /** The finding for an error that is no verdict on the log. */

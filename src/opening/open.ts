@@ -20,25 +20,25 @@ export interface Tail {
   dropped?: Refusal
 }
 
-export interface RestoredLog extends Omit<ScanResult, 'droppedTail'> {
+export interface OpenedLog extends Omit<ScanResult, 'droppedTail'> {
   /** How many complete lines the file has. */
   lines: number
   tail: Tail | undefined
 }
 
-export interface RestoreOptions {
+export interface OpenOptions {
   children: readonly ChildFact[]
   sink?: ScanSink
   signal?: AbortSignal
 }
 
-/** Rejects with what `refusalFrom` reads when the log does not open. */
-export async function restoreLog(
+/** Rejects with what `refusalOf` reads when the log does not open. */
+export async function openLog(
   policy: Policy,
   file: LogFile,
   source: ByteSource,
-  options: RestoreOptions,
-): Promise<RestoredLog> {
+  options: OpenOptions,
+): Promise<OpenedLog> {
   const { children, sink, signal } = options
   const isCurrent = file.version === policy.catalog.currentVersion
   const { feed, lines, torn } = await feedLog(policy, file, source, { signal }, (physical) => {
