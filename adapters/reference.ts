@@ -3,6 +3,7 @@
 import { join } from 'node:path'
 import { catalogFor } from '../src/format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../src/format/catalog-api.ts'
+import { skip } from '../src/harness/verdict.ts'
 import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
 import type { PublicationPolicy } from '../src/persistence/api.ts'
 import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
@@ -30,6 +31,7 @@ export function referenceAdapter(options: ReferenceOptions = {}): Adapter<Direct
   if ((options.formatVersion ?? currentVersion) !== currentVersion) {
     throw new RangeError(`formatVersion is ${options.formatVersion}, but the catalog writes v${currentVersion}`)
   }
+  const unwrapped = new WeakSet<object>()
   return {
     name: 'reference',
     formatVersion: currentVersion,
@@ -40,9 +42,16 @@ export function referenceAdapter(options: ReferenceOptions = {}): Adapter<Direct
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }),
     mount({ root, compression }) {
       const persistence = new JsonlProvider({ root, compression, catalog, publishes })
+      unwrapped.add(persistence)
       return { persistence, dispose: () => persistence.dispose() }
     },
-    live: ({ persistence }, id) => persistence.liveSession(id),
+    // An adapter that spreads this one inherits the hook, whose events would go round its wrapper.
+    live: ({ persistence }, id) =>
+      unwrapped.has(persistence)
+        ? persistence.liveSession(id)
+        : skip('needs-hook', 'This adapter replaces the reference provider, so it needs a `live` of its own.', [
+            'live',
+          ]),
     projectionCache: referenceProjectionCache,
   }
 }

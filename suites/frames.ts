@@ -63,10 +63,7 @@ export const frames: Check[] = [
     rules: ['ZST-2'],
     needs: ['zstd'],
     async run(context) {
-      const [first] = await writtenFrames(context)
-
-      const hint = 'Compress the header line by itself, so that stat and list need decode only that.'
-      same('the first frame', first?.text, `${first?.text.split('\n')[0]}\n`, hint)
+      beginWithHeaderAlone(await writtenFrames(context))
     },
   }),
 
@@ -92,15 +89,17 @@ export const frames: Check[] = [
   }),
 
   ...check('encodings/successor-frames-have-checksums-and-whole-lines', {
-    title: 'every frame of a successor has a checksum and ends with a line',
-    rules: ['ZST-3'],
+    title: 'a successor has its header in a frame of its own, and every frame has a checksum and ends with a line',
+    rules: ['ZST-3', 'ZST-2'],
     needs: ['zstd', 'history'],
     async run(context) {
       const { target } = await plantHistorical(context)
 
       await loadFresh(context, ID, 'write')
 
-      areWellFormed(await framesAt(target))
+      const published = await framesAt(target)
+      beginWithHeaderAlone(published)
+      areWellFormed(published)
     },
   }),
 
@@ -120,6 +119,11 @@ export const frames: Check[] = [
     },
   }),
 ]
+
+function beginWithHeaderAlone([first]: DecodedFrame[]): void {
+  const hint = 'Compress the header line by itself, so that stat and list need decode only that.'
+  same('the first frame', first?.text, `${first?.text.split('\n')[0]}\n`, hint)
+}
 
 function areWellFormed(frames: DecodedFrame[]): void {
   for (const { start, checksummed, text } of frames) {

@@ -1,7 +1,19 @@
 // Logs that a newer build has written.
 
 import { type Check, check } from '../src/harness/check.ts'
-import { ALREADY_EXISTS, CORRUPT, refuses, rejectionOf, rejects, same, says, UNSUPPORTED } from './support/expect.ts'
+import type { CheckContext } from '../src/harness/context.ts'
+import {
+  ALREADY_EXISTS,
+  CORRUPT,
+  refuses,
+  rejectionOf,
+  rejects,
+  same,
+  says,
+  succeeds,
+  UNSUPPORTED,
+} from './support/expect.ts'
+import { plantRefused } from './support/history.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'
 import { CWD, ID } from './support/released-logs.ts'
 import { FIRST_WITH_GENERATIONS, needsFormat, samplesFor } from './support/samples.ts'
@@ -10,6 +22,7 @@ import { snapshot, unchanged } from './support/snapshot.ts'
 import { foreignEvent } from './support/stories.ts'
 
 const UPGRADE_PHRASE = 'the log was written by a newer harness — upgrade the harness to open it'
+const OMIT = 'Leave out of list any log whose header you cannot translate.'
 const NO_FALLBACK = 'Choose the highest generation by name alone. Falling back would hide events and fork the history.'
 
 export const futureGeneration: Check[] = [
@@ -40,7 +53,7 @@ export const futureGeneration: Check[] = [
       const provider = await context.mount()
 
       for (const access of ACCESSES) await rejects(provider.open(ID, access), NO_FALLBACK)
-      same('listed ids', await listedIds(provider), [], NO_FALLBACK)
+      same('listed ids', await succeeds(listedIds(provider), OMIT), [], NO_FALLBACK)
     },
   }),
 
@@ -83,7 +96,7 @@ export const futureGeneration: Check[] = [
       const provider = await context.mount()
 
       await refuses(provider.stat(ID), UNSUPPORTED, 'A snapshot would misreport the log, and undefined would deny it.')
-      same('listed ids', await listedIds(provider), [], 'Leave out of list any log whose header you cannot translate.')
+      same('listed ids', await succeeds(listedIds(provider), OMIT), [], OMIT)
     },
   }),
 
@@ -141,11 +154,22 @@ export const futureGeneration: Check[] = [
       const log = isNewer ? futureLog() : logOf(turnAfter([], foreignEvent({}, {})))
       const path = await plantFile(context, log)
 
-      const hint = 'Give the error { kind: "jsonl", path } as `location`, and end its message with "(raw log: <path>)".'
-      const error = await refuses(load(await context.mount(), ID), UNSUPPORTED, hint)
-
-      same('error.location', error.location, { kind: 'jsonl', path }, hint)
-      says(error, `(raw log: ${path})`, hint)
+      await refusalNames(context, path)
     },
   }),
+
+  ...check('future-generation/refusal-names-the-file/refused-migration', {
+    title: 'a log that migration refuses is named in the location and in the message',
+    rules: ['ERR-5'],
+    needs: ['files', 'history'],
+    run: async (context) => refusalNames(context, await plantRefused(context)),
+  }),
 ]
+
+async function refusalNames(context: CheckContext, path: string): Promise<void> {
+  const hint = 'Give the error { kind: "jsonl", path } as `location`, and end its message with "(raw log: <path>)".'
+  const error = await refuses(load(await context.mount(), ID), UNSUPPORTED, hint)
+
+  same('error.location', error.location, { kind: 'jsonl', path }, hint)
+  says(error, `(raw log: ${path})`, hint)
+}

@@ -5,7 +5,7 @@ import { fail } from '../src/harness/verdict.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
 import { show } from './support/difference.ts'
-import { includes, rejectionOf, same, succeeds } from './support/expect.ts'
+import { includes, same, succeeds } from './support/expect.ts'
 import { ID, type Members } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { listedIds, load, mountStored, store } from './support/sessions.ts'
@@ -34,7 +34,7 @@ export const snapshots: Check[] = [
       await succeeds(store(await context.mount(), header(members), turn(1)), hint)
 
       const fresh = await context.mount()
-      const opened = (await load(fresh, ID)).header
+      const opened = (await succeeds(load(fresh, ID), hint)).header
 
       includes('handle.header', opened, header(members), hint)
       same('stat header', (await fresh.stat(ID))?.header, opened, hint)
@@ -54,6 +54,20 @@ export const snapshots: Check[] = [
 
       const hint = 'List every session of every project, and merge pending ones with stored ones by id.'
       same('listed ids', await listedIds(provider), ['child', 'elsewhere', 'open', ID], hint)
+    },
+  }),
+
+  ...check('snapshots/list-has-no-page-size', {
+    title: 'list has every session, however many there are',
+    rules: ['REV-2'],
+    async run(context) {
+      const { header } = await samplesFor(context)
+      const ids = Array.from({ length: context.exhaustive ? 1010 : 110 }, (_, index) => `s${index}`).sort()
+      const provider = await context.mount()
+      for (const id of ids) await store(provider, header({ id }))
+
+      const hint = 'Callers cannot ask for a next page. Fetch them all, and list a session that has no events too.'
+      same('listed ids', await listedIds(await context.mount()), ids, hint)
     },
   }),
 
@@ -103,26 +117,6 @@ export const snapshots: Check[] = [
       same('revision', await revisionOf(provider), revision, hint)
       await writer.close()
       same('revision', await revisionOf(provider), revision, hint)
-    },
-  }),
-
-  ...check('snapshots/foreign-version-is-never-reported', {
-    title: 'no header of another format is handed out, even if create was given one',
-    rules: ['API-15'],
-    async run(context) {
-      const { header, turn } = await samplesFor(context)
-      const { formatVersion } = context
-      const provider = await mountStored(context)
-      await rejectionOf(store(provider, header({ id: 'foreign', version: formatVersion + 1 }), turn(1)))
-
-      const fresh = await context.mount()
-      const hint = `A stored log whose version is above ${formatVersion} must be left out of list and refused by open. Refusing it in create is optional.`
-      const versions = [(await load(fresh, ID)).header.version]
-      // Each of these may refuse the log instead.
-      await rejectionOf(fresh.list().then((all) => versions.push(...all.map(({ header }) => header.version))))
-      await rejectionOf(fresh.open('foreign', 'read').then(({ header }) => versions.push(header.version)))
-
-      same('header versions', [...new Set(versions)], [formatVersion], hint)
     },
   }),
 ]

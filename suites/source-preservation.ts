@@ -6,14 +6,23 @@ import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import { encodeLog } from '../src/storage/encode.ts'
 import { prefixOf, rejectionOf, same, sameLog, succeeds } from './support/expect.ts'
-import { historicalLog, newestMigratedVersion, oldLog, olderVersions, plantEachFormat, plantFamily, plantHistorical, plantRefused } from './support/history.ts'
+import {
+  historicalLog,
+  newestMigratedVersion,
+  oldLog,
+  olderVersions,
+  plantEachFormat,
+  plantFamily,
+  plantHistorical,
+  plantRefused,
+} from './support/history.ts'
 import { rowsAt } from './support/log-files.ts'
 import { logPath, plantBytes, plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
-import { ACCESSES, extend, load, loadFresh } from './support/sessions.ts'
+import { ACCESSES, extend, load, loadFresh, readAll } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
-import { conversation, emptyTurns, fork } from './support/stories.ts'
+import { conversation, emptyTurns, foreignEvent, fork, numbered } from './support/stories.ts'
 
 const ONLY_READ = 'Only ever read the source: do not rewrite, rename, copy over, touch or delete it.'
 
@@ -92,12 +101,19 @@ export const sourcePreservation: Check[] = [
       const original = snapshot(source)
 
       const hint = 'Recover a historical log in memory only, and publish what was recovered.'
-      const served = await succeeds(loadFresh(context, ID, 'write'), hint)
+      const writer = await succeeds((await context.mount()).open(ID, 'write'), hint)
+      const events = await readAll(writer)
+
+      prefixOf(events, restored.events, intact.restored.events.length, hint)
+      await rowsAt(logPath(context), hint)
+
+      const forget = 'The tear belongs to the source. Do not repair the successor for it.'
+      const next = numbered([foreignEvent('resumed')], events.length)
+      await succeeds(writer.append(next), forget)
+      await writer.close()
 
       unchanged(original, hint)
-      prefixOf(served.events, restored.events, intact.restored.events.length, hint)
-      await rowsAt(logPath(context), hint)
-      same('events', (await loadFresh(context, ID)).events, served.events, hint)
+      same('events', (await succeeds(loadFresh(context, ID), forget)).events, [...events, ...next], forget)
     },
   }),
 

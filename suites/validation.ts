@@ -50,9 +50,11 @@ export const validation: Check[] = [
   ...check('validation/unknown-required-type-is-refused', {
     title: 'a log with an unknown type that is not ignorable is refused as unsupported',
     rules: ['VAL-2'],
-    async run(context) {
-      const { turnAfter } = await samplesFor(context)
-      const provider = await mountStored(context, turnAfter([], REQUIRED_UNKNOWN))
+    variants: { 'first-turn': 0, 'late-in-log': 600 },
+    async run(context, earlierTurns) {
+      const { turnAfter, turns } = await samplesFor(context)
+      const earlier = turns(earlierTurns)
+      const provider = await mountStored(context, [...earlier, ...turnAfter(earlier, REQUIRED_UNKNOWN)])
 
       const hint = 'When reading a stored log, refuse any unknown type that lacks `ignorable: true`, and name the type.'
       says(await refuses(load(provider, ID), UNSUPPORTED, hint), REQUIRED_UNKNOWN.type, hint)

@@ -9,12 +9,14 @@ import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
 import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
+import { rareMutants } from './rare.ts'
 import { sessionMutants } from './sessions.ts'
 import { storeMutants } from './stores/index.ts'
 
 export const mutants: Mutant[] = [
   ...sessionMutants,
   ...eventMutants,
+  ...rareMutants,
   ...cancellationMutants,
   ...storeMutants,
   ...layoutMutants,

@@ -12,9 +12,6 @@ import { generationsOf } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
-/** Stands in for a version column, by root and id. */
-const versionColumn = new Map<string, number>()
-
 export const sessionMutants: Mutant[] = [
   mutant('handle-loses-header-members', 'API-1', {
     handle: ({ header }) => ({ header: { ...header, agentPreset: undefined } }),
@@ -45,10 +42,26 @@ export const sessionMutants: Mutant[] = [
   mutant('stat-gives-null', 'API-7', {
     service: (real) => ({ stat: async (id) => (await real.stat(id)) ?? (null as never) }),
   }),
-  mutant('folds-case-of-ids', 'API-7', keyedBy((id) => id.toLowerCase())),
-  mutant('normalizes-ids', 'API-7', keyedBy((id) => id.normalize())),
-  mutant('pads-ids-with-spaces', 'API-7', keyedBy((id) => id.trimEnd())),
-  mutant('sanitizes-ids', 'API-7', keyedBy((id) => id.replace(/\W/g, '_'))),
+  mutant(
+    'folds-case-of-ids',
+    'API-7',
+    keyedBy((id) => id.toLowerCase()),
+  ),
+  mutant(
+    'normalizes-ids',
+    'API-7',
+    keyedBy((id) => id.normalize()),
+  ),
+  mutant(
+    'pads-ids-with-spaces',
+    'API-7',
+    keyedBy((id) => id.trimEnd()),
+  ),
+  mutant(
+    'sanitizes-ids',
+    'API-7',
+    keyedBy((id) => id.replace(/\W/g, '_')),
+  ),
   mutant('keeps-ids-in-plain-object', 'API-7', {
     service: (real) => ({
       create: (header, options) =>
@@ -56,8 +69,16 @@ export const sessionMutants: Mutant[] = [
     }),
   }),
 
-  mutant('lets-second-writer-in', 'API-8', aroundOpen(({ id, open, real }) => unless(ALREADY_OWNED, open(), () => real.open(id, 'read')))),
-  mutant('readers-take-ownership', 'API-9', aroundOpen(async ({ id, access, real }) => overlay(await real.open(id, 'write'), { access }))),
+  mutant(
+    'lets-second-writer-in',
+    'API-8',
+    aroundOpen(({ id, open, real }) => unless(ALREADY_OWNED, open(), () => real.open(id, 'read'))),
+  ),
+  mutant(
+    'readers-take-ownership',
+    'API-9',
+    aroundOpen(async ({ id, access, real }) => overlay(await real.open(id, 'write'), { access })),
+  ),
   mutant('failed-open-keeps-claim', 'API-10', () => {
     const claimed = new Set<string>()
     return aroundOpen(async ({ id, access, open }) => {
@@ -73,27 +94,30 @@ export const sessionMutants: Mutant[] = [
   mutant('copies-header-after-await', 'API-11', {
     service: (real) => ({ create: (...args) => setImmediate().then(() => real.create(...args)) }),
   }),
-  mutant('coerces-header', 'API-11', creatingWith((header) => ({ ...header, createdAt: Math.abs(Math.trunc(header.createdAt)) || 0 }))),
+  mutant(
+    'coerces-header',
+    'API-11',
+    creatingWith((header) => ({ ...header, createdAt: Math.abs(Math.trunc(header.createdAt)) || 0 })),
+  ),
   mutant('ignores-seed-mismatch', 'API-12', {
     service: (real) => ({
       create: (header, options) =>
         real.create(header, { inheritedEventCount: header.isSeeded ? (options?.inheritedEventCount ?? 0) : 0 }),
     }),
   }),
-  mutant('forgets-inherited-count', 'API-12', aroundOpen(async ({ open }) => overlay(await open(), { inheritedEventCount: 0 }))),
+  mutant(
+    'forgets-inherited-count',
+    'API-12',
+    aroundOpen(async ({ open }) => overlay(await open(), { inheritedEventCount: 0 })),
+  ),
 
-  mutant('stores-any-version', 'API-15', [
-    ({ root, version }) =>
-      creatingWith((header) => {
-        versionColumn.set(`${root} ${header.id}`, header.version)
-        return { ...header, version }
-      }),
-    reportingHeaders((header, { root }) => ({ ...header, version: versionColumn.get(`${root} ${header.id}`) ?? 0 })),
-  ]),
   mutant(
     'reports-stored-version',
     'API-15',
-    reportingHeaders((header, site) => ({ ...header, version: generationsOf(site, header.id)[0]?.version ?? site.version })),
+    reportingHeaders((header, site) => ({
+      ...header,
+      version: generationsOf(site, header.id)[0]?.version ?? site.version,
+    })),
     { reveals: 'files' },
   ),
 
@@ -101,9 +125,21 @@ export const sessionMutants: Mutant[] = [
   mutant('service-flush-trips-over-closing-handle', 'API-16', flushesOneByOne),
   mutant('service-flush-stops-at-first-failure', 'API-16', flushesOneByOne, { reveals: 'files' }),
 
-  mutant('revision-is-always-new', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: randomUUID() }))),
-  mutant('revision-is-creation-time', 'REV-1', snapshotting((snapshot) => ({ ...snapshot, revision: String(snapshot.header.createdAt) }))),
-  mutant('snapshot-header-has-columns', 'REV-2', snapshotting((snapshot) => ({ ...snapshot, header: { updatedAt: 1, ...snapshot.header } }))),
+  mutant(
+    'revision-is-always-new',
+    'REV-1',
+    snapshotting((snapshot) => ({ ...snapshot, revision: randomUUID() })),
+  ),
+  mutant(
+    'revision-is-creation-time',
+    'REV-1',
+    snapshotting((snapshot) => ({ ...snapshot, revision: String(snapshot.header.createdAt) })),
+  ),
+  mutant(
+    'snapshot-header-has-columns',
+    'REV-2',
+    snapshotting((snapshot) => ({ ...snapshot, header: { updatedAt: 1, ...snapshot.header } })),
+  ),
   mutant('list-leaves-out-subagents', 'REV-2', {
     service: (real) => ({ list: async () => (await real.list()).filter(({ header }) => !header.origin) }),
   }),
@@ -118,7 +154,11 @@ export const sessionMutants: Mutant[] = [
     }
   }),
 
-  mutant('errors-lack-session-id', 'ERR-1', throwing(({ name, message }) => named(name, message))),
+  mutant(
+    'errors-lack-session-id',
+    'ERR-1',
+    throwing(({ name, message }) => named(name, message)),
+  ),
   mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
 ]
 

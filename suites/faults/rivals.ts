@@ -66,7 +66,9 @@ function publicationMeets(name: keyof typeof RIVALS, rule: string): Check[] {
           (at) => before(at, `a rival publishes (${name})`, arrive),
         )
 
-        unchanged(rival, NO_OVERWRITE)
+        // A torn log that was simply opened may have been repaired, which no rule holds back until the first append.
+        const mayBeRepaired = name === 'truncated' && step.phase !== 'naming' && !(await rejectionOf(outcome))
+        if (!mayBeRepaired) unchanged(rival, NO_OVERWRITE)
         unchanged(source, 'A publication only ever reads its source, however it ends.')
         // Any earlier, the rival's file may simply be taken for the newest generation.
         if (step.phase === 'naming' && name === 'same-bytes') {

@@ -7,16 +7,17 @@ import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { isStored, loadFresh, mountStored, readAll } from '../support/sessions.ts'
-import { foreignEvent } from '../support/stories.ts'
+import { type Draft, foreignEvent } from '../support/stories.ts'
 
-/** Events from `index` on are moved by `shift`, so the first wrong position is `index`. */
+/** The seqs of three events that should have 2, 3 and 4. */
 const WRONG_SEQS = {
-  gap: { index: 0, shift: 1 },
-  repeat: { index: 0, shift: -1 },
-  'gap-inside-batch': { index: 1, shift: 1 },
+  gap: [3, 4, 5],
+  repeat: [1, 2, 3],
+  'gap-inside-batch': [2, 3, 5],
+  'stray-inside-batch': [2, 2, 4],
 }
 
-const NOT_JSON: Record<string, () => unknown> = {
+const NOT_JSON_DATA: Record<string, () => unknown> = {
   bigint: () => 1n,
   undefined: () => undefined,
   nan: () => Number.NaN,
@@ -32,18 +33,29 @@ const NOT_JSON: Record<string, () => unknown> = {
   },
 }
 
+const NOT_JSON: Record<string, () => Draft> = {
+  ...Object.fromEntries(
+    Object.entries(NOT_JSON_DATA).map(([name, makeValue]) => [name, () => foreignEvent({ value: makeValue() })]),
+  ),
+  'outside-data': () => foreignEvent({}, { ignorable: true, sourceEventSeqs: undefined }),
+  'deeply-nested': () => foreignEvent(Array.from({ length: 20 }).reduce((value) => [{ value }], Number.NaN)),
+}
+
 export const appending: Check[] = [
   ...check('handles/append-refuses-wrong-seq', {
     title: 'a batch that does not continue the log is refused whole, and the handle stays usable',
     rules: ['HND-5'],
     variants: WRONG_SEQS,
-    async run(context, { index, shift }) {
-      const { turn, turns } = await samplesFor(context)
+    async run(context, seqs) {
+      const { turn, turnAfter, turns } = await samplesFor(context)
       const writer = await (await mountStored(context)).open(ID, 'write')
-      const batch = turn(2).map((event, at) => (at < index ? event : { ...event, seq: event.seq + shift }))
+      const due = turnAfter(turn(1), foreignEvent({}))
+      const batch = due.map((event, index) => ({ ...event, seq: seqs[index] ?? event.seq }))
+      const firstWrong = due.find(({ seq }, index) => seq !== seqs[index])?.seq
 
-      const hint = 'Check every seq of the batch before storing any of it, and name the first that is due as "expected <n>".'
-      says(await rejects(writer.append(batch), hint), `expected ${turn(1).length + index}`, hint)
+      const hint =
+        'Check every seq of the batch before storing any of it, and name the first that is due as "expected <n>".'
+      says(await rejects(writer.append(batch), hint), `expected ${firstWrong}`, hint)
 
       same('events', await readAll(writer), turn(1), hint)
       await succeeds(writer.append(turn(2)), 'A refused batch must leave the handle and its next seq as they were.')
@@ -108,10 +120,10 @@ export const appending: Check[] = [
     title: 'a batch with a value that JSON would alter is refused whole',
     rules: ['HND-7'],
     variants: NOT_JSON,
-    async run(context, makeValue) {
+    async run(context, makeEvent) {
       const { turn, turnAfter } = await samplesFor(context)
       const writer = await (await mountStored(context)).open(ID, 'write')
-      const batch = turnAfter(turn(1), foreignEvent({ value: makeValue() }))
+      const batch = turnAfter(turn(1), makeEvent())
 
       const hint =
         'JSON.stringify drops or alters such values without a word. Walk the batch first, and reject with a TypeError such as "the batch is not losslessly JSON-serializable".'

@@ -2,7 +2,16 @@
 
 import type { SessionHeader } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { ALREADY_EXISTS, includes, NOT_FOUND, refuses, rejectionOf, rejects, same, succeeds } from '../support/expect.ts'
+import {
+  ALREADY_EXISTS,
+  includes,
+  NOT_FOUND,
+  refuses,
+  rejectionOf,
+  rejects,
+  same,
+  succeeds,
+} from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { listedIds, load, loadFresh, store } from '../support/sessions.ts'
@@ -27,6 +36,11 @@ export const creating: Check[] = [
       const hint = "Set the handle's `id`, `access`, `inheritedEventCount` and `header` from the arguments of create."
       same('handle', { id, access, inheritedEventCount }, { id: ID, access: 'write', inheritedEventCount: 0 }, hint)
       includes('handle.header', handle.header, given, hint)
+      if (!(await rejectionOf(provider.create(header({ id: 'foreign', version: context.formatVersion + 1 }))))) {
+        context.note(
+          'Recent DSH releases refuse to create a session of another format version; this provider does not.',
+        )
+      }
     },
   }),
 
@@ -118,13 +132,16 @@ export const creating: Check[] = [
       const { header, turn } = await samplesFor(context)
       const [creator, other] = [await context.mount(), await context.mount()]
       await store(creator, header(), turn(1))
+      await store(creator, header({ id: 'empty' }))
 
       const hint = 'Look the id up in the storage during create, not at the first write. The cwd is no part of the key.'
       for (const provider of [creator, other]) {
         await refuses(provider.create(header()), ALREADY_EXISTS, hint)
         await refuses(provider.create(header({ cwd: '/elsewhere' })), ALREADY_EXISTS, hint)
+        await refuses(provider.create(header({ id: 'empty' })), ALREADY_EXISTS, 'A stored session may have no events.')
       }
-      same('events', (await loadFresh(context, ID)).events, turn(1), 'A refused create must leave the session alone.')
+      const spare = 'A refused create must leave the session alone, and give up its reservation of the id.'
+      same('events', (await succeeds(load(other, ID, 'write'), spare)).events, turn(1), spare)
     },
   }),
 

@@ -7,11 +7,16 @@ import { AWKWARD_DATA, AWKWARD_TEXT } from '../support/awkward.ts'
 import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
-import { conversation, foreignEvent, fork } from '../support/stories.ts'
+import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, store } from '../support/sessions.ts'
+import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Story } from '../support/stories.ts'
 
 const VERBATIM_HINT =
   "Store the text that JSON.stringify gives, and read it with JSON.parse. A database's own JSON type, such as jsonb, alters some strings, keys and numbers."
+
+const FORKS: Record<string, Story> = {
+  conversation: fork,
+  'nothing-inherited': (version) => [endOfSeed(version), ...emptyTurns(1)(version)],
+}
 
 export const durability: Check[] = [
   ...check('handles/appends-reach-fresh-instance', {
@@ -75,12 +80,32 @@ export const durability: Check[] = [
   }),
 
   ...check('handles/long-log-round-trips', {
-    title: 'a batch of thousands of events comes back whole and in order',
+    title: 'batches of thousands of events come back whole and in order, in a new log and in a reopened one',
     rules: ['HND-13'],
     async run(context) {
       const { turns } = await samplesFor(context)
+      const events = turns(context.exhaustive ? 12_000 : 3000)
+      const [first, later] = [events.slice(0, events.length / 2), events.slice(events.length / 2)]
+
       const hint = 'Order by seq as a number, and mind limits on rows per page and on parameters per statement.'
-      await roundTrips(context, turns(1500), hint)
+      await roundTrips(context, first, hint)
+      await succeeds(extend(await context.mount(), ID, structuredClone(later)), hint)
+      same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
+    },
+  }),
+
+  ...check('handles/many-appends-round-trip', {
+    title: 'a handle of a reopened log stores every one of many small batches',
+    rules: ['HND-13'],
+    async run(context) {
+      const { turn, turns } = await samplesFor(context)
+      const events = turns(context.exhaustive ? 600 : 70)
+      const batches = events.slice(turn(1).length).map((event) => [structuredClone(event)])
+
+      const hint = 'Look at what a handle keeps between appends: its next seq, its offset, and a buffer that fills up.'
+      await succeeds(extend(await mountStored(context), ID, ...batches), hint)
+
+      same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
     },
   }),
 
@@ -116,10 +141,12 @@ export const durability: Check[] = [
   }),
 
   ...check('handles/fork-round-trips', {
-    title: 'a seeded session keeps its inherited count',
+    title: 'a seeded session keeps its inherited count, also when it is resumed',
     rules: ['API-12'],
-    async run(context) {
-      const { restored } = (await samplesFor(context)).currentLog(fork)
+    variants: FORKS,
+    async run(context, story) {
+      const { currentLog, turnAfter } = await samplesFor(context)
+      const { restored } = currentLog(story)
       const { header, inheritedEventCount, events } = structuredClone(restored)
       const provider = await context.mount()
 
@@ -129,7 +156,14 @@ export const durability: Check[] = [
       await writer.append(events)
       await writer.close()
 
-      sameLog(await loadFresh(context, ID), restored, hint)
+      for (const access of ACCESSES) sameLog(await succeeds(loadFresh(context, ID, access), hint), restored, hint)
+      const next = turnAfter(restored.events)
+      await succeeds(extend(await context.mount(), ID, next), hint)
+      sameLog(
+        await succeeds(loadFresh(context, ID), hint),
+        { ...restored, events: [...restored.events, ...next] },
+        hint,
+      )
     },
   }),
 
@@ -142,12 +176,13 @@ export const durability: Check[] = [
       await provider.create(header({ id: 'empty' }))
       await (await provider.create(header())).append(turn(1))
       await provider.open(ID, 'read')
+      await provider.create(header({ id: 'last' }))
 
       const hint = "Make the service's flush call flush on each open write handle, and on no read handle."
       await succeeds(provider.flush(), hint)
 
       const fresh = await context.mount()
-      same('listed ids', await listedIds(fresh), ['empty', ID], hint)
+      same('listed ids', await listedIds(fresh), ['empty', 'last', ID], hint)
       same('events', (await load(fresh, ID)).events, turn(1), hint)
     },
   }),

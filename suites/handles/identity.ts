@@ -35,6 +35,9 @@ const MISUSES: Record<string, Misuse> = {
   closed: { name: CLOSED, call: (_, writer) => writer.close().then(() => writer.read()) },
 }
 
+/** One short of the length that DSH's own ids have. */
+const USUAL_ID = 'session-5f0c2a9e-7b1d-4c38-9e64-d2a8b3c1f07'
+
 export const identity: Check[] = [
   ...check('handles/absent-id', {
     title: 'an absent id has no snapshot and does not open',
@@ -63,6 +66,8 @@ export const identity: Check[] = [
       case: ['Session-A', 'session-a'],
       normalization: ['caf\u00e9', 'cafe\u0301'],
       'trailing-space': ['s1', 's1 '],
+      'leading-zero': ['1', '01'],
+      'last-character': [`${USUAL_ID}0`, `${USUAL_ID}1`],
     } satisfies Record<string, [string, string]>,
     async run(context, [first, second]) {
       const { header, turns } = await samplesFor(context)

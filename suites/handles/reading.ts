@@ -1,8 +1,9 @@
 // What `read` returns.
 
+import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import { fail } from '../../src/harness/verdict.ts'
-import { eventsOf, type ReadResult } from '../../src/persistence/api.ts'
+import { eventsOf, type ReadResult, type SessionHandle } from '../../src/persistence/api.ts'
 import { show } from '../support/difference.ts'
 import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
@@ -40,7 +41,8 @@ export const reading: Check[] = [
       const { turns } = await samplesFor(context)
       const provider = await mountStored(context, turns(2))
 
-      const hint = 'Return the events with offset <= seq < offset + length. A length of 0 gives none, and no length all.'
+      const hint =
+        'Return the events with offset <= seq < offset + length. A length of 0 gives none, and no length all.'
       for (const access of ACCESSES) {
         const handle = await provider.open(ID, access)
         for (const [offset, length] of slices) {
@@ -58,7 +60,8 @@ export const reading: Check[] = [
     async run(context, slices) {
       const reader = await (await mountStored(context)).open(ID, 'read')
 
-      const hint = 'Check both arguments, and reject with a TypeError such as "offset must be a non-negative safe integer".'
+      const hint =
+        'Check both arguments, and reject with a TypeError such as "offset must be a non-negative safe integer".'
       for (const slice of slices) says(await rejects(reader.read(...slice), hint), 'non-negative safe integer', hint)
     },
   }),
@@ -75,7 +78,11 @@ export const reading: Check[] = [
       if (eventState === 'detached') return
       if (eventState !== 'shared-frozen') {
         const hint = "Resolve to { eventState, events }. Only a provider that publishes 'on-any-open' returns an array."
-        fail({ expected: 'eventState: "detached" or "shared-frozen"', observed: `eventState: ${show(eventState)}`, hint })
+        fail({
+          expected: 'eventState: "detached" or "shared-frozen"',
+          observed: `eventState: ${show(eventState)}`,
+          hint,
+        })
       }
       const thawed = events.filter((event) => !Object.isFrozen(event) || !Object.isFrozen(event.data))
       same('events not frozen', thawed, [], 'Freeze each event and its data, or return copies and say "detached".')
@@ -87,16 +94,14 @@ export const reading: Check[] = [
     rules: ['HND-3'],
     needs: ['on-write-open'],
     async run(context) {
-      const { turn } = await samplesFor(context)
-      const reader = await (await mountStored(context)).open(ID, 'read')
-      const events = await readAll(reader)
+      const { turn, turns } = await samplesFor(context)
+      const provider = await mountStored(context)
+      const [reader, writer] = [await provider.open(ID, 'read'), await provider.open(ID, 'write')]
 
-      const hint = 'Return a new, unfrozen array each time, holding either frozen events or copies.'
-      same('the array is frozen', Object.isFrozen(events), false, hint)
-      for (const event of events) Reflect.set(event.data as object, 'turn', 99)
-      events.pop()
-
-      same('events', await readAll(reader), turn(1), hint)
+      await survivesTampering(reader, turn(1))
+      await survivesTampering(writer, turn(1))
+      await writer.append(turn(2))
+      await survivesTampering(writer, turns(2))
     },
   }),
 
@@ -129,7 +134,12 @@ export const reading: Check[] = [
 
       await writer.append(turn(1))
 
-      same('events', await readAll(reader), turn(1), 'Decide at each read, not at open, whether the session is pending.')
+      same(
+        'events',
+        await readAll(reader),
+        turn(1),
+        'Decide at each read, not at open, whether the session is pending.',
+      )
     },
   }),
 
@@ -164,11 +174,25 @@ export const reading: Check[] = [
     rules: ['HND-17'],
     async run(context) {
       const { header, messagesAfter } = await samplesFor(context)
-      const unfinished = messagesAfter([], 'Are you there?').slice(0, 3)
-      await store(await context.mount(), header(), unfinished)
+      const whole = messagesAfter([], 'Are you there?')
 
       const hint = 'Neither add closing events nor drop the open turn. DSH closes it itself when it resumes.'
-      for (const access of ACCESSES) same('events', (await loadFresh(context, ID, access)).events, unfinished, hint)
+      for (let length = 1; length < whole.length; length++) {
+        const [id, unfinished] = [`first-${length}`, whole.slice(0, length)]
+        await store(await context.mount(), header({ id }), structuredClone(unfinished))
+        for (const access of ACCESSES) same('events', (await loadFresh(context, id, access)).events, unfinished, hint)
+      }
     },
   }),
 ]
+
+async function survivesTampering(handle: SessionHandle, stored: SessionEvent[]): Promise<void> {
+  const events = await readAll(handle)
+
+  const hint = 'Return a new, unfrozen array each time, holding either frozen events or copies.'
+  same('the array is frozen', Object.isFrozen(events), false, hint)
+  for (const event of events) Reflect.set(event.data as object, 'turn', 99)
+  events.pop()
+
+  same('events', await readAll(handle), stored, hint)
+}

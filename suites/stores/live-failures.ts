@@ -18,6 +18,7 @@ async function afterOneTurn(context: CheckContext) {
   await announce(writer.session, samples.turn(1))
   await eventually(LONGEST_DELAY_MS, () => holds(provider, samples.turn(1), 'Write the buffer after a short delay.'))
   const delayMs = performance.now() - start
+  await writer.session.flush()
   return { ...samples, ...writer, provider, outwaitTimer: () => sleep(delayMs * 1.5) }
 }
 
@@ -56,7 +57,9 @@ export const liveFailures = [
 
       await outwaitTimer()
 
-      await holds(provider, turn(1), 'Do not start the timer again after a failure; the next flush retries.')
+      // The writer's own instance may show events that are still waiting.
+      const hint = 'Do not start the timer again after a failure; the next flush retries.'
+      await holds(await context.mount(), turn(1), hint)
     },
   }),
 

@@ -17,12 +17,12 @@ import {
   succeeds,
   UNSUPPORTED,
 } from '../support/expect.ts'
-import { historicalLog, olderVersions } from '../support/history.ts'
+import { historicalLog, oldLog, olderVersions } from '../support/history.ts'
 import { plant } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { type Samples, samplesFor } from '../support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
-import { conversation, fork } from '../support/stories.ts'
+import { conversation, emptyTurns, fork } from '../support/stories.ts'
 
 const MIGRATE =
   'Changing the version number migrates nothing. Pass the stored header and rows through the catalog (createRestore) ' +
@@ -71,6 +71,27 @@ export const storedHistory = [
           await migratesOrRefuses(fresh, log.restored)
         })
         context.tried()
+      }
+    },
+  }),
+
+  check('stored-history/stored-version-is-never-reported', {
+    title: "stat and list give a header of the provider's own format, or none, for a log of any other",
+    rules: ['API-15'],
+    needs: ['plant'],
+    async run(context) {
+      const { futureLog } = await samplesFor(context)
+      const hint = "Translate a stored header with the catalog's readHeader. Hand out none that it cannot translate."
+      for (const log of [...olderVersions(context).map((version) => oldLog(version, emptyTurns(1))), futureLog()]) {
+        await context.withFreshStorage(async (fresh) => {
+          await plant(fresh, log)
+          const provider = await fresh.mount()
+
+          for (const lookup of await Promise.allSettled([provider.stat(ID), provider.list()])) {
+            const header = lookup.status === 'fulfilled' && [lookup.value].flat()[0]?.header
+            if (header) same(`header.version of a v${log.version} log`, header.version, context.formatVersion, hint)
+          }
+        })
       }
     },
   }),
