@@ -7,6 +7,9 @@ import { describeKind } from '../format/wording.ts'
 const version = z.custom<number>(isCount, 'expected a non-negative safe integer')
 const name = z.string().min(1, 'expected a non-empty string')
 
+/** The parts that every edge exports. */
+export const ROLES = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer'] as const
+
 export const edgeMetadataSchema = z.strictObject({
   from: version,
   to: version,
@@ -29,8 +32,7 @@ export function exportMismatches(metadata: EdgeMetadata, exports: Record<string,
     sourceCodec: { version: from },
     targetCodec: { version: to },
   }
-  const roles = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer'] as const
-  return roles.flatMap((role) => {
+  return ROLES.flatMap((role) => {
     const named = `${metadata[role]}, the ${role},`
     const part = exports[metadata[role]]
     if (part === undefined) return [`${named} is not exported`]

@@ -3,6 +3,7 @@
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import { catalogFor } from '../../src/format/any-catalog.ts'
+import { restoreWith } from '../../src/format/whole-log.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { numbered, type Story } from './stories.ts'
 
@@ -64,9 +65,5 @@ function isTextDelta(event: SessionEvent | undefined): event is TextDelta {
 
 /** Migrates as a provider does. Throws what the catalog throws. */
 export function migrate(module: CatalogModule, log: StoredLog, children: ChildFact[] = []): Artifact {
-  // Catalogs may keep or change the rows that they are given.
-  const { header, rows } = structuredClone(log)
-  const restore = catalogFor(module, children).createRestore(header, { recovery: 'strict', validation: 'transformed' })
-  for (const row of rows) restore.decodeRow(row)
-  return restore.finish()
+  return restoreWith(catalogFor(module, children), log, 'transformed')
 }

@@ -2,6 +2,7 @@
 
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import { encodeWith } from '../../src/format/whole-log.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
@@ -91,11 +92,10 @@ function forkFormat(module: CatalogModule): Format {
   const catalog = catalogFor(module, [])
   return {
     tell: (story, members) => migrate(module, releasedLog(releasedArtifact(NEWEST_RELEASED, story, members))),
-    store: ({ header, inheritedEventCount, events }) => ({
-      id: header.id,
-      version: header.version,
-      header: catalog.encodeCurrentHeader(header, inheritedEventCount),
-      rows: events.map((event) => catalog.encodeCurrentEvent(event)),
+    store: (artifact) => ({
+      id: artifact.header.id,
+      version: artifact.header.version,
+      ...encodeWith(catalog, artifact),
     }),
   }
 }

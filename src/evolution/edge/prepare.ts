@@ -7,6 +7,8 @@ import { workspacePackages } from '../../loading/packages.ts'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../report/job.ts'
 import type { Subject } from '../../report/model.ts'
 import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
+import { attempt } from './cases/attempt.ts'
+import type { NamedLog } from './cases/logs.ts'
 import type { Edge } from './edge.ts'
 import { importLaws, type StaticLaw, metadataLaw } from './laws/declaration.ts'
 import { chainBelow, type Neighbour } from './subject/chain.ts'
@@ -17,7 +19,6 @@ import { sourceFilesOf } from './subject/source-files.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 import { vocabularyOf } from './subject/vocabulary.ts'
 import { ourHistory } from './cases/history.ts'
-import { attempt, type NamedLog } from './cases/logs.ts'
 
 export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> {
   /** A member of the config's `edges`, or the edge itself. A name alone takes the settings that the config has for it. */
@@ -29,12 +30,17 @@ export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> 
   save?: string
 }
 
-export interface Prepared {
+export interface Runnable {
+  subject: EdgeSubject
+  history: NamedLog[]
+}
+
+interface Prepared {
   reported: Subject
   settings: Settings
   staticLaws: StaticLaw[]
   /** Absent if the edge cannot be run, for a reason that a static law gives. */
-  runnable?: { subject: EdgeSubject; history: NamedLog[] }
+  runnable?: Runnable
 }
 
 export async function prepare(options: EdgeOptions): Promise<Prepared> {

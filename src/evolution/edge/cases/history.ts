@@ -6,13 +6,15 @@ import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { catalogFor } from '../../../format/any-catalog.ts'
 import { membersOf } from '../../../format/json.ts'
+import { encodeWith, type Log, restoreWith } from '../../../format/whole-log.ts'
 import { discoverFixtures, type Fixture } from '../../../gate/fixtures/discovery.ts'
 import { loadFixture } from '../../../gate/fixtures/read.ts'
 import { sessions } from '../../../generators/index.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { attempt, encodeWith, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
+import { attempt } from './attempt.ts'
+import { type NamedLog, versionOf } from './logs.ts'
 
 const LAST_RELEASED = 4
 const SESSIONS_PER_FORMAT = 30

@@ -3,8 +3,8 @@
 import { membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
 import { groupBy } from '../../../common/collections.ts'
-import type { EdgeInput, Migrated } from './stage-run.ts'
-import { copyJson } from './logs.ts'
+import { copyJson } from '../../../format/whole-log.ts'
+import type { EdgeInput, ExpandedInput, Migrated } from './stage-run.ts'
 
 export interface Lineage {
   source: SessionEvent[]
@@ -17,10 +17,7 @@ export interface Lineage {
 const FIRST_TIME = 1_700_000_000_000
 
 /** Throws if no event keeps its time. */
-export function traceLineage(
-  input: Omit<EdgeInput, 'items'> & { cut: number; items: SessionEvent[] },
-  migrate: (input: EdgeInput) => Migrated,
-): Lineage {
+export function traceLineage(input: ExpandedInput, migrate: (input: EdgeInput) => Migrated): Lineage {
   const source = input.items.map((event, seq) => ({ ...event, time: FIRST_TIME + seq }))
   const migrated = migrate({ ...input, items: copyJson(source) })
   const byTime = groupBy(migrated.events, ({ time }) => time)

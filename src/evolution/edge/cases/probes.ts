@@ -1,12 +1,14 @@
 // Small logs in the source format, and the faults and odd events that laws plant in them.
 
 import type { JsonObject } from '../../../format/model.ts'
+import type { Log } from '../../../format/whole-log.ts'
 import { type Story, writeStory } from '../../../generators/index.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
+import { attempt } from './attempt.ts'
 import { atSource } from './history.ts'
-import { attempt, type Log, type NamedLog } from './logs.ts'
+import type { NamedLog } from './logs.ts'
 
 const CREATED_AT = 1_700_000_000_000
 

@@ -2,8 +2,8 @@
 
 import { itemsOf, membersOf } from '../../../format/json.ts'
 import type { JsonObject, SessionEvent } from '../../../format/model.ts'
+import type { Log } from '../../../format/whole-log.ts'
 import { toEvent } from '../../../releases/seq-lists.ts'
-import type { Log } from './logs.ts'
 import { mapReferences } from './references.ts'
 
 /** Rows that may be tried in all, which bounds the time spent on a long log. */

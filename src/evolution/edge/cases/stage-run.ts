@@ -3,7 +3,7 @@
 import { isObject, snapshotJson } from '../../../format/json.ts'
 import type { Artifact, EventRun, EventSink, SessionEvent, SessionHeader } from '../../../format/model.ts'
 import type { Codec, Migration, Stage, StageInput } from '../../../format/parts.ts'
-import { copyOf, type Log } from './logs.ts'
+import { copyOf, type Log } from '../../../format/whole-log.ts'
 
 export type Item = SessionEvent | EventRun
 
@@ -16,6 +16,12 @@ export interface EdgeInput {
   items: Item[]
 }
 
+/** With its true cut, and with no event in a packed run. */
+export interface ExpandedInput extends EdgeInput {
+  cut: number
+  items: SessionEvent[]
+}
+
 export interface Migrated extends Artifact {
   announcedCut: number | undefined
 }
@@ -24,7 +30,7 @@ export function isRun(item: Item): item is EventRun {
   return typeof (item as EventRun).expand === 'function'
 }
 
-export function eventsOf(items: readonly Item[]): SessionEvent[] {
+export function expandAll(items: readonly Item[]): SessionEvent[] {
   return items.flatMap((item) => (isRun(item) ? [...item.expand()] : item))
 }
 
@@ -39,7 +45,7 @@ export function decode(codec: Codec, log: Log): EdgeInput & { cut: number } {
 
 export function decodeArtifact(codec: Codec, log: Log): Artifact {
   const { header, cut, items } = decode(codec, log)
-  return { header, inheritedEventCount: cut, events: eventsOf(items) }
+  return { header, inheritedEventCount: cut, events: expandAll(items) }
 }
 
 export function migrateHeader(migration: Migration, source: SessionHeader): SessionHeader {

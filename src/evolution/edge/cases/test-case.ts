@@ -1,11 +1,13 @@
 // One log and one edge. What several laws need of the pair is worked out once.
 
 import type { Artifact } from '../../../format/model.ts'
+import { copyJson, type Log, restoreWith } from '../../../format/whole-log.ts'
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { type EdgeInput, decode, eventsOf, type Migrated, StageRun } from './stage-run.ts'
+import { attempt, type Attempt } from './attempt.ts'
+import { type NamedLog, versionOf } from './logs.ts'
+import { decode, type EdgeInput, expandAll, type ExpandedInput, type Migrated, StageRun } from './stage-run.ts'
 import { type Lineage, traceLineage } from './lineage.ts'
-import { attempt, type Attempt, copyJson, type Log, type NamedLog, restoreWith, versionOf } from './logs.ts'
 
 export class TestCase {
   readonly subject: EdgeSubject
@@ -29,9 +31,9 @@ export class TestCase {
   }
 
   /** The same, event by event. */
-  expandedInput(): Omit<EdgeInput, 'items' | 'cut'> & { cut: number; items: Artifact['events'] } {
+  expandedInput(): ExpandedInput {
     const input = this.input()
-    return { ...input, items: eventsOf(input.items) }
+    return { ...input, items: expandAll(input.items) }
   }
 
   migrate(input: EdgeInput = this.input()): Migrated {

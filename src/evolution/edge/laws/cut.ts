@@ -3,20 +3,17 @@
 import { isCount } from '../../../format/json.ts'
 import { describeKind } from '../../../format/wording.ts'
 import { isSeedMarker } from '../../../releases/seed-marker.ts'
+import { attempt } from '../cases/attempt.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import type { EdgeInput, Migrated } from '../cases/stage-run.ts'
+import type { EdgeInput, ExpandedInput, Migrated } from '../cases/stage-run.ts'
 import type { Lineage } from '../cases/lineage.ts'
-import { attempt } from '../cases/logs.ts'
 import { fork } from '../cases/probes.ts'
-import type { TestCase } from '../cases/test-case.ts'
-import { type Violation, describeError, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
-
-type Expanded = ReturnType<TestCase['expandedInput']>
+import { type Violation, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 export function cutLaws(subject: EdgeSubject): Law[] {
   const exempt = subject.from < 2 && 'Before v2 the cut is in the header, so a stage is always told it.'
   const probes = [fork(subject)]
-  const refuses = (variant: string, what: string, spoil: (input: Expanded) => EdgeInput): Law => ({
+  const refuses = (variant: string, what: string, spoil: (input: ExpandedInput) => EdgeInput): Law => ({
     id: `stage-input/${variant}`,
     title: `the stage refuses ${what}`,
     hint: 'The restorer of the source format no longer runs, and an earlier stage may be wrong, so the stage must check this.',
@@ -63,8 +60,7 @@ const unknownCutLaw: Law = {
   judge: whenMigrated((told, testCase) => {
     if (!isRepeatable(told, testCase)) return NOT_JUDGED
     const { value: untold, error } = attempt(() => testCase.migrate({ ...testCase.input(), cut: undefined }))
-    if (error)
-      return { code: 'cut-required', message: `when it is not told the cut, the edge throws ${describeError(error)}` }
+    if (error) return { code: 'cut-required', message: `when it is not told the cut, the edge throws ${String(error)}` }
     return differs('cut-wrong', 'when the stage is not told the cut', told, untold) ?? falseAnnouncement(untold)
   }),
 }

@@ -1,10 +1,10 @@
 // The edge carries sound logs, and what it gives can be stored and read again.
 
 import { isLosslessJson } from '../../../format/json.ts'
+import { attempt, isUnsupported } from '../cases/attempt.ts'
 import { decodeArtifact } from '../cases/stage-run.ts'
-import { attempt, isUnsupported } from '../cases/logs.ts'
 import { restoreTarget, storeTarget } from '../cases/test-case.ts'
-import { describeError, differs, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
 export function historyLaw(): Law {
@@ -26,7 +26,7 @@ export function historyLaw(): Law {
         }
       }
       logs.carried++
-      if (error) return { code: 'edge-threw', message: `the edge throws ${describeError(error)}` }
+      if (error) return edgeThrew(error)
       const refusal = attempt(() => restoreTarget(testCase.subject, testCase.migrate())).error
       const hint = "Make the stage and the target restorer agree. A new event type belongs in the edge's eventTypes."
       return refusal && { code: 'output-refused', message: `the target refuses the result: ${refusal.message}`, hint }
@@ -52,7 +52,7 @@ export const roundTripLaw: Law = {
     const { value: reread, error } = attempt(() =>
       restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, testCase.migrate()))),
     )
-    if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${describeError(error)}` }
+    if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${String(error)}` }
     return differs('successor-differs', 'once it is stored and read again', migrated, reread)
   }),
 }

@@ -3,6 +3,7 @@
 import type { Artifact, JsonObject } from '../../../format/model.ts'
 import { compareLogs } from '../../../gate/compare.ts'
 import type { Details, Finding } from '../../../report/model.ts'
+import { attempt } from '../cases/attempt.ts'
 import type { Migrated } from '../cases/stage-run.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import type { TestCase } from '../cases/test-case.ts'
@@ -43,6 +44,15 @@ export function whenMigrated(judge: (migrated: Migrated, testCase: TestCase) => 
   return (testCase) => (testCase.outcome.value ? judge(testCase.outcome.value, testCase) : NOT_JUDGED)
 }
 
+export function judgeCase(law: Law, testCase: TestCase): Judgement {
+  const { value, error } = attempt(() => law.judge(testCase))
+  return error ? edgeThrew(error) : value
+}
+
+export function edgeThrew(error: Error): Violation {
+  return { code: 'edge-threw', message: `the edge throws ${String(error)}` }
+}
+
 /** The first difference between two logs. `situation` starts the message. */
 export function differs(
   code: string,
@@ -58,10 +68,6 @@ export function differs(
 
 function asLines({ header, inheritedEventCount, events }: Artifact): JsonObject[] {
   return [{ ...header, inheritedEventCount }, ...(events as unknown as JsonObject[])]
-}
-
-export function describeError({ name, message }: Error): string {
-  return `${name}: ${message}`
 }
 
 /** A law that compares two migrations can say nothing where even equal inputs give different results. */

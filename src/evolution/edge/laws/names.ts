@@ -8,7 +8,7 @@ import { isSound } from '../cases/history.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import { oneEvent, oneTurn, withEvent } from '../cases/probes.ts'
 import type { TestCase } from '../cases/test-case.ts'
-import { describeError, type Law } from './law.ts'
+import { edgeThrew, type Law } from './law.ts'
 import { lossyOutput } from './output.ts'
 
 const INHERITED_NAMES = ['constructor', 'toString', '__proto__']
@@ -80,7 +80,7 @@ export function inheritedNamesLaw(subject: EdgeSubject): Law {
       if (value) return lossyOutput(value)
       // DSH's edges up to v3 throw a TypeError for such a type, which they would refuse in any case.
       const isCrash = error.name === 'TypeError' && subject.from >= 3 && isSound(subject, testCase.log)
-      return isCrash ? { code: 'edge-threw', message: `the edge throws ${describeError(error)}` } : undefined
+      return isCrash ? edgeThrew(error) : undefined
     },
   }
 }

@@ -1,9 +1,9 @@
 // A stage is a function of its own input: not of the clock, of other stages, or of how events are packed.
 
 import type { EventRun, SessionEvent } from '../../../format/model.ts'
+import { attempt } from '../cases/attempt.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { isRun, StageRun } from '../cases/stage-run.ts'
-import { attempt } from '../cases/logs.ts'
 import { fork } from '../cases/probes.ts'
 import { TestCase } from '../cases/test-case.ts'
 import { differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'

@@ -4,7 +4,7 @@ import { isCount, membersOf } from '../../../format/json.ts'
 import { importModule, type ModuleExports } from '../../../loading/modules.ts'
 import { describeIssues } from '../../../report/input.ts'
 import { CannotRunError } from '../../../report/job.ts'
-import { type EdgeMetadata, edgeMetadataSchema, exportMismatches } from '../../edge-package.ts'
+import { type EdgeMetadata, edgeMetadataSchema, exportMismatches, ROLES } from '../../edge-package.ts'
 import type { EdgeSettings } from '../../../config/edge.ts'
 import type { Edge } from '../edge.ts'
 import { referenceEdge } from '../reference.ts'
@@ -46,26 +46,18 @@ export function fromBareExports(exports: ModuleExports, settings: Settings): Loa
   }
   const { fromVersion: from, toVersion: to } = membersOf(exports.migration)
   if (!isCount(from) || !isCount(to)) return { faults: ['fromVersion and toVersion must be whole numbers from 0'] }
-  const roles = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer']
-  const names = Object.fromEntries(roles.map((role) => [role, role]))
+  const names = Object.fromEntries(ROLES.map((role) => [role, role]))
   return gather({ from, to, export: '.', ...names } as EdgeMetadata, exports, settings)
 }
 
 function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settings): Loading {
-  const { from, to, migration, sourceCodec, targetCodec, targetHeaderValidator, targetRestorer } = metadata
+  const { from, to } = metadata
   const mismatches = exportMismatches(metadata, exports)
   const faults = mismatches.length > 0 ? mismatches : memberFaults(metadata, exports)
   if (to !== from + 1) faults.unshift(`an edge leads to the adjacent version, but this one from v${from} to v${to}`)
   if (faults.length > 0) return { faults }
-  const edge = {
-    migration: exports[migration],
-    createMigration: factoryOf(migration, exports, settings),
-    sourceCodec: exports[sourceCodec],
-    targetCodec: exports[targetCodec],
-    targetHeaderValidator: exports[targetHeaderValidator],
-    targetRestorer: exports[targetRestorer],
-  } as Edge
-  return { edge, exports }
+  const parts = Object.fromEntries(ROLES.map((role) => [role, exports[metadata[role]]]))
+  return { edge: { ...parts, createMigration: factoryOf(metadata.migration, exports, settings) } as Edge, exports }
 }
 
 /** DSH's kernel copies the own members of each part, which loses the methods of a class. */

@@ -1,6 +1,7 @@
 // Finds the event types that an edge adds without declaring them, by asking the edge itself.
 
-import { attempt, type NamedLog } from '../cases/logs.ts'
+import { attempt } from '../cases/attempt.ts'
+import type { NamedLog } from '../cases/logs.ts'
 import { oneEvent } from '../cases/probes.ts'
 import { restoreTarget, TestCase } from '../cases/test-case.ts'
 import type { SourceFile } from './source-files.ts'

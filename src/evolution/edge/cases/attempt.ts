@@ -1,0 +1,16 @@
+// Calling code that is under test, which refuses by throwing.
+
+export type Attempt<Value> = { value: Value; error?: undefined } | { value?: undefined; error: Error }
+
+export function attempt<Value>(call: () => Value): Attempt<Value> {
+  try {
+    return { value: call() }
+  } catch (thrown) {
+    return { error: thrown instanceof Error ? thrown : new Error(String(thrown)) }
+  }
+}
+
+/** Classes are told by name, since each copy of DSH's kernel has its own. */
+export function isUnsupported({ name }: Error): boolean {
+  return name === 'SessionFormatUnsupportedMigrationError'
+}
