@@ -3,7 +3,7 @@
 import { join } from 'node:path'
 import { catalogFor } from '../src/format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../src/format/catalog-api.ts'
-import { skip } from '../src/harness/verdict.ts'
+import { skip } from '../src/report/skip.ts'
 import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
 import type { PublicationPolicy } from '../src/persistence/api.ts'
 import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
