@@ -8,10 +8,7 @@ import { errnoOf, systemError } from '../storage/errors.ts'
 import { LOCK_FILE } from '../storage/layout.ts'
 import { type ByteSource, CHUNK_BYTES, READ_FLAGS, refuseSpecialFile } from '../storage/source.ts'
 import type { FileSystem, Lease, Platform } from './platform/platform.ts'
-import { posixPlatform } from './platform/posix.ts'
-import { windowsPlatform } from './platform/windows.ts'
 
-const PLATFORMS: Partial<Record<NodeJS.Platform, typeof posixPlatform>> = { win32: windowsPlatform }
 const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])
 
 /** A file at one moment. While `revision` stays the same, so do its bytes. */
@@ -25,9 +22,9 @@ export class Disk {
   readonly fs: FileSystem
   readonly platform: Platform
 
-  constructor(fs: FileSystem) {
+  constructor(fs: FileSystem, platform: Platform) {
     this.fs = fs
-    this.platform = (PLATFORMS[process.platform] ?? posixPlatform)(fs)
+    this.platform = platform
   }
 
   async stateOf(path: string): Promise<FileState> {

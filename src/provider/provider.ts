@@ -17,6 +17,8 @@ import { Listing } from './listing.ts'
 import { Loader } from './loader.ts'
 import { LogWriter, type WriterContext } from './log-writer.ts'
 import { createPolicy } from '../opening/policy.ts'
+import { inProcessPlatform } from './platform/in-process.ts'
+import { nativePlatform } from './platform/native.ts'
 import type { FileSystem, Lease } from './platform/platform.ts'
 import { Root } from './root.ts'
 
@@ -29,8 +31,10 @@ export interface ProviderOptions {
   /** Defaults to `on-write-open`. */
   publishes?: Api.PublicationPolicy
   limits?: Partial<Limits>
-  /** Defaults to `node:fs/promises`. Its files must have real descriptors, since they are locked natively. */
+  /** Defaults to `node:fs/promises`. With memfs's `promises` and `locks: 'in-process'`, the store is in memory. */
   fs?: FileSystem
+  /** Defaults to `kernel`, which keeps out other processes and DSH itself, and needs files with real descriptors. */
+  locks?: 'kernel' | 'in-process'
   /** Told of repairs, and of failures that no caller is waiting for. */
   onWarning?: (message: string) => void
 }
@@ -47,7 +51,7 @@ export class JsonlProvider implements Api.SessionPersistence {
 
   constructor({ compression = 'zstd', fs = nodeFs, onWarning: warn = () => {}, ...options }: ProviderOptions) {
     const policy = createPolicy(options.catalog ?? referenceCatalog(), options.limits)
-    const disk = new Disk(fs)
+    const disk = new Disk(fs, options.locks === 'in-process' ? inProcessPlatform(fs) : nativePlatform(fs))
     const root = new Root(fs, resolve(options.root), compression)
     this.#context = { disk, root, catalog: policy.catalog, limits: policy.limits, warn }
     this.#listing = new Listing(disk, root, policy)

@@ -4,8 +4,12 @@ import type { Details, Finding, Result, SkipReason } from './model.ts'
 
 type Named = Pick<Result, 'id' | 'title'>
 
+export function isError({ severity }: Finding): boolean {
+  return severity === 'error'
+}
+
 export function hasError(findings: readonly Finding[]): boolean {
-  return findings.some(({ severity }) => severity === 'error')
+  return findings.some(isError)
 }
 
 export function judgedResult({ id, title }: Named, findings: Finding[], details: Details = {}): Result {

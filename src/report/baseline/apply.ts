@@ -1,6 +1,7 @@
 // Judges a report against a baseline: known failures become expected, and an entry that is not true any more fails.
 
 import { type Finding, type Report, type Result, withResults } from '../model.ts'
+import { hasError } from '../results.ts'
 import type { BaselineEntry } from './file.ts'
 import { canBeExpected, excusesSkip, type Matched, matchEntries, type Pin, pinKey, pinnedErrors } from './match.ts'
 
@@ -22,7 +23,7 @@ export function withoutBaseline(report: Report): Report {
       const findings = result.findings.filter(({ code }) => !code.startsWith('baseline-'))
       const isExcused = result.status === 'expected' && !details.declared
       if (!isExcused && findings.length === result.findings.length) return result
-      const failedByItself = findings.some(({ severity }) => severity === 'error')
+      const failedByItself = hasError(findings)
       return { ...result, status: failedByItself ? 'failed' : details.why ? 'skipped' : 'passed', findings, details }
     })
   return withResults(report, results)

@@ -1,6 +1,7 @@
 // Which result each baseline entry speaks of, and what an entry has to pin to describe a failure.
 
 import { type Finding, type Part, partFinder, partsOf, PROJECT_COMMANDS, type Report, type Result } from '../model.ts'
+import { isError } from '../results.ts'
 import { scopeOf } from '../selection.ts'
 import type { BaselineEntry } from './file.ts'
 
@@ -48,13 +49,11 @@ function idsNamedBy({ id, subject, sourceVersion, ...entry }: BaselineEntry, rep
 /** One pin for each distinct error of a result. */
 export function pinnedErrors(result: Result, { command, subject }: Part): { pin: Pin; finding: Finding }[] {
   const { sourceVersion } = result.details
-  const errors = result.findings
-    .filter(({ severity }) => severity === 'error')
-    .map((finding) => {
-      const { code, line, message } = finding
-      const pin = command === 'gate' ? { code, sourceVersion, line, ...(subject.foreign && { message }) } : { code }
-      return { pin, finding }
-    })
+  const errors = result.findings.filter(isError).map((finding) => {
+    const { code, line, message } = finding
+    const pin = command === 'gate' ? { code, sourceVersion, line, ...(subject.foreign && { message }) } : { code }
+    return { pin, finding }
+  })
   return [...new Map(errors.toReversed().map((error) => [pinKey(error.pin), error])).values()].toReversed()
 }
 

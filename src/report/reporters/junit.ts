@@ -2,6 +2,7 @@
 
 import { groupBy } from '../../common/collections.ts'
 import { partFinder, type Report, type Result, summarize } from '../model.ts'
+import { isError } from '../results.ts'
 import { headline } from './overview.ts'
 import type { View } from './reporter.ts'
 import { rerunCommand } from './rerun.ts'
@@ -40,7 +41,7 @@ function testCase(result: Result, classname: string, report: Report, view: View)
     case 'skipped':
       return `${start}><skipped${attributes({ message: text })}/></testcase>`
     case 'failed': {
-      const { code: type, message } = result.findings.find(({ severity }) => severity === 'error') ?? {}
+      const { code: type, message } = result.findings.find(isError) ?? {}
       const body = escapeMarkup(`${text}\n\nRerun: ${rerunCommand(report, result.id, view.launcher)}`)
       return `${start}><failure${attributes({ message, type })}>${body}</failure></testcase>`
     }

@@ -4,6 +4,7 @@ import { statSync } from 'node:fs'
 import type { SessionEvent } from '../../format/model.ts'
 import { ADOPTION_STAGE } from '../../opening/layers.ts'
 import type { Finding } from '../../report/model.ts'
+import { isError } from '../../report/results.ts'
 import { storeFinding } from '../codes.ts'
 import type { Policies } from './catalogs.ts'
 import type { HeadedSession } from './headers.ts'
@@ -67,6 +68,6 @@ function disagreement(theirs: Verdict, ours: Verdict): Verdict {
   const details = ours.findings.map((finding): Finding =>
     finding.severity === 'error' ? { ...finding, severity: 'note' } : finding,
   )
-  const decisive = theirs.findings.filter(({ severity }) => severity === 'error')
+  const decisive = theirs.findings.filter(isError)
   return { ...theirs, findings: [...decisive, storeFinding('catalogs-disagree', message), ...details] }
 }

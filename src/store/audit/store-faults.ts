@@ -5,6 +5,7 @@ import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding, Result } from '../../report/model.ts'
+import { hasError } from '../../report/results.ts'
 import type { GenerationFile } from '../../storage/layout.ts'
 import { storeFinding } from '../codes.ts'
 import type { Store, Stray } from '../survey.ts'
@@ -156,6 +157,6 @@ function resultOf(
   { state, opens, resumes, events, findings }: Verdict,
   details: Result['details'] = {},
 ): Result {
-  const status = findings.some(({ severity }) => severity === 'error') ? 'failed' : 'passed'
+  const status = hasError(findings) ? 'failed' : 'passed'
   return { id, status, findings, details: { state, opens, resumes, events, ...details } }
 }

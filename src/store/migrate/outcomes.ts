@@ -1,6 +1,7 @@
 // The result of migrating one entry, from what the audit found in it and what the provider did.
 
 import type { Finding, Result } from '../../report/model.ts'
+import { hasError, isError } from '../../report/results.ts'
 import { isResumeFinding } from '../audit/resuming.ts'
 import { storeFinding } from '../codes.ts'
 
@@ -31,7 +32,7 @@ export function strayOutcome(audited: Result): Result {
 
 export function predictedOutcome(audited: Result): Result {
   const findings = againstPublishing(audited.findings)
-  return resultOf(audited, findings.some(isError) ? 'failed' : 'would-publish', findings)
+  return resultOf(audited, hasError(findings) ? 'failed' : 'would-publish', findings)
 }
 
 /** What the provider did counts, whatever was predicted. */
@@ -46,7 +47,7 @@ export function actualOutcome(audited: Result, failure: Failure | undefined): Re
   if (failure.name === 'SessionAlreadyOwnedError') {
     return resultOf(audited, 'held', [storeFinding('session-held', 'another process is writing to the session')])
   }
-  const reported = storeFinding('migration-failed', failure.message, findings.some(isError) ? { severity: 'note' } : {})
+  const reported = storeFinding('migration-failed', failure.message, hasError(findings) ? { severity: 'note' } : {})
   return resultOf(audited, 'failed', [...findings, reported])
 }
 
@@ -55,10 +56,6 @@ function againstPublishing(findings: readonly Finding[]): Finding[] {
   const blocks = (finding: Finding) =>
     isResumeFinding(finding) || (finding.code === 'windows-session' && process.platform !== 'win32')
   return findings.map((finding) => (blocks(finding) ? { ...finding, severity: 'error' } : finding))
-}
-
-function isError({ severity }: Finding): boolean {
-  return severity === 'error'
 }
 
 function resultOf(

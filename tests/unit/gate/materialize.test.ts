@@ -121,6 +121,10 @@ describe('the column of a key', () => {
     expect(columnOf(line, ['seq'])).toBeUndefined()
     expect(columnOf('', ['seq'])).toBeUndefined()
   })
+
+  test('is found ahead of a value of any depth', () => {
+    expect(columnOf(`{"seq":${'['.repeat(100_000)}${']'.repeat(100_000)}}`, ['seq'])).toBe(2)
+  })
 })
 
 describe('fuzzing', () => {

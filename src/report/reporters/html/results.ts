@@ -1,6 +1,7 @@
 // The list of results: each one a row that opens onto its findings, its I/O steps and its strip of cuts.
 
 import type { Details, Finding, Report, Result } from '../../model.ts'
+import { isError } from '../../results.ts'
 import { STATUSES } from '../overview.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
@@ -55,8 +56,7 @@ function gist(result: Result): string | undefined {
   const { status, title, findings, details } = result
   if (status === 'skipped') return details.why ? skipReason(result) : (title ?? skipReason(result))
   if (status === 'expected') return details.expectedBecause
-  const finding =
-    findings.find(({ severity }) => severity === 'error') ?? findings.find(({ severity }) => severity === 'warning')
+  const finding = findings.find(isError) ?? findings.find(({ severity }) => severity === 'warning')
   return finding?.message ?? title ?? details.state ?? details.verdict
 }
 
