@@ -34,11 +34,11 @@ export interface ReferenceCatalog extends CatalogModule {
 }
 
 const DESCRIPTIONS: Record<Target, string> = {
-  1: 'format v1, as the first edge of DSH 0.1.3-alpha.2 leaves it',
-  2: 'format v2, as in DSH 0.1.3-alpha.2',
-  3: 'format v3, as in DSH 0.1.5-rc.2',
-  4: 'format v4, as in DSH 0.1.7-rc.2 to 0.2.0-rc.2',
-  latest: 'format v4, with what DSH releases after 0.2.0-rc.2 are known to accept',
+  1: 'as the first edge of DSH 0.1.3-alpha.2 leaves it',
+  2: 'as in DSH 0.1.3-alpha.2',
+  3: 'as in DSH 0.1.5-rc.2',
+  4: 'as in DSH 0.1.7-rc.2 to 0.2.0-rc.2',
+  latest: 'with what DSH releases after 0.2.0-rc.2 are known to accept',
 }
 
 /** One format, with the edge that leads to it. */

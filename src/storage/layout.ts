@@ -45,6 +45,10 @@ export function projectKey(cwd: string | undefined): string {
   return `--${stem.slice(0, MAX_PROJECT_STEM)}--`
 }
 
+export function isProjectKey(name: string): boolean {
+  return /^--.*--$|^_no-cwd$/.test(name)
+}
+
 export function sessionDirectory(root: string, { id, cwd }: SessionAddress): string {
   return join(root, projectKey(cwd), encodeSessionId(id))
 }

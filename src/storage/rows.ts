@@ -4,6 +4,8 @@ import { DamagedLogError } from './errors.ts'
 import { DEFAULT_LIMITS, limitExceeded, type Limits } from './limits.ts'
 
 const BYTE_ORDER_MARK = '\uFEFF'
+/** An opening brace and a quote in either byte order, after a mark that is no UTF-8. */
+const UTF_16 = /^\uFFFD{0,2}\0?\{\0"/
 
 /** A trailing CR is white space to JSON. Throws `DamagedLogError` or `LimitError`. */
 export function parseRow(text: string, line: number, limits: Limits = DEFAULT_LIMITS): unknown {
@@ -25,6 +27,10 @@ function syntaxFault(text: string, line: number, { message }: SyntaxError): Dama
   if (text.trim() === '') return new DamagedLogError('blank-line', 'the line is blank, which is not JSON', { line })
   if (text.startsWith(BYTE_ORDER_MARK)) {
     return new DamagedLogError('byte-order-mark', 'the line starts with a byte-order mark (BOM)', { line })
+  }
+  if (line === 1 && UTF_16.test(text)) {
+    const hint = 'An editor or shell probably saved it so. Keep the file, and convert a copy to UTF-8.'
+    return new DamagedLogError('invalid-json', 'the file is UTF-16, not UTF-8', { line, hint })
   }
   const position = /in JSON at position (\d+)|after JSON at position (\d+)/.exec(message)
   const column = position ? Number(position[1] ?? position[2]) + 1 : undefined

@@ -1,15 +1,23 @@
 // What a store holds, going by names alone. Nothing in it stops the survey: what cannot be looked into is recorded.
 
-import { type Dirent, readdirSync, statSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
+import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import type { Compression } from '../persistence/adapter.ts'
 import { CannotRunError, type JobOptions } from '../report/job.ts'
+import { select } from '../report/selection.ts'
 import { errnoOf } from '../storage/errors.ts'
-import { defaultRoot, type GenerationFile, generationsAmong, isFlatLog, LOCK_FILE } from '../storage/layout.ts'
+import {
+  defaultRoot,
+  type GenerationFile,
+  generationsAmong,
+  isFlatLog,
+  isProjectKey,
+  LOCK_FILE,
+} from '../storage/layout.ts'
 import type { Limits } from '../storage/limits.ts'
 
 export interface StoreOptions extends JobOptions {
-  /** Defaults to `$DSH_HOME/sessions`, or else `~/.dsh/sessions`. */
+  /** A store, or a project, session or log in one. Defaults to `$DSH_HOME/sessions`, or else `~/.dsh/sessions`. */
   root?: string
   limits?: Partial<Limits>
 }
@@ -40,6 +48,8 @@ export interface Store {
   compression: Compression
   sessions: StoredSession[]
   strays: Stray[]
+  /** The id of the project or session that was named in place of the root. */
+  within?: string
 }
 
 interface Found {
@@ -51,13 +61,43 @@ interface Found {
 
 /** Throws `CannotRunError` when the root cannot be read or holds nothing. */
 export function surveyStore({ cwd = '.', root: given = defaultRoot() }: StoreOptions): Store {
-  const root = resolve(cwd, given)
+  const path = resolve(cwd, given)
+  const store = (isFile(path) ? undefined : surveyRoot(path)) ?? storeAround(path)
+  if (store) return store
+  const advice = existsSync(join(path, 'sessions'))
+    ? `Did you mean ${join(given, 'sessions')}?`
+    : 'A store holds <project>/<session>/session*.jsonl[.zstd]. For a log outside one, use gate.'
+  throw new CannotRunError(`No sessions were found in ${path}. ${advice}`)
+}
+
+/** The ids of all that was named, sorted and narrowed by the options. */
+export function selectEntries(
+  { sessions, strays, within }: Store,
+  options: JobOptions,
+): ReturnType<typeof select<string>> {
+  const ids = [...sessions, ...strays].map(({ id }) => id).sort()
+  const named = within === undefined ? ids : ids.filter((id) => `${id}/`.startsWith(`${within}/`))
+  return select(named, (id) => id, { ...options, within: within === undefined ? undefined : [within] })
+}
+
+/** For a project directory, a session directory or a log. Its verdict depends on the rest of its store. */
+function storeAround(path: string): Store | undefined {
+  const folder = isFile(path) && !isProjectKey(basename(dirname(path))) ? dirname(path) : path
+  const project = [folder, dirname(folder)].find((each) => isProjectKey(basename(each)))
+  const store = project === undefined ? undefined : surveyRoot(dirname(project))
+  return store && { ...store, within: relative(store.root, folder).replaceAll(sep, '/') }
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile()
+}
+
+function surveyRoot(root: string): Store | undefined {
   const strays: Stray[] = []
   const found = rootEntries(root).flatMap((project) => surveyProject(root, project, strays))
-  if (found.length === 0 && strays.every(({ kind }) => kind !== 'unreadable')) {
-    const layout = '<root>/<project>/<session>/session*.jsonl[.zstd]'
-    throw new CannotRunError(`No sessions were found in ${root}. Name the root of a store: ${layout}.`)
-  }
+  // Seen from a project directory, each session looks like a project with a flat log.
+  const isTelling = ({ id, kind }: Stray) => kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(dirname(id)))
+  if (found.length === 0 && !strays.some(isTelling)) return undefined
   const compression = commonestCompression(found)
   return { root, compression, strays, sessions: found.map((each) => storedSession(root, each, compression)) }
 }

@@ -73,7 +73,7 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
     throw new CannotRunError(`The chain below the edge, ${chain?.name}, restores none of our logs.`)
   vocabulary.target = new Set([...vocabulary.target, ...undeclaredTypes(subject, history, files)])
 
-  const description = `the edge from v${from} to v${to}${chain ? `, stacked on ${chain.name}` : ''}`
+  const description = `from v${from}${chain ? `, stacked on ${chain.name}` : ''}`
   const reported = { name, formatVersion: to, sourceVersion: from, ...(chain && { chain: chain.name }), description }
   return { reported, settings, staticLaws, runnable: { subject, history } }
 }

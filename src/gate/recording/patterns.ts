@@ -11,7 +11,7 @@ const NAME = String.raw`[\p{L}\p{N}_.@~+%-]{0,254}[\p{L}\p{N}_~+-]`
 /** A slash, a backslash, or as many as nested JSON turns one into. */
 const SEPARATOR = String.raw`(?:/|\\{1,8})`
 const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
-const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
+const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:~?/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
 const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME}){1,255}`, 'gu')
 /** A string that is nothing but a path may have spaces in it. */
 const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]{1,255}[\\/][^\n]{1,4096}$/g

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import type { JsonObject } from '../../format/model.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { errnoOf } from '../../storage/errors.ts'
-import { compressionOf, encodeSessionId, generationsAmong } from '../../storage/layout.ts'
+import { compressionOf, encodeSessionId, generationsAmong, isProjectKey } from '../../storage/layout.ts'
 import { resolveLimits } from '../../storage/limits.ts'
 import { readHeaderLine, readLines } from '../../storage/reader.ts'
 import { fileBytes, HEADER_CHUNK_BYTES } from '../../storage/source.ts'
@@ -66,8 +66,11 @@ export async function readStoredSession(path: string, options: FixtureReadOption
   const limits = resolveLimits(options.limits)
   const header = await readHeader(path, options)
   const rows: JsonObject[] = []
+  let blank: [text: string, line: number] | undefined
   const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
-    if (line > 1) rows.push(parseObject(text, line, limits))
+    // Blank lines at the end cost DSH no row. One before a row is a fault.
+    if (text.trim() === '') blank ??= [text, line]
+    else if (line > 1) rows.push(parseObject(...(blank ?? [text, line]), limits))
   })
   return { header, rows, torn: end.torn !== undefined }
 }
@@ -80,7 +83,7 @@ async function readHeader(path: string, options: FixtureReadOptions): Promise<Js
 
 /** The folders that may hold children: every session of the store, or the `subagents` of an export. */
 function neighbours(folder: string): string[] {
-  const isInStore = /^--.*--$|^_no-cwd$/.test(basename(dirname(folder)))
+  const isInStore = isProjectKey(basename(dirname(folder)))
   return isInStore ? foldersIn(resolve(folder, '../..')).flatMap(foldersIn) : foldersIn(join(folder, 'subagents'))
 }
 

@@ -49,9 +49,13 @@ export class Tokens {
 
   /** Learns the absolute paths in a string that is not message text, so that they are replaced wherever they occur. */
   addPathsIn(text: string): void {
-    for (const { text: path } of pathsIn(text)) {
+    const paths = pathsIn(text)
+    if (paths.length === 0) return
+    // A name that ends in a bracket makes what follows it look like a path of its own.
+    const workingEnds = new Set(this.literalsIn(text).flatMap((span) => (this.isWorking(span) ? span.end : [])))
+    for (const { text: path, start } of paths) {
       const [known] = this.literalsIn(path)
-      if (known && this.literals.get(known.text)!.startsWith(CWD_TOKEN) && isBelow(path, known.text)) continue
+      if (workingEnds.has(start) || (known && this.isWorking(known) && isBelow(path, known.text))) continue
       this.paths.add(path)
       this.addHomeOf(path)
     }
@@ -71,6 +75,10 @@ export class Tokens {
       end = span.end
       return { ...span, text: this.tokenFor(span.text) }
     })
+  }
+
+  private isWorking({ text }: Span): boolean {
+    return this.literals.get(text)!.startsWith(CWD_TOKEN)
   }
 
   private tokenFor(found: string): string {

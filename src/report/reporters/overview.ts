@@ -1,5 +1,6 @@
 // What a report says as a whole, as sentences and tables that the terminal, Markdown and HTML each lay out.
 
+import { basename } from 'node:path'
 import { groupBy, tally } from '../../common/collections.ts'
 import { type Details, type Report, type Result, resultsOf, type Status, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
@@ -24,13 +25,13 @@ const STATE_MEANINGS: Record<NonNullable<Details['state']>, string> = {
   'not-judged': 'no verdict; the finding says why',
 }
 
-function describeSubject({ name, formatVersion }: Subject): string {
-  return formatVersion === undefined ? name : `${name}, format v${formatVersion}`
+function describeFormat({ formatVersion }: Subject): string | undefined {
+  return formatVersion === undefined ? undefined : `format v${formatVersion}`
 }
 
 export function headline({ command, subject, selection }: Report): string {
-  const shard = selection?.shard ? `, shard ${selection.shard.index}/${selection.shard.count}` : ''
-  return `${command}: ${describeSubject(subject)}${shard}`
+  const shard = selection?.shard && `shard ${selection.shard.index}/${selection.shard.count}`
+  return `${command}: ${[subject.name, describeFormat(subject), shard].filter(Boolean).join(', ')}`
 }
 
 export function outcomeWord(report: Report): string {
@@ -45,7 +46,7 @@ export function describeCounts(summary: Report['summary']): string {
 /** Facts about the whole run, a sentence each. */
 export function remarks({ results, subject }: Report): string[] {
   const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
-  return [statesTried(results), skips(results), sessionsThatOpen(results), dryRun].filter(
+  return [statesTried(results), skips(results), sessionsThatOpen(results), snapshotsWritten(results), dryRun].filter(
     (remark) => remark !== undefined,
   )
 }
@@ -106,12 +107,19 @@ function sessionsThatOpen(results: readonly Result[]): string | undefined {
   return `${count(opening)} of ${plural(sessions.length, 'session')} will open.`
 }
 
+function snapshotsWritten(results: readonly Result[]): string | undefined {
+  const written = results.filter(({ findings }) => findings.some(({ code }) => code === 'snapshot-written')).length
+  return written > 0 ? `Wrote ${plural(written, 'snapshot')}.` : undefined
+}
+
 function partsTable(report: Report): Table {
   const rows = (report.parts ?? []).map((part) => {
     const summary = summarize(resultsOf(report, part))
+    const job = part.prefix.slice(0, -1)
     const { name, description } = part.subject
-    const subject = description ? `${name}: ${description}` : describeSubject(part.subject)
-    return [part.prefix.slice(0, -1), ...STATUSES.map((status) => summary[status]), subject]
+    const isNamed = job.endsWith(`/${basename(name)}`)
+    const subject = [!isNamed && name, describeFormat(part.subject), description].filter(Boolean).join(', ')
+    return [job, ...STATUSES.map((status) => summary[status]), subject]
   })
   return { title: 'Jobs', columns: ['job', ...STATUSES, 'subject'], rows }
 }

@@ -10,8 +10,7 @@ import type { Policy } from '../../opening/policy.ts'
 import { groupBy } from '../../common/collections.ts'
 import { parentOf } from '../../releases/v4/child-facts.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
-import { select } from '../../report/selection.ts'
-import { type Store, type StoreOptions, surveyStore } from '../survey.ts'
+import { type Store, type StoreOptions, selectEntries, surveyStore } from '../survey.ts'
 import { policiesFor } from './catalogs.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
 import { judgeSession, type SessionTask } from './session.ts'
@@ -27,12 +26,8 @@ export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
 export async function audit(options: AuditOptions = {}): Promise<Report> {
   const catalog = await openCatalog(options)
   const store = surveyStore(options)
-  const { selected, selection } = select(idsIn(store), (id) => id, options)
+  const { selected, selection } = selectEntries(store, options)
   return createReport('audit', catalog.subject, await auditEntries(store, selected, catalog, options), selection)
-}
-
-export function idsIn({ sessions, strays }: Store): string[] {
-  return [...sessions, ...strays].map(({ id }) => id).sort()
 }
 
 /** One result for each of `ids`, in their order. The rest of the store is consulted, but not judged. */

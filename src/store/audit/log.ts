@@ -120,6 +120,8 @@ async function explain(
 
 function tailFindings({ compression }: LogFile, { tail, lines }: OpenedLog): Finding[] {
   if (!tail) return []
+  if (tail.dropped?.code === 'blank-line' && tail.dropped.line === lines)
+    return [storeFinding('torn-tail', 'the last line is blank, so DSH leaves it out', { line: lines })]
   if (tail.dropped) return [droppedRows(tail.dropped, lines)]
   const message =
     compression === 'zstd' ? 'the last frame is incomplete' : 'the last line has no newline, so DSH leaves it out'
@@ -127,7 +129,7 @@ function tailFindings({ compression }: LogFile, { tail, lines }: OpenedLog): Fin
 }
 
 function droppedRows({ message, line = 1, seq, eventType, keyPath }: Refusal, lines: number): Finding {
-  const loss = `DSH silently drops this row and the ${lines - line} after it`
+  const loss = `DSH silently drops this row${lines > line ? ` and the ${lines - line} after it` : ', the last'}`
   return storeFinding('dropped-rows', `${loss}: ${message}`, { line, seq, eventType, keyPath })
 }
 

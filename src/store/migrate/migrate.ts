@@ -7,10 +7,9 @@ import pLimit from 'p-limit'
 import { membersOf } from '../../format/json.ts'
 import type { SessionPersistence } from '../../persistence/api.ts'
 import { createReport, type Report } from '../../report/model.ts'
-import { select } from '../../report/selection.ts'
 import { decodeSessionId, generationFileName } from '../../storage/layout.ts'
-import { auditEntries, idsIn } from '../audit/audit.ts'
-import { type StoredSession, surveyStore } from '../survey.ts'
+import { auditEntries } from '../audit/audit.ts'
+import { type StoredSession, selectEntries, surveyStore } from '../survey.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
 import { actualOutcome, alreadyCurrent, type Failure, predictedOutcome, strayOutcome } from './outcomes.ts'
 
@@ -27,7 +26,7 @@ export async function migrate(options: MigrateOptions = {}): Promise<Report> {
   const store = surveyStore(options)
   const migrator = await findMigrator(store, options)
   const { formatVersion } = migrator.subject
-  const { selected, selection } = select(idsIn(store), (id) => id, options)
+  const { selected, selection } = selectEntries(store, options)
   const sessions = new Map(store.sessions.map((session) => [session.id, session]))
   const due = selected.filter((id) => sessions.get(id)?.selected.version !== formatVersion)
 

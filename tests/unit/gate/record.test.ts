@@ -2,7 +2,6 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symli
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { referenceAdapter } from '../../../adapters/reference.ts'
 import { record } from '../../../src/gate/recording/record.ts'
 import { redact } from '../../../src/gate/recording/redact.ts'
 import { sessionFamilies } from '../../../src/generators/index.ts'
@@ -68,17 +67,17 @@ describe('recording', () => {
   })
 
   test.each([0, 1, 2, 3, 4])('any v%i family restores and opens afterwards, without its ids', async (version) => {
-    const recorded = fc.asyncProperty(sessionFamilies(version), async ({ parent, children }) => {
+    const out = scratch()
+    for (const [index, { parent, children }] of fc
+      .sample(sessionFamilies(version), { seed: 3, numRuns: 4 })
+      .entries()) {
       const { cwd, run } = await store([parent, ...children])
-      const { results } = await run()
+      const { results } = await run({ scenario: join(out, `${index}`) })
       expect(results.map(({ status }) => status)).toEqual([parent, ...children].map(() => 'passed'))
-      const through: any = referenceAdapter()
-      through.files = { ...through.files, compressions: ['none'] }
-      expect((await gateIn(cwd, { paths: ['out'], through })).results.flatMap(({ findings }) => findings)).toEqual([])
       const text = results.map(({ id }) => readFileSync(join(cwd, id), 'utf8')).join('')
       for (const { id } of [parent, ...children]) expect(text).not.toContain(JSON.stringify(id))
-    })
-    await fc.assert(recorded, { seed: 3, numRuns: 4 })
+    }
+    expect((await gateIn(out, { through: 'reference' })).results.flatMap(({ findings }) => findings)).toEqual([])
   })
 
   test("takes a log, a session's folder, or an id in DSH's own store", async () => {
@@ -298,4 +297,20 @@ describe('tokens', () => {
     ])
     expect(redacted([...rows, { type: 'developer/message' }])[0].data.header.tools).toEqual(['bash'])
   })
+})
+
+test('a path from the home directory is replaced, and one below an oddly named working directory stays relative', async () => {
+  const cwd = '/srv/my app (1)'
+  const note = { type: 'acme/note', ignorable: true, data: { files: [`${cwd}/src/a.ts`, 'see ~/taxes/2026.pdf'] } }
+  const { run, lines } = await store([stored('s', { cwd }, turn(1, note))])
+  await run()
+  expect(lines('session.v4.jsonl')[2].data.files).toEqual(['{{cwd}}/src/a.ts', 'see {{path:1}}'])
+})
+
+test('blank lines at the end of a log are passed over, but not before a row', async () => {
+  const { run, paths } = await store([stored('s')])
+  appendFileSync(paths[0]!, '\n\r\n')
+  expect(outline(await run())).toEqual({ 'out/session.v4.jsonl': 'passed message-text-kept' })
+  appendFileSync(paths[0]!, '{}\n')
+  expect((await run()).results[0]!.findings).toMatchObject([{ code: 'blank-line', line: 4 }])
 })

@@ -27,7 +27,7 @@ test.each([1, 2, 3, 4, 'latest'] as const)(
       header: { version },
     })
     expect(reference.sessionFormatCatalog.readHeader(headerOf(version + 1)).status).toBe('unsupported')
-    expect(reference.description).toMatch(new RegExp(`^format v${version}, .*DSH`))
+    expect(reference.description).toMatch(/DSH.* \d+\.\d+/)
   },
 )
 

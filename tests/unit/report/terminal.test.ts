@@ -59,6 +59,35 @@ test('checks that share a code are still told apart', async () => {
   expect((await show(report)).match(/^FAIL .*/gm)).toEqual(['FAIL a/raw and 1 more', 'FAIL b/raw', 'FAIL 3 failed'])
 })
 
+test('several faults of one result stand under one heading, with one command', async () => {
+  const findings = ['a', 'b', 'c'].flatMap((code) => refused('s', { code }).findings)
+  const text = await show(reportOf('gate', [{ ...refused('s'), findings }, refused('t')]))
+  expect(text.match(/^FAIL .*|code +\w+$|rerun/gm)!.map((line) => line.replace(/ +/, ' '))).toEqual([
+    'FAIL s',
+    'code a',
+    'code b',
+    'code c',
+    'rerun',
+    'FAIL t',
+    'rerun',
+    'FAIL 2 failed',
+  ])
+})
+
+test('the subject takes one line, and a job does not repeat its name', async () => {
+  const subject = { name: 'reference/v0-to-v1', formatVersion: 1, description: 'from v0' }
+  expect(await show(reportOf('edge', [passed('a')], { subject }))).toMatch(
+    /^edge: reference\/v0-to-v1, format v1 \(from v0\)\n\n/,
+  )
+  const parts = [{ prefix: 'edge/v0-to-v1/', command: 'edge', subject }]
+  expect(await show(reportOf('verify', [passed('edge/v0-to-v1/a')], { parts }))).toMatch(/- {2}format v1, from v0\n/)
+})
+
+test('says how many snapshots were written', async () => {
+  const findings = [{ severity: 'note' as const, code: 'snapshot-written', message: '' }]
+  expect(await show(reportOf('gate', [{ ...passed('a'), findings }, passed('b')]))).toContain('Wrote 1 snapshot.')
+})
+
 test('a flood of different causes is cut short', async () => {
   const text = await show(
     reportOf(

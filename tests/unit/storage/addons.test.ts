@@ -1,6 +1,5 @@
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { referenceAdapter } from '../../../adapters/reference.ts'
 import { gate } from '../../../src/gate/gate.ts'
 import { requireZstd } from '../../../src/storage/zstd.ts'
 import { audit } from '../../../src/store/audit/audit.ts'
@@ -20,7 +19,7 @@ const EMPTY_FRAME = Buffer.from('28b52ffd2000010000', 'hex')
 
 test.each([
   ['gate', (root: string) => gate({ cwd: root, paths: [join(root, LOG)] })],
-  ['gate --through', (root: string) => gate({ cwd: root, through: referenceAdapter() })],
+  ['gate --through', (root: string) => gate({ cwd: root, through: 'reference' })],
   ['audit', (root: string) => audit({ cwd: root, root })],
 ])('%s gives no verdict on a Zstandard log when the library does not load', async (_name, job) => {
   await expect(job(scratch({ [LOG]: EMPTY_FRAME, 'session.jsonl': log() }))).rejects.toMatchObject({

@@ -350,12 +350,54 @@ describe('the command', () => {
 
   test.each([
     ['missing', 'does not exist'],
-    ['file', 'cannot be read as a directory'],
-    ['.', 'No sessions were found'],
+    ['file/below', 'cannot be read as a directory'],
+    ['file', 'For a log outside one, use gate'],
+    ['home/sessions', 'No sessions were found'],
+    ['home', `Did you mean ${join('home', 'sessions')}?`],
   ])('cannot run on the root "%s"', async (root, message) => {
-    expect(await cli(['audit', root], { cwd: scratch({ file: '' }) })).toMatchObject({
+    expect(await cli(['audit', root], { cwd: scratch({ file: '', 'home/sessions/.keep': '' }) })).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(message),
     })
   })
+})
+
+test('a project, a session or a log is judged within its store', async () => {
+  const store = createStore('none')
+  const sound = chatLog(3)
+  const logs = [
+    ['a', '/p'],
+    ['ab', '/p'],
+    ['c', '/q'],
+  ].map(([id, cwd]) => ({ ...sound, id: id!, header: { ...sound.header, id, cwd } }))
+  const [path] = await Promise.all(logs.map((log) => plantLog(store.root, log, 'none')))
+  const idsAt = async (root: string) => (await audit({ root, target: 4 })).results.map(({ id }) => id)
+  expect(await idsAt(path!)).toEqual(['--p--/a'])
+  expect(await idsAt(dirname(path!))).toEqual(['--p--/a'])
+  expect(await idsAt(dirname(dirname(path!)))).toEqual(['--p--/a', '--p--/ab'])
+
+  writeFileSync(join(store.root, '--q--/old.jsonl'), '')
+  expect(Object.values(await gists(path!))).toEqual([['migration-required', false, 'blocked-by-store']])
+  expect(await idsAt(join(store.root, '--q--/old.jsonl'))).toEqual(['--q--/old.jsonl'])
+})
+
+test('a store of nothing but flat logs is judged', async () => {
+  expect(Object.values(await gists(scratch({ '--p--/old.jsonl': '' })))).toEqual([['damaged', false, 'flat-log']])
+})
+
+test('what an editor did to a log is named, and a blank last line raises no alarm', async () => {
+  const store = createStore('none')
+  const path = await plantLog(store.root, chatLog(4), 'none')
+  const text = readFileSync(path, 'utf8')
+  const findingsIn = async (content: string | Buffer) => {
+    writeFileSync(path, content)
+    return (await audit({ root: store.root, target: 4 })).results[0]!.findings
+  }
+  expect(await findingsIn(`${text}\r\n`)).toMatchObject([{ severity: 'note', message: expect.stringMatching(/blank/) }])
+  expect(await findingsIn(`${text}{\n`)).toMatchObject([
+    { message: expect.stringMatching(/drops this row, the last:/) },
+  ])
+  const utf16 = Buffer.from(`\uFEFF${text}`, 'utf16le')
+  for (const bytes of [utf16, utf16.subarray(2), Buffer.from(utf16).swap16()])
+    expect(await findingsIn(bytes)).toMatchObject([{ message: 'the file is UTF-16, not UTF-8' }])
 })

@@ -16,24 +16,20 @@ const STATUS_TAGS = {
   skipped: ['SKIP', 'dim'],
 } as const
 
-export function causeBlock(
-  { occurrences, results }: Cause,
-  rerun: string | undefined,
-  view: View,
-  layout: Layout,
-): string[] {
-  const [first, ...repeats] = occurrences
-  const { result, finding } = first
-  const { colours } = layout
+export function causeHeading({ occurrences: [{ result, finding }], results }: Cause, { colours }: Layout): string {
   const [tag, colour] = SEVERITY_TAGS[finding.severity]
   const others = results.length > 1 ? ` and ${count(results.length - 1)} more` : ''
+  return colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others
+}
 
+export function causeLines({ occurrences }: Cause, rerun: string | undefined, view: View, layout: Layout): string[] {
+  const [first, ...repeats] = occurrences
+  const { result, finding } = first
   const shown = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
   const also = shown.map((repeat) => describeRepeat(repeat, first))
   if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
 
   return [
-    colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others,
     ...findingLines(finding, result, layout),
     ...(also.length > 0 ? layout.field({ label: 'also', text: also.join('\n') }) : []),
     ...(rerun ? [layout.unbroken({ label: 'rerun', text: rerun })] : []),

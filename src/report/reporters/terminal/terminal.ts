@@ -7,7 +7,7 @@ import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table,
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
 import { plural, printable } from '../text.ts'
-import { causeBlock, listedCheck, resultLines } from './blocks.ts'
+import { causeHeading, causeLines, listedCheck, resultLines } from './blocks.ts'
 import { createLayout, type Layout } from './layout.ts'
 
 type Block = string[]
@@ -50,12 +50,13 @@ function filesWritten(report: Report, view: View, layout: Layout): Block[] {
 }
 
 function judgement(report: Report, view: View, layout: Layout): Block[] {
-  const { bold, dim } = layout.colours
+  const { bold } = layout.colours
+  const { description } = report.subject
   const outcome = outcomeOf(report)
   const hooks = hooksTable(report)
   const word = bold(layout.colours[OUTCOME_COLOURS[outcome]](outcomeWord(report)))
   return [
-    [...layout.paragraph(headline(report)).map(bold), ...sentences([report.subject.description], layout).map(dim)],
+    layout.paragraph(description ? `${headline(report)} (${description})` : headline(report)).map(bold),
     view.verbose ? report.results.flatMap((result) => resultLines(result, layout)) : [],
     ...tables(report).map((table) => tableBlock(table, layout)),
     ...causeBlocks(report, 'error', view, layout),
@@ -71,10 +72,14 @@ function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: 
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
   const blocks = shown.map((cause, index) => {
     const { result } = cause.occurrences[0]
-    // Causes that follow each other in one result share their command. A writer has nothing to select.
+    // Causes that follow each other in one result share their heading and their command. A writer has nothing to select.
     const hasRerun =
       severity === 'error' && result !== shown[index + 1]?.occurrences[0].result && !WRITERS.has(report.command)
-    return causeBlock(cause, hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined, view, layout)
+    const rerun = hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined
+    const lines = causeLines(cause, rerun, view, layout)
+    const isContinued =
+      index > 0 && [cause, shown[index - 1]!].every(({ results }) => results.every((each) => each === result))
+    return isContinued ? lines : [causeHeading(cause, layout), ...lines]
   })
   const more = `${plural(causes.length - shown.length, `more kind`)} of ${severity}; --verbose shows them.`
   return shown.length < causes.length ? [...blocks, layout.paragraph(more)] : blocks
