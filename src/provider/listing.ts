@@ -29,6 +29,9 @@ const NO_HEADER = new Set<string | undefined>([
 /** These come from what the entry is. Any other errno is a failure of the storage, and must not pass for absence. */
 const BAD_ENTRY_ERRNOS = new Set<string | undefined>(['ENOENT', 'EISDIR', 'ELOOP'])
 
+/** Stands for the parent of a session whose header has not been read. */
+const UNREAD = Symbol('unread')
+
 export interface Entry {
   file: LogFile
   state: FileState
@@ -41,6 +44,8 @@ export class Listing {
   readonly #policy: Policy
   /** By session directory. A header never changes, so migrating a whole store need not read each once per session. */
   readonly #parents = new Map<string, string | undefined>()
+  /** The same the other way round, for each listing of a project. */
+  readonly #byParent = new WeakMap<string[], Map<string | undefined | typeof UNREAD, string[]>>()
 
   constructor(disk: Disk, root: Root, policy: Policy) {
     this.#disk = disk
@@ -69,9 +74,19 @@ export class Listing {
   /** The children that this log's migration depends on. */
   async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<Entry[]> {
     if (!dependsOnChildren(this.#policy, file)) return []
-    const directories = await this.#root.sessionDirectories()
-    const candidates = directories.filter((path) => !this.#parents.has(path) || this.#parents.get(path) === id)
+    const projects = await this.#root.sessionDirectoriesByProject()
+    const candidates = projects.flatMap((directories) => this.#possibleChildren(id, directories))
     return (await this.#entriesIn(candidates, signal)).filter(({ header }) => parentOf(header) === id)
+  }
+
+  #possibleChildren(id: string, directories: string[]): string[] {
+    const isRead = (directory: string): boolean => this.#parents.has(directory)
+    let groups = this.#byParent.get(directories)
+    if (!groups || groups.get(UNREAD)?.some(isRead)) {
+      groups = groupBy(directories, (directory) => (isRead(directory) ? this.#parents.get(directory) : UNREAD))
+      this.#byParent.set(directories, groups)
+    }
+    return [groups.get(id) ?? [], groups.get(UNREAD) ?? []].flat()
   }
 
   /** Leaves out every entry that `stat` would not show, so that none of them gets in the way of the others. */

@@ -9,14 +9,22 @@ import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.
 import type { LogFile } from '../opening/policy.ts'
 import type { FileSystem } from './platform/platform.ts'
 
-/** File clocks are coarse and may be skewed: a directory that changed more recently could change and keep its time. */
-const SETTLING_MS = 60_000
+/** Above the coarsest file clock's tick. Within one, a directory could change again and keep its time. */
+const SETTLING_MS = 3000
+
+interface ProjectListing {
+  ctimeMs: number
+  /** When that time was first seen, by our own clock, since the file system's may be skewed. */
+  since: number
+  /** Kept only once the time has stood long enough to be trusted. */
+  directories?: string[]
+}
 
 export class Root {
   readonly path: string
   readonly compression: Compression
   readonly #fs: FileSystem
-  readonly #listings = new Map<string, { ctimeMs: number; directories: string[] }>()
+  readonly #listings = new Map<string, ProjectListing>()
   #isKnownUnmixed = false
 
   constructor(fs: FileSystem, path: string, compression: Compression) {
@@ -36,7 +44,12 @@ export class Root {
   }
 
   async sessionDirectories(): Promise<string[]> {
-    return (await gather(await this.#projects(), (project) => ifPresent(this.#sessionsIn(project)))).flat()
+    return (await this.sessionDirectoriesByProject()).flat()
+  }
+
+  /** A project that is known not to have changed gives the very array that it gave before. */
+  async sessionDirectoriesByProject(): Promise<string[][]> {
+    return gather(await this.#projects(), (project) => ifPresent(this.#sessionsIn(project)))
   }
 
   async highestIn(directory: string): Promise<LogFile | undefined> {
@@ -69,8 +82,10 @@ export class Root {
   async #sessionsIn(project: string): Promise<string[]> {
     const { ctimeMs } = await this.#fs.stat(project)
     const known = this.#listings.get(project)
-    if (known?.ctimeMs === ctimeMs) return known.directories
-    const isSettled = Date.now() - ctimeMs > SETTLING_MS
+    const listing: ProjectListing = known?.ctimeMs === ctimeMs ? known : { ctimeMs, since: performance.now() }
+    if (listing.directories) return listing.directories
+    this.#listings.set(project, listing)
+    const isSettled = performance.now() - listing.since > SETTLING_MS
 
     const entries = await this.#fs.readdir(project, { withFileTypes: true })
     const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
@@ -78,7 +93,7 @@ export class Root {
       throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)
     }
     const directories = directoriesAmong(entries, project)
-    if (isSettled) this.#listings.set(project, { ctimeMs, directories })
+    if (isSettled) listing.directories = directories
     return directories
   }
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { createCatalog } from '../../../src/format/catalog.ts'
 import { eventsOf } from '../../../src/persistence/api.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
@@ -8,6 +8,7 @@ import { plantLog, toLines } from '../../../src/storage/encode.ts'
 import {
   CHAT,
   chatLog,
+  childLog,
   createStore,
   fail,
   foreignCatalog,
@@ -240,14 +241,36 @@ describe('work that is saved', () => {
     await store.plant(logOf(4))
     const { fs, calls, before } = watchedFs()
     const provider = store.mount({ fs })
-    const [longAgo, later, justNow] = [1, 2, Date.now() + 3_600_000]
+    const clock = vi.spyOn(performance, 'now')
+    onTestFinished(() => clock.mockRestore())
     const listings = []
-    for (const ctimeMs of [longAgo, longAgo, later, justNow, justNow]) {
+    for (const [second, ctimeMs] of [1, 1, 1, 1, 2, 2].entries()) {
+      clock.mockReturnValue(2000 * second)
       before(/^stat --srv--/, () => ({ ctimeMs }))
       expect(await provider.list()).toHaveLength(1)
       listings.push(calls.splice(0).includes('readdir --srv--'))
     }
-    expect(listings).toEqual([true, false, true, true, true])
+    expect(listings).toEqual([true, true, true, false, true, true])
+  })
+
+  test('children are found in a project that is not listed again, one whose header comes late too', async () => {
+    const store = createStore()
+    await store.plant(chatLog(3))
+    await store.plant(childLog(3, 'early'))
+    const late = await store.plant(childLog(3, 'late'))
+    const bytes = readFileSync(late)
+    writeFileSync(late, '')
+    let now = 0
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 5000))
+    onTestFinished(() => clock.mockRestore())
+    const provider = store.mount()
+    const children = async () =>
+      eventsOf(await (await provider.open('s', 'read')).read()).filter(({ type }) => type === 'subagent/catalog')
+
+    expect(await children()).toHaveLength(1)
+    writeFileSync(late, bytes)
+    expect(await children()).toHaveLength(2)
+    expect(await children()).toHaveLength(2)
   })
 
   test('two logs are remembered, and a change is seen at once', async () => {
