@@ -28,8 +28,8 @@ export default defineConfig({
   fixedExtension: false,
   dts: false,
   logLevel: 'warn',
-  // Importing a library that is not a runtime dependency fails the build.
-  deps: { onlyBundle: [] },
+  // Importing a library that is not a runtime dependency fails the build. Only the mutants use `tmp-promise`.
+  deps: { onlyBundle: [], neverBundle: ['tmp-promise'] },
   // The core chunk takes in a few modules that are also imported lazily.
   checks: { ineffectiveDynamicImport: false, pluginTimings: false },
   outputOptions: {
