@@ -14,7 +14,11 @@ export function resultOf(law: LawInfo, violations: readonly Violation[], details
 
 export function outcomeResult(law: LawInfo, { logs, violations, changes, counterexample }: LawOutcome): Result {
   if (logs === 0 && !law.exempt)
-    return skippedResult(law, 'not-observable', 'No log got far enough to be judged by this law.')
+    return skippedResult(
+      law,
+      'not-observable',
+      'No log could be judged by this law: the edge refuses them all, or changes the times by which events are followed.',
+    )
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
   }

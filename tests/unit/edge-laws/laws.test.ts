@@ -253,6 +253,17 @@ test('a law that no log reaches is not passed', async () => {
   expect(result).toMatchObject({ status: 'skipped', details: { why: 'not-observable' } })
 })
 
+test.for(['references', 'changes', 'plugin-events/prefixed'])(
+  '%s is not passed when no event can be followed',
+  async (law) => {
+    const result = await resultOf(
+      mapping((event) => ({ ...event, time: 7 })),
+      law,
+    )
+    expect(result).toMatchObject({ status: 'skipped', details: { why: 'not-observable' } })
+  },
+)
+
 test('a failure is shrunk to a sound fixture that still fails', async () => {
   const { details, findings } = await resultOf(throwingAt('llm/retry', new TypeError('no policy')), 'history')
   const fixture: any = details.fixture

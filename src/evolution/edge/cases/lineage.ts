@@ -16,16 +16,14 @@ export interface Lineage {
 
 const FIRST_TIME = 1_700_000_000_000
 
-/** Throws if no event keeps its time. */
-export function traceLineage(input: ExpandedInput, migrate: (input: EdgeInput) => Migrated): Lineage {
+/** Nothing if there is no event to follow, or if none keeps its time. */
+export function traceLineage(input: ExpandedInput, migrate: (input: EdgeInput) => Migrated): Lineage | undefined {
   const source = input.items.map((event, seq) => ({ ...event, time: FIRST_TIME + seq }))
   const migrated = migrate({ ...input, items: copyJson(source) })
   const byTime = groupBy(migrated.events, ({ time }) => time)
   const counterparts = source.map((event) => counterpartAmong(byTime.get(event.time) ?? [], event))
   const hasNewTimes = migrated.events.some(({ time }) => !source[time - FIRST_TIME])
-  if (hasNewTimes && !counterparts.some(Boolean)) {
-    throw new Error('the edge changes the time of every event')
-  }
+  if (source.length === 0 || (hasNewTimes && !counterparts.some(Boolean))) return undefined
   return { source, sourceCut: input.cut, migrated, counterparts }
 }
 

@@ -14,7 +14,7 @@ export class TestCase {
   readonly log: NamedLog
   private lifted?: Artifact
   private cachedOutcome?: Attempt<Migrated>
-  private cachedLineage?: Attempt<Lineage>
+  private cachedLineage?: Attempt<Lineage | undefined>
 
   constructor(subject: EdgeSubject, log: NamedLog) {
     this.subject = subject

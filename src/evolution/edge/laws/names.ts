@@ -7,8 +7,7 @@ import type { EdgeSubject } from '../subject/subject.ts'
 import { isSound } from '../cases/history.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import { oneEvent, oneTurn, withEvent } from '../cases/probes.ts'
-import type { TestCase } from '../cases/test-case.ts'
-import { edgeThrew, type Law } from './law.ts'
+import { edgeThrew, type Law, NOT_JUDGED, type Violation } from './law.ts'
 import { lossyOutput } from './output.ts'
 
 const INHERITED_NAMES = ['constructor', 'toString', '__proto__']
@@ -18,10 +17,15 @@ function withPluginEvent(log: NamedLog, type: string): NamedLog {
   return { ...withEvent(log, { type, ignorable: true }), name: `a log with an ignorable ${quoteName(type)}` }
 }
 
-/** The types of the last event, before and after. Nothing if the edge refuses or drops it. */
-function lastTypes(testCase: TestCase): [before: string, after: string] | undefined {
-  const after = testCase.lineage?.counterparts.at(-1)?.type
-  return after === undefined ? undefined : [testCase.log.rows.at(-1)?.type as string, after]
+/** For a law about what becomes of the plugin's event. An edge that refuses or drops it keeps the law. */
+function byNewType(judge: (type: string) => Violation | false): Law['judge'] {
+  return ({ log, outcome, lineage }) => {
+    if (outcome.error) return undefined
+    if (!lineage) return NOT_JUDGED
+    const event = lineage.counterparts.at(-1)
+    const violation = event && judge(event.type)
+    return violation ? { ...violation, eventType: log.rows.at(-1)?.type as string } : undefined
+  }
 }
 
 export function pluginEventLaws(subject: EdgeSubject): Law[] {
@@ -35,15 +39,13 @@ export function pluginEventLaws(subject: EdgeSubject): Law[] {
       hint: 'Rename an ignorable event of that type to plugin:<type>, or refuse it.',
       exempt: added.length === 0 && 'No event type is known to be new. If there is one, export it in eventTypes.',
       probes: added.map((type) => withPluginEvent(base, type)),
-      judge(testCase) {
-        const [before, after] = lastTypes(testCase) ?? []
-        if (after === undefined || !target.has(after)) return undefined
-        return {
-          code: 'plugin-event-captured',
-          message: `the event is now taken for DSH's own ${after}`,
-          eventType: before,
-        }
-      },
+      judge: byNewType(
+        (type) =>
+          target.has(type) && {
+            code: 'plugin-event-captured',
+            message: `the event is now taken for DSH's own ${type}`,
+          },
+      ),
     },
     {
       id: 'plugin-events/prefixed',
@@ -51,11 +53,13 @@ export function pluginEventLaws(subject: EdgeSubject): Law[] {
       hint: 'The edge to v4 added the prefix, and plugins look their events up under it. Leave such types alone.',
       exempt: subject.from < FIRST_VERSION_WITH_PREFIXES && 'The prefix has a meaning only from v4 on.',
       probes: [withPluginEvent(base, 'plugin:acme/note')],
-      judge(testCase) {
-        const [before, after] = lastTypes(testCase) ?? []
-        if (!after?.startsWith('plugin:plugin:')) return undefined
-        return { code: 'prefixed-twice', message: `its type becomes ${quoteName(after)}`, eventType: before }
-      },
+      judge: byNewType(
+        (type) =>
+          type.startsWith('plugin:plugin:') && {
+            code: 'prefixed-twice',
+            message: `its type becomes ${quoteName(type)}`,
+          },
+      ),
     },
   ]
 }

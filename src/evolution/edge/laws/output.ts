@@ -64,7 +64,7 @@ export const referencesLaw: Law = {
       const message = `${wrong.role} of the event at seq ${event.seq} is ${describeKind(wrong.seq)}, which is not earlier`
       return { code: 'reference-not-earlier', message, eventType: event.type, keyPath: wrong.keyPath }
     }
-    return lineage && staleReference(lineage, subject.vocabulary.source)
+    return lineage ? staleReference(lineage, subject.vocabulary.source) : NOT_JUDGED
   }),
 }
 
