@@ -4,9 +4,8 @@ import { dirname } from 'node:path'
 import { creating, type StepPattern } from '../src/faults/step.ts'
 import { after, before } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
-import { fail } from '../src/harness/verdict.ts'
 import type { CallOptions, SessionPersistence } from '../src/persistence/api.ts'
-import { type Rejection, rejectionOf, rejects, same, sameLog, showRejection, succeeds } from './support/expect.ts'
+import { rejectionOf, rejects, reportsAbort, same, sameLog, succeeds } from './support/expect.ts'
 import { plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -227,14 +226,3 @@ export const cancellation: Check[] = [
     },
   }),
 ]
-
-function reportsAbort(rejection: Rejection, { reason }: AbortSignal): void {
-  if (rejection === reason || rejection.cause === reason || rejection.name === 'AbortError') return
-  fail({
-    code: 'wrong-error',
-    expected: 'signal.reason, an error with it as `cause`, or an AbortError',
-    observed: showRejection(rejection),
-    hint: 'Let an abort pass through the code that turns other errors into corruption errors.',
-    cause: rejection,
-  })
-}

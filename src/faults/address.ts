@@ -1,6 +1,6 @@
 // Names a step so that a rerun, on other storage or in another process, can find it again.
 
-import { relative, sep } from 'node:path'
+import { slashPath } from '../common/paths.ts'
 import type { Operation, Step } from './step.ts'
 
 export interface StepAddress {
@@ -18,7 +18,7 @@ export function addresser(root: string, lasting: readonly string[]): (step: Step
   const seen = new Map<string, number>()
   const mask = (name: string) => (name === '' || name === '..' || lasting.includes(name) ? name : '*')
   return ({ operation, path: absolute }) => {
-    const path = relative(root, absolute).split(sep).map(mask).join('/') || '.'
+    const path = slashPath(root, absolute).split('/').map(mask).join('/') || '.'
     const occurrence = (seen.get(`${operation} ${path}`) ?? 0) + 1
     seen.set(`${operation} ${path}`, occurrence)
     return { operation, path, occurrence, lasting }

@@ -1,6 +1,7 @@
 // Traps: what to do when the provider reaches a chosen I/O step.
 
 import { constants } from 'node:os'
+import { systemError } from '../storage/errors.ts'
 import { matches, type Step, type StepPattern } from './step.ts'
 
 export interface Trap {
@@ -34,8 +35,8 @@ export function after(at: StepPattern, fault: string, spring: Trap['spring']): T
 /** Makes the step fail as the system would: without effect, except that a failed `close` frees its descriptor. */
 export function failing(at: StepPattern, code: Errno): Trap {
   return before(at, code, ({ operation, path }) => {
-    const fields = { code, errno: -constants.errno[code], syscall: operation, path }
-    throw Object.assign(new Error(`${code}: injected fault, ${operation} '${path}'`), fields)
+    const fields = { errno: -constants.errno[code], syscall: operation, path }
+    throw Object.assign(systemError(code, `injected fault, ${operation} '${path}'`), fields)
   })
 }
 

@@ -5,9 +5,8 @@ import { basename } from 'node:path'
 import type { StepPattern } from '../../src/faults/step.ts'
 import { before, type Trap } from '../../src/faults/traps.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { fail } from '../../src/harness/verdict.ts'
 import type { CallOptions, SessionPersistence } from '../../src/persistence/api.ts'
-import { prefixOf, type Rejection, rejectionOf, rejects, same, showRejection, succeeds } from '../support/expect.ts'
+import { prefixOf, rejectionOf, rejects, reportsAbort, same, succeeds } from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { load, readAll } from '../support/sessions.ts'
@@ -18,20 +17,13 @@ import { acquire, commit, firstWrite, laterAppend, publication, stage, tailRepai
 
 const RELEASE = 'After an aborted call, release the id and the lease, and keep nothing of its signal.'
 
+/** A signal for one call, and the trap that aborts it. */
 class Abort {
   readonly #controller = new AbortController()
-  readonly #reason = new Error('aborted by the caller')
-  readonly options: CallOptions = { signal: this.#controller.signal }
-
-  readonly trap = (at: StepPattern): Trap => before(at, 'abort', () => this.#controller.abort(this.#reason))
-
-  explains(rejection: Rejection): void {
-    if (rejection === (this.#reason as unknown) || rejection.name === 'AbortError' || rejection.cause === this.#reason)
-      return
-    const expected = "the signal's reason, an AbortError, or an error caused by the reason"
-    const hint = 'Do not report an abort as a fault of the log: rethrow signal.reason.'
-    fail({ code: 'wrong-error', expected, observed: showRejection(rejection), hint })
-  }
+  readonly signal = this.#controller.signal
+  readonly options: CallOptions = { signal: this.signal }
+  readonly trap = (at: StepPattern): Trap =>
+    before(at, 'abort', () => this.#controller.abort(new Error('aborted by the check')))
 }
 
 /** No caller can abort while a synchronous call has the thread. */
@@ -58,7 +50,7 @@ const publishing = check('aborts/publication', {
 
       if (steps.indexOf(step) <= firstRead) {
         const hint = 'Look at the signal once the source has been read, before anything is published.'
-        abort.explains(await rejects(outcome, hint))
+        reportsAbort(await rejects(outcome, hint), abort.signal)
         same('successor exists', existsSync(target), false, hint)
       }
       const refused = await rejectionOf(outcome)
@@ -103,7 +95,7 @@ const looking = check('aborts/lookup', {
         const { outcome } = await disturb(() => lookup(provider, abort.options), abort.trap)
 
         const refused = await rejectionOf(outcome)
-        if (refused) abort.explains(refused)
+        if (refused) reportsAbort(refused, abort.signal)
         else same('answer', await outcome, truth, 'An aborted call must reject, not give what it had found so far.')
         same('answer', await succeeds(lookup(provider), RELEASE), truth, RELEASE)
       })

@@ -80,7 +80,7 @@ export function requireNaming(steps: Rehearsed[]): Rehearsed[] {
   return skip('not-observable', 'The step that gives the log its name is not a call to node:fs that could be seen.')
 }
 
-export interface Trial<Case> {
+interface Rerun<Case> {
   context: CheckContext
   step: Rehearsed
   case: Case
@@ -95,12 +95,12 @@ export async function explore<Case>(
   context: CheckContext,
   steps: readonly Rehearsed[],
   casesAt: (step: Rehearsed) => readonly Case[],
-  attempt: (trial: Trial<Case>) => Promise<void>,
+  attempt: (rerun: Rerun<Case>) => Promise<void>,
 ): Promise<void> {
   let fired = false
   for (const step of steps) {
     for (const each of casesAt(step)) {
-      const trial = context.withFreshStorage((fresh) =>
+      const rerun = context.withFreshStorage((fresh) =>
         attempt({
           context: fresh,
           step,
@@ -114,7 +114,7 @@ export async function explore<Case>(
           },
         }),
       )
-      await trial.catch((error: unknown) => {
+      await rerun.catch((error: unknown) => {
         if (!(error instanceof StepNotTaken)) throw error
       })
     }

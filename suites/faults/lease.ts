@@ -4,38 +4,20 @@ import { spawn, spawnSync } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, utimesSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { setTimeout } from 'node:timers/promises'
 import { type Check, check, type Need } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/report/skip.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
-import { ALREADY_OWNED, type Rejection, refuses, same, succeeds } from '../support/expect.ts'
+import { ALREADY_OWNED, refuses, same, succeeds } from '../support/expect.ts'
 import { logPath, plantBytes } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { load } from '../support/sessions.ts'
+import { onceFree } from '../support/waiting.ts'
 import { resumes } from './aftermath.ts'
 import { firstWrite, laterAppend, perform, plantWorkload, stage } from './workloads.ts'
 
 const LEASED: Need[] = ['files', 'on-write-open', 'cross-process']
 const USE_FLOCK = 'Hold flock(2) on session.lock for as long as the write handle is open. DSH heeds nothing else.'
-const POLL_MS = 20
-/** A provider behind `--exec` dies a moment after the process that drives it. */
-const DYING_MS = 2000
-
-/** Repeats `attempt` while it fails as already owned, for as long as a dead holder's claim may last. */
-export async function onceFree({ adapter }: CheckContext, attempt: () => Promise<unknown>): Promise<void> {
-  const deadline = Date.now() + (adapter.writers?.takeoverMs ?? 0) + DYING_MS
-  for (;;) {
-    const last = Date.now() > deadline
-    try {
-      await attempt()
-      return
-    } catch (error) {
-      if (last || ((error as Error).cause as Rejection | undefined)?.name !== ALREADY_OWNED) throw error
-      await setTimeout(POLL_MS)
-    }
-  }
-}
 
 function lockPath(context: CheckContext): string {
   return join(dirname(logPath(context)), LOCK_FILE)
@@ -80,11 +62,15 @@ const dying = check('processes/lease-ends-with-its-holder', {
   },
 })
 
+function requireFlock(): void {
+  if (spawnSync('flock').error)
+    skip('not-observable', 'The `flock` command, which stands in for DSH, is not installed.')
+}
+
 /** Whether the `flock` command can take the lock at once. */
 function flockIsFree(path: string): boolean {
-  const { error, status } = spawnSync('flock', ['-n', path, 'true'])
-  if (error) skip('not-observable', 'The `flock` command, which stands in for DSH, is not installed.')
-  return status === 0
+  requireFlock()
+  return spawnSync('flock', ['-n', path, 'true']).status === 0
 }
 
 const heeded = check('processes/flock-command-is-excluded', {
@@ -110,7 +96,8 @@ const heeding = check('processes/flock-command-excludes', {
   needs: [...LEASED, 'posix'],
   async run(context) {
     const provider = await stage(context, await laterAppend(context))
-    flockIsFree(plantBytes(lockPath(context), ''))
+    requireFlock()
+    plantBytes(lockPath(context), '')
     // `cat` echoes once the lock is held, and ends with its input, even if this process is killed.
     const holder = spawn('flock', [lockPath(context), 'cat'], { stdio: ['pipe', 'pipe', 'ignore'] })
     context.defer(() => holder.stdin.end())

@@ -6,16 +6,16 @@ import { before, type Trap } from '../../src/faults/traps.ts'
 import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { CheckFailure, fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/verdict.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
-import { ALREADY_OWNED, rejectionOf, same, succeeds } from '../support/expect.ts'
+import { ALREADY_OWNED, failureOf, rejectionOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { loadFresh, readAll } from '../support/sessions.ts'
+import { onceFree } from '../support/waiting.ts'
 import { resumes, successorWhole } from './aftermath.ts'
 import { explore, rehearse, rehearseWrite, type Rehearsed } from './explore.ts'
-import { onceFree } from './lease.ts'
 import {
   acquire,
   commit,
@@ -45,7 +45,7 @@ async function killWriter(context: CheckContext, workload: Workload | Publicatio
 
   let killed = false
   for (const [{ address }, when] of killPoints(steps, context.exhaustive)) {
-    const trial = context.withFreshStorage(async (fresh) => {
+    const attempt = context.withFreshStorage(async (fresh) => {
       plantWorkload(fresh, workload)
       const writer = await fresh.spawn()
       await writer.stat('another')
@@ -57,11 +57,9 @@ async function killWriter(context: CheckContext, workload: Workload | Publicatio
       if ('source' in workload) await successorWhole(fresh, workload, false)
       await onceFree(fresh, () => resumes(fresh, workload, workload.stored))
     })
-    await trial.catch((error: unknown) => {
-      if (!(error instanceof CheckFailure)) throw error
-      const at = `${when === 'midway' ? 'midway through' : 'just after'} ${describeAddress(address)}`
-      fail({ ...error.failure, after: `SIGKILL to the writer ${at}` })
-    })
+    const failure = await failureOf(attempt)
+    const at = `${when === 'midway' ? 'midway through' : 'just after'} ${describeAddress(address)}`
+    if (failure) fail({ ...failure, after: `SIGKILL to the writer ${at}` })
   }
   if (!killed) skip('not-observable', 'The provider took other steps in a process of its own.')
 }

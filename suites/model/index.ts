@@ -72,7 +72,7 @@ async function holdsForAll<T>(
   context: CheckContext,
   id: string,
   arbitrary: Arbitrary<T>,
-  trial: (fresh: CheckContext, value: T) => Promise<Failure | undefined>,
+  attempt: (fresh: CheckContext, value: T) => Promise<Failure | undefined>,
 ): Promise<void> {
   const fc = await import('fast-check')
   const { seed, exhaustive } = context
@@ -80,7 +80,7 @@ async function holdsForAll<T>(
   let shrinks = 0
   const property = fc.asyncProperty(arbitrary, async (value) => {
     if (smallest && ++shrinks > MAX_SHRINKS) return true
-    const failure = await context.withFreshStorage((fresh) => trial(fresh, value))
+    const failure = await context.withFreshStorage((fresh) => attempt(fresh, value))
     context.tried()
     smallest = failure ?? smallest
     return failure === undefined

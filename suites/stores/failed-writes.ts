@@ -6,7 +6,7 @@ import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { loadFresh, store } from '../support/sessions.ts'
 import { failedWrite } from './outage.ts'
-import { takeOver } from './waiting.ts'
+import { takeOver } from '../support/waiting.ts'
 
 export const failedWrites = [
   check('failed-writes/append-is-not-acknowledged', {

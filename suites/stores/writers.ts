@@ -7,10 +7,7 @@ import { ALREADY_OWNED, refuses, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { extend, load, loadFresh, readAll } from '../support/sessions.ts'
-import { takeOver } from './waiting.ts'
-
-/** For the system to tell a server, or a port behind the killed process, that its client has gone. */
-const NOTICE_OF_DEATH_MS = 1000
+import { NOTICE_OF_DEATH_MS, takeOver } from '../support/waiting.ts'
 
 const EXCLUDE =
   'Hold a lock in the storage itself from the first write or the write open until close, or declare ' +

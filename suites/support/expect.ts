@@ -101,6 +101,17 @@ export function says(rejection: Rejection, phrase: string, hint: string): void {
   fail({ code: 'wrong-message', expected, observed: showRejection(rejection), hint, cause: rejection })
 }
 
+export function reportsAbort(rejection: Rejection, { reason }: AbortSignal): void {
+  if (rejection === reason || rejection.cause === reason || rejection.name === 'AbortError') return
+  fail({
+    code: 'wrong-error',
+    expected: 'signal.reason, an error with it as `cause`, or an AbortError',
+    observed: showRejection(rejection),
+    hint: 'Let an abort pass through the code that turns other errors into corruption errors.',
+    cause: rejection,
+  })
+}
+
 export function showRejection(error: unknown): string {
   const { name, message } = Object(error) as Rejection
   return typeof message === 'string' ? `${String(name)}: ${message}` : `a rejection with ${show(error)}`

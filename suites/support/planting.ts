@@ -15,7 +15,7 @@ const LONG_AGO = new Date('2024-01-01')
 export async function plant(context: CheckContext, { id, version, header, rows }: StoredLog): Promise<void> {
   const log = structuredClone({ id, version, header, rows })
   if (context.adapter.files) await plantFile(context, log)
-  else await context.adapter.plant?.(context.storage, log)
+  else await context.adapter.plant!(context.storage, log)
 }
 
 /** Returns the file's path. The file is backdated, so that a write within the same clock tick still shows. */

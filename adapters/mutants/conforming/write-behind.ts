@@ -1,5 +1,6 @@
 // Appends that are visible at once but reach the storage only at a flush or close, as the interface allows.
 
+import pLimit from 'p-limit'
 import { snapshotJson } from '../../../src/format/json.ts'
 import type { SessionEvent } from '../../../src/format/model.ts'
 import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/persistence/api.ts'
@@ -56,7 +57,7 @@ class EventBuffer {
   readonly waiting: SessionEvent[] = []
   readonly #handle: SessionHandle
   #nextSeq: number | undefined
-  #queue: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = pLimit(1)
 
   constructor(handle: SessionHandle) {
     this.#handle = handle
@@ -83,11 +84,5 @@ class EventBuffer {
       if (this.waiting.length > 0) await this.#handle.append(this.waiting)
       this.waiting.length = 0
     })
-  }
-
-  #inTurn(change: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(change)
-    this.#queue = Promise.allSettled([done])
-    return done
   }
 }

@@ -1,10 +1,10 @@
 // Runs the checks against the mutants, in a pool of processes.
 
-import { createRequire } from 'node:module'
 import { availableParallelism } from 'node:os'
 import { pathToFileURL } from 'node:url'
 import pLimit from 'p-limit'
 import { Tinypool } from 'tinypool'
+import { builtEntry } from '../../../src/common/own-package.ts'
 import type { Mutant } from '../mutant.ts'
 import type { Catch, Task } from './catches.ts'
 
@@ -25,9 +25,7 @@ export async function runMutants(
   mutants: readonly Mutant[],
   { quick, onResult }: Options = {},
 ): Promise<MutantResult[]> {
-  const filename = pathToFileURL(
-    createRequire(import.meta.url).resolve('#built/adapters/mutants/runner/worker.entry'),
-  ).href
+  const filename = pathToFileURL(builtEntry('adapters/mutants/runner/worker.entry')).href
   const jobs = availableParallelism()
   const pool = new Tinypool({ filename, runtime: 'child_process', minThreads: jobs, maxThreads: jobs })
   const proven = new Set<string>()

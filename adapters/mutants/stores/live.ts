@@ -1,5 +1,6 @@
 // A small live path over the reference provider's handles, and the ways to get one wrong.
 
+import pLimit from 'p-limit'
 import type { SessionEvent } from '../../../src/format/model.ts'
 import type { LiveSession, Mounted } from '../../../src/persistence/adapter.ts'
 import type { SessionHandle, SessionPersistence } from '../../../src/persistence/api.ts'
@@ -16,7 +17,7 @@ class Writer {
   delayMs = 20
   buffer: SessionEvent[] = []
   #timer?: NodeJS.Timeout
-  #draining: Promise<unknown> = Promise.resolve()
+  readonly #inTurn = pLimit(1)
 
   constructor(handle: SessionHandle) {
     this.handle = handle
@@ -36,13 +37,11 @@ class Writer {
   drain(): Promise<void> {
     clearTimeout(this.#timer)
     this.#timer = undefined
-    const drained = this.#draining.then(async () => {
+    return this.#inTurn(async () => {
       const batch = [...this.buffer]
       if (batch.length > 0) await this.handle.append(batch)
       this.buffer.splice(0, batch.length)
     })
-    this.#draining = drained.catch(() => {})
-    return drained
   }
 
   flush(): Promise<void> {

@@ -12,6 +12,7 @@
 
 import { closeSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs'
 import { join } from 'node:path'
+import { errnoOf } from '../../storage/errors.ts'
 import type { Step } from '../step.ts'
 import type { Trap } from '../traps.ts'
 
@@ -195,7 +196,7 @@ function unlessGone<T>(look: () => T): T | undefined {
   try {
     return look()
   } catch (error) {
-    if (['ENOENT', 'EBADF'].includes((error as NodeJS.ErrnoException).code!)) return undefined
+    if (['ENOENT', 'EBADF'].includes(errnoOf(error)!)) return undefined
     throw error
   }
 }

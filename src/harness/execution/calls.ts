@@ -2,6 +2,7 @@
 
 import { inspect } from 'node:util'
 import type { SessionHandle, SessionPersistence } from '../../persistence/api.ts'
+import { plural } from '../../report/reporters/text.ts'
 
 const RECALLED_CALLS = 4
 
@@ -62,7 +63,11 @@ export class CallTracker {
 export type Track = <T>(call: string, act: () => T) => Promise<Awaited<T>>
 
 /** Passes every argument and result through untouched. `unclosed` holds the handles that the check has not closed. */
-export function trackedService(service: SessionPersistence, track: Track, unclosed: Set<SessionHandle>): SessionPersistence {
+export function trackedService(
+  service: SessionPersistence,
+  track: Track,
+  unclosed: Set<SessionHandle>,
+): SessionPersistence {
   const opened = (id: unknown, handle: SessionHandle) => {
     unclosed.add(handle)
     return trackedHandle(handle, show(id), track, () => unclosed.delete(handle))
@@ -98,7 +103,7 @@ function trackedHandle(handle: SessionHandle, id: string, track: Track, onClose:
       return handle.inheritedEventCount
     },
     read: (...args) => on(`read(${args.slice(0, 2).map(show).join(', ')})`, () => handle.read(...args)),
-    append: (...args) => on(`append(${count(args[0]?.length)})`, () => handle.append(...args)),
+    append: (...args) => on(`append(${plural(args[0]?.length ?? 0, 'event')})`, () => handle.append(...args)),
     flush: (...args) => on('flush()', () => handle.flush(...args)),
     close: () => on('close()', () => handle.close()).finally(onClose),
     [Symbol.asyncDispose]: () => on('[Symbol.asyncDispose]()', () => handle[Symbol.asyncDispose]()),
@@ -107,8 +112,4 @@ function trackedHandle(handle: SessionHandle, id: string, track: Track, onClose:
 
 function show(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : inspect(value)
-}
-
-function count(events: number): string {
-  return events === 1 ? '1 event' : `${events} events`
 }

@@ -1,6 +1,6 @@
 // The provider processes of one check. One that comes through unharmed serves the check's next storage as well.
 
-import { createRequire } from 'node:module'
+import { builtEntry } from '../../common/own-package.ts'
 import type { SessionHandle } from '../../persistence/api.ts'
 import { mountRemote } from '../../remote/client.ts'
 import { Connection } from '../../remote/connection.ts'
@@ -49,7 +49,7 @@ export class ProviderProcesses {
   }
 
   #start(): Connection {
-    const entry = createRequire(import.meta.url).resolve('#built/src/harness/execution/provider.entry')
+    const entry = builtEntry('src/harness/execution/provider.entry')
     const args = [entry, JSON.stringify(this.#source)]
     const connection = new Connection({ command: process.execPath, args })
     this.#started.push(connection)

@@ -1,7 +1,7 @@
 // The runner's end of one worker process, which it watches for hangs, crashes and uncaught errors.
 
 import { type ChildProcess, fork } from 'node:child_process'
-import { createRequire } from 'node:module'
+import { builtEntry } from '../../common/own-package.ts'
 import { killTree } from '../../remote/kill-tree.ts'
 import type { Finding } from '../../report/model.ts'
 import type { Methods, Notice, Order } from './messages.ts'
@@ -50,7 +50,7 @@ export class Worker {
   /** `onLateFailure` hears of a fault in the work of a check that has already ended. */
   constructor(cwd: string, onLateFailure: (id: string, finding: Finding) => void) {
     this.#onLateFailure = onLateFailure
-    const entry = createRequire(import.meta.url).resolve('#built/src/harness/pool/worker.entry')
+    const entry = builtEntry('src/harness/pool/worker.entry')
     // In a group of its own it does not hear Ctrl-C, and what a provider starts can be ended with it.
     const detached = process.platform !== 'win32'
     const child = fork(entry, {

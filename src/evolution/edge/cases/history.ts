@@ -1,9 +1,9 @@
 // The logs that an edge must carry: our corpus, generated sessions and the user's fixtures, of every older format.
 
 import { readdirSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
+import { packagePath } from '../../../common/own-package.ts'
 import { catalogFor } from '../../../format/any-catalog.ts'
 import { membersOf } from '../../../format/json.ts'
 import { encodeWith, type Log, restoreWith } from '../../../format/whole-log.ts'
@@ -19,7 +19,7 @@ import { type NamedLog, versionOf } from './logs.ts'
 const LAST_RELEASED = 4
 const SESSIONS_PER_FORMAT = 30
 
-const CORPUS = join(dirname(createRequire(import.meta.url).resolve('dsh-session-conformance/package.json')), 'corpus')
+const CORPUS = packagePath('corpus')
 
 /**
  * Whether the source format takes the log. Before v4 much of what a format demands is checked only by the edge out of
