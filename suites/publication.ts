@@ -20,7 +20,7 @@ import { plant } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { extend, load, loadFresh, readAll } from './support/sessions.ts'
-import { isPresent, namesIn, snapshot, unchanged } from './support/snapshot.ts'
+import { isPresent, shownNamesIn, snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, emptyTurns, fork } from './support/stories.ts'
 
 const MIGRATION_HINT =
@@ -113,7 +113,7 @@ export const publication: Check[] = [
       const hint = 'Run all the edges in memory and write only their result. The source is its own backup.'
       for (const { log, source, target } of planted) {
         await load(provider, log.id, 'write')
-        same('files', namesIn(dirname(source)).join(' '), namesOf(source, target), hint)
+        same('files', shownNamesIn(dirname(source)).join(' '), namesOf(source, target), hint)
       }
     },
   }),
@@ -188,7 +188,12 @@ export const publication: Check[] = [
 
       await (await context.mount()).open(ID, 'write')
 
-      same('files', namesIn(dirname(source)).join(' '), namesOf(source, target), 'Remove the stage after linking it.')
+      same(
+        'files',
+        shownNamesIn(dirname(source)).join(' '),
+        namesOf(source, target),
+        'Remove the stage after linking it.',
+      )
     },
   }),
 
@@ -202,7 +207,7 @@ export const publication: Check[] = [
       await rejectionOf((await context.mount()).open(ID, 'write'))
 
       const hint = 'Finish and validate the migration before publishing, and remove the stage on every failure.'
-      same('files', namesIn(dirname(source)).join(' '), namesOf(source), hint)
+      same('files', shownNamesIn(dirname(source)).join(' '), namesOf(source), hint)
     },
   }),
 

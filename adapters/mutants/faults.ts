@@ -28,6 +28,7 @@ function neverSyncing(isSpared: (path: string, site: Site) => boolean): Change {
 
 const withoutFileSync = neverSyncing((path) => !isDirectory(path))
 const withoutDirectorySync = neverSyncing(isDirectory)
+const swallowsSyncErrors: Change = { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }
 const withoutTruncation: Change = { file: () => ({ truncate: async () => {} }) }
 
 const writesUnderFinalName: Change = {
@@ -82,7 +83,8 @@ export const faultMutants: Mutant[] = [
     'WRT-3',
     neverSyncing((path, { root }) => path === root || dirname(path) === root),
   ),
-  faulty('swallows-sync-errors', 'WRT-3', { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }),
+  faulty('swallows-sync-errors', 'WRT-3', swallowsSyncErrors),
+  faulty('publishes-despite-sync-errors', 'PUB-6', swallowsSyncErrors),
   faulty('publishes-unsynced-stage', 'PUB-6', withoutFileSync),
   faulty('publishes-without-directory-sync', 'PUB-6', withoutDirectorySync),
   faulty('writes-successor-in-place', 'PUB-6', writesUnderFinalName),
@@ -93,6 +95,15 @@ export const faultMutants: Mutant[] = [
   faulty('writes-first-log-in-place', 'WRT-2', writesUnderFinalName),
   faulty('replaces-first-log', 'WRT-2', replacesTarget),
   faulty('never-rolls-back', 'WRT-4', withoutTruncation),
+  faulty('rolls-back-to-length-at-open', 'WRT-4', () => {
+    const lengths = new Map<string, number>()
+    return {
+      file(real, path) {
+        if (!lengths.has(path)) lengths.set(path, statSync(path).size)
+        return { truncate: () => real.truncate(lengths.get(path)) }
+      },
+    }
+  }),
   faulty('appends-after-the-tear', 'REP-2', withoutTruncation),
   faulty('ignores-short-writes', 'HND-13', {
     file: (real, path) =>

@@ -4,7 +4,7 @@ import type { SessionEvent } from '../../src/format/model.ts'
 import { eventsOf } from '../../src/persistence/api.ts'
 import { UNSUPPORTED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
-import { appending, aroundOpen, keyedBy, named, throwing } from './parts/calls.ts'
+import { appending, aroundOpen, keyedBy, named, storingValues, throwing } from './parts/calls.ts'
 import { versionOf } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
@@ -64,6 +64,11 @@ export const rareMutants: Mutant[] = [
       const handle = await open()
       return overlay(handle, { append: (events) => handle.append(events.slice(0, 999)) })
     }),
+  ),
+  mutant(
+    'keeps-references-as-a-set',
+    'HND-13',
+    storingValues((value, key) => (key === 'sourceEventSeqs' ? (value as number[]).toSorted((a, b) => a - b) : value)),
   ),
   mutant('full-buffer-drops-appends', 'HND-13', {
     handle(real) {

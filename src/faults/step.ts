@@ -2,6 +2,7 @@
 
 import { basename, relative, sep } from 'node:path'
 import type { Finding } from '../report/model.ts'
+import { repeatablePath } from './repeatable.ts'
 
 /**
  * `read` and `write` cover every call that moves data; writing a file by path shows as `open`, `write`, `close`.
@@ -68,7 +69,7 @@ export function creating(path: string): StepPattern {
 export function reportedSteps(root: string, steps: readonly Step[]): NonNullable<Finding['steps']> {
   return steps.map(({ operation, path, fault }) => ({
     operation,
-    path: relative(root, path).replaceAll(sep, '/') || '.',
+    path: repeatablePath(relative(root, path)).replaceAll(sep, '/') || '.',
     ...(fault && { fault }),
   }))
 }

@@ -3,6 +3,7 @@
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, relative } from 'node:path'
 import { Journal } from '../../src/faults/crash/journal.ts'
+import { repeatablePath } from '../../src/faults/repeatable.ts'
 import { reportedSteps } from '../../src/faults/step.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
@@ -144,7 +145,7 @@ const staging = check('crashes/stage-lies-beside-the-target', {
     fail({
       code: 'wrongly-staged',
       expected: 'a stage such as session.migration.<random>.tmp beside the successor',
-      observed: `the content was written to ${relative(dirname(path), from)}`,
+      observed: `the content was written to ${repeatablePath(relative(dirname(path), from))}`,
       hint: 'A stage elsewhere may be on another volume, and one named as a generation is read before it is complete.',
     })
   },

@@ -3,9 +3,18 @@
 import type { Check } from '../../src/harness/check.ts'
 import { aborts } from './aborts.ts'
 import { crashes } from './crashes.ts'
+import { failedSyncs } from './failed-syncs.ts'
 import { ioErrors } from './io-errors.ts'
 import { lease } from './lease.ts'
 import { processes } from './processes.ts'
 import { rivals } from './rivals.ts'
 
-export const faultChecks: Check[] = [...ioErrors, ...aborts, ...rivals, ...crashes, ...lease, ...processes]
+export const faultChecks: Check[] = [
+  ...ioErrors,
+  ...failedSyncs,
+  ...aborts,
+  ...rivals,
+  ...crashes,
+  ...lease,
+  ...processes,
+]

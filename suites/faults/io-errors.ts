@@ -2,16 +2,19 @@
 
 import { existsSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { repeatablePath } from '../../src/faults/repeatable.ts'
 import type { StepPattern } from '../../src/faults/step.ts'
 import { failing, failingMidway, shortWrite, type Trap } from '../../src/faults/traps.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/verdict.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'
-import { ALREADY_OWNED, NOT_FOUND, rejectionOf, rejects, same, showRejection, succeeds } from '../support/expect.ts'
+import { ALREADY_OWNED, NOT_FOUND, prefixOf, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
+import { bytesAt, stillBeginsWith } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
-import { listedIds, load, readAll } from '../support/sessions.ts'
+import { samplesFor } from '../support/samples.ts'
+import { listedIds, load, loadFresh, mountStored, readAll } from '../support/sessions.ts'
 import { namesIn, snapshot, unchanged } from '../support/snapshot.ts'
 import { resumes, successorWhole } from './aftermath.ts'
 import { explore, rehearse, rehearseCommit, rehearsePublication, rehearseWrite, type Rehearsed } from './explore.ts'
@@ -87,6 +90,34 @@ const appending = check('io-errors/failed-append-rolls-back', {
   },
 })
 
+const appendingAgain = check('io-errors/rollback-keeps-earlier-appends', {
+  title: 'when a handle has appended before, a write that fails halfway takes back only its own bytes',
+  rules: ['WRT-4'],
+  needs: ['files'],
+  async run(context) {
+    const { messagesAfter, turn, turnAfter } = await samplesFor(context)
+    const provider = await mountStored(context)
+    const handle = await provider.open(ID, 'write')
+    const events = turn(1)
+    for (const text of ['会话', '🙂']) {
+      const batch = messagesAfter(events, text)
+      await commit(handle, structuredClone(batch))
+      events.push(...batch)
+    }
+    const path = logPath(context)
+    const earlier = bytesAt(path)
+
+    const trap = failingMidway({ operation: 'write', path })
+    await context.watch(() => commit(handle, turnAfter(events)), trap)
+
+    const hint = 'Truncate to the length, in bytes, that the file had just before this append.'
+    stillBeginsWith(path, earlier, hint)
+    await provider.retire()
+    const found = (await succeeds(loadFresh(context, ID), hint)).events
+    prefixOf(found, [...events, ...turnAfter(events)], events.length, hint)
+  },
+})
+
 const publishing = check('io-errors/failed-publication-leaves-no-trace', {
   title:
     'whichever step of a publication fails, the source is intact, the successor absent or whole, and a retry works',
@@ -116,7 +147,8 @@ const publishing = check('io-errors/failed-publication-leaves-no-trace', {
 async function retryWorks(context: CheckContext, provider: SessionPersistence, step: Rehearsed): Promise<void> {
   const target = logPath(context)
   const strays = namesIn(dirname(target)).filter((name) => !step.address.lasting.includes(name))
-  if (step.operation !== 'remove') same('leftover files', strays, [], 'Remove the stage when any step fails.')
+  if (step.operation !== 'remove')
+    same('leftover files', strays.map(repeatablePath), [], 'Remove the stage when any step fails.')
   same('successor exists', existsSync(target), false, 'Do not publish after a step of the preparation has failed.')
   await succeeds(load(provider, ID, 'write'), 'After a failed open, release the id and the lease and cache nothing.')
 }
@@ -161,25 +193,4 @@ const looking = check('io-errors/never-means-absent', {
   },
 })
 
-const syncing = check('io-errors/failed-sync-is-not-acknowledged', {
-  title: 'a flush rejects while the data or the new directory entry cannot be synced',
-  rules: ['WRT-3'],
-  needs: ['files', 'posix'],
-  variants: { file: false, directory: true },
-  async run(context, ofDirectory) {
-    const workload = await firstWrite(context)
-    const provider = await stage(context, workload)
-    const directory = dirname(logPath(context))
-    const syncs: StepPattern = ({ operation, path }) =>
-      operation === 'sync' && (ofDirectory ? path === directory : dirname(path) === directory)
-
-    const { outcome } = await context.watch(() => perform(provider, workload), {
-      ...failing(syncs, 'EIO'),
-      always: true,
-    })
-
-    await rejects(outcome, 'An error from fsync means that the data may be lost. Let it reach the caller.')
-  },
-})
-
-export const ioErrors: Check[] = [...writing, ...appending, ...publishing, ...looking, ...syncing]
+export const ioErrors: Check[] = [...writing, ...appending, ...appendingAgain, ...publishing, ...looking]

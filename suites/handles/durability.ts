@@ -8,7 +8,7 @@ import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, store } from '../support/sessions.ts'
-import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Story } from '../support/stories.ts'
+import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Story, summary } from '../support/stories.ts'
 
 const VERBATIM_HINT =
   "Store the text that JSON.stringify gives, and read it with JSON.parse. A database's own JSON type, such as jsonb, alters some strings, keys and numbers."
@@ -76,6 +76,16 @@ export const durability: Check[] = [
       const { currentLog } = await samplesFor(context)
       const hint = 'Store the whole event: `time`, `surfaceOp`, `sourceEventSeqs` and `ignorable` as well as `data`.'
       await roundTrips(context, currentLog(conversation).restored.events, hint)
+    },
+  }),
+
+  ...check('handles/references-round-trip', {
+    title: 'the events that a message cites or replaces come back as they were listed',
+    rules: ['HND-13'],
+    async run(context) {
+      const { currentLog } = await samplesFor(context)
+      const hint = 'Store `sourceEventSeqs` in its own order, and `surfaceOp` as JSON: it is a string or an object.'
+      await roundTrips(context, currentLog(summary).restored.events, hint)
     },
   }),
 

@@ -78,6 +78,7 @@ export const identity: Check[] = [
       const hint = 'Compare ids exactly: no folding, trimming or normalizing. In SQL, use a binary collation.'
       same('snapshot', await provider.stat(second), undefined, hint)
       await refuses(provider.open(second, 'read'), NOT_FOUND, hint)
+      await provider.open(first, 'write')
       await succeeds(store(provider, header({ id: second }), turns(2)), hint)
 
       const fresh = await context.mount()

@@ -2,6 +2,7 @@
 
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
+import { repeatablePath } from '../../src/faults/repeatable.ts'
 import { fail } from '../../src/harness/verdict.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
 
@@ -40,14 +41,14 @@ export function unchanged(before: Snapshot, hint: string): void {
     const [was, is] = [before.entries.get(path), after.entries.get(path)]
     const change = changeBetween(was, is)
     if (change === undefined) continue
-    const name = relative(join(before.path, '..'), path).replaceAll(sep, '/')
+    const name = repeatablePath(relative(join(before.path, '..'), path)).replaceAll(sep, '/')
     fail({ code: 'storage-changed', expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, hint })
   }
 }
 
 export function isPresent(path: string, hint: string): void {
   if (existsSync(path)) return
-  const observed = `that directory holds ${namesIn(dirname(path)).join(', ') || 'nothing'}`
+  const observed = `that directory holds ${shownNamesIn(dirname(path)).join(', ') || 'nothing'}`
   fail({ code: 'file-missing', expected: `the file ${path}`, observed, hint })
 }
 
@@ -60,6 +61,11 @@ export function isAbsent(path: string, hint: string): void {
 export function namesIn(directory: string): string[] {
   const names = existsSync(directory) ? readdirSync(directory) : []
   return names.filter((name) => name !== LOCK_FILE).sort()
+}
+
+/** As `namesIn`, for a report. Generations keep their names. */
+export function shownNamesIn(directory: string): string[] {
+  return namesIn(directory).map(repeatablePath).sort()
 }
 
 function entryAt(path: string): Entry | undefined {

@@ -79,6 +79,24 @@ export const conversation: Story = (version) => {
 /** The conversation as a fork's inherited prefix, and then a turn of the fork's own. */
 export const fork: Story = (version) => [...conversation(version), endOfSeed(version), ...turn(2)]
 
+/** Three messages, one that cites them out of order, and one that replaces all four. */
+export const summary: Story = (version) => {
+  const replaced = version < 3 ? { start: 2, end: 5 } : { startSeq: 2, endSeq: 5 }
+  return turn(
+    1,
+    ...step(
+      1,
+      ...['first', 'second', 'third'].map((id) => userMessage('A question.', id)),
+      { ...userMessage('See above.', 'citing'), sourceEventSeqs: [4, 2, 3] },
+      {
+        ...userMessage('In short.', 'summary'),
+        sourceEventSeqs: [2, 3, 4, 5],
+        surfaceOp: { op: 'replace', ...replaced },
+      },
+    ),
+  )
+}
+
 function prompt(version: number, at: JsonObject): Draft[] {
   const text = 'Be brief.'
   if (version < 3) return [requestHeader({ system: text })]

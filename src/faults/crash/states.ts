@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto'
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { Volume } from 'memfs'
+import { repeatablePath } from '../repeatable.ts'
 import type { Change, Inode, Moment } from './journal.ts'
 
 /** With more unsynced changes than this, only each alone and each run to the end is lost, not every combination. */
@@ -137,7 +138,13 @@ function lossesOf(whole: Tree, tree: Tree, contents: Map<Inode, Buffer>, moment:
   const removals = [...tree.keys()].filter((path) => !whole.has(path))
   const data = [...tree].flatMap(([path, inode]) => {
     const [kept, latest] = [contents.get(inode), moment.contents.get(inode)?.at(-1)]
-    return kept && latest && !kept.equals(latest) ? [`data of ${path} (${kept.length} bytes for ${latest.length})`] : []
+    return kept && latest && !kept.equals(latest)
+      ? [`data of ${repeatablePath(path)} (${kept.length} bytes for ${latest.length})`]
+      : []
   })
-  return [...entries.map(([path]) => `entry ${path}`), ...removals.map((path) => `removal of ${path}`), ...data]
+  return [
+    ...entries.map(([path]) => `entry ${repeatablePath(path)}`),
+    ...removals.map((path) => `removal of ${repeatablePath(path)}`),
+    ...data,
+  ]
 }

@@ -1,6 +1,7 @@
 // Turns the way a check ended into its result.
 
 import { inspect } from 'node:util'
+import { repeatableText } from '../../faults/repeatable.ts'
 import { reportedSteps } from '../../faults/step.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
@@ -23,7 +24,17 @@ export async function judge(check: PlannedCheck, execution: Execution): Promise<
     return skippedCheck(check, { why: error.why, reason: error.message, hooks: error.hooks })
 
   const failures = error === undefined ? [] : [failureOf(error, check, execution)]
-  return judgedResult(check, [...failures, ...execution.findings], { rules: check.rules, ...execution.details })
+  return judgedResult(check, [...failures, ...execution.findings].map(repeatable), {
+    rules: check.rules,
+    ...execution.details,
+  })
+}
+
+function repeatable(finding: Finding): Finding {
+  const texts = (['message', 'after', 'expected', 'observed', 'hint'] as const).flatMap((key) =>
+    finding[key] ? [[key, repeatableText(finding[key])] as const] : [],
+  )
+  return { ...finding, ...Object.fromEntries(texts) }
 }
 
 function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {

@@ -82,3 +82,13 @@ it('a skip from within the adapter beats a check that takes any rejection, and i
   const { results } = await run(cwd, { only: [`${QUICK}/zstd`] })
   expect(results).toMatchObject([{ status: 'skipped', details: { why: 'not-applicable', declared: true } }])
 })
+
+it('an adapter that wraps the reference provider is asked for a live hook of its own, not failed', async () => {
+  const members = `async mount(storage) {
+    const { persistence, dispose } = await base.mount(storage)
+    const methods = ['create', 'open', 'stat', 'list', 'flush'].map((name) => [name, persistence[name].bind(persistence)])
+    return { persistence: Object.fromEntries(methods), dispose }
+  },`
+  const { results } = await run(project({ members }).cwd, { only: ['live/later-writer-takes-over/raw'] })
+  expect(results).toMatchObject([{ status: 'skipped', details: { why: 'needs-hook' } }])
+})
