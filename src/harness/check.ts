@@ -28,7 +28,7 @@ export type Need =
   | 'posix'
   | 'projectionCache'
 
-interface Promised {
+interface CheckInfo {
   /** The promised behaviour, in the present tense. */
   title: string
   /** Ids from docs/contract.md. */
@@ -36,13 +36,13 @@ interface Promised {
   needs?: readonly Need[]
 }
 
-export interface CheckDefinition<Row> extends Promised {
+export interface CheckDefinition<Row> extends CheckInfo {
   /** Named table rows. Each runs alone, with its name as a further segment of the id. */
   variants?: Readonly<Record<string, Row>>
   run(context: CheckContext, row: Row): Promise<void>
 }
 
-export interface Check extends Required<Promised> {
+export interface Check extends Required<CheckInfo> {
   /** `<suite>/<check>[/<variant>]`; the runner adds the encoding. */
   id: string
   run(context: CheckContext): Promise<void>

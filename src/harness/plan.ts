@@ -27,8 +27,8 @@ export function planChecks(checks: readonly Check[], adapter: Adapter): PlannedC
   return checks.flatMap((check) =>
     encodingsOf(check, adapter).map((compression) => {
       const id = compression ? `${check.id}/${ENCODING_NAMES[compression]}` : check.id
-      const unmet = check.needs.flatMap((need) => lack(need, adapter) ?? [])
-      return { ...check, id, compression, skip: firmest(unmet, declaredSkip(id, check, adapter)) }
+      const unmet = check.needs.flatMap((need) => unmetNeed(need, adapter) ?? [])
+      return { ...check, id, compression, skip: decidingSkip(unmet, declaredSkip(id, check, adapter)) }
     }),
   )
 }
@@ -56,9 +56,9 @@ function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undef
 }
 
 /** A hook is only worth naming when adding it would let the check run. */
-function firmest(unmet: readonly Skip[], declared: Skip | undefined): Skip | undefined {
-  const firm = unmet.find(({ why }) => why !== 'needs-hook') ?? declared
-  if (firm || unmet.length === 0) return firm
+function decidingSkip(unmet: readonly Skip[], declared: Skip | undefined): Skip | undefined {
+  const fixed = unmet.find(({ why }) => why !== 'needs-hook') ?? declared
+  if (fixed || unmet.length === 0) return fixed
   return needsHooks(...new Set(unmet.flatMap(({ hooks }) => hooks!)))
 }
 
@@ -70,7 +70,7 @@ function declaredSkip(id: string, check: Check, { outOfReach = [] }: Adapter): S
   return entry && { why: entry.why, reason: entry.reason, declared: true }
 }
 
-function lack(need: Need, adapter: Adapter): Skip | undefined {
+function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
   const { files, writers } = adapter
   switch (need) {
     case 'files':
@@ -78,7 +78,7 @@ function lack(need: Need, adapter: Adapter): Skip | undefined {
     case 'raw':
     case 'zstd': {
       const offered = files?.compressions.some((compression) => ENCODING_NAMES[compression] === need)
-      return lack('files', adapter) ?? unless(offered, `The provider does not offer the ${need} encoding.`)
+      return unmetNeed('files', adapter) ?? unless(offered, `The provider does not offer the ${need} encoding.`)
     }
     case 'plant':
     case 'failWrites':
@@ -87,7 +87,7 @@ function lack(need: Need, adapter: Adapter): Skip | undefined {
     case 'writers':
       return adapter[need] === undefined ? needsHooks(need) : undefined
     case 'cross-process':
-      return lack('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')
+      return unmetNeed('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')
     case 'on-write-open':
     case 'on-any-open':
       return unless(policyOf(adapter) === need, `It is about providers that publish ${need.replaceAll('-', ' ')}.`)

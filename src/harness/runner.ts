@@ -37,7 +37,7 @@ export class Runner {
   #started: Promise<void> | undefined
   #closed: Promise<Result[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
-  #keeper: { worker: Worker; timeoutMs: number } | undefined
+  #setupWorker: { worker: Worker; timeoutMs: number } | undefined
 
   static async open(options: RunnerOptions): Promise<Runner> {
     const cwd = resolve(options.cwd ?? '.')
@@ -52,7 +52,7 @@ export class Runner {
     this.#pool = new Pool({ source, cwd, timeoutMs: this.#timeoutMs, onLateFailure })
     const scratchRoot = mkdtempSync(join(realpathSync(tmpdir()), 'dsh-conformance-'))
     this.#settings = { seed, exhaustive, shared: undefined, scratchRoot }
-    process.once('exit', this.#sweep)
+    process.once('exit', this.#cleanUp)
   }
 
   plan(): Promise<Plan> {
@@ -87,12 +87,12 @@ export class Runner {
       const worker = await this.#acquire()
       const reply = await worker.call('setup', [], { timeoutMs })
       this.#settings.shared = answerOf(reply, "The adapter's setup failed", worker)
-      this.#keeper = { worker, timeoutMs }
+      this.#setupWorker = { worker, timeoutMs }
     }
     await this.#withWorker(async (worker) => {
       const limits = { timeoutMs: this.#timeoutMs, id: ISOLATION, hangs: this.#hangs }
       const reply = await worker.call('checkIsolation', [this.#settings], limits)
-      if (reply.kind === 'refused') throw new CannotRunError(reply.message)
+      if (reply.kind === 'threw') throw new CannotRunError(reply.message)
       // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
       const call = reply.kind === 'broken' ? reply.finding.after : undefined
       if (call === 'createStorage' || call === 'mount') answerOf(reply, `The adapter's ${call} failed`, worker)
@@ -107,10 +107,10 @@ export class Runner {
         id,
         hangs: this.#hangs,
       })
-      if (reply.kind === 'refused') throw new CannotRunError(reply.message)
+      if (reply.kind === 'threw') throw new CannotRunError(reply.message)
       if (reply.kind === 'answered') return withOutput(reply.value, worker)
       await worker.stop()
-      return reply.innocent ? undefined : withOutput(failedWith(planned, reply.finding), worker)
+      return reply.byEarlierCheck ? undefined : withOutput(failedWith(planned, reply.finding), worker)
     })
     return result ?? this.#attempt(planned, guest)
   }
@@ -131,30 +131,30 @@ export class Runner {
 
   async #finish(): Promise<Result[]> {
     try {
-      await this.#tearDown(await this.#pool.drain(this.#keeper?.worker))
+      await this.#tearDown(await this.#pool.drain(this.#setupWorker?.worker))
       return []
     } catch (error) {
       const finding: Finding = { severity: 'error', code: 'cleanup-failed', message: (error as Error).message }
       return [{ id: 'adapter/teardown', status: 'failed', findings: [finding], details: { rules: [] } }]
     } finally {
       await this.#pool.drain()
-      process.off('exit', this.#sweep)
-      this.#sweep()
+      process.off('exit', this.#cleanUp)
+      this.#cleanUp()
     }
   }
 
   async #tearDown(orphans: unknown[]): Promise<void> {
-    const keeper = this.#keeper
-    const soundWorker = async () => (keeper?.worker.usable ? keeper.worker : this.#pool.acquire())
+    const setup = this.#setupWorker
+    const usableWorker = async () => (setup?.worker.usable ? setup.worker : this.#pool.acquire())
     if (orphans.length > 0)
-      await (await soundWorker()).call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
-    if (!keeper) return
-    const worker = await soundWorker()
-    const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: keeper.timeoutMs })
+      await (await usableWorker()).call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
+    if (!setup) return
+    const worker = await usableWorker()
+    const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: setup.timeoutMs })
     answerOf(reply, "The adapter's teardown failed", worker)
   }
 
-  readonly #sweep = (): void => {
+  readonly #cleanUp = (): void => {
     this.#pool.killNow()
     rmSync(this.#settings.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
   }

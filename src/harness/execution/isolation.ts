@@ -19,10 +19,10 @@ export async function checkIsolation(execution: Execution): Promise<void> {
 async function compareStorages(first: CheckContext): Promise<void> {
   requireJson(first.storage, 'createStorage')
   const id = `isolation-${randomUUID()}`
-  const stored = await succeeds(store(await first.mount(), id, first.formatVersion))
+  const [storing] = await Promise.allSettled([store(await first.mount(), id, first.formatVersion)])
   await first.withFreshStorage(async (second) => {
     const provider = await second.mount()
-    const shown = stored && (await provider.stat(id).catch(() => undefined))?.header?.id === id
+    const shown = storing.status === 'fulfilled' && (await provider.stat(id).catch(() => undefined))?.header?.id === id
     if (shown || (first.root !== '' && first.root === second.root)) {
       throw new CannotRunError(
         "The adapter's storages are not isolated: a session stored in one shows in the next. createStorage must give " +
@@ -37,13 +37,6 @@ async function store(provider: Provider, id: string, version: number): Promise<v
   await handle.append([{ type: 'turn/start', seq: 0, time: 1, data: { turn: 1 } }])
   await handle.flush()
   await handle.close()
-}
-
-function succeeds(promise: Promise<unknown>): Promise<boolean> {
-  return promise.then(
-    () => true,
-    () => false,
-  )
 }
 
 /** Other processes receive the value, so it must mean the same after a round trip. */

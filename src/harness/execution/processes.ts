@@ -21,12 +21,12 @@ export class ProviderProcesses {
 
   async mount({ storage, root, defer }: Pick<CheckContext, 'storage' | 'root' | 'defer'>): Promise<ProviderProcess> {
     const connection = this.#idle.pop() ?? this.#start()
-    let doomed = false
-    const track: Track = (call, act) => this.#calls.track(`${call} in another process`, act, () => doomed)
+    let deathExpected = false
+    const track: Track = (call, act) => this.#calls.track(`${call} in another process`, act, () => deathExpected)
     const mounted = await track('mount', () => mountRemote(connection, storage))
     const unclosed = new Set<SessionHandle>()
     defer(async () => {
-      if (doomed || !connection.usable) return connection.kill()
+      if (deathExpected || !connection.usable) return connection.kill()
       await Promise.allSettled([...unclosed].map((handle) => handle.close()))
       await mounted.dispose()
       this.#idle.push(connection)
@@ -34,12 +34,12 @@ export class ProviderProcesses {
     return {
       ...trackedService(mounted.persistence, track, unclosed),
       kill() {
-        doomed = true
+        deathExpected = true
         return connection.kill()
       },
       async dieAt(address, when) {
         await connection.request('dieAt', { root, address, when })
-        doomed = true
+        deathExpected = true
       },
     }
   }

@@ -33,18 +33,18 @@ export interface Methods {
   destroyStorages(storages: unknown[]): void
 }
 
-export type Order =
+export type ToWorker =
   | { type: 'request'; method: keyof Methods; args: unknown[] }
   /** Asks for the `pending` calls of a check that has gone quiet. */
-  | { type: 'inquire' }
+  | { type: 'ask-pending' }
   /** Asks the worker to end once the timers that a provider left behind have had a moment to fire. */
-  | { type: 'retire' }
+  | { type: 'exit' }
 
-export type Notice =
+export type FromWorker =
   | { type: 'answer'; value: unknown }
-  | { type: 'refusal'; message: string }
+  | { type: 'error'; message: string }
   | { type: 'progress' }
   | { type: 'storages'; storages: unknown[] }
   | { type: 'pending'; calls: string[] }
   /** An exception that nothing caught, or a call to `process.exit`. `id` is the check whose work it came from. */
-  | { type: 'stray'; id?: string; finding: Finding }
+  | { type: 'uncaught'; id?: string; finding: Finding }

@@ -12,14 +12,14 @@ import type { AdapterSource } from '../source.ts'
 import { type GuestCheck, ISOLATION, type Plan } from './messages.ts'
 
 export class WorkerMethods {
-  readonly #owner: AsyncLocalStorage<string>
+  readonly #currentCheck: AsyncLocalStorage<string>
   readonly #listeners: Pick<Host, 'onProgress' | 'onStorages'>
   #host!: Host
   #checks!: PlannedCheck[]
   #execution: Execution | undefined
 
-  constructor(owner: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
-    this.#owner = owner
+  constructor(currentCheck: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
+    this.#currentCheck = currentCheck
     this.#listeners = { onProgress, onStorages }
   }
 
@@ -63,14 +63,14 @@ export class WorkerMethods {
 
   checkIsolation(settings: RunSettings): Promise<void> {
     this.#execution = new Execution(this.#host, settings)
-    return this.#owner.run(ISOLATION, checkIsolation, this.#execution)
+    return this.#currentCheck.run(ISOLATION, checkIsolation, this.#execution)
   }
 
   async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result> {
     const check = guest ? await loadGuest(id, guest) : this.#checks.find((planned) => planned.id === id)
     if (!check) throw new Error(`The adapter has no check ${id} in this process. It must load the same in every one.`)
     this.#execution = new Execution(this.#host, settings, check.compression)
-    return this.#owner.run(id, judge, check, this.#execution)
+    return this.#currentCheck.run(id, judge, check, this.#execution)
   }
 
   async destroyStorages(storages: unknown[]): Promise<void> {

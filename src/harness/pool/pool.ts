@@ -28,14 +28,16 @@ export class Pool {
 
   /** The worker is the caller's until `release`. Throws `CannotRunError` when the adapter does not load. */
   async acquire(): Promise<Worker> {
-    const idle = this.#idle.pop()
-    if (idle?.usable) return idle
-    if (idle) return this.release(idle).then(() => this.acquire())
+    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
+      if (idle.usable) return idle
+      // Not waited for, or the run could be closed before the next worker starts, which nothing would then stop.
+      void this.#stop(idle)
+    }
     const { source, cwd, timeoutMs, onLateFailure } = this.#options
     const worker = new Worker(cwd, onLateFailure)
     this.#workers.add(worker)
     const loaded = await worker.call('load', [source], { timeoutMs: Math.max(timeoutMs, LOAD_TIMEOUT_MS) })
-    if (loaded.kind === 'refused') throw new CannotRunError(loaded.message)
+    if (loaded.kind === 'threw') throw new CannotRunError(loaded.message)
     answerOf(loaded, 'The adapter does not load', worker)
     return worker
   }
@@ -66,7 +68,7 @@ export class Pool {
 /** For a request without which the run cannot go on. */
 export function answerOf<Value>(reply: Reply<Value>, what: string, { output }: Worker): Value {
   if (reply.kind === 'answered') return reply.value
-  if (reply.kind === 'refused') throw new CannotRunError(`${what}: ${reply.message}`)
+  if (reply.kind === 'threw') throw new CannotRunError(`${what}: ${reply.message}`)
   const { message, observed = '' } = reply.finding
   const printed = output.trim() && `\nIt printed:\n${output.trim()}`
   throw new CannotRunError(`${what}: ${message}${reply.finding.code === 'timeout' ? '' : ` ${observed}`.trimEnd()}${printed}`)

@@ -5,7 +5,7 @@ import { rmSync } from 'node:fs'
 import { interpose } from '../../faults/interpose.ts'
 import type { Finding } from '../../report/model.ts'
 import { describeError } from '../execution/result.ts'
-import type { Notice, Order } from './messages.ts'
+import type { FromWorker, ToWorker } from './messages.ts'
 import { WorkerMethods } from './methods.ts'
 
 const PROGRESS_INTERVAL_MS = 50
@@ -17,13 +17,13 @@ const sendToRunner = process.send!.bind(process)
 // A provider that finds `process.send` may take it for a channel to its own supervisor.
 delete process.send
 /** Follows a check into the timers and promises that its provider starts, which may outlive it. */
-const owner = new AsyncLocalStorage<string>()
-const methods = new WorkerMethods(owner, onProgress, (storages) => send({ type: 'storages', storages }))
+const currentCheck = new AsyncLocalStorage<string>()
+const methods = new WorkerMethods(currentCheck, onProgress, (storages) => send({ type: 'storages', storages }))
 let lastProgress = 0
 let leaving = false
 
-function send(notice: Notice): void {
-  if (process.connected) sendToRunner(notice)
+function send(message: FromWorker): void {
+  if (process.connected) sendToRunner(message)
 }
 
 function onProgress(): void {
@@ -32,9 +32,9 @@ function onProgress(): void {
   send({ type: 'progress' })
 }
 
-function reportStray(code: string, message: string, observed?: string): void {
+function reportUncaught(code: string, message: string, observed?: string): void {
   const finding: Finding = { severity: 'error', code, message, observed }
-  send({ type: 'stray', id: owner.getStore(), finding })
+  send({ type: 'uncaught', id: currentCheck.getStore(), finding })
 }
 
 function leave(): void {
@@ -42,21 +42,21 @@ function leave(): void {
   process.exit()
 }
 
-async function obey(order: Order): Promise<void> {
-  if (order.type === 'inquire') return send({ type: 'pending', calls: methods.pendingCalls })
-  if (order.type === 'retire') {
+async function handle(message: ToWorker): Promise<void> {
+  if (message.type === 'ask-pending') return send({ type: 'pending', calls: methods.pendingCalls })
+  if (message.type === 'exit') {
     const lingers = process.getActiveResourcesInfo().includes('Timeout')
     return void setTimeout(leave, lingers ? LINGER_MS : 0)
   }
   try {
-    const method = methods[order.method] as (...args: unknown[]) => unknown
-    send({ type: 'answer', value: await method.apply(methods, order.args) })
+    const method = methods[message.method] as (...args: unknown[]) => unknown
+    send({ type: 'answer', value: await method.apply(methods, message.args) })
   } catch (error) {
-    send({ type: 'refusal', message: error instanceof Error ? error.message : String(error) })
+    send({ type: 'error', message: error instanceof Error ? error.message : String(error) })
   }
 }
 
-process.on('message', (order: Order) => void obey(order))
+process.on('message', (message: ToWorker) => void handle(message))
 process.on('disconnect', () => {
   // The runner was killed before it could clean up.
   try {
@@ -70,8 +70,8 @@ process.on('SIGTERM', leave)
 process.on('uncaughtException', (error, origin) => {
   const what =
     origin === 'unhandledRejection' ? 'left a rejected promise unhandled' : 'threw where no caller can catch it'
-  reportStray('uncaught-error', `The provider ${what}, which would bring DSH down.`, describeError(error))
+  reportUncaught('uncaught-error', `The provider ${what}, which would bring DSH down.`, describeError(error))
 })
 process.on('exit', (status) => {
-  if (!leaving) reportStray('process-ended', `The provider ended its process, with status ${status}.`)
+  if (!leaving) reportUncaught('process-ended', `The provider ended its process, with status ${status}.`)
 })

@@ -4,21 +4,21 @@ import { type ChildProcess, fork } from 'node:child_process'
 import { builtEntry } from '../../common/own-package.ts'
 import { killTree } from '../../remote/kill-tree.ts'
 import type { Finding } from '../../report/model.ts'
-import type { Methods, Notice, Order } from './messages.ts'
+import type { Methods, FromWorker, ToWorker } from './messages.ts'
 
 const KEPT_OUTPUT_LENGTH = 2000
-/** How long a worker has to answer an inquiry, or to end when told. Only a blocked event loop takes longer. */
+/** How long a worker has to name its pending calls, or to end when told. Only a blocked event loop takes longer. */
 const GRACE_MS = 1000
 const TICK_MS = 250
-/** A method that keeps hanging would otherwise cost the full timeout in hundreds of checks. */
-const HANGS_BEFORE_IMPATIENCE = 3
-const IMPATIENT_SHARE = 0.1
+/** A method that has hung this often gets only a share of the timeout, or hundreds of checks would each wait it out. */
+const HANGS_TOLERATED = 3
+const SHORT_TIMEOUT_SHARE = 0.1
 
 export type Reply<Value> =
   | { kind: 'answered'; value: Value }
-  | { kind: 'refused'; message: string }
-  /** The worker is of no more use. `innocent` means that an earlier check's leftovers brought it down. */
-  | { kind: 'broken'; finding: Finding; innocent?: true }
+  | { kind: 'threw'; message: string }
+  /** The worker is of no more use. `byEarlierCheck` means that what an earlier check left running ended it. */
+  | { kind: 'broken'; finding: Finding; byEarlierCheck?: true }
 
 export interface Limits {
   /** How long the worker may go without progress. */
@@ -66,7 +66,7 @@ export class Worker {
         this.output = (this.output + text).slice(-KEPT_OUTPUT_LENGTH)
       })
     }
-    child.on('message', (notice: Notice) => this.#receive(notice))
+    child.on('message', (message: FromWorker) => this.#receive(message))
     child.on('exit', () => this.killNow())
     // Sending to a worker that has just died fails, and its end says more.
     child.on('error', () => {})
@@ -92,9 +92,9 @@ export class Worker {
     })
   }
 
-  /** Resolves once the worker and all that it started are gone. Only an idle worker is asked nicely. */
+  /** Resolves once the worker and all that it started are gone. A worker that is not idle gets SIGTERM. */
   async stop(): Promise<void> {
-    if (this.usable && !this.#request) this.#send({ type: 'retire' })
+    if (this.usable && !this.#request) this.#send({ type: 'exit' })
     else this.#child.kill('SIGTERM')
     this.usable = false
     const timer = setTimeout(() => {
@@ -111,53 +111,53 @@ export class Worker {
     killTree(this.#child)
   }
 
-  #send(order: Order): void {
-    this.#child.send(order)
+  #send(message: ToWorker): void {
+    this.#child.send(message)
   }
 
-  #receive(notice: Notice): void {
-    switch (notice.type) {
+  #receive(message: FromWorker): void {
+    switch (message.type) {
       case 'answer':
-        return this.#settle({ kind: 'answered', value: notice.value })
-      case 'refusal':
-        return this.#settle({ kind: 'refused', message: notice.message })
+        return this.#settle({ kind: 'answered', value: message.value })
+      case 'error':
+        return this.#settle({ kind: 'threw', message: message.message })
       case 'progress':
         if (this.#request) this.#request.quietMs = 0
         return
       case 'storages':
-        this.storages = notice.storages
+        this.storages = message.storages
         return
       case 'pending':
-        return this.#weigh(notice.calls)
-      case 'stray':
-        return this.#stray(notice.id, notice.finding)
+        return this.#onPending(message.calls)
+      case 'uncaught':
+        return this.#onUncaught(message.id, message.finding)
     }
   }
 
-  #stray(id: string | undefined, finding: Finding): void {
+  #onUncaught(id: string | undefined, finding: Finding): void {
     if (id === undefined || id === this.#request?.id) return this.#break(finding)
     this.#onLateFailure(id, finding)
     if (finding.code !== 'process-ended') return
     this.usable = false
-    this.#settle({ kind: 'broken', finding, innocent: true })
+    this.#settle({ kind: 'broken', finding, byEarlierCheck: true })
   }
 
   #tick(): void {
     const request = this.#request!
     const { timeoutMs, hangs } = request
-    const inquireAtMs = hangs?.size ? timeoutMs * IMPATIENT_SHARE : timeoutMs
+    const askAtMs = hangs?.size ? timeoutMs * SHORT_TIMEOUT_SHARE : timeoutMs
     request.quietMs += TICK_MS
     if (request.quietMs >= timeoutMs + GRACE_MS) this.#timeOut(timeoutMs, undefined, 'an event loop that is blocked')
-    else if (request.quietMs >= inquireAtMs) this.#send({ type: 'inquire' })
+    else if (request.quietMs >= askAtMs) this.#send({ type: 'ask-pending' })
   }
 
-  #weigh(calls: readonly string[]): void {
+  #onPending(calls: readonly string[]): void {
     if (!this.#request) return
     const { quietMs, timeoutMs, hangs } = this.#request
     const hangsIn = (method: string) => hangs?.get(method) ?? 0
     const methods = [...new Set(calls.map((call) => call.split('(')[0]!))]
-    const impatient = methods.some((method) => hangsIn(method) >= HANGS_BEFORE_IMPATIENCE)
-    const limitMs = impatient ? Math.ceil(timeoutMs * IMPATIENT_SHARE) : timeoutMs
+    const keepsHanging = methods.some((method) => hangsIn(method) >= HANGS_TOLERATED)
+    const limitMs = keepsHanging ? Math.ceil(timeoutMs * SHORT_TIMEOUT_SHARE) : timeoutMs
     if (quietMs < limitMs) return
     for (const method of methods) hangs?.set(method, hangsIn(method) + 1)
     this.#timeOut(limitMs, calls.join(', ') || undefined, 'still waiting')
