@@ -4,7 +4,7 @@ import type { Finding } from '../../report/model.ts'
 import { notApplicable, type ReleaseCheck } from './check.ts'
 import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
-import { CATALOG_DIRECTORY, CATALOG_MANIFEST, type Edge, type Packages } from './packages.ts'
+import { CATALOG_DIRECTORY, CATALOG_MANIFEST, type EdgeManifest, type Packages } from './packages.ts'
 import { listItems, withoutComments } from '../source-text.ts'
 
 const GENERATED = `${CATALOG_DIRECTORY}/src/generated.ts`
@@ -50,7 +50,7 @@ async function dependencyFaults(packages: Packages): Promise<Finding[]> {
 }
 
 /** What the generator would have written is compared by meaning, because its template differs between releases and forks. */
-function assemblyFaults(source: string, edges: Edge[], writer: number): string[] {
+function assemblyFaults(source: string, edges: EdgeManifest[], writer: number): string[] {
   const parts = edges.map(({ metadata }) => metadata)
   const last = parts.slice(-1)
   const options = {

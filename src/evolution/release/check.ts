@@ -29,7 +29,7 @@ export function notApplicable(reason: string): never {
 export async function runCheck(check: ReleaseCheck): Promise<Result> {
   const details: Details = {}
   try {
-    return judgedResult(check, await collected(() => check.run(details)), details)
+    return judgedResult(check, await findingsOf(() => check.run(details)), details)
   } catch (error) {
     if (!(error instanceof CheckSkipped)) throw error
     return skippedResult(check, error.why, error.message)
@@ -37,7 +37,7 @@ export async function runCheck(check: ReleaseCheck): Promise<Result> {
 }
 
 /** Runs every step, even after one has met something unusable. */
-export async function collected(...steps: (() => Promise<Finding[]> | Finding[])[]): Promise<Finding[]> {
+export async function findingsOf(...steps: (() => Promise<Finding[]> | Finding[])[]): Promise<Finding[]> {
   const findings: Finding[][] = []
   for (const step of steps) {
     try {

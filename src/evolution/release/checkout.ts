@@ -4,8 +4,10 @@ import { existsSync, readdirSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import type { ZodType } from 'zod'
 import { ancestors } from '../../common/paths.ts'
+import { importModule, type ModuleExports } from '../../loading/modules.ts'
 import { describeIssues, readJson, readText } from '../../report/input.ts'
 import { CannotRunError } from '../../report/job.ts'
+import { skip } from '../../report/skip.ts'
 import { lazy, Unusable } from './check.ts'
 import { problem, type ReleaseCode } from './codes.ts'
 
@@ -57,6 +59,18 @@ export class Checkout {
     return this.#read(file, readJson)
   }
 
+  /** Runs a module from its sources. The check is skipped if a package that they import is not installed. */
+  async importSource(path: string): Promise<ModuleExports> {
+    try {
+      return await importModule(`./${path}`, { cwd: this.root, role: 'source', sources: true })
+    } catch (error) {
+      const message = (error as Error).message.split(this.root).join('.')
+      const missing = /Cannot find (?:module|package) '([@\w][^':]*)'/.exec(message)?.[1]
+      if (missing) skip('not-observable', `the sources import ${missing}, which is not installed`)
+      throw new Unusable(problem('edge-export-mismatch', message, path))
+    }
+  }
+
   async #read<Content>(file: string, read: (path: string, kind: string) => Promise<Content>): Promise<Content> {
     const path = this.resolve(file)
     try {
@@ -69,7 +83,7 @@ export class Checkout {
 }
 
 /** The value, if it fits the schema. Otherwise it is `Unusable`, with a finding for each fault. */
-export function shaped<Value>(
+export function parseShape<Value>(
   schema: ZodType<Value>,
   value: unknown,
   code: ReleaseCode,

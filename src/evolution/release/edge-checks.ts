@@ -1,17 +1,15 @@
 // Checks each edge package, and that together they lead from v0 to the writer.
 
-import { importModule, type ModuleExports } from '../../loading/modules.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
-import { skip } from '../../report/skip.ts'
 import { exportMismatches } from '../edge-package.ts'
-import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
+import { notApplicable, type ReleaseCheck } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
-import type { Edge, Packages } from './packages.ts'
+import type { EdgeManifest, Packages } from './packages.ts'
 
 export function edgeChecks(checkout: Checkout, packages: Packages, scope: string | undefined): ReleaseCheck[] {
-  const previousOf = async ({ metadata }: Edge) =>
+  const previousOf = async ({ metadata }: EdgeManifest) =>
     (await packages.soundEdges()).find((edge) => edge.metadata.from === metadata.from - 1)
 
   const chain: ReleaseCheck = {
@@ -80,7 +78,7 @@ function gap(from: number, to: number): Finding[] {
   return from < to ? [problem('edge-chain-broken', `no edge leads from v${from} to v${to}`, WRITER_FILE)] : []
 }
 
-function namingFaults({ name, file, metadata: { from, to } }: Edge, label: string, prefixes: string[]): Finding[] {
+function namingFaults({ name, file, metadata: { from, to } }: EdgeManifest, label: string, prefixes: string[]): Finding[] {
   if (to !== from + 1)
     return [problem('edge-not-adjacent', `the edge leads from v${from} to v${to}, which are not adjacent`, file)]
   const step = `v${from}-to-v${to}`
@@ -95,7 +93,7 @@ function namingFaults({ name, file, metadata: { from, to } }: Edge, label: strin
   ]
 }
 
-function continuityFaults({ file, dependencies, metadata }: Edge, previous: Edge | undefined): Finding[] {
+function continuityFaults({ file, dependencies, metadata }: EdgeManifest, previous: EdgeManifest | undefined): Finding[] {
   if (!previous) return []
   const findings: Finding[] = []
   if (metadata.sourceCodec !== previous.metadata.targetCodec) {
@@ -113,16 +111,16 @@ function continuityFaults({ file, dependencies, metadata }: Edge, previous: Edge
   return findings
 }
 
-async function exportFaults(checkout: Checkout, edge: Edge, previous: Edge | undefined): Promise<Finding[]> {
+async function exportFaults(checkout: Checkout, edge: EdgeManifest, previous: EdgeManifest | undefined): Promise<Finding[]> {
   const { directory, file, metadata } = edge
   if (!checkout.has(`${directory}/src`)) notApplicable('the package has no sources here')
-  const exports = await importSource(checkout, entryOf(edge))
+  const exports = await checkout.importSource(entryOf(edge))
   const faults = exportMismatches(metadata, exports).map((mismatch) => problem('edge-export-mismatch', mismatch, file))
 
   // Whether the previous edge loads is for its own check to say.
   const released =
     previous &&
-    (await importSource(checkout, entryOf(previous)).catch(() => undefined))?.[previous.metadata.targetCodec]
+    (await checkout.importSource(entryOf(previous)).catch(() => undefined))?.[previous.metadata.targetCodec]
   if (faults.length > 0 || !released || released === exports[metadata.sourceCodec]) return faults
   const copied = problem(
     'edge-not-continued',
@@ -132,18 +130,7 @@ async function exportFaults(checkout: Checkout, edge: Edge, previous: Edge | und
   return [{ ...copied, severity: 'warning' }]
 }
 
-function entryOf({ directory, metadata }: Edge): string {
+function entryOf({ directory, metadata }: EdgeManifest): string {
   return `${directory}/src/${metadata.export === '.' ? 'index' : metadata.export.replace(/^\.\/(src\/)?/, '')}`
 }
 
-/** Runs a module of the checkout from its sources. */
-export async function importSource(checkout: Checkout, path: string): Promise<ModuleExports> {
-  try {
-    return await importModule(`./${path}`, { cwd: checkout.root, role: 'source', sources: true })
-  } catch (error) {
-    const message = (error as Error).message.split(checkout.root).join('.')
-    const missing = /Cannot find (?:module|package) '([@\w][^':]*)'/.exec(message)?.[1]
-    if (missing) skip('not-observable', `the sources import ${missing}, which is not installed`)
-    throw new Unusable(problem('edge-export-mismatch', message, path))
-  }
-}

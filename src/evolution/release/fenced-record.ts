@@ -3,7 +3,7 @@
 import { parseDocument } from 'yaml'
 import type { ZodType } from 'zod'
 import { Unusable } from './check.ts'
-import { shaped } from './checkout.ts'
+import { parseShape } from './checkout.ts'
 import { problem, type ReleaseCode } from './codes.ts'
 
 export interface Fence<Value> {
@@ -42,7 +42,7 @@ export function readFence<Value>(
     )
   }
   try {
-    return { value: shaped(schema, document.toJS(), code, file, line), line }
+    return { value: parseShape(schema, document.toJS(), code, file, line), line }
   } catch (error) {
     if (!(error instanceof ReferenceError)) throw error
     throw new Unusable(problem(code, `the ${name} record has aliases that cannot be expanded`, file, line))

@@ -3,7 +3,7 @@
 import { z } from 'zod'
 import { type EdgeMetadata, edgeMetadataSchema } from '../edge-package.ts'
 import { lazy } from './check.ts'
-import { type Checkout, shaped } from './checkout.ts'
+import { type Checkout, parseShape } from './checkout.ts'
 
 const FOLDER = 'packages/session'
 export const CATALOG_DIRECTORY = `${FOLDER}/session-format-catalog`
@@ -11,19 +11,19 @@ export const CATALOG_MANIFEST = `${CATALOG_DIRECTORY}/package.json`
 const UPSTREAM_PREFIX = '@deepseek-ai/dsh-'
 
 const ranges = z.record(z.string(), z.unknown()).default({})
-const catalogManifest = z.object({
+const catalogManifestSchema = z.object({
   name: z.string().optional(),
   dependencies: ranges,
   peerDependencies: ranges,
   devDependencies: ranges,
 })
-const edgeManifest = z.object({
+const edgeManifestSchema = z.object({
   name: z.string().min(1),
   dependencies: ranges,
   dsh: z.object({ sessionFormatMigration: edgeMetadataSchema }, 'the package lacks dsh.sessionFormatMigration'),
 })
 
-export interface Edge {
+export interface EdgeManifest {
   directory: string
   /** Its package.json. */
   file: string
@@ -32,17 +32,17 @@ export interface Edge {
   metadata: EdgeMetadata
 }
 
-export interface EdgePackage extends Pick<Edge, 'directory'> {
+export interface EdgePackage extends Pick<EdgeManifest, 'directory'> {
   /** What the directory's name says after `session-format-`, such as `v3-to-v4`. */
   label: string
-  read: () => Promise<Edge>
+  read: () => Promise<EdgeManifest>
 }
 
 export interface Packages {
   edges: EdgePackage[]
   /** The edges whose manifests are sound, by source version. The others have failed checks of their own. */
-  soundEdges: () => Promise<Edge[]>
-  catalog: () => Promise<z.infer<typeof catalogManifest>>
+  soundEdges: () => Promise<EdgeManifest[]>
+  catalog: () => Promise<z.infer<typeof catalogManifestSchema>>
   /** What the checkout's package names start with. A fork that renames them all is told by its catalog's name. */
   prefix: () => Promise<string>
 }
@@ -57,7 +57,7 @@ export function packagesOf(checkout: Checkout): Packages {
       return { directory, label: name.slice('session-format-'.length), read: lazy(() => readEdge(checkout, directory)) }
     })
   const catalog = lazy(async () =>
-    shaped(catalogManifest, await checkout.json(CATALOG_MANIFEST), 'unreadable-file', CATALOG_MANIFEST),
+    parseShape(catalogManifestSchema, await checkout.json(CATALOG_MANIFEST), 'unreadable-file', CATALOG_MANIFEST),
   )
   return {
     edges,
@@ -77,8 +77,8 @@ export function packagesOf(checkout: Checkout): Packages {
   }
 }
 
-async function readEdge(checkout: Checkout, directory: string): Promise<Edge> {
+async function readEdge(checkout: Checkout, directory: string): Promise<EdgeManifest> {
   const file = `${directory}/package.json`
-  const { name, dependencies, dsh } = shaped(edgeManifest, await checkout.json(file), 'edge-metadata-invalid', file)
+  const { name, dependencies, dsh } = parseShape(edgeManifestSchema, await checkout.json(file), 'edge-metadata-invalid', file)
   return { directory, file, name, dependencies, metadata: dsh.sessionFormatMigration }
 }

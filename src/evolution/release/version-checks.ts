@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Finding } from '../../report/model.ts'
-import { collected, notApplicable, type ReleaseCheck, Unusable } from './check.ts'
+import { findingsOf, notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import { type Fence, readFence } from './fenced-record.ts'
@@ -50,20 +50,8 @@ export function versionChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
         if (!record) return [problem('status-record-invalid', `there must be exactly one ${RELEASE.name} record`, PAGE)]
         const { latestReleasedVersion: released, evidenceTag } = record.value
         details.version = released
-        return collected(
-          async () => {
-            const writer = await checkout.writer()
-            return released > writer
-              ? [
-                  problem(
-                    'released-above-writer',
-                    `v${released} is recorded as released, but the writer is v${writer}`,
-                    PAGE,
-                    record.line,
-                  ),
-                ]
-              : []
-          },
+        return findingsOf(
+          async () => aboveWriter('released', released, await checkout.writer(), record.line),
           () =>
             hasEvidence(page, evidenceTag)
               ? []
@@ -78,21 +66,12 @@ export function versionChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
       async run(details) {
         const finalized = await finalizedVersion(checkout)
         details.version = finalized
-        return collected(
+        return findingsOf(
           () => translationFaults(checkout, FINALIZATION, { latestFinalizedVersion: finalized }),
           () => checkpointFaults(checkout, finalized),
           async () => {
             const described = schemas.hasInventory ? headerVersion(await schemas.current()) : undefined
-            const writer = described ?? (await checkout.writer())
-            return finalized > writer
-              ? [
-                  problem(
-                    'finalized-version-order',
-                    `v${finalized} is recorded as finalized, but the writer is v${writer}`,
-                    PAGE,
-                  ),
-                ]
-              : []
+            return aboveWriter('finalized', finalized, described ?? (await checkout.writer()))
           },
         )
       },
@@ -113,6 +92,12 @@ export async function finalizedVersion(checkout: Checkout): Promise<number> {
       PAGE,
     ),
   )
+}
+
+function aboveWriter(as: 'released' | 'finalized', version: number, writer: number, line?: number): Finding[] {
+  const code = as === 'released' ? 'released-above-writer' : 'finalized-version-order'
+  const message = `v${version} is recorded as ${as}, but the writer is v${writer}`
+  return version > writer ? [problem(code, message, PAGE, line)] : []
 }
 
 async function recordOn<Value>(checkout: Checkout, fence: Fence<Value>, page: string): Promise<Value | undefined> {

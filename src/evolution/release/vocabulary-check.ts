@@ -6,7 +6,6 @@ import { CannotRunError } from '../../report/job.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
-import { importSource } from './edge-checks.ts'
 import type { Packages } from './packages.ts'
 import { initializerOf, numberLiteral, setLiteral } from '../source-text.ts'
 
@@ -88,7 +87,7 @@ async function frozenVocabulary(
     const initializer = initializerOf(constant, await checkout.text(file))
     if (initializer === undefined) continue
     // A list that is computed from another has to be run.
-    const names = setLiteral(initializer) ?? (await importSource(checkout, file))[constant]
+    const names = setLiteral(initializer) ?? (await checkout.importSource(file))[constant]
     if (Array.isArray(names) || names instanceof Set) return { file, names: new Set(names) }
   }
   throw new Unusable(

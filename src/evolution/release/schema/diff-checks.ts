@@ -4,8 +4,7 @@ import { readJson } from '../../../report/input.ts'
 import { type ReleaseCheck, Unusable } from '../check.ts'
 import type { ReleasePolicy } from './changes.ts'
 import { changeFindings, classify, decisionDetails } from './classify.ts'
-import { keysOf } from './history-checks.ts'
-import { headerVersion, type Inventory, parseInventory } from './inventory.ts'
+import { headerVersion, type Inventory, keysOf, parseInventory } from './inventory.ts'
 
 /** An inventory file: its path, and its name in findings. */
 export interface Side {

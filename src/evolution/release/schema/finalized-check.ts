@@ -1,13 +1,12 @@
 // Checks that a finalized version has had no breaking change since its checkpoint.
 
 import { z } from 'zod'
-import { collected, notApplicable, type ReleaseCheck } from '../check.ts'
-import { type Checkout, shaped } from '../checkout.ts'
+import { findingsOf, notApplicable, type ReleaseCheck } from '../check.ts'
+import { type Checkout, parseShape } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import { finalizedVersion } from '../version-checks.ts'
 import { changeFindings, classify } from './classify.ts'
-import { keysOf } from './history-checks.ts'
-import { digestSchema, headerVersion, type Root } from './inventory.ts'
+import { digestSchema, headerVersion, keysOf, type Root } from './inventory.ts'
 import { CHECKPOINTS, INVENTORY, type Schemas } from './schemas.ts'
 
 const checkpointSchema = z.object({ roots: z.record(z.string(), z.object({ digest: digestSchema })) })
@@ -25,7 +24,7 @@ export function finalizedCheck(checkout: Checkout, schemas: Schemas): ReleaseChe
 
       const file = `${CHECKPOINTS}/v${version}.json`
       const accepted = new Map(
-        Object.entries(shaped(checkpointSchema, await checkout.json(file), 'unreadable-file', file).roots),
+        Object.entries(parseShape(checkpointSchema, await checkout.json(file), 'unreadable-file', file).roots),
       )
       // A checkpoint has digests alone. The schemas behind them are in the records' snapshots.
       const recorded = async (key: string, digest: string): Promise<Root | undefined> =>
@@ -43,7 +42,7 @@ export function finalizedCheck(checkout: Checkout, schemas: Schemas): ReleaseChe
           INVENTORY,
         )
       })
-      return collected(...steps)
+      return findingsOf(...steps)
     },
   }
 }

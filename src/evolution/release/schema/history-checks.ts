@@ -2,12 +2,12 @@
 
 import { groupBy } from '../../../common/collections.ts'
 import type { Details, Finding } from '../../../report/model.ts'
-import { collected, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
+import { findingsOf, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import type { Change } from './changes.ts'
 import { changeFindings, classify, decisionDetails } from './classify.ts'
-import { HEADER_ROOT, headerVersion, type Inventory, type Root, versionOf } from './inventory.ts'
+import { HEADER_ROOT, headerVersion, type Inventory, keysOf, type Root, versionOf } from './inventory.ts'
 import { type ChangeRecord, RECORDS, type Step } from './records.ts'
 import { INVENTORY, type Schemas } from './schemas.ts'
 
@@ -37,7 +37,7 @@ export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
         .list(RECORDS)
         .filter((name) => name.endsWith('.schema.json') && !schemas.records.has(name.replace(/\.schema\.json$/, '')))
       if (schemas.records.size === 0 && orphans.length === 0) notApplicable('the checkout has no change records')
-      return collected(
+      return findingsOf(
         () => orphans.map((name) => problem('history-broken', 'this snapshot has no record', `${RECORDS}/${name}`)),
         async () => {
           const [latest, current, policy] = [
@@ -53,10 +53,6 @@ export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
     },
   }
   return [inventory, ...records, acknowledged]
-}
-
-export function keysOf(...inventories: ReadonlyMap<string, unknown>[]): string[] {
-  return [...new Set(inventories.flatMap((inventory) => [...inventory.keys()]))].toSorted()
 }
 
 async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Details): Promise<Finding[]> {
@@ -92,7 +88,7 @@ async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Det
     ]
   }
 
-  const findings = await collected(...[...steps.values()].map((step) => () => stepFaults(step)), transitionFaults)
+  const findings = await findingsOf(...[...steps.values()].map((step) => () => stepFaults(step)), transitionFaults)
   Object.assign(details, decisionDetails(allChanges.flat()))
   return findings
 }

@@ -5,7 +5,7 @@ import { isCount, isObject } from '../../../format/json.ts'
 import { tally } from '../../../common/collections.ts'
 import type { Finding } from '../../../report/model.ts'
 import { Unusable } from '../check.ts'
-import { shaped } from '../checkout.ts'
+import { parseShape } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import { canonical, digestOf, hasPolicy, hasTidyUnions, reachable } from './canonical.ts'
 import {
@@ -118,14 +118,18 @@ export function versionOf(header: Root | undefined): number | undefined {
   return isCount(version) ? version : undefined
 }
 
+export function keysOf(...inventories: ReadonlyMap<string, unknown>[]): string[] {
+  return [...new Set(inventories.flatMap((inventory) => [...inventory.keys()]))].toSorted()
+}
+
 function storedRoots(value: unknown, file: string): { formatVersion: number; roots: StoredRoot[] } {
   if (isObject(value) && 'nodes' in value) {
-    const { formatVersion, roots, nodes } = shaped(tableLayout, value, 'inventory-invalid', file)
+    const { formatVersion, roots, nodes } = parseShape(tableLayout, value, 'inventory-invalid', file)
     const table = new Map(Object.entries(nodes))
     const extract = (digest: string) => reachable(digest.slice(0, TABLE_KEY_LENGTH), (key) => table.get(key))
     return { formatVersion, roots: roots.map((declared) => ({ declared, extract: () => extract(declared.digest) })) }
   }
-  const { formatVersion, roots } = shaped(inlineLayout, value, 'inventory-invalid', file)
+  const { formatVersion, roots } = parseShape(inlineLayout, value, 'inventory-invalid', file)
   return {
     formatVersion,
     roots: roots.map(({ schema: { nodes }, ...declared }) => ({
