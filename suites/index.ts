@@ -10,7 +10,8 @@ import { futureGeneration } from './future-generation.ts'
 import { generations } from './generations.ts'
 import { handles } from './handles/index.ts'
 import { headers } from './headers.ts'
-import { ioFailures } from './io-failures.ts'
+import { hookChecks } from './hooks/index.ts'
+import { ioErrors } from './io-errors.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
 import { model } from './model/index.ts'
@@ -20,7 +21,6 @@ import { races } from './races.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
 import { snapshots } from './snapshots.ts'
 import { sourcePreservation } from './source-preservation.ts'
-import { storeChecks } from './stores/index.ts'
 import { tornTail } from './torn-tail.ts'
 import { validation } from './validation.ts'
 
@@ -31,7 +31,7 @@ export const checks: Check[] = [
   ...validation,
   ...cancellation,
   ...model,
-  ...storeChecks,
+  ...hookChecks,
 
   // The files.
   ...layout,
@@ -52,6 +52,6 @@ export const checks: Check[] = [
   ...corruption,
   ...lease,
   ...readOnlyStorage,
-  ...ioFailures,
+  ...ioErrors,
   ...faultChecks,
 ]

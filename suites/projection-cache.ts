@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { membersOf } from '../src/format/json.ts'
 import type { Artifact, JsonObject } from '../src/format/model.ts'
-import { check } from '../src/harness/check.ts'
+import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import type { Projection, ProjectionCache } from '../src/persistence/projection-cache.ts'
 import { includes, same, succeeds } from './support/expect.ts'
@@ -83,8 +83,8 @@ async function isServed(context: CheckContext, log: Artifact, hint: string): Pro
   same('coldSnapshot().values', restored, FALSE_VALUES, hint)
 }
 
-export const projectionCache = [
-  check('projection-cache/current-record-is-served', {
+export const projectionCache: Check[] = [
+  ...check('projection-cache/current-record-is-served', {
     title: 'a record of the current format is shown, and seeds the fold',
     rules: ['PRJ-7'],
     needs: ['projectionCache'],
@@ -100,7 +100,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/other-format-never-seeds', {
+  ...check('projection-cache/other-format-never-seeds', {
     title: 'a fold from another format reaches no restored session, and the next checkpoint has the current one',
     rules: ['PRJ-7', 'PRJ-4'],
     needs: ['projectionCache'],
@@ -115,7 +115,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/migrated-session-is-folded-again', {
+  ...check('projection-cache/migrated-session-is-folded-again', {
     title: "a fold made before a migration does not seed the provider's migrated session",
     rules: ['PRJ-7'],
     needs: ['projectionCache', 'files', 'history'],
@@ -129,7 +129,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/other-format-shows-title-at-most', {
+  ...check('projection-cache/other-format-shows-title-at-most', {
     title: 'a listing gets at most the title from a record of an older format, and nothing from a newer one',
     rules: ['PRJ-5'],
     needs: ['projectionCache'],
@@ -150,7 +150,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/other-session-is-ignored', {
+  ...check('projection-cache/other-session-is-ignored', {
     title: 'a record of another session with the same id is neither shown nor seeds a fold',
     rules: ['PRJ-4'],
     needs: ['projectionCache'],
@@ -163,7 +163,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/other-inherited-count-never-seeds', {
+  ...check('projection-cache/other-inherited-count-never-seeds', {
     title: "a record folded at another inherited count does not seed a fork's fold",
     rules: ['PRJ-4'],
     needs: ['projectionCache'],
@@ -182,7 +182,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/absent-lineage-means-unseeded', {
+  ...check('projection-cache/absent-lineage-means-unseeded', {
     title: 'a record without isSeeded and inheritedEventCount serves an unseeded session, and no fork',
     rules: ['PRJ-4'],
     needs: ['projectionCache'],
@@ -199,7 +199,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/other-state-version-is-dropped', {
+  ...check('projection-cache/other-state-version-is-dropped', {
     title: "a row whose ver is not its projection's stateVersion is dropped",
     rules: ['PRJ-4'],
     needs: ['projectionCache'],
@@ -215,7 +215,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/checkpoint-replaces-record', {
+  ...check('projection-cache/checkpoint-replaces-record', {
     title: "the checkpoint after a cold read replaces the record, and has the session's whole identity",
     rules: ['PRJ-3'],
     needs: ['projectionCache'],
@@ -241,7 +241,7 @@ export const projectionCache = [
     },
   }),
 
-  check('projection-cache/malformed-record-is-set-aside', {
+  ...check('projection-cache/malformed-record-is-set-aside', {
     title: 'a record of the wrong shape is kept under another name, and counts as absent',
     rules: ['PRJ-6'],
     needs: ['projectionCache'],
@@ -263,4 +263,4 @@ export const projectionCache = [
       )
     },
   }),
-].flat()
+]

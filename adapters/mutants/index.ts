@@ -11,14 +11,14 @@ import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
 import { rareMutants } from './rare.ts'
 import { sessionMutants } from './sessions.ts'
-import { storeMutants } from './stores/index.ts'
+import { hookMutants } from './hooks.ts'
 
 export const mutants: Mutant[] = [
   ...sessionMutants,
   ...eventMutants,
   ...rareMutants,
   ...cancellationMutants,
-  ...storeMutants,
+  ...hookMutants,
   ...layoutMutants,
   ...encodingMutants,
   ...damageMutants,

@@ -2,14 +2,14 @@
 
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { SessionEvent, SessionHeader } from '../../../src/format/model.ts'
-import type { Adapter } from '../../../src/persistence/adapter.ts'
-import * as errorClasses from '../../../src/persistence/errors.ts'
-import { load } from '../../../suites/support/sessions.ts'
-import type { Mutant } from '../mutant.ts'
-import { aroundOpen, memoryHandle, named, type Opening, throwing, unless } from '../parts/calls.ts'
-import { generationsOf, hiding, parseLines, seeingRows, versionOf, withoutLock } from '../parts/disk.ts'
-import { alteredReference, type Change, type Mutation, mutant, type Site } from '../reference.ts'
+import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import type { Adapter } from '../../src/persistence/adapter.ts'
+import * as errorClasses from '../../src/persistence/errors.ts'
+import { load } from '../../suites/support/sessions.ts'
+import type { Mutant } from './mutant.ts'
+import { aroundOpen, memoryHandle, named, type Opening, throwing, unless } from './parts/calls.ts'
+import { generationsOf, hiding, parseLines, seeingRows, versionOf, withoutLock } from './parts/disk.ts'
+import { alteredReference, type Change, type Mutation, mutant, type Site } from './reference.ts'
 import { liveMutants } from './live.ts'
 
 const planted = { reveals: 'plant' } as const
@@ -70,7 +70,7 @@ const countsFailedBatch: Change = {
   },
 }
 
-export const storeMutants: Mutant[] = [
+export const hookMutants: Mutant[] = [
   mutant('changes-only-the-version-column', 'STO-1', openingOther(isOlder, asIfCurrent), planted),
   mutant(
     'migrates-in-memory-only',

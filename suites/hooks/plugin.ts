@@ -1,7 +1,7 @@
 // What DSH needs of a provider beyond its behaviour: to find it in the context, and to know its errors by class.
 
 import { dirname } from 'node:path'
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/verdict.ts'
 import { importModule, type ModuleExports } from '../../src/loading/modules.ts'
@@ -34,8 +34,8 @@ async function errorClasses({ adapter, resolveFrom }: CheckContext): Promise<Mod
   return ALREADY_OWNED in classes ? classes : skip('not-applicable', `the installed ${INTERFACE} has no handles yet`)
 }
 
-export const plugin = [
-  check('plugin/service-is-in-the-context', {
+export const plugin: Check[] = [
+  ...check('plugin/service-is-in-the-context', {
     title: 'once the plugin has loaded, the provider is ctx.sessionPersistence',
     rules: ['MNT-1'],
     async run(context) {
@@ -52,7 +52,7 @@ export const plugin = [
     },
   }),
 
-  check('plugin/errors-are-dsh-classes', {
+  ...check('plugin/errors-are-dsh-classes', {
     title: `refusals are instances of the classes in ${INTERFACE}`,
     rules: ['ERR-1'],
     async run(context) {

@@ -18,7 +18,7 @@ const LOOKUPS: Record<string, (provider: SessionPersistence) => Promise<boolean>
   open: async (provider) => (await rejectionOf(provider.open(ID, 'read')))?.name !== NOT_FOUND,
 }
 
-export const ioFailures: Check[] = [
+export const ioErrors: Check[] = [
   ...check('io-errors/service-flush-outlasts-one-failure', {
     title: "the service's flush stores the other sessions when one cannot be written",
     rules: ['API-16'],

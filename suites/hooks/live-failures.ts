@@ -1,7 +1,7 @@
 // Announced events have no caller to hand them back to, so a failed write must keep them.
 
 import { setTimeout as sleep } from 'node:timers/promises'
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { succeeds } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -22,8 +22,8 @@ async function afterOneTurn(context: CheckContext) {
   return { ...samples, ...writer, provider, outwaitTimer: () => sleep(delayMs * 1.5) }
 }
 
-export const liveFailures = [
-  check('live/failed-events-are-stored-once', {
+export const liveFailures: Check[] = [
+  ...check('live/failed-events-are-stored-once', {
     title: 'events whose background write failed are kept in order, and a flush after recovery stores each once',
     rules: ['LIV-3'],
     needs: ['live', 'failWrites'],
@@ -43,7 +43,7 @@ export const liveFailures = [
     },
   }),
 
-  check('live/failure-stops-the-timer', {
+  ...check('live/failure-stops-the-timer', {
     title: 'after a failed background write, nothing is retried until a flush asks for it',
     rules: ['LIV-3'],
     needs: ['live', 'failWrites'],
@@ -63,7 +63,7 @@ export const liveFailures = [
     },
   }),
 
-  check('live/failed-close-frees-the-session', {
+  ...check('live/failed-close-frees-the-session', {
     title: 'a close whose last write fails rejects, and still gives up the session',
     rules: ['LIV-4'],
     needs: ['live', 'failWrites'],

@@ -1,6 +1,6 @@
 // What a caller is told, and what is left, when the storage refuses a write.
 
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import { prefixOf, refuses, rejectionOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -8,8 +8,8 @@ import { loadFresh, store } from '../support/sessions.ts'
 import { failedWrite } from './outage.ts'
 import { takeOver } from '../support/waiting.ts'
 
-export const failedWrites = [
-  check('failed-writes/append-is-not-acknowledged', {
+export const failedWrites: Check[] = [
+  ...check('failed-writes/append-is-not-acknowledged', {
     title: 'events that could not be stored are reported by append or the barrier after it, and the log stays whole',
     rules: ['HND-13'],
     needs: ['failWrites'],
@@ -35,7 +35,7 @@ export const failedWrites = [
     },
   }),
 
-  check('failed-writes/retry-leaves-no-gap', {
+  ...check('failed-writes/retry-leaves-no-gap', {
     title: 'after a failed append, a later batch is never stored behind events that were lost',
     rules: ['HND-5', 'HND-13'],
     needs: ['failWrites'],
@@ -56,7 +56,7 @@ export const failedWrites = [
     },
   }),
 
-  check('failed-writes/service-flush-aggregates', {
+  ...check('failed-writes/service-flush-aggregates', {
     title: 'a service flush that fails for its handles rejects with one AggregateError',
     rules: ['API-16'],
     needs: ['failWrites'],

@@ -1,6 +1,6 @@
 // The path by which nearly all of DSH's events arrive: announced by the session store, and stored a little later.
 
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import type { Provider } from '../../src/harness/context.ts'
 import { CLOSED, refuses, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
@@ -15,8 +15,8 @@ const barriers: Record<string, (writer: LiveWriter, provider: Provider) => Promi
   close: ({ handle }) => handle.close(),
 }
 
-export const live = [
-  check('live/events-are-stored-unasked', {
+export const live: Check[] = [
+  ...check('live/events-are-stored-unasked', {
     title: 'announced events reach the write handle of their own session, with no flush',
     rules: ['LIV-1'],
     needs: ['live'],
@@ -35,7 +35,7 @@ export const live = [
     },
   }),
 
-  check('live/no-writer-stores-nothing', {
+  ...check('live/no-writer-stores-nothing', {
     title: 'events of a session that has no write handle are not stored',
     rules: ['LIV-1'],
     needs: ['live'],
@@ -59,7 +59,7 @@ export const live = [
     },
   }),
 
-  check('live/later-writer-takes-over', {
+  ...check('live/later-writer-takes-over', {
     title: 'after a write handle closes, events go to the next one',
     rules: ['LIV-1'],
     needs: ['live'],
@@ -80,7 +80,7 @@ export const live = [
     },
   }),
 
-  check('live/barrier-stores-the-buffer', {
+  ...check('live/barrier-stores-the-buffer', {
     title: 'when a flush or close resolves, another instance reads every event announced before it',
     rules: ['LIV-2'],
     needs: ['live'],
@@ -97,7 +97,7 @@ export const live = [
     },
   }),
 
-  check('live/ended-session-is-stored-and-closed', {
+  ...check('live/ended-session-is-stored-and-closed', {
     title: 'when a session ends, its events are stored and its write handle is closed',
     rules: ['LIV-2'],
     needs: ['live'],
@@ -119,7 +119,7 @@ export const live = [
     },
   }),
 
-  check('live/disposal-stores-the-buffer', {
+  ...check('live/disposal-stores-the-buffer', {
     title: 'disposing of the provider first stores the events that it has buffered',
     rules: ['MNT-7'],
     needs: ['live'],

@@ -8,4 +8,4 @@ import { plugin } from './plugin.ts'
 import { storedHistory } from './stored-history.ts'
 import { writers } from './writers.ts'
 
-export const storeChecks: Check[] = [storedHistory, writers, failedWrites, live, liveFailures, plugin].flat(2)
+export const hookChecks: Check[] = [...storedHistory, ...writers, ...failedWrites, ...live, ...liveFailures, ...plugin]

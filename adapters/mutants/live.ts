@@ -1,12 +1,12 @@
 // A small live path over the reference provider's handles, and the ways to get one wrong.
 
 import pLimit from 'p-limit'
-import type { SessionEvent } from '../../../src/format/model.ts'
-import type { LiveSession, Mounted } from '../../../src/persistence/adapter.ts'
-import type { SessionHandle, SessionPersistence } from '../../../src/persistence/api.ts'
-import type { Mutant } from '../mutant.ts'
-import { alteredReference, type Site } from '../reference.ts'
-import { wrapService } from '../wrap.ts'
+import type { SessionEvent } from '../../src/format/model.ts'
+import type { LiveSession, Mounted } from '../../src/persistence/adapter.ts'
+import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
+import type { Mutant } from './mutant.ts'
+import { alteredReference, type Site } from './reference.ts'
+import { wrapService } from './wrap.ts'
 
 /** Longer than any check takes between announcing an event and asking for it. */
 const LONG_DELAY_MS = 4000

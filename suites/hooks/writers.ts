@@ -1,6 +1,6 @@
 // The exclusion between writers that an adapter declares as `cross-process`.
 
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
 import { ALREADY_OWNED, refuses, same, succeeds } from '../support/expect.ts'
@@ -22,8 +22,8 @@ async function own(context: CheckContext, holder: SessionPersistence): Promise<S
   return handle
 }
 
-export const writers = [
-  check('writers/rival-waits-for-close', {
+export const writers: Check[] = [
+  ...check('writers/rival-waits-for-close', {
     title: 'a writer in another instance or process keeps the session until it closes, while readers go on',
     rules: ['STO-5'],
     needs: ['cross-process'],
@@ -47,7 +47,7 @@ export const writers = [
     },
   }),
 
-  check('writers/death-frees-the-session', {
+  ...check('writers/death-frees-the-session', {
     title: "within takeoverMs of its writer's death a session opens for writing, with all that was flushed",
     rules: ['STO-5'],
     needs: ['cross-process'],

@@ -1,7 +1,7 @@
 // Logs that the provider did not write: older, newer and damaged ones.
 
 import type { Artifact } from '../../src/format/model.ts'
-import { check } from '../../src/harness/check.ts'
+import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { skip } from '../../src/report/skip.ts'
@@ -57,8 +57,8 @@ async function migratesOrRefuses(context: CheckContext, restored: Artifact): Pro
   }
 }
 
-export const storedHistory = [
-  check('stored-history/older-log-migrates-or-is-refused', {
+export const storedHistory: Check[] = [
+  ...check('stored-history/older-log-migrates-or-is-refused', {
     title: "a log of each older format reads as the catalog's migration of it, or is refused as unsupported",
     rules: ['STO-1'],
     needs: ['plant', 'history'],
@@ -75,7 +75,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/stored-version-is-never-reported', {
+  ...check('stored-history/stored-version-is-never-reported', {
     title: "stat and list give a header of the provider's own format, or none, for a log of any other",
     rules: ['API-15'],
     needs: ['plant'],
@@ -96,7 +96,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/migrated-log-continues', {
+  ...check('stored-history/migrated-log-continues', {
     title: 'events appended to a migrated log follow the migrated events',
     rules: ['STO-1'],
     needs: ['plant', 'history'],
@@ -113,7 +113,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/newer-log-is-refused', {
+  ...check('stored-history/newer-log-is-refused', {
     title: 'a log of a newer format opens neither for reading nor for writing',
     rules: ['STO-2'],
     needs: ['plant'],
@@ -128,7 +128,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/newer-log-keeps-its-id', {
+  ...check('stored-history/newer-log-keeps-its-id', {
     title: 'the id of a log of a newer format cannot be created again',
     rules: ['STO-2'],
     needs: ['plant'],
@@ -142,7 +142,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/wrong-seq-is-refused', {
+  ...check('stored-history/wrong-seq-is-refused', {
     title: 'a log with a missing or repeated seq before the end of a turn is never served',
     rules: ['STO-3'],
     needs: ['plant'],
@@ -159,7 +159,7 @@ export const storedHistory = [
     },
   }),
 
-  check('stored-history/refusal-destroys-nothing', {
+  ...check('stored-history/refusal-destroys-nothing', {
     title: 'a refused log is refused again by a fresh instance, and other sessions still list and open',
     rules: ['STO-4'],
     needs: ['plant'],
