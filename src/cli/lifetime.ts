@@ -4,7 +4,7 @@ import { writeSync } from 'node:fs'
 import { constants } from 'node:os'
 import { printableLines } from '../report/reporters/text.ts'
 
-export interface Lifetime {
+interface Lifetime {
   /** Aborted by Ctrl-C and its like. */
   signal: AbortSignal
   /** The only way to standard output: what anything else writes there goes to standard error. */

@@ -9,7 +9,7 @@ import { REPORTERS, type ReporterName, type View } from '../report/reporters/rep
 import { saveText } from '../report/save.ts'
 import type { CommonOptions } from './options.ts'
 
-export interface Output {
+interface Output {
   reporter: ReporterName
   /** Absent for standard output. */
   file?: string

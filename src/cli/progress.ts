@@ -4,7 +4,7 @@ import type { WriteStream } from 'node:tty'
 import type { JobOptions } from '../report/job.ts'
 import { count, printable } from '../report/reporters/text.ts'
 
-export interface Progress {
+interface Progress {
   update?: JobOptions['onProgress']
   /** Clears the line for good. */
   stop: () => void

@@ -26,7 +26,7 @@ export function refuseCatalog(message: string): never {
 }
 
 /** The edges that one log passes, before they are joined to an output. */
-export interface Stages {
+interface Stages {
   /** The header after the last of them. */
   header: SessionHeader
   /** Gives where source events go in, and the call that finishes each stage in turn and gives the last one's cut. */

@@ -11,7 +11,7 @@ export interface CodeEntry extends Pick<Fault, 'unsupported' | 'relational'> {
 
 export type CodeTable = Readonly<Record<string, CodeEntry>>
 
-export type FaultFactory<Code> = (code: Code, message: string, keyPath?: KeyPath) => Fault
+type FaultFactory<Code> = (code: Code, message: string, keyPath?: KeyPath) => Fault
 
 /** Gives the function with which an area's rules raise the codes of its table, and no others. */
 export function faultsOf<Table extends CodeTable>(table: Table): FaultFactory<keyof Table & string> {

@@ -11,7 +11,7 @@ import type { Codec, Context, Decoder, Restorer } from './parts.ts'
 import type { Origin } from './refusal.ts'
 import { Validation } from './restorer.ts'
 
-export interface Route {
+interface Route {
   codec: Codec
   chain: Chain
   /** None runs on a current log under `transformed`. */

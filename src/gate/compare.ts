@@ -9,7 +9,7 @@ import type { Finding } from '../report/model.ts'
 import { formatKeyPath } from '../format/wording.ts'
 import { plural } from '../report/reporters/text.ts'
 
-export interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
+interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
   /** The position in the expected log. */
   index: number
 }

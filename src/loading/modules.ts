@@ -13,7 +13,7 @@ import { findInstalledPackage, workspacePackages } from './packages.ts'
 /** A module's exports. `default` is the module itself when it has no default export. */
 export type ModuleExports = Record<string, unknown>
 
-export interface ImportOptions {
+interface ImportOptions {
   /** Where a relative path or package name is resolved from. Defaults to the working directory. */
   cwd?: string
   /** What the module is to the user, for messages: `adapter`, `catalog`, `config`. */

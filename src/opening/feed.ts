@@ -5,7 +5,7 @@ import type { ByteSource } from '../storage/source.ts'
 import { decodeHeader, refuseHeaderless } from './header.ts'
 import type { LogFile, Policy } from './policy.ts'
 
-export interface LineFeed {
+interface LineFeed {
   accept(text: string, line: number, offset: number): void
 }
 

@@ -18,7 +18,7 @@ import type { LogFile, Policy } from './policy.ts'
 const HEADER_LINE = { line: 1 }
 const RETIRED_FIELDS = ['sandboxMode', 'approvalPolicy']
 
-export interface LogHeader {
+interface LogHeader {
   physical: unknown
   /** In the current format. */
   header: SessionHeader

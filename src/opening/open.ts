@@ -26,7 +26,7 @@ export interface OpenedLog extends Omit<ScanResult, 'droppedTail'> {
   tail: Tail | undefined
 }
 
-export interface OpenOptions {
+interface OpenOptions {
   children: readonly ChildFact[]
   sink?: ScanSink
   signal?: AbortSignal

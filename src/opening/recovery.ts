@@ -8,7 +8,7 @@ import type { Limits } from '../storage/limits.ts'
 import { parseRow } from '../storage/rows.ts'
 
 /** The first row that is not kept, and where its line starts in the plaintext. */
-export interface BadRow {
+interface BadRow {
   refusal: Refusal
   line: number
   offset: number

@@ -14,7 +14,7 @@ import type { TailScan } from './recovery.ts'
 
 const FIRST_VERSION_WITH_CHECKED_STORY = 4
 
-export interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefusal'> {
+interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefusal'> {
   children: readonly ChildFact[]
   /** Rules beyond those of opening, which report after them. */
   furtherLayers?: readonly ValidationLayer[]

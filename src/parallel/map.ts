@@ -10,7 +10,7 @@ const GROWTH_INTERVAL_MS = 100
 /** So many items outlast that interval however small they are, so the first worker does not wait for it. */
 const MANY_ITEMS = 1000
 
-export interface ParallelJob<Item, Outcome> {
+interface ParallelJob<Item, Outcome> {
   /** The work for one item in this thread. A rejection ends the job, so report an item's faults in its outcome. */
   work: (item: Item) => Promise<Outcome>
   /** A built entry that does the same work through `serveItems`. Without one, all is done here. */

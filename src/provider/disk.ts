@@ -4,12 +4,9 @@ import type { BigIntStats } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import { SessionAlreadyOwnedError } from '../persistence/errors.ts'
-import { errnoOf, systemError } from '../storage/errors.ts'
 import { LOCK_FILE } from '../storage/layout.ts'
 import { type ByteSource, CHUNK_BYTES, READ_FLAGS, refuseSpecialFile } from '../storage/source.ts'
 import type { FileSystem, Lease, Platform } from './platform/platform.ts'
-
-const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])
 
 /** A file at one moment. While `revision` stays the same, so do its bytes. */
 export interface FileState {
@@ -91,14 +88,6 @@ export class Disk {
   async discard(path: string): Promise<void> {
     await this.fs.rm(path, { force: true }).catch(() => undefined)
   }
-}
-
-/** Says what to do about read-only storage, and keeps the errno as `code`. Other errors are returned as they are. */
-export function explainReadOnly(error: unknown, id: string, directory: string): unknown {
-  const code = String(errnoOf(error))
-  if (!READ_ONLY_ERRNOS.has(code)) return error
-  const remedy = 'Make that directory writable, or copy the store to writable storage and open the copy.'
-  return systemError(code, `session "${id}" cannot be written in ${directory}. ${remedy}`, { cause: error })
 }
 
 function fileRevision({ dev, ino, size, mtimeNs, ctimeNs }: BigIntStats): string {

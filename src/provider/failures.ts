@@ -1,10 +1,13 @@
-// From the reasons why a log is refused to the errors that a provider's callers see.
+// From the reasons why a call fails to the errors that a provider's callers see.
 
 import { raise, refusalOf, toError } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
 import { SessionFormatUnsupportedError, SessionPersistenceCorruptionError } from '../persistence/errors.ts'
 import { PROVIDER, providerFault } from '../opening/codes.ts'
 import type { LogFile } from '../opening/policy.ts'
+import { errnoOf, systemError } from '../storage/errors.ts'
+
+const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])
 
 /** The source of a migration, or one of its children, changed before the successor was published. Opening again works. */
 export class SourceChangedError extends Error {
@@ -48,4 +51,12 @@ export function persistenceError(error: unknown, id: string, { path }: LogFile):
 export function checkId(header: SessionHeader, id: string): void {
   if (header.id !== id)
     raise(providerFault('misplaced-log', `the log belongs to session "${header.id}"`), PROVIDER, { line: 1 })
+}
+
+/** Says what to do about read-only storage, and keeps the errno as `code`. Other errors are returned as they are. */
+export function explainReadOnly(error: unknown, id: string, directory: string): unknown {
+  const code = String(errnoOf(error))
+  if (!READ_ONLY_ERRNOS.has(code)) return error
+  const remedy = 'Make that directory writable, or copy the store to writable storage and open the copy.'
+  return systemError(code, `session "${id}" cannot be written in ${directory}. ${remedy}`, { cause: error })
 }

@@ -8,7 +8,7 @@ import { LiveBuffer } from './live.ts'
 import type { LogWriter } from './log-writer.ts'
 
 /** What a handle was opened on. */
-export interface SessionView {
+interface SessionView {
   header: SessionHeader
   inheritedEventCount: number
   events: readonly SessionEvent[]

@@ -21,7 +21,7 @@ const REMEMBERED_LOGS = 2
 const MIGRATION_ATTEMPTS = 3
 
 /** In the current format, whichever version `file` has. Everything in it is frozen, and shared between readers. */
-export interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | 'tail'> {
+interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | 'tail'> {
   file: LogFile
   revision: string
   events: readonly SessionEvent[]

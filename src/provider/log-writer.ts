@@ -8,8 +8,9 @@ import { encodeText } from '../storage/encode.ts'
 import type { Limits } from '../storage/limits.ts'
 import { checkLimits } from '../storage/rows.ts'
 import { Appender } from './appender.ts'
-import { type Disk, explainReadOnly } from './disk.ts'
+import type { Disk } from './disk.ts'
 import type { Tail } from '../opening/open.ts'
+import { explainReadOnly } from './failures.ts'
 import type { Lease } from './platform/platform.ts'
 import type { Root } from './root.ts'
 
@@ -22,7 +23,7 @@ export interface WriterContext {
 }
 
 /** A pending session has only its physical header; a stored one is already leased. */
-export type WriterStart = { header: JsonObject } | { lease: Lease; tail: Tail | undefined; recovered: SessionEvent[] }
+type WriterStart = { header: JsonObject } | { lease: Lease; tail: Tail | undefined; recovered: SessionEvent[] }
 
 export class LogWriter {
   readonly #context: WriterContext

@@ -4,7 +4,7 @@ import type { SessionEvent } from '../format/model.ts'
 import { JsonlProvider, type ProviderOptions } from './provider.ts'
 
 /** The part of a Cordis context that the plugin uses. */
-export interface PluginContext {
+interface PluginContext {
   provide(name: string, service: unknown): unknown
   on(name: string, listener: (session: { id: string }, event: SessionEvent) => unknown): unknown
   effect(start: () => () => Promise<void>): unknown

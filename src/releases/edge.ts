@@ -12,7 +12,7 @@ import { describeValue, quoteName } from '../format/wording.ts'
 import { formatFault } from './codes.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 
-export interface EdgeParts extends Pick<HeaderFormat, 'origins'> {
+interface EdgeParts extends Pick<HeaderFormat, 'origins'> {
   fromVersion: number
   /** Header members that change, besides the version. */
   headerChanges?(header: SessionHeader): Partial<SessionHeader>

@@ -11,7 +11,7 @@ import { CannotRunError } from '../report/job.ts'
 import { createReport, type Finding, type Report, type Result } from '../report/model.ts'
 import { kinds, type StarterKind } from './kinds.ts'
 
-export interface InitOptions {
+interface InitOptions {
   kind: StarterKind
   cwd: string
   /** Where the starter's files go. Each kind has a default. */

@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises'
 import { posix } from 'node:path'
 import { packagePath } from '../common/own-package.ts'
-import type { Starter } from './starter.ts'
+import { quoted, type Starter } from './starter.ts'
 
 interface Example {
   folder: string
@@ -42,9 +42,6 @@ export async function providerStarter(kind: keyof typeof examples, dir = 'confor
     files,
     config: { adapters: [`./${path}`] },
     packages: ['dsh-session-conformance', ...packages],
-    steps: [
-      ...(before ? [before] : []),
-      `Run the suites: npx dsh-conformance run ${/\s/.test(path) ? `"${path}"` : path}`,
-    ],
+    steps: [...(before ? [before] : []), `Run the suites: npx dsh-conformance run ${quoted(path)}`],
   }
 }

@@ -15,3 +15,8 @@ export interface Starter {
 
 /** `dir` is the folder that the user asked for, from `cwd` and with `/`. */
 export type StarterFactory = (place: { cwd: string; dir?: string }) => Promise<Starter>
+
+/** A path as one word of a command that a step gives. */
+export function quoted(path: string): string {
+  return /\s/.test(path) ? `"${path}"` : path
+}

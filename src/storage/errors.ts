@@ -4,7 +4,7 @@ import type { CodeTable } from '../format/codes.ts'
 import type { Refusal } from '../format/refusal.ts'
 import { STORAGE_CODES } from './codes.ts'
 
-export interface LogErrorDetails {
+interface LogErrorDetails {
   /** Defaults to that of the code. */
   hint?: string
   /** Counted from 1, with the header as line 1. */

@@ -10,7 +10,7 @@ import { decodeFrames } from './zstd.ts'
 const MAX_BATCH_PLAIN_BYTES = 64 * 2 ** 20
 
 /** The header frame, a run of complete frames, or a torn frame. */
-export interface Piece {
+interface Piece {
   kind: 'header' | 'body' | 'torn'
   /** Where it starts in the file. */
   offset: number

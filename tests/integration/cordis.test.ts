@@ -1,7 +1,8 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
-import { edit, idsWith, only, project, withStatus } from '../support/project.ts'
+import { edit, only, project } from '../support/project.ts'
+import { idsWith, withStatus } from '../support/reports.ts'
 
 const ADAPTER = 'conformance/adapter.mjs'
 

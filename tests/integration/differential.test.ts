@@ -14,7 +14,8 @@ import { referenceCatalog } from '../../src/releases/reference.ts'
 import { repository } from '../support/cli.ts'
 import { editOneValue, type Log } from '../support/edits.ts'
 import { required } from '../support/environment.ts'
-import { outcomeOf, strictly } from '../support/outcome.ts'
+import { outcomeOf } from '../support/outcome.ts'
+import { STRICT } from '../support/rows.ts'
 import { sessionFormatCatalog as publishedV1 } from '../upstream/formats/catalog-v1.js'
 import { sessionFormatCatalog as publishedV2 } from '../upstream/formats/catalog-v2.js'
 import { sessionFormatCatalog as publishedV3 } from '../upstream/formats/catalog-v3.js'
@@ -79,7 +80,7 @@ function compare(logs: Iterable<Case>) {
   const differences = []
   for (const log of logs) {
     for (const target of [1, 2, 3] as const) {
-      for (const options of [strictly, asProvider]) differences.push(...difference(log, target, options, agreed))
+      for (const options of [STRICT, asProvider]) differences.push(...difference(log, target, options, agreed))
     }
   }
   expect(differences.slice(0, 60), `${differences.length} differences`).toEqual([])

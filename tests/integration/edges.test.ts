@@ -4,6 +4,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, cliReport, repository } from '../support/cli.ts'
+import { pageText } from '../support/docs.ts'
 import { required } from '../support/environment.ts'
 import { scratch } from '../support/scratch.ts'
 
@@ -84,7 +85,7 @@ const filesIn = (folder) =>
   )
 
 test("a fork's maintainer adds v5, makes a mistake, mends it, refreshes the fixtures and verifies", async () => {
-  const page = readFileSync(join(repository, 'docs/edges.md'), 'utf8')
+  const page = pageText('edges.md')
   const [change, mend] = Array.from(page.matchAll(/```diff\n([^]*?)```/g), ([, diff]) => diff!)
   const [cwd, edge] = [scratch(), 'session-format-v4-to-v5']
   const fixtures = join(cwd, 'fixtures')

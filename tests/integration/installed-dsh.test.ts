@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
 import { required } from '../support/environment.ts'
-import { idsWith, only, project, upstreamProvider, withStatus } from '../support/project.ts'
+import { only, project, upstreamProvider } from '../support/project.ts'
+import { idsWith, withStatus } from '../support/reports.ts'
 
 const node = required('DSH_NODE24')
 

@@ -3,7 +3,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { expect, test } from 'vitest'
 import { createCatalog } from '../../src/format/catalog.ts'
-import { earlySamples, edited, pathsIn, payloadSamples } from '../support/payload-samples.ts'
+import { edited, pathsIn } from '../support/edits.ts'
+import { earlySamples, payloadSamples } from '../support/payload-samples.ts'
 import {
   assistant,
   delta,

@@ -1,10 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import type { Report } from '../../src/report/model.ts'
-import { cli, cliReport, repository } from '../support/cli.ts'
-import { edit, idsWith, only, project, withStatus } from '../support/project.ts'
+import { cli, cliReport } from '../support/cli.ts'
+import { pageText } from '../support/docs.ts'
+import { edit, only, project } from '../support/project.ts'
+import { idsWith, withStatus } from '../support/reports.ts'
 
 async function pythonPort() {
   const cwd = project()
@@ -29,7 +30,7 @@ test('the Python port passes', async () => {
 })
 
 test('the Python port holds the conversation in docs/protocol.md', async () => {
-  const page = readFileSync(join(repository, 'docs/protocol.md'), 'utf8')
+  const page = pageText('protocol.md')
   const lines = (mark: string) =>
     page.split('\n').flatMap((line) => (line.startsWith(`${mark} {`) ? [line.slice(2)] : []))
   const input = lines('>').join('\n')

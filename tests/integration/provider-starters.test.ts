@@ -1,12 +1,12 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
 import { cli, cliReport, repository } from '../support/cli.ts'
+import { pageText } from '../support/docs.ts'
 import { only, project } from '../support/project.ts'
 
-const page = readFileSync(join(repository, 'docs/providers.md'), 'utf8')
+const page = pageText('providers.md')
 const [adapter, plugin, binding] = [...page.matchAll(/```[jt]s\n([^]*?)```/g)].map(([, code]) => code)
 const CHECK = 'handles/fresh-instance-continues'
 

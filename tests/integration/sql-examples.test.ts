@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
 import { required } from '../support/environment.ts'
-import { edit, idsWith, only, project, withStatus } from '../support/project.ts'
+import { edit, only, project } from '../support/project.ts'
+import { idsWith, withStatus } from '../support/reports.ts'
 
 async function starter(kind: string) {
   const cwd = project(['better-sqlite3', 'pg'])

@@ -52,12 +52,25 @@ const addedMembers = Object.entries({
 const pick = <T>(random: Random, items: readonly T[]) => items[random.nextInt(0, items.length - 1)]!
 const valueAt = (root: any, path: Path) => path.reduce((value, key) => value[key], root)
 
-function pathsIn(value: any, path: Path = []): Path[] {
+/** The path of every value inside `value`, itself included. Of each list it takes the first `mostItems`. */
+export function pathsIn(value: any, path: Path = [], mostItems = Infinity): Path[] {
   if (value === null || typeof value !== 'object') return [path]
-  // Long lists of fragments would crowd out everything else.
-  const keys = Array.isArray(value) ? [...value.keys()].slice(0, 4) : Object.keys(value)
-  return [path, ...keys.flatMap((key) => pathsIn(value[key], [...path, key]))]
+  const keys = Array.isArray(value) ? [...value.keys()].slice(0, mostItems) : Object.keys(value)
+  return [path, ...keys.flatMap((key) => pathsIn(value[key], [...path, key], mostItems))]
 }
+
+/** A copy with the value at `path` replaced, or removed if there is no replacement. */
+export function edited(value, [key, ...rest]: readonly (string | number)[], replacement?: unknown) {
+  if (key === undefined) return replacement
+  const member = edited(value[key], rest, replacement)
+  if (Array.isArray(value)) return value.toSpliced(key as number, 1, ...(member === undefined ? [] : [member]))
+  const copy = { ...value, [key]: member }
+  if (member === undefined) delete copy[key]
+  return copy
+}
+
+// Long lists of fragments would crowd out everything else.
+const pathsInLine = (lines: any[], line: number) => pathsIn(lines[line], [line], 4)
 
 /** Each type is as likely as any other, however many rows it has. */
 function pickPath(random: Random, lines: any[]): Path {
@@ -66,12 +79,12 @@ function pickPath(random: Random, lines: any[]): Path {
     random,
     [...lines.keys()].filter((line) => lines[line].type === type),
   )
-  return pick(random, pathsIn(lines[index], [index]))
+  return pick(random, pathsInLine(lines, index))
 }
 
 /** A value that the log has under the same key elsewhere, and so one that may well pass the first checks. */
 function plausibleValue(random: Random, lines: any[], key: string | number) {
-  const paths = lines.flatMap((row, line) => pathsIn(row, [line])).filter((path) => path.at(-1) === key)
+  const paths = lines.flatMap((_, line) => pathsInLine(lines, line)).filter((path) => path.at(-1) === key)
   return valueAt(lines, pick(random, paths))
 }
 

@@ -1,15 +1,12 @@
 import type { Catalog, RestoreOptions } from '../../src/format/catalog-api.ts'
 import type { Log } from './edits.ts'
-
-export const strictly: RestoreOptions = { recovery: 'strict', validation: 'current' }
+import { restore, STRICT } from './rows.ts'
 
 /** What a catalog makes of a log, in the terms in which two catalogs can be compared. */
-export function outcomeOf(catalog: Catalog, log: Log, options = strictly) {
+export function outcomeOf(catalog: Catalog, log: Log, options: RestoreOptions = STRICT) {
   const { header, rows } = structuredClone({ header: log.header, rows: log.rows })
   try {
-    const restore = catalog.createRestore(header, options)
-    for (const row of rows) restore.decodeRow(row)
-    return { verdict: 'restored', artifact: restore.finish() }
+    return { verdict: 'restored', artifact: restore(catalog, header, rows, options) }
   } catch (error: any) {
     return { verdict: error.name === 'SessionFormatUnsupportedMigrationError' ? 'unsupported' : 'malformed', error }
   }

@@ -279,19 +279,3 @@ export const earlySamples = [
     { surfaceOp: { op: 'replace', start: 1, end: 1 } },
   ),
 ]
-
-/** The path of every value inside `value`, itself included. */
-export function pathsIn(value, path: (string | number)[] = []): (string | number)[][] {
-  const keys = value && typeof value === 'object' ? Object.keys(value) : []
-  return [path, ...keys.flatMap((key) => pathsIn(value[key], [...path, Array.isArray(value) ? Number(key) : key]))]
-}
-
-/** A copy with the value at `path` replaced, or removed if there is no replacement. */
-export function edited(value, [key, ...rest]: readonly (string | number)[], replacement?: unknown) {
-  if (key === undefined) return replacement
-  const member = edited(value[key], rest, replacement)
-  if (Array.isArray(value)) return value.toSpliced(key as number, 1, ...(member === undefined ? [] : [member]))
-  const copy = { ...value, [key]: member }
-  if (member === undefined) delete copy[key]
-  return copy
-}

@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import type { Report, Status } from '../../src/report/model.ts'
 import { repository } from './cli.ts'
 import { scratch } from './scratch.ts'
 
@@ -36,7 +35,3 @@ export function edit(file: string, from: string, to: string) {
 }
 
 export const only = (...globs: string[]) => globs.flatMap((glob) => ['--only', glob])
-
-export const withStatus = ({ results }: Report, status: Status) => results.filter((result) => result.status === status)
-
-export const idsWith = (report: Report, status: Status) => withStatus(report, status).map(({ id }) => id)

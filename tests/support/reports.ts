@@ -1,4 +1,4 @@
-import { createReport, type Finding, type Result } from '../../src/report/model.ts'
+import { createReport, type Finding, type Report, type Result, type Status } from '../../src/report/model.ts'
 import type { View } from '../../src/report/reporters/reporter.ts'
 
 export const view: View = { colour: false, verbose: false, launcher: ['dsh-conformance'], baseDir: process.cwd() }
@@ -59,3 +59,7 @@ export const LOGS = {
   unsupported: `${HEADER}{"type":"acme/unheard-of","seq":0,"time":1,"data":{}}\n`,
   malformed: `${HEADER}{"type":\n`,
 }
+
+export const withStatus = ({ results }: Report, status: Status) => results.filter((result) => result.status === status)
+
+export const idsWith = (report: Report, status: Status) => withStatus(report, status).map(({ id }) => id)

@@ -17,8 +17,9 @@ import { failed } from '../judgement.ts'
 import type { FixtureJobOptions } from '../options.ts'
 import { type Failure, failureOf, restoreFixture } from '../restore.ts'
 import { checkedDraft, type Draft, writeDrafts } from './drafts.ts'
+import { familyOf, findLog } from './family.ts'
 import { redact } from './redact.ts'
-import { familyOf, findLog, readStoredSession, type StoredSession } from './stored-session.ts'
+import { readSourceLog, type SourceLog } from './source-log.ts'
 
 export interface RecordOptions extends FixtureJobOptions {
   /** A log file, a session's folder, an unzipped export, or the id of a session in `root`. */
@@ -39,7 +40,7 @@ export async function record(options: RecordOptions): Promise<Report> {
   const { catalog, subject } = await openCatalog(options)
 
   const { logs, unknown } = await familyOf(log, options)
-  const sessions: StoredSession[] = []
+  const sessions: SourceLog[] = []
   const refused: Draft[] = []
   for (const path of logs) {
     const session = await restorableSession(path, catalog, options)
@@ -63,13 +64,9 @@ export async function record(options: RecordOptions): Promise<Report> {
 }
 
 /** Judged with its envelopes, since leaving them out would hide a gap in the log. */
-async function restorableSession(
-  path: string,
-  catalog: Catalog,
-  options: RecordOptions,
-): Promise<StoredSession | Failure> {
+async function restorableSession(path: string, catalog: Catalog, options: RecordOptions): Promise<SourceLog | Failure> {
   try {
-    const session = await readStoredSession(path, options)
+    const session = await readSourceLog(path, options)
     // The log may come from a system whose paths are not absolute here.
     const text = toLines([{ ...session.header, cwd: CWD_TOKEN }, ...session.rows])
     const { outcome } = await restoreFixture(Buffer.from(text), catalog, options)

@@ -13,7 +13,7 @@ export type PackedRecord = { time0: number; index: number; dt: number[] } & (
 )
 
 /** DSH's own edges read these members, so they are part of the contract. */
-export interface ChunkRun extends EventRun {
+interface ChunkRun extends EventRun {
   runType: typeof CHUNK_RUN
   turn: number
   step: number

@@ -15,7 +15,7 @@ import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../seed
 import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 
 /** What a format adds to the framing. */
-export interface FramedFormat extends HeaderFormat {
+interface FramedFormat extends HeaderFormat {
   /** Tried on each stored object before anything else. Recovery never excuses these, even in a tail that it drops. */
   rowFaults?: (row: JsonObject) => Fault[] | undefined
   /** Tried on each well-framed event. Recovery treats these as it does bad framing. */

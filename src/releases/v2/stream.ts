@@ -8,7 +8,7 @@ import { anything, count, mustBe, oneOf, opaque, string } from '../payload-rules
 import { compile, open, type Shape } from '../payload-rules/shapes.ts'
 import { fragmentsOf, type PackedRecord, toolCallRecord } from '../v0/packed-rows.ts'
 
-export type StreamRecord = PackedRecord | { type: 'chunk'; time: number; chunk: JsonObject }
+type StreamRecord = PackedRecord | { type: 'chunk'; time: number; chunk: JsonObject }
 
 interface Delta {
   type: string

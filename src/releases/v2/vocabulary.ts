@@ -60,7 +60,7 @@ const repairId: Rule<JsonObject> = ({ error, message }) => {
 }
 
 /** From v3 on, a result that carries `error` must say so in its block. */
-export const errorIsMarked: Rule<JsonObject> = ({ error, message }) => {
+export const errorIsMarkedInBlock: Rule<JsonObject> = ({ error, message }) => {
   const only = membersOf(soleItem(membersOf(message).content))
   if (error === undefined || (only.type === 'tool-result' && only.isError === true)) return undefined
   return flaw('error-on-successful-result', 'needs the content to be one tool-result block with isError true', 'error')
@@ -77,7 +77,7 @@ export function v2Payloads(descriptors: Descriptors): Payloads {
     'assistant/attempt': attempt,
     'assistant/message': { ...(kept['assistant/message'] as Shape), ...attempt },
     'session/end-seed': { 'inherited?': oneOf(true) },
-    'tool/result': { ...(kept['tool/result'] as Shape), [ALSO]: [repairId, errorIsMarked] },
+    'tool/result': { ...(kept['tool/result'] as Shape), [ALSO]: [repairId, errorIsMarkedInBlock] },
     [DELIVERY]: deliveryOf(2),
     // Late v2 releases wrote these two, although v2's own restorer does not know them.
     'feedback/message-delete': { sessionId: string, messageId: string },

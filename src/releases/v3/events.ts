@@ -11,7 +11,7 @@ import { ALSO, compile, open, variants } from '../payload-rules/shapes.ts'
 import { isInheritedName } from '../unchecked.ts'
 import { contentRules, V0_SOURCES } from '../v0/messages.ts'
 import { envelopeOf, LOG_ONLY } from '../v2/envelopes.ts'
-import { errorIsMarked, V2_EVENT_TYPES, V2_SURFACE_TYPES } from '../v2/vocabulary.ts'
+import { errorIsMarkedInBlock, V2_EVENT_TYPES, V2_SURFACE_TYPES } from '../v2/vocabulary.ts'
 
 /** The v2 types that v3 spells differently. */
 export const RENAMED_TYPES: ReadonlyMap<unknown, string> = new Map([
@@ -86,7 +86,7 @@ const noEmptyMembers: Rule = (data) => {
 
 const PAYLOADS = new Map<string, Rule>([
   ['request/header', noEmptyMembers],
-  ['tool/result', open({ [ALSO]: [errorIsMarked] })],
+  ['tool/result', open({ [ALSO]: [errorIsMarkedInBlock] })],
 ])
 
 const SURFACE = new Map(

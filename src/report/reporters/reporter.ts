@@ -15,7 +15,7 @@ export interface View {
   baseDir: string
 }
 
-export type Reporter = (report: Report, view: View) => string | Promise<string>
+type Reporter = (report: Report, view: View) => string | Promise<string>
 
 const json: Reporter = (report) => `${JSON.stringify(report, null, 2)}\n`
 

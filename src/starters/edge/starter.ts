@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises'
 import { posix } from 'node:path'
 import { packagePath } from '../../common/own-package.ts'
-import type { Starter, StarterFactory } from '../starter.ts'
+import { quoted, type Starter, type StarterFactory } from '../starter.ts'
 import { checkoutPlan } from './checkout.ts'
 import type { Plan } from './plan.ts'
 
@@ -37,7 +37,7 @@ export const edgeStarter: StarterFactory = async (place) => {
     packages,
     steps: [
       `Make your changes in ${folder}/src/header.ts and events.ts.`,
-      `Check them: npx dsh-conformance edge ${/\s/.test(folder) ? `"${folder}"` : folder}`,
+      `Check them: npx dsh-conformance edge ${quoted(folder)}`,
       ...steps,
     ],
   }

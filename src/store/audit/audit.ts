@@ -14,7 +14,8 @@ import { type Store, type StoreOptions, selectEntries, surveyStore } from '../su
 import { policiesFor } from './catalogs.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
 import { judgeSession, type SessionTask } from './session.ts'
-import { type JudgedProvider, StoreFaults, strayResult } from './store-faults.ts'
+import { type JudgedProvider, StoreFaults } from './store-faults.ts'
+import { strayResult } from './strays.ts'
 
 export type AuditOptions = StoreOptions & CatalogOptions
 

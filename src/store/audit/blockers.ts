@@ -15,7 +15,7 @@ import { fileBytes } from '../../storage/source.ts'
 import { Authors } from './authors.ts'
 import { laterLayers } from './resuming.ts'
 
-export interface Blockers {
+interface Blockers {
   refusals: Refusal[]
   /** Why recovery drops the end of the log, and how many lines the log has. */
   dropped?: { refusal: Refusal; lines: number }

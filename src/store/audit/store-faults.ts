@@ -5,15 +5,14 @@ import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding, Result } from '../../report/model.ts'
-import { hasError } from '../../report/results.ts'
 import type { GenerationFile } from '../../storage/layout.ts'
 import { storeFinding } from '../codes.ts'
-import type { Store, Stray } from '../survey.ts'
+import type { Store } from '../survey.ts'
 import type { HeadedSession } from './headers.ts'
-import { failedCall, notJudged, type Verdict } from './verdict.ts'
+import { auditResult, type Verdict } from './verdict.ts'
 
 const STOPS_LISTING = 'This stops DSH from listing any session'
-const STOPS_EVERYTHING = 'This stops DSH from listing or opening any session'
+export const STOPS_EVERYTHING = 'This stops DSH from listing or opening any session'
 const ENCODINGS = { none: 'plain (.jsonl)', zstd: 'Zstandard (.jsonl.zstd)' }
 
 /** Unlike DSH's provider, ours lists past a bad entry. */
@@ -57,7 +56,7 @@ export class StoreFaults {
       ...notesOn(session),
     ]
     const refused = faults.length + blocked.length > 0 ? { opens: false, resumes: false } : {}
-    return resultOf(
+    return auditResult(
       session.id,
       { ...own, ...refused, state: faults.length > 0 ? 'damaged' : own.state, findings },
       {
@@ -112,30 +111,6 @@ export class StoreFaults {
   }
 }
 
-export function strayResult(stray: Stray): Result {
-  const { id } = stray
-  const passedOver = (finding: Finding) => resultOf(id, notJudged({ ...finding, file: id }))
-  switch (stray.kind) {
-    case 'flat-log': {
-      const message = `a log must be in a directory of its own, not directly in a project's. ${STOPS_EVERYTHING}`
-      const findings = [storeFinding('flat-log', message, { file: id })]
-      return resultOf(
-        id,
-        { state: 'damaged', opens: false, resumes: false, findings },
-        { listed: false, breaksListing: true },
-      )
-    }
-    case 'linked-project':
-      return passedOver(storeFinding('linked-directory', 'DSH finds no session in a project directory that is a link'))
-    case 'no-generation':
-      return passedOver(storeFinding('no-generation', 'no file here has the name of a log, so DSH finds no session'))
-    case 'unreadable': {
-      const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
-      return passedOver(isDangling ? storeFinding('dangling-link', 'the link leads nowhere') : failedCall(stray.errno))
-    }
-  }
-}
-
 function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Finding[] {
   const stages = otherNames.filter((name) => /^session\..*\.tmp$/.test(name))
   const notes = stages.map((name) =>
@@ -150,13 +125,4 @@ function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Find
   if (isFromWindows)
     notes.push(storeFinding('windows-session', 'the session was written on Windows, and opens only there'))
   return notes
-}
-
-function resultOf(
-  id: string,
-  { state, opens, resumes, events, findings }: Verdict,
-  details: Result['details'] = {},
-): Result {
-  const status = hasError(findings) ? 'failed' : 'passed'
-  return { id, status, findings, details: { state, opens, resumes, events, ...details } }
 }

@@ -3,7 +3,8 @@
 import type { Refusal } from '../../format/refusal.ts'
 import { LIFTED_HINT } from '../../releases/v4/dialect.ts'
 import { refusalFinding } from '../../report/findings.ts'
-import type { Details, Finding } from '../../report/model.ts'
+import type { Details, Finding, Result } from '../../report/model.ts'
+import { judgedResult } from '../../report/results.ts'
 import { AddonError } from '../../storage/addons.ts'
 import { errnoOf, LimitError } from '../../storage/errors.ts'
 import { storeFinding } from '../codes.ts'
@@ -64,4 +65,9 @@ export function failedRead(error: unknown): Finding {
 export function failedCall(errno: string): Finding {
   if (errno === 'ENOENT') return storeFinding('vanished', 'it was removed while the store was being read')
   return storeFinding('unreadable', `it cannot be read (${errno})`)
+}
+
+export function auditResult(id: string, verdict: Verdict, details: Details = {}): Result {
+  const { state, opens, resumes, events, findings } = verdict
+  return judgedResult({ id }, findings, { state, opens, resumes, events, ...details })
 }

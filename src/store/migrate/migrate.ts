@@ -11,7 +11,7 @@ import { decodeSessionId, generationFileName } from '../../storage/layout.ts'
 import { auditEntries } from '../audit/audit.ts'
 import { type StoredSession, selectEntries, surveyStore } from '../survey.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
-import { actualOutcome, alreadyCurrent, type Failure, predictedOutcome, strayOutcome } from './outcomes.ts'
+import { actualOutcome, alreadyCurrent, type OpenFailure, predictedOutcome, strayOutcome } from './outcomes.ts'
 
 /** After the first round sessions go one at a time, so that only another process can change a source. */
 const RETRIES = 2
@@ -55,9 +55,9 @@ async function publishAll(
   migrator: Migrator,
   sessions: StoredSession[],
   options: MigrateOptions,
-): Promise<Map<string, Failure>> {
+): Promise<Map<string, OpenFailure>> {
   const { jobs = availableParallelism(), signal, onProgress } = options
-  const failures = new Map<string, Failure>()
+  const failures = new Map<string, OpenFailure>()
   const mounted = await migrator.mount()
   const attempt = async (session: StoredSession) => {
     if (signal?.aborted) return
@@ -90,7 +90,7 @@ async function publish(
   { directory, selected }: StoredSession,
   version: number,
   signal?: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<OpenFailure | undefined> {
   try {
     const id = decodeSessionId(basename(directory))
     if (id === undefined) throw new Error('no session id is stored under this directory name')

@@ -8,7 +8,7 @@ import { storeFinding } from '../codes.ts'
 type Outcome = keyof typeof STATUSES
 
 /** Why a write open did not publish. */
-export interface Failure {
+export interface OpenFailure {
   name: unknown
   message: string
 }
@@ -36,7 +36,7 @@ export function predictedOutcome(audited: Result): Result {
 }
 
 /** What the provider did counts, whatever was predicted. */
-export function actualOutcome(audited: Result, failure: Failure | undefined): Result {
+export function actualOutcome(audited: Result, failure: OpenFailure | undefined): Result {
   const findings = againstPublishing(audited.findings)
   if (!failure)
     return resultOf(

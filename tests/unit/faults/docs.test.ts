@@ -1,13 +1,12 @@
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, it } from 'vitest'
 import { cli, cliReport, repository } from '../../support/cli.ts'
+import { examples } from '../../support/docs.ts'
 import { scratch } from '../../support/scratch.ts'
 import { project } from '../harness/project.ts'
 
-const page = readFileSync(join(repository, 'docs/faults.md'), 'utf8')
-const example = (language: string) => new RegExp(`\`\`\`${language}\n([^\`]*)\n\`\`\``).exec(page)![1]!
+const example = (language: string) => examples('faults.md', language)[0]!.trimEnd()
 
 it('the failure on the page is what a provider without rollback gets', async () => {
   const mutants = pathToFileURL(join(repository, 'dist/adapters/mutants/adapter.entry.js'))

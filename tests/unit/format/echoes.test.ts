@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { sessions } from '../../../src/generators/index.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
-import { edited, pathsIn } from '../../support/payload-samples.ts'
+import { edited, pathsIn } from '../../support/edits.ts'
 import {
   append,
   assistant,

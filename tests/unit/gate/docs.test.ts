@@ -1,23 +1,19 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { importModule } from '../../../src/loading/modules.ts'
 import { plantLog } from '../../../src/storage/encode.ts'
-import { cli, repository } from '../../support/cli.ts'
+import { cli } from '../../support/cli.ts'
+import { examples } from '../../support/docs.ts'
 import { scratch } from '../../support/scratch.ts'
 import { complete, header, turn } from './logs.ts'
 
-const page = readFileSync(join(repository, 'docs/gate.md'), 'utf8')
-const examples = (language: string) =>
-  [...page.matchAll(/^```(\w+)\n([^]*?)^```/gm)].flatMap(([, tag, text]) => (tag === language ? [text!] : []))
-
 test("the page's examples run in order, on its own fixture and config", async () => {
   const cwd = scratch({
-    'conformance.config.json': examples('json')[0]!,
-    'snapshots/turn/session.jsonl': examples('jsonl')[0]!,
+    'conformance.config.json': examples('gate.md', 'json')[0]!,
+    'snapshots/turn/session.jsonl': examples('gate.md', 'jsonl')[0]!,
     'snapshots/toy/session.jsonl': '{"type":"session"}',
-    'example.mjs': examples('js')[0]!,
+    'example.mjs': examples('gate.md', 'js')[0]!,
   })
   const session = { id: 'my-session', version: 4, header: header(4, { id: 'my-session', cwd }), rows: complete(turn()) }
   await plantLog(join(cwd, 'sessions'), session, 'zstd')
@@ -25,7 +21,7 @@ test("the page's examples run in order, on its own fixture and config", async ()
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']])
     execFileSync('git', [...identity, ...args], { cwd, stdio: 'pipe' })
 
-  const commands = examples('sh').join('').replaceAll(/ *#.*/g, '').trim().split('\n')
+  const commands = examples('gate.md', 'sh').join('').replaceAll(/ *#.*/g, '').trim().split('\n')
   expect(commands).toHaveLength(9)
   for (const command of commands) {
     expect({ command, ...(await cli(command.split(' ').slice(1), { cwd })) }).toMatchObject({

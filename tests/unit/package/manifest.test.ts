@@ -6,6 +6,7 @@ import * as adapters from '../../../adapters/index.ts'
 import * as generators from '../../../src/generators/index.ts'
 import * as library from '../../../src/index.ts'
 import { repository } from '../../support/cli.ts'
+import { pageText } from '../../support/docs.ts'
 
 const readJson = (path: string) => JSON.parse(readFileSync(join(repository, path), 'utf8'))
 
@@ -14,7 +15,7 @@ test.each([
   ['dsh-session-conformance/adapters', adapters],
   ['dsh-session-conformance/generators', generators],
 ])('%s exports exactly what docs/package.md lists', (entry, exports) => {
-  const sections = readFileSync(join(repository, 'docs/package.md'), 'utf8').split(/^### /m)
+  const sections = pageText('package.md').split(/^### /m)
   const firstCells = sections.find((section) => section.split(/\s/)[0] === entry)!.match(/^\| `[^|]+/gm)!
   expect(Object.keys(exports).sort()).toEqual(firstCells.join('').match(/\w+/g)!.sort())
 })

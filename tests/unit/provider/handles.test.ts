@@ -7,7 +7,8 @@ import { referencePlugin } from '../../../src/provider/plugin.ts'
 import { JsonlProvider } from '../../../src/provider/provider.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { toLines } from '../../../src/storage/encode.ts'
-import { createStore, fail, HEADER, logOf, turn, watchedFs } from '../../support/stores.ts'
+import { createStore, HEADER, logOf, turn } from '../../support/stores.ts'
+import { fail, watchedFs } from '../../support/watched-fs.ts'
 
 const named = (name: string) => ({ name })
 const OWNED = named('SessionAlreadyOwnedError')

@@ -5,18 +5,8 @@ import { createCatalog } from '../../../src/format/catalog.ts'
 import { eventsOf } from '../../../src/persistence/api.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { plantLog, toLines } from '../../../src/storage/encode.ts'
-import {
-  CHAT,
-  chatLog,
-  childLog,
-  createStore,
-  fail,
-  foreignCatalog,
-  HEADER,
-  logOf,
-  turn,
-  watchedFs,
-} from '../../support/stores.ts'
+import { CHAT, chatLog, childLog, createStore, foreignCatalog, HEADER, logOf, turn } from '../../support/stores.ts'
+import { fail, watchedFs } from '../../support/watched-fs.ts'
 
 const CORRUPT = 'SessionPersistenceCorruptionError'
 const UNSUPPORTED = 'SessionFormatUnsupportedError'

@@ -5,18 +5,8 @@ import { eventsOf } from '../../../src/persistence/api.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { toLines } from '../../../src/storage/encode.ts'
 import { walkFrames } from '../../../src/storage/frames.ts'
-import {
-  CHAT,
-  chatLog,
-  childLog,
-  createStore,
-  errno,
-  fail,
-  logOf,
-  snapshotTree,
-  turn,
-  watchedFs,
-} from '../../support/stores.ts'
+import { CHAT, chatLog, childLog, createStore, logOf, snapshotTree, turn } from '../../support/stores.ts'
+import { errno, fail, watchedFs } from '../../support/watched-fs.ts'
 
 const CHANGED = { name: 'JsonlGenerationSourceChangedError' }
 const CONFLICT = { name: 'SessionPersistenceCorruptionError', cause: { name: 'JsonlGenerationTargetConflictError' } }

@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { eventsOf } from '../../../src/persistence/api.ts'
 import { encodeText, toLines } from '../../../src/storage/encode.ts'
-import { createStore, fail, HEADER, logOf, turn, watchedFs } from '../../support/stores.ts'
+import { createStore, HEADER, logOf, turn } from '../../support/stores.ts'
+import { fail, watchedFs } from '../../support/watched-fs.ts'
 
 describe('the first write', () => {
   test('syncs the directories, then the data, and only then gives the log its name', async () => {

@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest'
 import { V0_EVENT_TYPES } from '../../../src/releases/v0/vocabulary.ts'
 import { V2_EVENT_TYPES } from '../../../src/releases/v2/vocabulary.ts'
 import { V3_EVENT_TYPES } from '../../../src/releases/v3/events.ts'
-import { edited, legacyGoal, pathsIn, payloadSamples } from '../../support/payload-samples.ts'
+import { edited, pathsIn } from '../../support/edits.ts'
+import { legacyGoal, payloadSamples } from '../../support/payload-samples.ts'
 import {
   collect,
   edgesUpTo,

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process'
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, repository } from '../../support/cli.ts'
+import { pageText } from '../../support/docs.ts'
 import { scratch } from '../../support/scratch.ts'
 
-const page = readFileSync(join(repository, 'docs/audit.md'), 'utf8')
+const page = pageText('audit.md')
 
 function homeWith(fieldCase: string) {
   const home = scratch()

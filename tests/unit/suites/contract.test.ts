@@ -1,12 +1,10 @@
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { mutants } from '../../../adapters/mutants/index.ts'
 import { checks } from '../../../suites/index.ts'
 import { RULE_LEVELS, UNCHECKABLE_RULES } from '../../../suites/rules.ts'
-import { repository } from '../../support/cli.ts'
+import { pageText } from '../../support/docs.ts'
 
-const contract = readFileSync(join(repository, 'docs/contract.md'), 'utf8')
+const contract = pageText('contract.md')
 const documented = [...contract.matchAll(/^\| ([A-Z]{3}-\d+) \| ([A-Z]+) \| (.+) \|\r?$/gm)]
 const checkable = [...RULE_LEVELS.keys()].filter((rule) => !(rule in UNCHECKABLE_RULES)).sort()
 

@@ -1,22 +1,21 @@
-// Finds a stored session and its children, in a store or an unzipped export, and reads them as a provider would.
+// Finds a stored session and its descendants, in a store or an unzipped export.
 
 import { existsSync, readdirSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
+import { groupBy } from '../../common/collections.ts'
 import type { JsonObject } from '../../format/model.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { errnoOf } from '../../storage/errors.ts'
-import { compressionOf, encodeSessionId, generationsAmong, isProjectKey } from '../../storage/layout.ts'
-import { resolveLimits } from '../../storage/limits.ts'
-import { readHeaderLine, readLines } from '../../storage/reader.ts'
-import { fileBytes, HEADER_CHUNK_BYTES } from '../../storage/source.ts'
-import { type FixtureReadOptions, type LoadedFixture, parseObject } from '../fixtures/read.ts'
+import { encodeSessionId, generationsAmong, isProjectKey } from '../../storage/layout.ts'
+import type { FixtureReadOptions } from '../fixtures/read.ts'
+import { readHeader } from './source-log.ts'
 
-export interface StoredSession extends LoadedFixture {
-  /** Whether the log ends in an unfinished write, which was left out. */
-  torn: boolean
+interface Member {
+  path: string
+  header: JsonObject
 }
 
-export interface Family {
+interface Family {
   /** The log of the session, then those of its descendants by age. */
   logs: string[]
   /** Logs whose header cannot be read. Any of them might be a child. */
@@ -39,18 +38,16 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
   const unknown: string[] = []
   const headerOf = (path: string): Promise<JsonObject | undefined> =>
     readHeader(path, options).catch(() => void unknown.push(path))
-  const childrenOf = new Map<unknown, { path: string; header: JsonObject }[]>()
+  const subagents: Member[] = []
   for (const path of neighbours(dirname(log)).flatMap(highestLog)) {
     options.signal?.throwIfAborted()
     const header = await headerOf(path)
     // A fork that a user made has a parent too, but is a session of its own.
-    if (header?.origin !== 'subagent') continue
-    const siblings = childrenOf.get(header.parentSession) ?? []
-    childrenOf.set(header.parentSession, siblings)
-    siblings.push({ path, header })
+    if (header?.origin === 'subagent') subagents.push({ path, header })
   }
+  const childrenOf = groupBy(subagents, ({ header }) => header.parentSession)
   const ids = new Set([(await headerOf(log))?.id])
-  const descendants: { path: string; header: JsonObject }[] = []
+  const descendants: Member[] = []
   for (const parent of ids) {
     for (const child of childrenOf.get(parent) ?? []) {
       if (!ids.has(child.header.id)) descendants.push(child)
@@ -59,26 +56,6 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
   }
   descendants.sort((a, b) => Number(a.header.createdAt) - Number(b.header.createdAt))
   return { logs: [log, ...descendants.map(({ path }) => path)], unknown }
-}
-
-/** Rejects with a `LogError` or an errno. */
-export async function readStoredSession(path: string, options: FixtureReadOptions): Promise<StoredSession> {
-  const limits = resolveLimits(options.limits)
-  const header = await readHeader(path, options)
-  const rows: JsonObject[] = []
-  let blank: [text: string, line: number] | undefined
-  const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
-    // Blank lines at the end cost DSH no row. One before a row is a fault.
-    if (text.trim() === '') blank ??= [text, line]
-    else if (line > 1) rows.push(parseObject(...(blank ?? [text, line]), limits))
-  })
-  return { header, rows, torn: end.torn !== undefined }
-}
-
-async function readHeader(path: string, options: FixtureReadOptions): Promise<JsonObject> {
-  const bytes = fileBytes(path, HEADER_CHUNK_BYTES)
-  const text = await readHeaderLine(bytes, { ...options, compression: compressionOf(path) })
-  return parseObject(text ?? '', 1, resolveLimits(options.limits))
 }
 
 /** The folders that may hold children: every session of the store, or the `subagents` of an export. */
