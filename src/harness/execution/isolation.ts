@@ -19,7 +19,8 @@ export async function checkIsolation(execution: Execution): Promise<void> {
 async function compareStorages(first: CheckContext): Promise<void> {
   requireJson(first.storage, 'createStorage')
   const id = `isolation-${randomUUID()}`
-  const [storing] = await Promise.allSettled([store(await first.mount(), id, first.formatVersion)])
+  const writer = await first.mount()
+  const [storing] = await Promise.allSettled([store(writer, id, first.formatVersion)])
   await first.withFreshStorage(async (second) => {
     const provider = await second.mount()
     const shown = storing.status === 'fulfilled' && (await provider.stat(id).catch(() => undefined))?.header?.id === id
