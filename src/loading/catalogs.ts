@@ -3,7 +3,7 @@
 import { asCatalogModule, catalogFor } from '../format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../format/catalog-api.ts'
 import { isCount } from '../format/json.ts'
-import { nearestTarget, TARGETS } from '../releases/targets.ts'
+import { nearestTarget, NEWEST_VERSION, TARGETS } from '../releases/targets.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
@@ -24,7 +24,10 @@ export interface LoadedCatalog {
 }
 
 /** Chooses and loads. Where nothing names a catalog or a target, the reference is the nearest to `preferredVersion`. */
-export async function openCatalog(options: CatalogOptions, preferredVersion = 4): Promise<LoadedCatalog> {
+export async function openCatalog(
+  options: CatalogOptions,
+  preferredVersion: number = NEWEST_VERSION,
+): Promise<LoadedCatalog> {
   const { catalog } = options
   if (typeof catalog === 'object') return described(catalog, { name: 'custom' })
   const choice = await chooseCatalog({ ...options, catalog })
@@ -40,7 +43,7 @@ export async function loadCatalog(choice: CatalogChoice): Promise<LoadedCatalog>
     const isNamed = 'sessionFormatCatalog' in exports || 'createSessionFormatCatalogWithChildren' in exports
     return { ...described(Object(isNamed ? exports : exports.default), { name, description }), choice }
   }
-  const target = TARGETS.find((known) => known === (choice.target ?? 4))
+  const target = TARGETS.find((known) => known === (choice.target ?? NEWEST_VERSION))
   if (!target)
     throw new CannotRunError(`The reference catalog has no target ${choice.target}: give 1, 2, 3, 4 or latest.`)
   const reference = (await import('../releases/reference.ts')).referenceCatalog(target)

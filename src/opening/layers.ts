@@ -28,7 +28,7 @@ export function blamingMigration(layer: ValidationLayer): ValidationLayer {
   return revised(layer, (found) => found.map(([fault, origin]) => [{ ...fault, unsupported: true }, origin]))
 }
 
-/** In a current log DSH reads the story before the vocabulary, so one that fails both is corrupt. */
+/** In a current log DSH reads the relationships before the vocabulary, so one that fails both is corrupt. */
 export function vocabularyLast(layer: ValidationLayer): ValidationLayer {
   const rank = ([fault]: Found): number => (fault.unsupported ? 1 : 0)
   return revised(layer, (found) => found.toSorted((a, b) => rank(a) - rank(b)))

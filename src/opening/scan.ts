@@ -1,5 +1,5 @@
 // The rules that opening applies. They are fewer than the gate's: a provider builds no Session, and before v4 it takes
-// the story of a current log on trust.
+// the relationships of a current log on trust.
 
 import { catalogFor, scanWith } from '../format/any-catalog.ts'
 import type { Catalog, Scan, ScanOptions } from '../format/catalog-api.ts'
@@ -12,7 +12,7 @@ import { adoptionLayer, blamingMigration, vocabularyLast } from './layers.ts'
 import type { LogFile, Policy } from './policy.ts'
 import type { TailScan } from './recovery.ts'
 
-const FIRST_VERSION_WITH_CHECKED_STORY = 4
+export const FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS = 4
 
 interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefusal'> {
   children: readonly ChildFact[]
@@ -47,9 +47,11 @@ function withKnownType(row: unknown): unknown {
 
 /** Nothing for a catalog whose rules cannot be taken apart. */
 function openingLayers({ parts, currentVersion }: Catalog, isCurrent: boolean): ValidationLayer[] | undefined {
-  const story = parts?.restoreTransformedCurrent.layers
-  if (!story || !parts.eventTypes) return undefined
+  const logRules = parts?.restoreTransformedCurrent.layers
+  if (!logRules || !parts.eventTypes) return undefined
   const adoption = adoptionLayer(currentVersion, parts.eventTypes)
-  if (!isCurrent) return [...story.map(blamingMigration), adoption]
-  return currentVersion >= FIRST_VERSION_WITH_CHECKED_STORY ? [...story.map(vocabularyLast), adoption] : [adoption]
+  if (!isCurrent) return [...logRules.map(blamingMigration), adoption]
+  return currentVersion >= FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS
+    ? [...logRules.map(vocabularyLast), adoption]
+    : [adoption]
 }

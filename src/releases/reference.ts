@@ -7,7 +7,7 @@ import type { Codec, Encoder, Migration, ValidationLayer } from '../format/parts
 import { createRestorer } from '../format/restorer.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import { sessionValidator } from './session-rules/validator.ts'
-import { type Target, TARGETS } from './targets.ts'
+import { NEWEST_VERSION, type Target, TARGETS } from './targets.ts'
 import { createPackedCodec } from './v0/codec.ts'
 import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
 import { V0_EVENT_TYPES } from './v0/vocabulary.ts'
@@ -142,7 +142,7 @@ function assembleV4(frozen: readonly Release[], target: 4 | 'latest'): Reference
 const assembled = new Map<Target, ReferenceCatalog>()
 
 /** Has the exports of DSH's catalog package. From v4 on, only a catalog that was given child facts migrates a body. */
-export function referenceCatalog(target: Target = 4): ReferenceCatalog {
+export function referenceCatalog(target: Target = NEWEST_VERSION): ReferenceCatalog {
   if (!TARGETS.includes(target)) throw new RangeError(`The target must be 1, 2, 3, 4 or "latest", not ${target}`)
   const catalog = assembled.get(target) ?? assemble(target)
   assembled.set(target, catalog)

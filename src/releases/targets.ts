@@ -2,10 +2,14 @@
 
 export const TARGETS = [1, 2, 3, 4, 'latest'] as const
 
-/** A format version, or `latest` for v4 with what later releases are known to accept. */
+/** A format version, or `latest` for the newest with what later releases are known to accept. */
 export type Target = (typeof TARGETS)[number]
 
+export type TargetVersion = Exclude<Target, 'latest'>
+
+export const NEWEST_VERSION: TargetVersion = 4
+
 /** The target that is nearest to any format version. */
-export function nearestTarget(version: number): Exclude<Target, 'latest'> {
-  return Math.min(Math.max(version, 1), 4) as Exclude<Target, 'latest'>
+export function nearestTarget(version: number): TargetVersion {
+  return Math.min(Math.max(version, 1), NEWEST_VERSION) as TargetVersion
 }

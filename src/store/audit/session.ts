@@ -3,6 +3,7 @@
 import { statSync } from 'node:fs'
 import type { SessionEvent } from '../../format/model.ts'
 import { ADOPTION_STAGE } from '../../opening/layers.ts'
+import { FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS } from '../../opening/scan.ts'
 import type { Finding } from '../../report/model.ts'
 import { isError } from '../../report/results.ts'
 import { storeFinding } from '../codes.ts'
@@ -54,11 +55,15 @@ async function judgeWithBoth({ deciding, explaining }: Policies, task: LogTask, 
 
 /**
  * Adoption is a provider's check, which no catalog makes on an older log. And on a current log a catalog can only be
- * asked for all of its rules, of which a provider applies fewer: none of a Session's, and before v4 none on the story.
+ * asked for all of its rules, of which a provider applies fewer: none of a Session's, and before v4 no relationship.
  */
 function isProvidersOwnRule(theirs: LogVerdict, ours: LogVerdict, version: number): boolean {
   if (theirs.opens) return ours.refusal?.stage === ADOPTION_STAGE && ours.state === 'damaged'
-  return ours.state === 'current' && theirs.state === 'damaged' && (version < 4 || !ours.resumes)
+  return (
+    ours.state === 'current' &&
+    theirs.state === 'damaged' &&
+    (version < FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS || !ours.resumes)
+  )
 }
 
 function disagreement(theirs: Verdict, ours: Verdict): Verdict {
