@@ -1,7 +1,7 @@
 // Which reporter writes where, from `--json`, `--reporter` and `--out`.
 
 import { statSync } from 'node:fs'
-import { extname, join, relative, sep } from 'node:path'
+import { extname, isAbsolute, join, relative, sep } from 'node:path'
 import { isatty } from 'node:tty'
 import { CannotRunError } from '../report/job.ts'
 import type { Report } from '../report/model.ts'
@@ -58,11 +58,12 @@ export async function writeOutputs(
   outputs: readonly Output[],
   { print, ...shared }: Pick<View, 'verbose' | 'baseDir'> & { print: (text: string) => Promise<void> },
 ): Promise<void> {
-  const plain: View = { ...shared, colour: false, launcher: launcher() }
+  const plain: View = { ...shared, colour: false, launcher: launcher(false) }
   const render = async ({ reporter }: Output, view: View) => (await REPORTERS[reporter].load())(report, view)
 
   for (const output of outputs) {
-    if (output.file === undefined) await print(await render(output, { ...plain, ...screen() }))
+    if (output.file === undefined)
+      await print(await render(output, { ...plain, ...screen(), launcher: launcher(output.reporter === 'terminal') }))
   }
   for (const output of outputs) {
     if (output.file !== undefined) await saveText(output.file, 'report', await render(output, plain))
@@ -77,13 +78,14 @@ function screen(): Pick<View, 'colour' | 'columns'> {
   return { colour, columns: stdout.columns || undefined }
 }
 
-/** How this program was started, in words that the user can type again. */
-function launcher(): string[] {
+/** How this program was started, in words that the user can type again. Only the screen may name a folder of this machine. */
+function launcher(isOnScreen: boolean): string[] {
   const script = process.argv[1] ?? ''
   const fromHere = relative(process.cwd(), script)
   // A project's own copy is not on the user's PATH, and `npx` finds it from any folder below the project.
   if (/^(\.\.[\\/])*node_modules[\\/]/.test(fromHere)) return ['npx', 'dsh-conformance']
   if (script.includes(`${sep}_npx${sep}`)) return ['npx', 'dsh-session-conformance']
-  if (extname(script) === '') return ['dsh-conformance']
-  return ['node', fromHere.startsWith('..') ? script : fromHere]
+  const isElsewhere = fromHere.startsWith('..') || isAbsolute(fromHere)
+  if (extname(script) === '' || (isElsewhere && !isOnScreen)) return ['dsh-conformance']
+  return ['node', isElsewhere ? script : fromHere]
 }

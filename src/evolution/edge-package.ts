@@ -33,7 +33,7 @@ export function exportMismatches(metadata: EdgeMetadata, exports: Record<string,
     targetCodec: { version: to },
   }
   return ROLES.flatMap((role) => {
-    const named = `${metadata[role]}, the ${role},`
+    const named = metadata[role] === role ? role : `${metadata[role]}, the ${role},`
     const part = exports[metadata[role]]
     if (part === undefined) return [`${named} is not exported`]
     if (role === 'targetHeaderValidator' || role === 'targetRestorer')

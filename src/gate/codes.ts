@@ -111,7 +111,7 @@ export const GATE_CODES = {
   'snapshot-unusable': {
     severity: 'error',
     meaning: 'A snapshot cannot be read or written.',
-    hint: 'Check its permissions, then restore it or write it again with --update-snapshots.',
+    hint: 'Check its permissions and the free space, then restore it or write it again with --update-snapshots.',
   },
   'snapshot-written': {
     severity: 'note',

@@ -44,7 +44,7 @@ async function examineVersioned(task: Task, catalog: Catalog, settings: JudgeSet
   if (verdict !== 'restored') return { findings, details: { verdict, sourceVersion } }
 
   const { eventCount: events, inheritedEventCount } = outcome
-  if (snapshots) findings.push(...checkSnapshot(task.id, outcome, snapshots))
+  if (snapshots) findings.push(...(await checkSnapshot(task.id, outcome, snapshots)))
   const opened = await through?.(task, outcome)
   findings.push(...(opened?.findings ?? []))
   return { findings, details: { verdict, sourceVersion, events, inheritedEventCount, ...opened?.details } }

@@ -1,10 +1,11 @@
 // Keeps a fixture's restored events as JSONL, so that a change to a codec or edge shows up until it is accepted.
 
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { readFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { isObject } from '../format/json.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding } from '../report/model.ts'
+import { saveText } from '../report/save.ts'
 import { toLines } from '../storage/encode.ts'
 import { errnoOf } from '../storage/errors.ts'
 import { gateFinding } from './codes.ts'
@@ -48,12 +49,16 @@ export async function unclaimedSnapshots(
 }
 
 /** Line 1 has the header and the inherited cut, and each further line an event. */
-export function checkSnapshot(id: string, restored: Restored, { folder, dir, update }: SnapshotSettings): Finding[] {
+export async function checkSnapshot(
+  id: string,
+  restored: Restored,
+  { folder, dir, update }: SnapshotSettings,
+): Promise<Finding[]> {
   const path = join(folder, snapshotName(id))
   const { header, inheritedEventCount, events } = restored
   const text = toLines([{ header, inheritedEventCount }, ...events])
   const findings = compareWith(path, text)
-  const outcome = update && findings.length > 0 ? [write(path, text)] : findings
+  const outcome = update && findings.length > 0 ? [await write(path, text)] : findings
   return outcome.map((finding) => ({ ...finding, file: idOf(path, dir) }))
 }
 
@@ -111,12 +116,13 @@ function valuesOf(lines: Line[]): Line['value'][] {
   return lines.map(({ value }) => value)
 }
 
-function write(path: string, text: string): Finding {
+async function write(path: string, text: string): Promise<Finding> {
   try {
-    mkdirSync(dirname(path), { recursive: true })
-    writeFileSync(path, text)
+    await saveText(path, 'snapshot', text)
     return gateFinding('snapshot-written')
   } catch (error) {
-    return gateFinding('snapshot-unusable', { message: `the snapshot cannot be written (${errnoOf(error)})` })
+    return gateFinding('snapshot-unusable', {
+      message: `the snapshot cannot be written (${errnoOf((error as Error).cause)})`,
+    })
   }
 }

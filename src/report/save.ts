@@ -5,21 +5,22 @@ import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
 import { CannotRunError } from './job.ts'
 
-/** `kind` names the file's role in messages. A full disk leaves the earlier content, such as a baseline's reasons. */
+/** `kind` names the file's role in messages. A full disk leaves what was there before, and no part of `text`. */
 export async function saveText(file: string, kind: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true })
+    const existing = lstatSync(file, { throwIfNoEntry: false })
     // A link, pipe or device is written through, not replaced.
-    await (lstatSync(file, { throwIfNoEntry: false })?.isFile() ? replace(file, text) : writeFile(file, text))
+    await (existing && !existing.isFile() ? writeFile(file, text) : replace(file, text, existing?.mode))
   } catch (cause) {
     throw new CannotRunError(`Cannot write the ${kind} ${file}: ${(cause as Error).message}`, { cause })
   }
 }
 
-async function replace(file: string, text: string): Promise<void> {
+async function replace(file: string, text: string, mode: number | undefined): Promise<void> {
   const stage = `${file}.${process.pid}.tmp`
   try {
-    await writeFile(stage, text, { mode: lstatSync(file).mode })
+    await writeFile(stage, text, { mode })
     await rename(stage, file)
   } finally {
     await rm(stage, { force: true })

@@ -1,6 +1,6 @@
 // Writes a starter into a project. It never replaces a file, and writes nothing unless it can write everything.
 
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { inspect } from 'node:util'
 import { slashPath } from '../common/paths.ts'
@@ -40,6 +40,7 @@ export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
 }
 
 function writeAll(cwd: string, files: Record<string, string>): Result[] {
+  const created: string[] = []
   try {
     const taken = Object.keys(files).filter((path) => lstatSync(resolve(cwd, path), { throwIfNoEntry: false }))
     const differing = taken.filter((path) => !holds(resolve(cwd, path), files[path]!))
@@ -48,7 +49,7 @@ function writeAll(cwd: string, files: Record<string, string>): Result[] {
       throw new CannotRunError(`Nothing was written, since that would replace ${differing.join(', ')}. ${advice}`)
     }
     return Object.entries(files).map(([id, content]) => {
-      if (!taken.includes(id)) create(resolve(cwd, id), content)
+      if (!taken.includes(id)) create(resolve(cwd, id), content, created)
       return {
         id,
         title: taken.includes(id) ? 'already there' : 'written',
@@ -58,6 +59,7 @@ function writeAll(cwd: string, files: Record<string, string>): Result[] {
       }
     })
   } catch (cause) {
+    for (const path of created) rmSync(path)
     if (cause instanceof CannotRunError) throw cause
     throw new CannotRunError(`Cannot write the starter: ${(cause as Error).message}`, { cause })
   }
@@ -68,9 +70,11 @@ function holds(path: string, content: string): boolean {
   return existsSync(path) && readFileSync(path, 'utf8') === content
 }
 
-function create(path: string, content: string): void {
+function create(path: string, content: string, created: string[]): void {
   mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, content, { flag: 'wx' })
+  writeFileSync(path, '', { flag: 'wx' })
+  created.push(path)
+  writeFileSync(path, content)
 }
 
 function configText(config: UserConfig): string {

@@ -66,7 +66,7 @@ export function surveyStore({ cwd = '.', root: given = defaultRoot() }: StoreOpt
   if (store) return store
   const advice = existsSync(join(path, 'sessions'))
     ? `Did you mean ${join(given, 'sessions')}?`
-    : 'A store holds <project>/<session>/session*.jsonl[.zstd]. For a log outside one, use gate.'
+    : 'A store holds <project>/<session>/session*.jsonl[.zstd]. For an export or a log outside one, use gate.'
   throw new CannotRunError(`No sessions were found in ${path}. ${advice}`)
 }
 
@@ -93,8 +93,12 @@ function isFile(path: string): boolean {
 }
 
 function surveyRoot(root: string): Store | undefined {
+  const entries = rootEntries(root)
+  const names = entries.map(({ name }) => name)
+  // In an unzipped export, `subagents` would pass for a project in which every log is misplaced.
+  if (generationsAmong(names).length > 0 && !names.some(isProjectKey)) return undefined
   const strays: Stray[] = []
-  const found = rootEntries(root).flatMap((project) => surveyProject(root, project, strays))
+  const found = entries.flatMap((project) => surveyProject(root, project, strays))
   // Seen from a project directory, each session looks like a project with a flat log.
   const isTelling = ({ id, kind }: Stray) => kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(dirname(id)))
   if (found.length === 0 && !strays.some(isTelling)) return undefined

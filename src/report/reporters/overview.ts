@@ -46,9 +46,14 @@ export function describeCounts(summary: Report['summary']): string {
 /** Facts about the whole run, a sentence each. */
 export function remarks({ results, subject }: Report): string[] {
   const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
-  return [statesTried(results), skips(results), sessionsThatOpen(results), snapshotsWritten(results), dryRun].filter(
-    (remark) => remark !== undefined,
-  )
+  return [
+    statesTried(results),
+    skips(results),
+    sessionsThatOpen(results),
+    listingBreakers(results),
+    snapshotsWritten(results),
+    dryRun,
+  ].filter((remark) => remark !== undefined)
 }
 
 export function tables(report: Report): Table[] {
@@ -104,7 +109,15 @@ function sessionsThatOpen(results: readonly Result[]): string | undefined {
   const sessions = results.filter(({ details }) => details.state !== undefined && details.opens !== undefined)
   if (sessions.length === 0) return undefined
   const opening = sessions.filter(({ details }) => details.opens).length
-  return `${count(opening)} of ${plural(sessions.length, 'session')} will open.`
+  const unjudged = sessions.filter(({ details }) => details.opens === null).length
+  const rest = unjudged > 0 ? `; ${count(unjudged)} not judged` : ''
+  return `${count(opening)} of ${plural(sessions.length - unjudged, 'session')} will open${rest}.`
+}
+
+function listingBreakers(results: readonly Result[]): string | undefined {
+  const [first, ...others] = results.filter(({ details }) => details.breaksListing)
+  const more = others.length > 0 ? ` and ${count(others.length)} more` : ''
+  return first && `DSH will list no session at all because of ${first.id}${more}. Mend that first.`
 }
 
 function snapshotsWritten(results: readonly Result[]): string | undefined {

@@ -12,6 +12,7 @@ import { type OpenedLog, openLog } from '../../opening/open.ts'
 import { unreadChildFact } from '../../releases/v4/child-facts.ts'
 import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
+import { readLines } from '../../storage/reader.ts'
 import { fileBytes } from '../../storage/source.ts'
 import { storeFinding } from '../codes.ts'
 import { findBlockers } from './blockers.ts'
@@ -95,7 +96,7 @@ async function open(
     opens: true,
     resumes: refusals.length === 0,
     events: log.eventCount,
-    findings: [...abridged(refusals.map(resumeFinding)), ...tailFindings(file, log)],
+    findings: [...abridged(refusals.map(resumeFinding)), ...(await tailFindings(policy, file, log))],
   }
 }
 
@@ -118,14 +119,22 @@ async function explain(
   return [...abridged(findings), ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : [])]
 }
 
-function tailFindings({ compression }: LogFile, { tail, lines }: OpenedLog): Finding[] {
+async function tailFindings(policy: Policy, file: LogFile, { tail, lines }: OpenedLog): Promise<Finding[]> {
   if (!tail) return []
-  if (tail.dropped?.code === 'blank-line' && tail.dropped.line === lines)
-    return [storeFinding('torn-tail', 'the last line is blank, so DSH leaves it out', { line: lines })]
+  if (tail.dropped?.code === 'blank-line' && (await lastFilledLine(policy, file)) < tail.dropped.line!)
+    return [storeFinding('torn-tail', 'the log ends in blank lines, which DSH leaves out', { line: tail.dropped.line })]
   if (tail.dropped) return [droppedRows(tail.dropped, lines)]
   const message =
-    compression === 'zstd' ? 'the last frame is incomplete' : 'the last line has no newline, so DSH leaves it out'
+    file.compression === 'zstd' ? 'the last frame is incomplete' : 'the last line has no newline, so DSH leaves it out'
   return [storeFinding('torn-tail', message, { line: lines + 1 })]
+}
+
+async function lastFilledLine({ limits }: Policy, { path, compression }: LogFile): Promise<number> {
+  let last = 0
+  await readLines(fileBytes(path), { compression, limits }, (text, line) => {
+    if (text.trim() !== '') last = line
+  })
+  return last
 }
 
 function droppedRows({ message, line = 1, seq, eventType, keyPath }: Refusal, lines: number): Finding {

@@ -125,3 +125,10 @@ test('merge gives the bytes of an unsharded run, and can take a baseline', async
     stderr: expect.stringContaining('2/2 is missing'),
   })
 })
+
+test('a report file does not say where on this machine the program is', async () => {
+  const cwd = scratch({ 'session.jsonl': '{' })
+  const { stdout } = await cli(['gate', '--out', 'report.md'], { cwd })
+  expect(stdout).toContain(binary)
+  expect(readFileSync(join(cwd, 'report.md'), 'utf8')).toContain('\ndsh-conformance gate --only session.jsonl')
+})

@@ -141,6 +141,14 @@ describe('an audit', () => {
     expect(text).not.toMatch(/Torn|WARN|FAIL/)
   })
 
+  test('sets apart what was not judged, and says what stops the whole listing', async () => {
+    const breaker = (id: string) => failed(id, {}, { state: 'damaged', opens: false, breaksListing: true })
+    const results = [...healthy, breaker('p/c'), breaker('p/d'), passed('p/e', { state: 'not-judged', opens: null })]
+    expect(await show(reportOf('audit', results))).toContain(
+      '2 of 4 sessions will open; 1 not judged.\nDSH will list no session at all because of p/c and 1 more.',
+    )
+  })
+
   test('counts by state and generation, then gives each cause with its next step', async () => {
     const finding = {
       code: 'unknown-source-kind',

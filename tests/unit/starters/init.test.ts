@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { loadConfig } from '../../../src/config/load.ts'
@@ -38,6 +38,15 @@ test('writes nothing if one file differs', async () => {
 
   expect(readdirSync(cwd, { recursive: true })).toEqual(['conformance', join('conformance', 'logs.ts')])
   expect(readFileSync(join(cwd, 'conformance/logs.ts'), 'utf8')).toBe('mine')
+})
+
+test('a write that fails takes back the files before it', async () => {
+  const cwd = scratch()
+  mkdirSync(join(cwd, 'edge'))
+  symlinkSync('nowhere', join(cwd, 'edge/tests'))
+
+  await expect(init({ kind: 'edge', cwd, dir: 'edge' })).rejects.toThrow('Cannot write the starter')
+  expect(readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())).toEqual([])
 })
 
 test('does not write through a dangling link', async () => {

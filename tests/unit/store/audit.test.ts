@@ -351,11 +351,21 @@ describe('the command', () => {
   test.each([
     ['missing', 'does not exist'],
     ['file/below', 'cannot be read as a directory'],
-    ['file', 'For a log outside one, use gate'],
+    ['file', 'a log outside one, use gate'],
+    ['export', 'For an export'],
     ['home/sessions', 'No sessions were found'],
     ['home', `Did you mean ${join('home', 'sessions')}?`],
   ])('cannot run on the root "%s"', async (root, message) => {
-    expect(await cli(['audit', root], { cwd: scratch({ file: '', 'home/sessions/.keep': '' }) })).toMatchObject({
+    expect(
+      await cli(['audit', root], {
+        cwd: scratch({
+          file: '',
+          'home/sessions/.keep': '',
+          'export/session.jsonl': '',
+          'export/subagents/a/session.jsonl': '',
+        }),
+      }),
+    ).toMatchObject({
       status: 2,
       stderr: expect.stringContaining(message),
     })
@@ -385,7 +395,7 @@ test('a store of nothing but flat logs is judged', async () => {
   expect(Object.values(await gists(scratch({ '--p--/old.jsonl': '' })))).toEqual([['damaged', false, 'flat-log']])
 })
 
-test('what an editor did to a log is named, and a blank last line raises no alarm', async () => {
+test('what an editor did to a log is named, and blank lines at its end raise no alarm', async () => {
   const store = createStore('none')
   const path = await plantLog(store.root, chatLog(4), 'none')
   const text = readFileSync(path, 'utf8')
@@ -393,10 +403,13 @@ test('what an editor did to a log is named, and a blank last line raises no alar
     writeFileSync(path, content)
     return (await audit({ root: store.root, target: 4 })).results[0]!.findings
   }
-  expect(await findingsIn(`${text}\r\n`)).toMatchObject([{ severity: 'note', message: expect.stringMatching(/blank/) }])
+  expect(await findingsIn(`${text}\r\n\n`)).toMatchObject([
+    { severity: 'note', message: expect.stringMatching(/blank/) },
+  ])
   expect(await findingsIn(`${text}{\n`)).toMatchObject([
     { message: expect.stringMatching(/drops this row, the last:/) },
   ])
+  expect(await findingsIn(`${text}\n{}\n`)).toMatchObject([{ code: 'dropped-rows' }])
   const utf16 = Buffer.from(`\uFEFF${text}`, 'utf16le')
   for (const bytes of [utf16, utf16.subarray(2), Buffer.from(utf16).swap16()])
     expect(await findingsIn(bytes)).toMatchObject([{ message: 'the file is UTF-16, not UTF-8' }])

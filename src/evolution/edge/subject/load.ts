@@ -54,7 +54,8 @@ function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settin
   const { from, to } = metadata
   const mismatches = exportMismatches(metadata, exports)
   const faults = mismatches.length > 0 ? mismatches : memberFaults(metadata, exports)
-  if (to !== from + 1) faults.unshift(`an edge leads to the adjacent version, but this one from v${from} to v${to}`)
+  if (to !== from + 1)
+    faults.unshift(`an edge leads to the adjacent version, but this one leads from v${from} to v${to}`)
   if (faults.length > 0) return { faults }
   const parts = Object.fromEntries(ROLES.map((role) => [role, exports[metadata[role]]]))
   return { edge: { ...parts, createMigration: factoryOf(metadata.migration, exports, settings) } as Edge, exports }
