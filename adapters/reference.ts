@@ -3,13 +3,13 @@
 import { join } from 'node:path'
 import { catalogFor } from '../src/format/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../src/format/catalog-api.ts'
-import { skip } from '../src/report/skip.ts'
 import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
 import type { PublicationPolicy } from '../src/persistence/api.ts'
 import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
 import { JsonlProvider } from '../src/provider/provider.ts'
 import { referenceCatalog } from '../src/releases/reference.ts'
 import type { Target } from '../src/releases/targets.ts'
+import { skip } from '../src/report/skip.ts'
 import type { DirectoryStorage } from './cordis.ts'
 
 export interface ReferenceOptions {

@@ -2,10 +2,10 @@
 // Usage: npm run mutants -- [--quick] [<glob over mutant names and rule ids>...]
 
 import { parseArgs } from 'node:util'
-import { build } from 'tsdown'
 import picomatch from 'picomatch'
-import { runMutants, type MutantResult } from '../adapters/mutants/runner/run.ts'
+import { build } from 'tsdown'
 import { mutants } from '../adapters/mutants/index.ts'
+import { runMutants, type MutantResult } from '../adapters/mutants/runner/run.ts'
 import { checks } from '../suites/index.ts'
 
 const { values, positionals: globs } = parseArgs({ allowPositionals: true, options: { quick: { type: 'boolean' } } })

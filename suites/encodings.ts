@@ -1,9 +1,9 @@
 // The text of a log, and one encoding per root.
 
 import { basename, dirname } from 'node:path'
+import type { SessionHeader } from '../src/format/model.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import type { SessionHeader } from '../src/format/model.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 import { toLines } from '../src/storage/encode.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
@@ -42,7 +42,12 @@ export const encodings: Check[] = [
       const hint = 'Write JSON.stringify(row) + "\\n" as UTF-8: no byte-order mark, CR, spaces or further escapes.'
       const rows = await rowsAt(logPath(context), hint)
 
-      same('lines', await linesAt(logPath(context), hint), rows.map((row) => JSON.stringify(row)), hint)
+      same(
+        'lines',
+        await linesAt(logPath(context), hint),
+        rows.map((row) => JSON.stringify(row)),
+        hint,
+      )
       same('the type on line 1', rows[0]?.type, 'session', 'The header is the first line.')
     },
   }),
@@ -74,7 +79,8 @@ export const encodings: Check[] = [
         const log = isCurrent ? currentLog(conversation, members) : await historicalLog(context, { version, members })
         await plantFile(context, log)
 
-        const hint = 'A text-chunks row has seq0 in place of seq and stands for several events. Let the catalog decode it.'
+        const hint =
+          'A text-chunks row has seq0 in place of seq and stands for several events. Let the catalog decode it.'
         sameLog(await succeeds(load(provider, log.id), hint), log.restored, hint)
       }
     },
@@ -88,7 +94,8 @@ export const encodings: Check[] = [
     async run(context, { flat, stored }) {
       await mountStored(context, (await logCiting(context, flat, flat)).restored.events)
 
-      const hint = "Write what the catalog's encodeCurrentEvent returns. It packs runs of three or more, and never sorts."
+      const hint =
+        "Write what the catalog's encodeCurrentEvent returns. It packs runs of three or more, and never sorts."
       const row = (await rowsAt(logPath(context), hint)).find((row) => 'sourceEventSeqs' in row)
       same('stored sourceEventSeqs', row?.sourceEventSeqs, stored, hint)
     },
@@ -155,6 +162,9 @@ export const encodings: Check[] = [
 /** A log whose one message cites the events `flat`, with `stored` in its row. */
 async function logCiting(context: CheckContext, flat: number[], stored: unknown[]): Promise<SampleLog> {
   const citing = { ...userMessage('Sum up.'), sourceEventSeqs: flat }
-  const log = (await samplesFor(context)).currentLog((version) => [...emptyTurns(5)(version), ...turn(6, ...step(6, citing))])
+  const log = (await samplesFor(context)).currentLog((version) => [
+    ...emptyTurns(5)(version),
+    ...turn(6, ...step(6, citing)),
+  ])
   return { ...log, rows: log.rows.map((row) => ('sourceEventSeqs' in row ? { ...row, sourceEventSeqs: stored } : row)) }
 }

@@ -45,7 +45,14 @@ export const headers: Check[] = [
 
       const isForksOwn = (key: string): boolean =>
         context.formatVersion > NEWEST_RELEASED && !EVERY_KEY.split(' ').includes(key)
-      same('header keys', Object.keys(written).filter((key) => !isForksOwn(key)).join(' '), keys, hint)
+      same(
+        'header keys',
+        Object.keys(written)
+          .filter((key) => !isForksOwn(key))
+          .join(' '),
+        keys,
+        hint,
+      )
     },
   }),
 
@@ -70,7 +77,11 @@ export const headers: Check[] = [
     async run(context, faults) {
       needsFormat(context, 2)
       for (const fault of faults) {
-        await refusesHeader(context, fault, `Validate it with the catalog's readHeader. It has ${JSON.stringify(fault)}.`)
+        await refusesHeader(
+          context,
+          fault,
+          `Validate it with the catalog's readHeader. It has ${JSON.stringify(fault)}.`,
+        )
       }
     },
   }),

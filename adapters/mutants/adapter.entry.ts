@@ -1,8 +1,8 @@
 // The adapter module through which any process can load a mutant or a conforming provider by its name.
 
 import type { Adapter } from '../../src/persistence/adapter.ts'
-import { mutants } from './index.ts'
 import { conformingProviders } from './conforming/index.ts'
+import { mutants } from './index.ts'
 
 export default function adapterNamed(name: string): Adapter | Promise<Adapter> {
   const provider = [...mutants, ...conformingProviders].find((candidate) => candidate.name === name)

@@ -40,26 +40,36 @@ export const cancellationMutants: Mutant[] = [
   }),
   mutant('migrates-for-aborted-caller', 'CAN-1', checksSignalLast, { reveals: 'files' }),
 
-  mutant('abort-closes-handle', 'CAN-2', aroundOpen(async ({ open, options }) => {
-    const handle = await open()
-    options?.signal?.addEventListener('abort', () => void handle.close())
-    return handle
-  })),
+  mutant(
+    'abort-closes-handle',
+    'CAN-2',
+    aroundOpen(async ({ open, options }) => {
+      const handle = await open()
+      options?.signal?.addEventListener('abort', () => void handle.close())
+      return handle
+    }),
+  ),
   mutant('shares-open-under-first-signal', 'CAN-2', sharesFirstCallersOpen),
   mutant('shares-migration-under-first-signal', 'CAN-2', sharesFirstCallersOpen, { reveals: 'files' }),
 
   mutant('checks-signal-after-publishing', 'CAN-3', checksSignalLast),
 
-  mutant('abort-removes-successor', 'CAN-4', aroundOpen(({ id, open, options, site }) =>
-    open().finally(() => {
-      const [highest] = generationsOf(site, id)
-      if (options?.signal?.aborted && highest?.version === site.version) rmSync(highest.path)
-    }),
-  )),
+  mutant(
+    'abort-removes-successor',
+    'CAN-4',
+    aroundOpen(({ id, open, options, site }) =>
+      open().finally(() => {
+        const [highest] = generationsOf(site, id)
+        if (options?.signal?.aborted && highest?.version === site.version) rmSync(highest.path)
+      }),
+    ),
+  ),
   mutant('abort-keeps-claim', 'CAN-4', () => {
     const stuck = new Set<string>()
     return aroundOpen(({ id, open, options }) =>
-      stuck.has(id) ? Promise.reject(new SessionAlreadyOwnedError(id)) : open().finally(() => options?.signal?.aborted && stuck.add(id)),
+      stuck.has(id)
+        ? Promise.reject(new SessionAlreadyOwnedError(id))
+        : open().finally(() => options?.signal?.aborted && stuck.add(id)),
     )
   }),
 ]

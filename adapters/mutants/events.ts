@@ -26,7 +26,9 @@ export const eventMutants: Mutant[] = [
   mutant('clamps-read-arguments', 'HND-2', {
     handle: (real) => ({ read: (offset, length) => real.read(clamp(offset), clamp(length)) }),
   }),
-  mutant('read-gives-bare-array', 'HND-3', { handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }) }),
+  mutant('read-gives-bare-array', 'HND-3', {
+    handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }),
+  }),
   mutant('read-gives-its-own-cache', 'HND-3', {
     handle(real) {
       let cache: ReadResult | undefined
@@ -34,17 +36,28 @@ export const eventMutants: Mutant[] = [
     },
   }),
   mutant('readers-keep-opening-view', 'HND-9', frozenReaders),
-  mutant('reads-from-lagging-replica', 'HND-10', aroundOpen(async ({ open }) => {
-    const handle = await open()
-    const replica = await handle.read()
-    let reads = 0
-    return overlay(handle, { read: async (...args) => (reads++ % 2 === 0 ? handle.read(...args) : replica) })
-  })),
-  mutant('closes-unfinished-turn', 'HND-17', reading((events) =>
-    events.length === 0 || events.at(-1)?.type === 'turn/end'
-      ? events
-      : [...events, { type: 'turn/end', seq: events.length, time: 0, data: { turn: 1, reason: { kind: 'interrupted' } } }],
-  )),
+  mutant(
+    'reads-from-lagging-replica',
+    'HND-10',
+    aroundOpen(async ({ open }) => {
+      const handle = await open()
+      const replica = await handle.read()
+      let reads = 0
+      return overlay(handle, { read: async (...args) => (reads++ % 2 === 0 ? handle.read(...args) : replica) })
+    }),
+  ),
+  mutant(
+    'closes-unfinished-turn',
+    'HND-17',
+    reading((events) =>
+      events.length === 0 || events.at(-1)?.type === 'turn/end'
+        ? events
+        : [
+            ...events,
+            { type: 'turn/end', seq: events.length, time: 0, data: { turn: 1, reason: { kind: 'interrupted' } } },
+          ],
+    ),
+  ),
 
   mutant('numbers-events-itself', 'HND-5', {
     handle(real) {
@@ -57,60 +70,159 @@ export const eventMutants: Mutant[] = [
     },
   }),
   mutant('empty-batch-stores-session', 'HND-6', {
-    handle: (real) => ({ append: (events, options) => (events.length > 0 ? real.append(events, options) : real.flush()) }),
+    handle: (real) => ({
+      append: (events, options) => (events.length > 0 ? real.append(events, options) : real.flush()),
+    }),
   }),
-  mutant('trusts-json-stringify', 'HND-7', storingValues((value) => value)),
+  mutant(
+    'trusts-json-stringify',
+    'HND-7',
+    storingValues((value) => value),
+  ),
   mutant('copies-batch-after-await', 'HND-8', {
     handle: (real) => ({ append: (...args) => setImmediate().then(() => real.append(...args)) }),
   }),
-  mutant('read-handle-writes', 'HND-11', aroundOpen(async ({ id, open, real }) => {
-    const handle = await open()
-    return overlay(handle, { append: (events) => unless(READ_ONLY, handle.append(events), () => extend(real, id, [...events])) })
-  })),
+  mutant(
+    'read-handle-writes',
+    'HND-11',
+    aroundOpen(async ({ id, open, real }) => {
+      const handle = await open()
+      return overlay(handle, {
+        append: (events) => unless(READ_ONLY, handle.append(events), () => extend(real, id, [...events])),
+      })
+    }),
+  ),
   mutant('closed-handle-ignores-writes', 'HND-12', {
     handle: (real) => ({ append: (...args) => unless(CLOSED, real.append(...args), () => {}) }),
   }),
-  mutant('second-close-throws', 'HND-12', { handle: (real) => ({ close: () => real.read().then(() => real.close()) }) }),
+  mutant('second-close-throws', 'HND-12', {
+    handle: (real) => ({ close: () => real.read().then(() => real.close()) }),
+  }),
   mutant('lacks-async-dispose', 'HND-12', { handle: () => ({ [Symbol.asyncDispose]: undefined }) }),
 
   mutant('flush-leaves-buffer', 'HND-13', bufferingUntil('close')),
   mutant('close-drops-buffer', 'HND-13', bufferingUntil('flush')),
-  mutant('reopened-log-starts-at-zero', 'HND-13', aroundOpen(async ({ open }) => {
-    const handle = await open()
-    return overlay(handle, { append: (events) => handle.append(events.map((event, seq) => ({ ...event, seq }))) })
-  })),
-  mutant('finds-rows-by-id-prefix', 'HND-13', aroundOpen(async ({ id, open, real }) => {
-    const events: SessionEvent[] = []
-    for (const { header } of await real.list()) if (header.id.startsWith(id)) events.push(...(await load(real, header.id)).events)
-    return overlay(await open(), { read: async () => ({ eventState: 'detached', events }) })
-  })),
-  mutant('keeps-four-columns', 'HND-13', reading((events) => events.map(({ type, seq, time, data }) => ({ type, seq, time, data })))),
-  mutant('reads-first-page', 'HND-13', reading((events) => events.slice(0, 1000))),
-  mutant('orders-by-time', 'HND-13', reading((events) => events.sort((a, b) => a.time - b.time))),
-  mutant('strips-nul', 'HND-13', storingText((text) => text.replaceAll('\0', ''))),
-  mutant('replaces-lone-surrogates', 'HND-13', storingText((text) => Buffer.from(text).toString())),
-  mutant('normalizes-line-breaks', 'HND-13', storingText((text) => text.replace(/\r\n?/g, '\n'))),
-  mutant('normalizes-text', 'HND-13', storingText((text) => text.normalize())),
-  mutant('escapes-quotes-twice', 'HND-13', storingText((text) => text.replaceAll("'", "''"))),
-  mutant('truncates-text-column', 'HND-13', storingText((text) => text.slice(0, 65_535))),
-  mutant('drops-proto-key', 'HND-13', storingValues((value, key) => (key === '__proto__' ? undefined : value))),
-  mutant('drops-dollar-keys', 'HND-13', storingValues((value, key) => (key.startsWith('$') ? undefined : value))),
-  mutant('drops-null-members', 'HND-13', storingValues((value, key) => (value === null && Number.isNaN(Number(key)) ? undefined : value))),
-  mutant('rounds-numbers', 'HND-13', storingValues((value) => (typeof value === 'number' ? Number(value.toPrecision(15)) : value))),
-  mutant('gives-text-numeric-affinity', 'HND-13', storingValues((value) => (/^\d+$/.test(String(value)) ? Number(value) : value))),
+  mutant(
+    'reopened-log-starts-at-zero',
+    'HND-13',
+    aroundOpen(async ({ open }) => {
+      const handle = await open()
+      return overlay(handle, { append: (events) => handle.append(events.map((event, seq) => ({ ...event, seq }))) })
+    }),
+  ),
+  mutant(
+    'finds-rows-by-id-prefix',
+    'HND-13',
+    aroundOpen(async ({ id, open, real }) => {
+      const events: SessionEvent[] = []
+      for (const { header } of await real.list())
+        if (header.id.startsWith(id)) events.push(...(await load(real, header.id)).events)
+      return overlay(await open(), { read: async () => ({ eventState: 'detached', events }) })
+    }),
+  ),
+  mutant(
+    'keeps-four-columns',
+    'HND-13',
+    reading((events) => events.map(({ type, seq, time, data }) => ({ type, seq, time, data }))),
+  ),
+  mutant(
+    'reads-first-page',
+    'HND-13',
+    reading((events) => events.slice(0, 1000)),
+  ),
+  mutant(
+    'orders-by-time',
+    'HND-13',
+    reading((events) => events.sort((a, b) => a.time - b.time)),
+  ),
+  mutant(
+    'strips-nul',
+    'HND-13',
+    storingText((text) => text.replaceAll('\0', '')),
+  ),
+  mutant(
+    'replaces-lone-surrogates',
+    'HND-13',
+    storingText((text) => Buffer.from(text).toString()),
+  ),
+  mutant(
+    'normalizes-line-breaks',
+    'HND-13',
+    storingText((text) => text.replace(/\r\n?/g, '\n')),
+  ),
+  mutant(
+    'normalizes-text',
+    'HND-13',
+    storingText((text) => text.normalize()),
+  ),
+  mutant(
+    'escapes-quotes-twice',
+    'HND-13',
+    storingText((text) => text.replaceAll("'", "''")),
+  ),
+  mutant(
+    'truncates-text-column',
+    'HND-13',
+    storingText((text) => text.slice(0, 65_535)),
+  ),
+  mutant(
+    'drops-proto-key',
+    'HND-13',
+    storingValues((value, key) => (key === '__proto__' ? undefined : value)),
+  ),
+  mutant(
+    'drops-dollar-keys',
+    'HND-13',
+    storingValues((value, key) => (key.startsWith('$') ? undefined : value)),
+  ),
+  mutant(
+    'drops-null-members',
+    'HND-13',
+    storingValues((value, key) => (value === null && Number.isNaN(Number(key)) ? undefined : value)),
+  ),
+  mutant(
+    'rounds-numbers',
+    'HND-13',
+    storingValues((value) => (typeof value === 'number' ? Number(value.toPrecision(15)) : value)),
+  ),
+  mutant(
+    'gives-text-numeric-affinity',
+    'HND-13',
+    storingValues((value) => (/^\d+$/.test(String(value)) ? Number(value) : value)),
+  ),
 
-  mutant('append-checks-types', 'VAL-1', appending((events) => {
-    if (events.some(({ type, ignorable }) => type === PLUGIN_TYPE && !ignorable)) throw new Error('unknown event type')
-    return events
-  })),
-  mutant('serves-unknown-types', 'VAL-2', appending((events) =>
-    events.map((event) => (event.type === PLUGIN_TYPE ? { ...event, ignorable: true } : event)),
-  )),
-  mutant('drops-ignorable-events', 'VAL-3', reading((events) => events.filter(({ ignorable }) => !ignorable))),
-  mutant('serves-fallback-request', 'VAL-5', storingText((text) => (text === 'fallback' ? 'initial' : text))),
+  mutant(
+    'append-checks-types',
+    'VAL-1',
+    appending((events) => {
+      if (events.some(({ type, ignorable }) => type === PLUGIN_TYPE && !ignorable))
+        throw new Error('unknown event type')
+      return events
+    }),
+  ),
+  mutant(
+    'serves-unknown-types',
+    'VAL-2',
+    appending((events) => events.map((event) => (event.type === PLUGIN_TYPE ? { ...event, ignorable: true } : event))),
+  ),
+  mutant(
+    'drops-ignorable-events',
+    'VAL-3',
+    reading((events) => events.filter(({ ignorable }) => !ignorable)),
+  ),
+  mutant(
+    'serves-fallback-request',
+    'VAL-5',
+    storingText((text) => (text === 'fallback' ? 'initial' : text)),
+  ),
 
-  mutant('leaves-half-an-event', 'REP-1', interruptible((batch, handle) => handle.append(batch.slice(0, 3).map((event) => ({ ...event, data: halved(event.data as JsonObject) }))),
-  )),
+  mutant(
+    'leaves-half-an-event',
+    'REP-1',
+    interruptible((batch, handle) =>
+      handle.append(batch.slice(0, 3).map((event) => ({ ...event, data: halved(event.data as JsonObject) }))),
+    ),
+  ),
   mutant('counts-events-before-storing-them', 'REP-2', [
     ({ root }) => interruptible((batch, { id }) => nextSeqColumn.set(`${root} ${id}`, (batch.at(-1)?.seq ?? 0) + 1)),
     ({ root }) => ({

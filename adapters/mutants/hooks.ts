@@ -6,11 +6,11 @@ import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { Adapter } from '../../src/persistence/adapter.ts'
 import * as errorClasses from '../../src/persistence/errors.ts'
 import { load } from '../../suites/support/sessions.ts'
+import { liveMutants } from './live.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen, memoryHandle, named, type Opening, throwing, unless } from './parts/calls.ts'
 import { generationsOf, hiding, parseLines, seeingRows, versionOf, withoutLock } from './parts/disk.ts'
 import { alteredReference, type Change, type Mutation, mutant, type Site } from './reference.ts'
-import { liveMutants } from './live.ts'
 
 const planted = { reveals: 'plant' } as const
 const files = { reveals: 'files' } as const

@@ -5,13 +5,13 @@ import { damageMutants } from './damage.ts'
 import { encodingMutants } from './encodings.ts'
 import { eventMutants } from './events.ts'
 import { faultMutants } from './faults.ts'
+import { hookMutants } from './hooks.ts'
 import { layoutMutants } from './layout.ts'
 import type { Mutant } from './mutant.ts'
 import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
 import { rareMutants } from './rare.ts'
 import { sessionMutants } from './sessions.ts'
-import { hookMutants } from './hooks.ts'
 
 export const mutants: Mutant[] = [
   ...sessionMutants,

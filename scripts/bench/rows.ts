@@ -1,7 +1,7 @@
 // What is measured, against what, and the goal of each.
 
-import { globSync } from 'tinyglobby'
 import { resolve } from 'node:path'
+import { globSync } from 'tinyglobby'
 import type { Report } from '../../src/report/model.ts'
 import { type Input, manySessions, MB, type NamedInput, oneLog, smallFixtures } from './inputs.ts'
 import type { Measurement, Side } from './measure.ts'

@@ -2,7 +2,13 @@
 
 import { test } from 'node:test'
 import type { AdapterName } from '../harness/source.ts'
-import { type FixtureTestOptions, fixtureTests, type ProviderTestOptions, providerTests, type TestPlan } from './test-plan.ts'
+import {
+  type FixtureTestOptions,
+  fixtureTests,
+  type ProviderTestOptions,
+  providerTests,
+  type TestPlan,
+} from './test-plan.ts'
 
 /** One test per check. `adapter` is the module's path, from the working directory, or its URL. */
 export function testProvider(adapter: AdapterName, options: ProviderTestOptions = {}): void {

@@ -2,7 +2,13 @@
 
 import { afterAll, describe, test } from 'vitest'
 import type { AdapterName } from '../harness/source.ts'
-import { type FixtureTestOptions, fixtureTests, type ProviderTestOptions, providerTests, type TestPlan } from './test-plan.ts'
+import {
+  type FixtureTestOptions,
+  fixtureTests,
+  type ProviderTestOptions,
+  providerTests,
+  type TestPlan,
+} from './test-plan.ts'
 
 /** The harness keeps time itself. */
 const NO_TIMEOUT = 0

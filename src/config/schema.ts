@@ -2,8 +2,8 @@
 
 import { z } from 'zod'
 import { edgeConfigSchema } from './edge.ts'
-import { releaseConfigSchema } from './release.ts'
 import { gateConfigSchema } from './gate.ts'
+import { releaseConfigSchema } from './release.ts'
 
 export const configSchema = z.strictObject({
   catalog: z.string().min(1).optional(),

@@ -5,8 +5,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { isObject } from '../format/json.ts'
 import type { JsonObject } from '../format/model.ts'
 import type { KeyPath } from '../format/refusal.ts'
-import type { Finding } from '../report/model.ts'
 import { formatKeyPath } from '../format/wording.ts'
+import type { Finding } from '../report/model.ts'
 import { plural } from '../report/reporters/text.ts'
 
 interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {

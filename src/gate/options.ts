@@ -1,10 +1,10 @@
 // What the jobs over fixtures take.
 
+import type { GateConfig } from '../config/gate.ts'
 import type { AdapterName } from '../harness/source.ts'
 import type { CatalogOptions } from '../loading/catalogs.ts'
 import type { JobOptions } from '../report/job.ts'
 import type { Limits } from '../storage/limits.ts'
-import type { GateConfig } from '../config/gate.ts'
 
 export interface FixtureJobOptions extends JobOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */

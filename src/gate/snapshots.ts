@@ -9,10 +9,10 @@ import { saveText } from '../report/save.ts'
 import { toLines } from '../storage/encode.ts'
 import { errnoOf } from '../storage/errors.ts'
 import { gateFinding } from './codes.ts'
+import { compareLogs } from './compare.ts'
 import { idOf } from './fixtures/discovery.ts'
 import type { GateOptions } from './options.ts'
 import type { Restored } from './restore.ts'
-import { compareLogs } from './compare.ts'
 
 export interface SnapshotSettings {
   folder: string

@@ -1,8 +1,8 @@
 // Writes each kind of scene. One that the format or the log so far cannot hold is left out.
 
-import type { StoryLog } from './story-log.ts'
 import { producerSource, route, textBlock, userMessage } from './messages.ts'
 import { notePayload, pluginNote } from './notes.ts'
+import type { StoryLog } from './story-log.ts'
 import type { Scene } from './story.ts'
 import { shadowing } from './tool-calls.ts'
 import { writeTurn } from './turns.ts'

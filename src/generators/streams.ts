@@ -1,8 +1,8 @@
 // A model's reply as a stream: chunk events and packed rows up to v1, records inside the message from v2.
 
 import type { JsonObject } from '../format/model.ts'
-import type { StoryLog } from './story-log.ts'
 import { route } from './messages.ts'
+import type { StoryLog } from './story-log.ts'
 import type { Step } from './story.ts'
 
 export type StreamedBlock =

@@ -87,7 +87,9 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
     case 'writers':
       return adapter[need] === undefined ? needsHooks(need) : undefined
     case 'cross-process':
-      return unmetNeed('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')
+      return (
+        unmetNeed('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')
+      )
     case 'on-write-open':
     case 'on-any-open':
       return unless(policyOf(adapter) === need, `It is about providers that publish ${need.replaceAll('-', ' ')}.`)

@@ -6,8 +6,8 @@ import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
 import { OWN_NAME, packagePath } from '../common/own-package.ts'
-import { CannotRunError } from '../report/job.ts'
 import { ancestors } from '../common/paths.ts'
+import { CannotRunError } from '../report/job.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
 
 /** A module's exports. `default` is the module itself when it has no default export. */

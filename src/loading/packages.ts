@@ -2,8 +2,8 @@
 
 import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import { CannotRunError } from '../report/job.ts'
 import { ancestors } from '../common/paths.ts'
+import { CannotRunError } from '../report/job.ts'
 
 export interface Manifest {
   name?: string

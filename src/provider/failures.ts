@@ -2,9 +2,9 @@
 
 import { raise, refusalOf, toError } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
-import { SessionFormatUnsupportedError, SessionPersistenceCorruptionError } from '../persistence/errors.ts'
 import { PROVIDER, providerFault } from '../opening/codes.ts'
 import type { LogFile } from '../opening/policy.ts'
+import { SessionFormatUnsupportedError, SessionPersistenceCorruptionError } from '../persistence/errors.ts'
 import { errnoOf, systemError } from '../storage/errors.ts'
 
 const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])

@@ -2,19 +2,19 @@
 
 import { createHash } from 'node:crypto'
 import { dirname } from 'node:path'
+import { groupBy } from '../common/collections.ts'
 import { refusalOf } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
+import { dependsOnChildren } from '../opening/children.ts'
+import { checkPlace, readLogHeader } from '../opening/header.ts'
+import type { LogFile, Policy } from '../opening/policy.ts'
 import { gather } from '../parallel/gather.ts'
 import type { SessionSnapshot } from '../persistence/api.ts'
-import { groupBy } from '../common/collections.ts'
 import { parentOf } from '../releases/v4/child-facts.ts'
 import { errnoOf, ifPresent, LimitError } from '../storage/errors.ts'
 import { HEADER_CHUNK_BYTES } from '../storage/source.ts'
 import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError } from './failures.ts'
-import { dependsOnChildren } from '../opening/children.ts'
-import { checkPlace, readLogHeader } from '../opening/header.ts'
-import type { LogFile, Policy } from '../opening/policy.ts'
 import type { Root } from './root.ts'
 
 /** With one of these there is no session to speak of, so `stat` finds none. */

@@ -4,13 +4,13 @@ import { createHash, type Hash, randomBytes } from 'node:crypto'
 import { basename, dirname, join } from 'node:path'
 import type { Catalog } from '../format/catalog-api.ts'
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
+import type { LogFile, Policy } from '../opening/policy.ts'
+import { verifySuccessor } from '../opening/successor.ts'
 import { encodeText, toLines } from '../storage/encode.ts'
 import { errnoOf, systemError } from '../storage/errors.ts'
 import { generationFileName } from '../storage/layout.ts'
 import type { Disk, FileState } from './disk.ts'
 import { explainReadOnly, TargetConflictError } from './failures.ts'
-import type { LogFile, Policy } from '../opening/policy.ts'
-import { verifySuccessor } from '../opening/successor.ts'
 
 /** Characters of text in one write, and so in one frame. It bounds the memory of everyone who reads the log later. */
 const PIECE_LENGTH = 2 ** 21

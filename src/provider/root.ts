@@ -2,11 +2,11 @@
 
 import type { Dirent } from 'node:fs'
 import { join } from 'node:path'
+import type { LogFile } from '../opening/policy.ts'
 import { gather } from '../parallel/gather.ts'
 import type { Compression } from '../persistence/adapter.ts'
 import { ifPresent } from '../storage/errors.ts'
 import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.ts'
-import type { LogFile } from '../opening/policy.ts'
 import type { FileSystem } from './platform/platform.ts'
 
 /** Above the coarsest file clock's tick. Within one, a directory could change again and keep its time. */

@@ -1,9 +1,9 @@
 // What every released edge does alike: its name, and the header's step to the next version.
 
 import { defineMigration } from '../format/chain.ts'
+import { kernelFault } from '../format/codes.ts'
 import { portableStage } from '../format/context.ts'
 import { raise } from '../format/errors.ts'
-import { kernelFault } from '../format/codes.ts'
 import { isCount } from '../format/json.ts'
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../format/parts.ts'

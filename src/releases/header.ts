@@ -4,7 +4,6 @@ import { isAbsolute } from 'node:path'
 import { kernelFault } from '../format/codes.ts'
 import { raise } from '../format/errors.ts'
 import type { JsonObject, SessionHeader } from '../format/model.ts'
-
 import { formatKeyPath } from '../format/wording.ts'
 import { formatFault } from './codes.ts'
 import type { Rule } from './payload-rules/rule.ts'

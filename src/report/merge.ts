@@ -1,8 +1,8 @@
 // Joins the reports of shards into the report that an unsharded run would have given.
 
 import { isDeepStrictEqual } from 'node:util'
-import { isOrphan } from './baseline/apply.ts'
 import { groupBy } from '../common/collections.ts'
+import { isOrphan } from './baseline/apply.ts'
 import { CannotRunError } from './job.ts'
 import { partsOf, type Report, type Result, type Selection, withResults } from './model.ts'
 import { describeSelection } from './selection.ts'

@@ -1,8 +1,8 @@
 // What a fresh instance reads back.
 
+import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { SessionEvent } from '../../src/format/model.ts'
 import { AWKWARD_DATA, AWKWARD_TEXT } from '../support/awkward.ts'
 import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'

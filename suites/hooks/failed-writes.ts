@@ -5,8 +5,8 @@ import { prefixOf, refuses, rejectionOf, same, succeeds } from '../support/expec
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { loadFresh, store } from '../support/sessions.ts'
-import { failedWrite } from './outage.ts'
 import { takeOver } from '../support/waiting.ts'
+import { failedWrite } from './outage.ts'
 
 export const failedWrites: Check[] = [
   ...check('failed-writes/append-is-not-acknowledged', {

@@ -2,8 +2,8 @@
 
 import type { Check } from '../../src/harness/check.ts'
 import { failedWrites } from './failed-writes.ts'
-import { live } from './live.ts'
 import { liveFailures } from './live-failures.ts'
+import { live } from './live.ts'
 import { plugin } from './plugin.ts'
 import { storedHistory } from './stored-history.ts'
 import { writers } from './writers.ts'

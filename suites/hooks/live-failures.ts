@@ -5,9 +5,9 @@ import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { succeeds } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'
+import { eventually, takeOver } from '../support/waiting.ts'
 import { announce, holds, liveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
 import { failedWrite } from './outage.ts'
-import { eventually, takeOver } from '../support/waiting.ts'
 
 /** Stores one turn in the background, to learn how long to wait for a write that will leave no trace. */
 async function afterOneTurn(context: CheckContext) {

@@ -6,8 +6,8 @@ import { CLOSED, refuses, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { load, store } from '../support/sessions.ts'
-import { announce, holds, liveWriter, type LiveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
 import { eventually } from '../support/waiting.ts'
+import { announce, holds, liveWriter, type LiveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
 
 const barriers: Record<string, (writer: LiveWriter, provider: Provider) => Promise<void>> = {
   'session-flush': ({ session }) => session.flush(),

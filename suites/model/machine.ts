@@ -4,7 +4,18 @@ import type { SessionEvent } from '../../src/format/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { type Access, eventsOf, type SessionHandle } from '../../src/persistence/api.ts'
 import { show } from '../support/difference.ts'
-import { ALREADY_EXISTS, ALREADY_OWNED, CLOSED, NOT_FOUND, prefixOf, READ_ONLY, refuses, rejects, same, succeeds } from '../support/expect.ts'
+import {
+  ALREADY_EXISTS,
+  ALREADY_OWNED,
+  CLOSED,
+  NOT_FOUND,
+  prefixOf,
+  READ_ONLY,
+  refuses,
+  rejects,
+  same,
+  succeeds,
+} from '../support/expect.ts'
 import type { Samples } from '../support/samples.ts'
 import { listedIds, loadFresh } from '../support/sessions.ts'
 import { foreignEvent } from '../support/stories.ts'

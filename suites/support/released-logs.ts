@@ -1,8 +1,8 @@
 // A story as a released format stores it, and what a catalog makes of that.
 
+import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import { catalogFor } from '../../src/format/any-catalog.ts'
 import { restoreWith } from '../../src/format/whole-log.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { numbered, type Story } from './stories.ts'

@@ -1,10 +1,10 @@
 // Headers, events and logs in the format that the provider writes, be it a released one or a fork's.
 
+import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { CatalogModule } from '../../src/format/catalog-api.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import { encodeWith } from '../../src/format/whole-log.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { catalogFor } from '../../src/format/any-catalog.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
 import { skip } from '../../src/report/skip.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'

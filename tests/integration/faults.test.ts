@@ -21,8 +21,8 @@ describe('a provider in another style raises no false alarm', () => {
   it('one that blocks passes all but the checks that must interrupt a call', async () => {
     const { results } = await run({ disk: 'blocking' })
     const others = results.filter(({ status }) => status !== 'passed')
-    expect(others.map(({ id, details }) => [id.replace(/^(aborts|processes\/writers-race)\/.*/, 'held'), details.why])).toEqual(
-      Array.from({ length: 6 }, () => ['held', 'not-observable']),
-    )
+    expect(
+      others.map(({ id, details }) => [id.replace(/^(aborts|processes\/writers-race)\/.*/, 'held'), details.why]),
+    ).toEqual(Array.from({ length: 6 }, () => ['held', 'not-observable']))
   })
 })

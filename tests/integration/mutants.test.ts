@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest'
-import { runMutants, type MutantResult } from '../../adapters/mutants/runner/run.ts'
 import { mutants } from '../../adapters/mutants/index.ts'
+import { runMutants, type MutantResult } from '../../adapters/mutants/runner/run.ts'
 import { checks } from '../../suites/index.ts'
 
 let results: MutantResult[]

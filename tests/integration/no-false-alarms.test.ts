@@ -1,7 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { sourceOf } from '../../adapters/mutants/runner/source.ts'
 import { conformingProviders } from '../../adapters/mutants/conforming/index.ts'
+import { sourceOf } from '../../adapters/mutants/runner/source.ts'
 import { runSuites } from '../../src/harness/run.ts'
 import { repository } from '../support/cli.ts'
 

@@ -2,8 +2,8 @@
 
 import { createHash } from 'node:crypto'
 import { catalogFor } from '../../../src/format/any-catalog.ts'
-import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { SessionFormatUnsupportedError, versionRefusal } from '../../../src/persistence/errors.ts'
+import { referenceCatalog } from '../../../src/releases/reference.ts'
 import type { Target } from '../../../src/releases/targets.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
 import {

@@ -25,7 +25,8 @@ export interface Opening {
 export function aroundOpen(around: (opening: Opening) => Promise<SessionHandle>): Change {
   return {
     service: (real, site) => ({
-      open: (id, access, options) => around({ id, access, options, real, site, open: () => real.open(id, access, options) }),
+      open: (id, access, options) =>
+        around({ id, access, options, real, site, open: () => real.open(id, access, options) }),
     }),
   }
 }
@@ -63,7 +64,10 @@ export function appending(alter: (events: readonly SessionEvent[]) => readonly S
 export function reading(alter: (events: SessionEvent[]) => SessionEvent[]): Change {
   return {
     handle: (real) => ({
-      read: async (...args) => ({ eventState: 'detached', events: alter(structuredClone(eventsOf(await real.read(...args)))) }),
+      read: async (...args) => ({
+        eventState: 'detached',
+        events: alter(structuredClone(eventsOf(await real.read(...args)))),
+      }),
     }),
   }
 }

@@ -44,7 +44,9 @@ export function hiding(isHidden: (path: string, site: Site) => boolean): Change 
     fs: (real, site) => ({
       readdir: (async (directory: string, options: never) => {
         const entries: (string | { name: string })[] = await real.readdir(directory, options)
-        return entries.filter((entry) => !isHidden(join(directory, typeof entry === 'string' ? entry : entry.name), site))
+        return entries.filter(
+          (entry) => !isHidden(join(directory, typeof entry === 'string' ? entry : entry.name), site),
+        )
       }) as FileSystem['readdir'],
     }),
   }
@@ -100,8 +102,10 @@ export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => 
     flags === 'r' || (typeof flags === 'number' && (flags & (constants.O_WRONLY | constants.O_RDWR)) === 0)
   return {
     fs: (real, site) => ({
-      stat: (async (path: string, options: never) => real.stat(await standIn(path, site), options)) as FileSystem['stat'],
-      open: async (path, flags, mode) => real.open(isReading(flags) ? await standIn(String(path), site) : path, flags, mode),
+      stat: (async (path: string, options: never) =>
+        real.stat(await standIn(path, site), options)) as FileSystem['stat'],
+      open: async (path, flags, mode) =>
+        real.open(isReading(flags) ? await standIn(String(path), site) : path, flags, mode),
     }),
   }
 }
@@ -123,7 +127,9 @@ export function seeingRows(alter: (rows: JsonObject[], header: JsonObject) => Js
 }
 
 export function seeingHeader(alter: (header: JsonObject, path: string) => JsonObject): Change {
-  return seeingText((text, path) => text.replace(/^.*/, (line) => JSON.stringify(alter(parseLines(line)[0] ?? {}, path))))
+  return seeingText((text, path) =>
+    text.replace(/^.*/, (line) => JSON.stringify(alter(parseLines(line)[0] ?? {}, path))),
+  )
 }
 
 /** Alters each piece of a log as it is written. A stage is left alone, since the provider reads that back. */
@@ -143,7 +149,10 @@ export function writingText(alter: (text: string) => string | string[]): Change 
   return writingBytes(async (bytes, site) => {
     const frames = site.compression === 'zstd' ? walkFrames(bytes) : [{ start: 0, end: bytes.length }]
     const texts = await Promise.all(frames.map(({ start, end }) => textOf(bytes.subarray(start, end), site)))
-    return encodeParts(texts.flatMap((text) => alter(text ?? '')), site)
+    return encodeParts(
+      texts.flatMap((text) => alter(text ?? '')),
+      site,
+    )
   })
 }
 

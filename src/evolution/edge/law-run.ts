@@ -1,12 +1,12 @@
 // One law over many logs: counts what it judged, and keeps the smallest log for each way in which it was broken.
 
-import { plural } from '../../report/reporters/text.ts'
 import type { Details } from '../../report/model.ts'
+import { plural } from '../../report/reporters/text.ts'
 import { type NamedLog, versionOf } from './cases/logs.ts'
+import { TestCase } from './cases/test-case.ts'
 import { type Counterexample, minimize } from './counterexample.ts'
 import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
-import { TestCase } from './cases/test-case.ts'
 
 export interface LawOutcome extends Pick<Details, 'changes'> {
   /** How many logs told something about the law. */

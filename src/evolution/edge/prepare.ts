@@ -1,13 +1,14 @@
 // From what the user named to an edge that can be tried: loaded, stacked on its chain, and with its history at hand.
 
 import { resolve } from 'node:path'
+import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
 import type { Config } from '../../config/schema.ts'
 import type { CatalogOptions } from '../../loading/catalogs.ts'
 import { workspacePackages } from '../../loading/packages.ts'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../report/job.ts'
 import type { Subject } from '../../report/model.ts'
-import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
 import { attempt } from './cases/attempt.ts'
+import { ourHistory } from './cases/history.ts'
 import type { NamedLog } from './cases/logs.ts'
 import type { Edge } from './edge.ts'
 import { importLaws, type StaticLaw, metadataLaw } from './laws/declaration.ts'
@@ -18,7 +19,6 @@ import { undeclaredTypes } from './subject/new-types.ts'
 import { sourceFilesOf } from './subject/source-files.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 import { vocabularyOf } from './subject/vocabulary.ts'
-import { ourHistory } from './cases/history.ts'
 
 export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> {
   /** A member of the config's `edges`, or the edge itself. A name alone takes the settings that the config has for it. */

@@ -4,14 +4,14 @@ import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { discoverFixtures, expandPaths, type Fixture } from '../../gate/fixtures/discovery.ts'
 import type { Finding, Result } from '../../report/model.ts'
+import { userLog } from './cases/history.ts'
+import type { NamedLog } from './cases/logs.ts'
+import { TestCase } from './cases/test-case.ts'
 import { saveCounterexample } from './counterexample.ts'
 import { LawRun } from './law-run.ts'
 import type { Law } from './laws/law.ts'
 import type { EdgeOptions, Runnable } from './prepare.ts'
 import { outcomeResult } from './results.ts'
-import { userLog } from './cases/history.ts'
-import type { NamedLog } from './cases/logs.ts'
-import { TestCase } from './cases/test-case.ts'
 
 export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result[]> {
   const { subject } = runnable

@@ -1,11 +1,11 @@
 // Checks that the catalog package depends on every edge, and that its generated module assembles them.
 
 import type { Finding } from '../../report/model.ts'
+import { listItems, withoutComments } from '../source-text.ts'
 import { notApplicable, type ReleaseCheck } from './check.ts'
 import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
 import { CATALOG_DIRECTORY, CATALOG_MANIFEST, type EdgeManifest, type Packages } from './packages.ts'
-import { listItems, withoutComments } from '../source-text.ts'
 
 const GENERATED = `${CATALOG_DIRECTORY}/src/generated.ts`
 

@@ -78,7 +78,11 @@ function gap(from: number, to: number): Finding[] {
   return from < to ? [problem('edge-chain-broken', `no edge leads from v${from} to v${to}`, WRITER_FILE)] : []
 }
 
-function namingFaults({ name, file, metadata: { from, to } }: EdgeManifest, label: string, prefixes: string[]): Finding[] {
+function namingFaults(
+  { name, file, metadata: { from, to } }: EdgeManifest,
+  label: string,
+  prefixes: string[],
+): Finding[] {
   if (to !== from + 1)
     return [problem('edge-not-adjacent', `the edge leads from v${from} to v${to}, which are not adjacent`, file)]
   const step = `v${from}-to-v${to}`
@@ -93,7 +97,10 @@ function namingFaults({ name, file, metadata: { from, to } }: EdgeManifest, labe
   ]
 }
 
-function continuityFaults({ file, dependencies, metadata }: EdgeManifest, previous: EdgeManifest | undefined): Finding[] {
+function continuityFaults(
+  { file, dependencies, metadata }: EdgeManifest,
+  previous: EdgeManifest | undefined,
+): Finding[] {
   if (!previous) return []
   const findings: Finding[] = []
   if (metadata.sourceCodec !== previous.metadata.targetCodec) {
@@ -111,7 +118,11 @@ function continuityFaults({ file, dependencies, metadata }: EdgeManifest, previo
   return findings
 }
 
-async function exportFaults(checkout: Checkout, edge: EdgeManifest, previous: EdgeManifest | undefined): Promise<Finding[]> {
+async function exportFaults(
+  checkout: Checkout,
+  edge: EdgeManifest,
+  previous: EdgeManifest | undefined,
+): Promise<Finding[]> {
   const { directory, file, metadata } = edge
   if (!checkout.has(`${directory}/src`)) notApplicable('the package has no sources here')
   const exports = await checkout.importSource(entryOf(edge))
@@ -119,8 +130,7 @@ async function exportFaults(checkout: Checkout, edge: EdgeManifest, previous: Ed
 
   // Whether the previous edge loads is for its own check to say.
   const released =
-    previous &&
-    (await checkout.importSource(entryOf(previous)).catch(() => undefined))?.[previous.metadata.targetCodec]
+    previous && (await checkout.importSource(entryOf(previous)).catch(() => undefined))?.[previous.metadata.targetCodec]
   if (faults.length > 0 || !released || released === exports[metadata.sourceCodec]) return faults
   const copied = problem(
     'edge-not-continued',
@@ -133,4 +143,3 @@ async function exportFaults(checkout: Checkout, edge: EdgeManifest, previous: Ed
 function entryOf({ directory, metadata }: EdgeManifest): string {
   return `${directory}/src/${metadata.export === '.' ? 'index' : metadata.export.replace(/^\.\/(src\/)?/, '')}`
 }
-

@@ -79,6 +79,11 @@ export function packagesOf(checkout: Checkout): Packages {
 
 async function readEdge(checkout: Checkout, directory: string): Promise<EdgeManifest> {
   const file = `${directory}/package.json`
-  const { name, dependencies, dsh } = parseShape(edgeManifestSchema, await checkout.json(file), 'edge-metadata-invalid', file)
+  const { name, dependencies, dsh } = parseShape(
+    edgeManifestSchema,
+    await checkout.json(file),
+    'edge-metadata-invalid',
+    file,
+  )
   return { directory, file, name, dependencies, metadata: dsh.sessionFormatMigration }
 }

@@ -3,11 +3,11 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import { CannotRunError } from '../../report/job.ts'
+import { initializerOf, numberLiteral, setLiteral } from '../source-text.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import type { Packages } from './packages.ts'
-import { initializerOf, numberLiteral, setLiteral } from '../source-text.ts'
 
 const KNOWN_TYPES_FILE = 'packages/core/session/src/known-event-types.ts'
 

@@ -3,7 +3,6 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-
 import { membersOf } from '../../format/json.ts'
 import { CannotRunError } from '../../report/job.ts'
 

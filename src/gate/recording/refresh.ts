@@ -1,9 +1,9 @@
 // Adds the current generation beside each role's older fixtures. It never changes a file that exists.
 
 import { basename, dirname, join, posix, resolve } from 'node:path'
+import { groupBy } from '../../common/collections.ts'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
-import { groupBy } from '../../common/collections.ts'
 import { CannotRunError } from '../../report/job.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'

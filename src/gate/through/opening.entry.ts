@@ -8,8 +8,8 @@ import type { StoredLog } from '../../persistence/adapter.ts'
 import { type Access, eventsOf, type SessionPersistence } from '../../persistence/api.ts'
 import { plantLog } from '../../storage/encode.ts'
 import { gateFinding } from '../codes.ts'
-import type { Restored } from '../restore.ts'
 import { compareLogs } from '../compare.ts'
+import type { Restored } from '../restore.ts'
 
 type Log = Pick<Restored, 'header' | 'inheritedEventCount' | 'events'>
 

@@ -71,5 +71,7 @@ export function answerOf<Value>(reply: Reply<Value>, what: string, { output }: W
   if (reply.kind === 'threw') throw new CannotRunError(`${what}: ${reply.message}`)
   const { message, observed = '' } = reply.finding
   const printed = output.trim() && `\nIt printed:\n${output.trim()}`
-  throw new CannotRunError(`${what}: ${message}${reply.finding.code === 'timeout' ? '' : ` ${observed}`.trimEnd()}${printed}`)
+  throw new CannotRunError(
+    `${what}: ${message}${reply.finding.code === 'timeout' ? '' : ` ${observed}`.trimEnd()}${printed}`,
+  )
 }

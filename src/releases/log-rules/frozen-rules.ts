@@ -3,11 +3,11 @@
 import { isObject, membersOf } from '../../format/json.ts'
 import type { SessionEvent, SessionHeader } from '../../format/model.ts'
 import { DELIVERY, deliveryFault } from '../delivery.ts'
+import { invalidMember } from '../payload-rules/faults.ts'
+import { isInheritedName, member } from '../unchecked.ts'
+import { LogRules } from './log-rules.ts'
 import type { Dialect } from './relationships/dialect.ts'
 import { Relationships } from './relationships/relationships.ts'
-import { invalidMember } from '../payload-rules/faults.ts'
-import { LogRules } from './log-rules.ts'
-import { isInheritedName, member } from '../unchecked.ts'
 
 export abstract class FrozenRules extends LogRules {
   private readonly relationships: Relationships

@@ -2,10 +2,10 @@
 
 import type { SessionEvent } from '../../format/model.ts'
 import type { Fault } from '../../format/refusal.ts'
-import { firstFault } from '../payload-rules/faults.ts'
-import { member } from '../unchecked.ts'
 import { formatFault } from '../codes.ts'
 import { unknownTypeFault } from '../edge.ts'
+import { firstFault } from '../payload-rules/faults.ts'
+import { member } from '../unchecked.ts'
 import { type Era, eraOf, logOnlyEvent } from './eras.ts'
 
 /** Judges one event of a log in the format `version`. DSH looks for unsupported events first, in a pass of its own. */

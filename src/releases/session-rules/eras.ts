@@ -2,10 +2,10 @@
 
 import { itemsOf, membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
-import { member } from '../unchecked.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { array, name, oneOf } from '../payload-rules/scalars.ts'
 import { agree, ALSO, compile, list, open, single } from '../payload-rules/shapes.ts'
+import { member } from '../unchecked.ts'
 import { envelopeOf } from '../v2/envelopes.ts'
 import { errorIsMarkedInBlock } from '../v2/vocabulary.ts'
 import { emptyMembersOf } from '../v3/events.ts'

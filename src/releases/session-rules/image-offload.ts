@@ -1,8 +1,8 @@
 // `image/offload` takes images of visible messages out of the model's view, each at most once.
 
 import type { Fault } from '../../format/refusal.ts'
-import { firstFault } from '../payload-rules/faults.ts'
 import type { Surface } from '../log-rules/relationships/surface.ts'
+import { firstFault } from '../payload-rules/faults.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { count } from '../payload-rules/scalars.ts'
 import { compile, distinct, list, nonEmpty } from '../payload-rules/shapes.ts'

@@ -3,9 +3,9 @@
 import type { EventRun, SessionEvent, SessionHeader } from '../../format/model.ts'
 import type { Origin } from '../../format/refusal.ts'
 import type { CreateLogValidator } from '../../format/validator.ts'
-import { firstFault, invalidMember } from '../payload-rules/faults.ts'
-import { LogRules } from '../log-rules/log-rules.ts'
 import { unknownTypeFault } from '../edge.ts'
+import { LogRules } from '../log-rules/log-rules.ts'
+import { firstFault, invalidMember } from '../payload-rules/faults.ts'
 import { isChunkRun } from '../v0/packed-rows.ts'
 import { envelope } from '../v2/codec.ts'
 

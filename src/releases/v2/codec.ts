@@ -7,10 +7,10 @@ import type { JsonObject, SessionEvent, SessionHeader } from '../../format/model
 import type { Codec, Context, Decoder, Encoder, PlacedFault, Recovery } from '../../format/parts.ts'
 import type { Fault, Origin } from '../../format/refusal.ts'
 import { HeaderCodec, type HeaderFormat } from '../header.ts'
-import { RowSequence, unreadableRow } from '../row-sequence.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { anything, integer, object, oneOf, string } from '../payload-rules/scalars.ts'
 import { compile } from '../payload-rules/shapes.ts'
+import { RowSequence, unreadableRow } from '../row-sequence.ts'
 import { isSeedMarker, missingMarkerFault, unexpectedMarkerFault } from '../seed-marker.ts'
 import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 

@@ -6,9 +6,9 @@ import type { Context } from '../../format/parts.ts'
 import type { Origin } from '../../format/refusal.ts'
 import { describeKind, formatKeyPath } from '../../format/wording.ts'
 import { formatFault } from '../codes.ts'
-import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { oneOf } from '../payload-rules/scalars.ts'
+import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 
 export class Renumbering {
   /** In v1's numbering. Nothing for a log that is not seeded. */

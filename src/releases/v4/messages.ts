@@ -2,10 +2,10 @@
 
 import { itemsOf, membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
-import { member } from '../unchecked.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { anything, array, boolean, count, name, oneOf, positive, string } from '../payload-rules/scalars.ts'
 import { agree, ALSO, list, open } from '../payload-rules/shapes.ts'
+import { member } from '../unchecked.ts'
 import { imageAttachment } from '../v0/messages.ts'
 
 /** A block of a type that is not listed needs only to satisfy `otherwise`. */

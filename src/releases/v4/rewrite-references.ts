@@ -3,10 +3,10 @@
 import { isObject, itemsOf, membersOf } from '../../format/json.ts'
 import type { SessionEvent } from '../../format/model.ts'
 import type { RuleContext } from '../../format/refusal.ts'
-import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 import { faultsIn, refuseAll, type Rule } from '../payload-rules/rule.ts'
 import { earlier } from '../payload-rules/scalars.ts'
 import { list, open } from '../payload-rules/shapes.ts'
+import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
 
 const seqs = list(earlier)
 const shadowing = open({ shadowedRange: open({ start: earlier, end: earlier }), shadowedSeqs: seqs })

@@ -1,13 +1,13 @@
 // The audit: a read-only prediction of what DSH will do with every session of a store.
 
+import { groupBy } from '../../common/collections.ts'
 import { builtEntry } from '../../common/own-package.ts'
 import type { CatalogChoice } from '../../loading/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../loading/catalogs.ts'
-import { gather } from '../../parallel/gather.ts'
-import { mapInParallel } from '../../parallel/map.ts'
 import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
-import { groupBy } from '../../common/collections.ts'
+import { gather } from '../../parallel/gather.ts'
+import { mapInParallel } from '../../parallel/map.ts'
 import { parentOf } from '../../releases/v4/child-facts.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { type Store, type StoreOptions, selectEntries, surveyStore } from '../survey.ts'

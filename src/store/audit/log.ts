@@ -1,5 +1,6 @@
 // The verdict of one catalog on one log. A healthy log is read once; only one that is refused is read again.
 
+import { groupBy } from '../../common/collections.ts'
 import type { ScanSink } from '../../format/catalog-api.ts'
 import { refusalOf } from '../../format/errors.ts'
 import { Judge } from '../../format/judge.ts'
@@ -7,10 +8,9 @@ import type { ChildFact, SessionEvent, SessionHeader } from '../../format/model.
 import type { Refusal } from '../../format/refusal.ts'
 import { Validation } from '../../format/restorer.ts'
 import { readChildFact } from '../../opening/children.ts'
-import type { LogFile, Policy } from '../../opening/policy.ts'
 import { type OpenedLog, openLog } from '../../opening/open.ts'
+import type { LogFile, Policy } from '../../opening/policy.ts'
 import { unreadChildFact } from '../../releases/v4/child-facts.ts'
-import { groupBy } from '../../common/collections.ts'
 import type { Finding } from '../../report/model.ts'
 import { readLines } from '../../storage/reader.ts'
 import { fileBytes } from '../../storage/source.ts'

@@ -1,7 +1,7 @@
 // The rules that a log meets only after it has opened: when its successor is published, or the session is resumed.
 
-import type { Refusal } from '../../format/refusal.ts'
 import type { ValidationLayer } from '../../format/parts.ts'
+import type { Refusal } from '../../format/refusal.ts'
 import { replayLayer } from '../../opening/layers.ts'
 import type { LogFile, Policy } from '../../opening/policy.ts'
 import { refusalFinding } from '../../report/findings.ts'

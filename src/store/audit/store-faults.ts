@@ -1,9 +1,9 @@
 // Faults that lie between entries, and what one bad entry does to all the others.
 
 import { basename } from 'node:path'
+import { groupBy } from '../../common/collections.ts'
 import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
-import { groupBy } from '../../common/collections.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import type { GenerationFile } from '../../storage/layout.ts'
 import { storeFinding } from '../codes.ts'

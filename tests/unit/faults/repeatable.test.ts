@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
+import { sourceOf } from '../../../adapters/mutants/runner/source.ts'
 import { repeatablePath, repeatableText } from '../../../src/faults/repeatable.ts'
 import { runSuites } from '../../../src/harness/run.ts'
-import { sourceOf } from '../../../adapters/mutants/runner/source.ts'
 
 test.each([
   ['s1/session.migration.0a1b2c3d4e5f6071.jsonl.tmp', 's1/session.migration.*.jsonl.tmp'],

@@ -1,8 +1,8 @@
 // Follows events through an edge. Each is given a time of its own, which an edge keeps and gives to what it inserts.
 
+import { groupBy } from '../../../common/collections.ts'
 import { membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
-import { groupBy } from '../../../common/collections.ts'
 import { copyJson } from '../../../format/whole-log.ts'
 import type { EdgeInput, ExpandedInput, Migrated } from './stage-run.ts'
 

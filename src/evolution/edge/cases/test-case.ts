@@ -5,9 +5,9 @@ import { copyJson, type Log, restoreWith } from '../../../format/whole-log.ts'
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { attempt, type Attempt } from './attempt.ts'
+import { type Lineage, traceLineage } from './lineage.ts'
 import { type NamedLog, versionOf } from './logs.ts'
 import { decode, type EdgeInput, expandAll, type ExpandedInput, type Migrated, StageRun } from './stage-run.ts'
-import { type Lineage, traceLineage } from './lineage.ts'
 
 export class TestCase {
   readonly subject: EdgeSubject

@@ -3,8 +3,8 @@
 import { isDeepStrictEqual } from 'node:util'
 import { isObject } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
 import type { Lineage } from '../cases/lineage.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { type Violation, type Law, NOT_JUDGED } from './law.ts'
 
 const WHOLE_EVENT = '(the event)'

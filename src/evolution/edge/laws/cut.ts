@@ -4,10 +4,10 @@ import { isCount } from '../../../format/json.ts'
 import { describeKind } from '../../../format/wording.ts'
 import { isSeedMarker } from '../../../releases/seed-marker.ts'
 import { attempt } from '../cases/attempt.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
-import type { EdgeInput, ExpandedInput, Migrated } from '../cases/stage-run.ts'
 import type { Lineage } from '../cases/lineage.ts'
 import { fork } from '../cases/probes.ts'
+import type { EdgeInput, ExpandedInput, Migrated } from '../cases/stage-run.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { type Violation, differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 export function cutLaws(subject: EdgeSubject): Law[] {

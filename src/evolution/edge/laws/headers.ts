@@ -8,10 +8,10 @@ import { copyOf } from '../../../format/whole-log.ts'
 import { sourceEntry } from '../../../loading/modules.ts'
 import { attempt } from '../cases/attempt.ts'
 import { versionOf } from '../cases/logs.ts'
-import { encoderOf } from '../extend.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
 import { migrateHeader } from '../cases/stage-run.ts'
 import { restoreTarget, storeTarget, type TestCase } from '../cases/test-case.ts'
+import { encoderOf } from '../extend.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { type Violation, differs, type Law, whenMigrated } from './law.ts'
 
 /** They say which session this is and where it is stored. An edge may change the value of any other. */

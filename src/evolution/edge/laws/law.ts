@@ -4,8 +4,8 @@ import type { Artifact, JsonObject } from '../../../format/model.ts'
 import { compareLogs } from '../../../gate/compare.ts'
 import type { Details, Finding } from '../../../report/model.ts'
 import { attempt } from '../cases/attempt.ts'
-import type { Migrated } from '../cases/stage-run.ts'
 import type { NamedLog } from '../cases/logs.ts'
+import type { Migrated } from '../cases/stage-run.ts'
 import type { TestCase } from '../cases/test-case.ts'
 
 /** An error unless it says otherwise. */

@@ -3,10 +3,10 @@
 import { isObject, membersOf } from '../../../format/json.ts'
 import type { JsonObject } from '../../../format/model.ts'
 import { quoteName } from '../../../format/wording.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
 import { isSound } from '../cases/history.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import { oneEvent, oneTurn, withEvent } from '../cases/probes.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { edgeThrew, type Law, NOT_JUDGED, type Violation } from './law.ts'
 import { lossyOutput } from './output.ts'
 

@@ -1,10 +1,10 @@
 // What the events of any target format must be: lossless JSON, densely numbered, and pointing back at the right events.
 
+import { groupBy } from '../../../common/collections.ts'
 import { isCount, isLosslessJson, isObject } from '../../../format/json.ts'
 import type { Artifact, SessionEvent } from '../../../format/model.ts'
 import type { KeyPath } from '../../../format/refusal.ts'
 import { describeKind, formatKeyPath } from '../../../format/wording.ts'
-import { groupBy } from '../../../common/collections.ts'
 import type { Lineage } from '../cases/lineage.ts'
 import { referencesOf } from '../cases/references.ts'
 import { type Violation, type Law, NOT_JUDGED, whenMigrated } from './law.ts'

@@ -1,5 +1,6 @@
 // An edge must not open what was closed: old faults stay refused, in old logs and in new ones.
 
+import { groupBy } from '../../../common/collections.ts'
 import { catalogFor } from '../../../format/any-catalog.ts'
 import type { Catalog } from '../../../format/catalog-api.ts'
 import { createCatalog } from '../../../format/catalog.ts'
@@ -10,15 +11,14 @@ import { createRestorer } from '../../../format/restorer.ts'
 import { encodeWith, type Log, restoreWith } from '../../../format/whole-log.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
-import { groupBy } from '../../../common/collections.ts'
 import { nearestTarget } from '../../../releases/targets.ts'
 import { attempt } from '../cases/attempt.ts'
-import { versionOf } from '../cases/logs.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
-import { decodeArtifact } from '../cases/stage-run.ts'
 import { refusedFixtures } from '../cases/history.ts'
+import { versionOf } from '../cases/logs.ts'
 import { FAULTS, oneEvent, withDelivery } from '../cases/probes.ts'
+import { decodeArtifact } from '../cases/stage-run.ts'
 import { restoreTarget, storeTarget } from '../cases/test-case.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** Whether the source format's own codec or restorer refuses a log of that format. */

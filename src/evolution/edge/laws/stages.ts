@@ -2,10 +2,10 @@
 
 import type { EventRun, SessionEvent } from '../../../format/model.ts'
 import { attempt } from '../cases/attempt.ts'
-import type { EdgeSubject } from '../subject/subject.ts'
-import { isRun, StageRun } from '../cases/stage-run.ts'
 import { fork } from '../cases/probes.ts'
+import { isRun, StageRun } from '../cases/stage-run.ts'
 import { TestCase } from '../cases/test-case.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
 import { differs, isRepeatable, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 const A_YEAR_AND_A_BIT = 367 * 86_400_000 + 3_661_001

@@ -1,11 +1,11 @@
 // Imports an edge and gathers its parts. What is wrong with its declaration is a verdict, and so is not thrown.
 
+import type { EdgeSettings } from '../../../config/edge.ts'
 import { isCount, membersOf } from '../../../format/json.ts'
 import { importModule, type ModuleExports } from '../../../loading/modules.ts'
 import { describeIssues } from '../../../report/input.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import { type EdgeMetadata, edgeMetadataSchema, exportMismatches, ROLES } from '../../edge-package.ts'
-import type { EdgeSettings } from '../../../config/edge.ts'
 import type { Edge } from '../edge.ts'
 import { referenceEdge } from '../reference.ts'
 import { declarationOf, type Location } from './locate.ts'

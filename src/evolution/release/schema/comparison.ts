@@ -1,7 +1,7 @@
 // Walks two type graphs side by side and says how they differ. Paths are relative to the pair of nodes in hand.
 
-import { isCount } from '../../../format/json.ts'
 import { groupBy } from '../../../common/collections.ts'
+import { isCount } from '../../../format/json.ts'
 import { colourNodes } from './canonical.ts'
 import { below, type Change, change, isBreaking, type ReleasePolicy } from './changes.ts'
 import {

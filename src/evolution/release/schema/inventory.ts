@@ -1,8 +1,8 @@
 // Reads a schema inventory or a change record's snapshot, in either layout, and verifies every root.
 
 import { z } from 'zod'
-import { isCount, isObject } from '../../../format/json.ts'
 import { tally } from '../../../common/collections.ts'
+import { isCount, isObject } from '../../../format/json.ts'
 import type { Finding } from '../../../report/model.ts'
 import { Unusable } from '../check.ts'
 import { parseShape } from '../checkout.ts'
