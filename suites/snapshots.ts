@@ -95,9 +95,9 @@ export const snapshots: Check[] = [
       const provider = await mountStored(context)
       const writer = await provider.open(ID, 'write')
 
-      for (const n of [2, 3, 4]) {
+      for (const event of [...turn(2), ...turn(3)]) {
         const before = await revisionOf(provider)
-        await writer.append(turn(n))
+        await writer.append([event])
         if ((await revisionOf(provider)) !== before) continue
         const hint = 'Put the event count or a counter in the revision. A timestamp can stand still across appends.'
         fail({ expected: 'a new revision after the append', observed: `still ${show(before)}`, hint })

@@ -9,7 +9,7 @@ import { encodeLog } from '../src/storage/encode.ts'
 import { CHECKSUM_BYTES, walkFrame } from '../src/storage/frames.ts'
 import { LF } from '../src/storage/lines.ts'
 import { failureOf, prefixOf, rejectionOf, same, succeeds } from './support/expect.ts'
-import { rowsAt, stillBeginsWith } from './support/log-files.ts'
+import { bytesAt, rowsAt, stillBeginsWith } from './support/log-files.ts'
 import { logPath, plantBytes } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -227,6 +227,10 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
     const writer = await succeeds(provider.open(ID, 'write'), READ_HINT)
     same("the writer's events", await readAll(writer), events, READ_HINT)
     await succeeds(writer.append(next), 'Continue at the seq after the last event that read returned.')
+    if (bytesAt(path).equals(log.bytes.subarray(0, cut))) {
+      fresh.note('DSH writes a batch, and repairs a tear, before append resolves; this provider waits for a flush.')
+      await succeeds(writer.flush(), REPAIR_HINT)
+    }
     stillBeginsWith(path, log.bytes.subarray(0, intactBytes), REPAIR_HINT)
     await rowsAt(path, REPAIR_HINT)
     await writer.close()

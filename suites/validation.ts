@@ -10,7 +10,7 @@ import { migratedVersions, oldLog } from './support/history.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'
 import { ID, migrate } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
-import { ACCESSES, load, loadFresh, mountStored, store } from './support/sessions.ts'
+import { ACCESSES, load, loadFresh, mountStored, refusesAgain, store } from './support/sessions.ts'
 import {
   type Draft,
   endOfSeed,
@@ -67,14 +67,7 @@ export const validation: Check[] = [
     rules: ['API-10'],
     async run(context) {
       const { turnAfter } = await samplesFor(context)
-      const provider = await mountStored(context, turnAfter([], REQUIRED_UNKNOWN))
-      const first = await rejectionOf(provider.open(ID, 'write'))
-      if (!first)
-        skip('not-applicable', 'the provider opens a log with an unknown type, so there is no refusal to retry')
-
-      const hint = 'Release the claim, and any lease, on every path by which open rejects.'
-      await refuses(provider.open(ID, 'write'), String(first.name), hint)
-      await refuses((await context.mount()).open(ID, 'write'), String(first.name), hint)
+      await refusesAgain(context, await mountStored(context, turnAfter([], REQUIRED_UNKNOWN)))
     },
   }),
 

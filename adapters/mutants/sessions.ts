@@ -79,17 +79,8 @@ export const sessionMutants: Mutant[] = [
     'API-9',
     aroundOpen(async ({ id, access, real }) => overlay(await real.open(id, 'write'), { access })),
   ),
-  mutant('failed-open-keeps-claim', 'API-10', () => {
-    const claimed = new Set<string>()
-    return aroundOpen(async ({ id, access, open }) => {
-      if (access === 'read') return open()
-      if (claimed.has(id)) throw new SessionAlreadyOwnedError(id)
-      claimed.add(id)
-      const handle = await open()
-      claimed.delete(id)
-      return handle
-    })
-  }),
+  mutant('failed-open-keeps-claim', 'API-10', keepsClaimOfFailedOpen),
+  mutant('refused-log-stays-claimed', 'API-10', keepsClaimOfFailedOpen, { reveals: 'plant' }),
 
   mutant('copies-header-after-await', 'API-11', {
     service: (real) => ({ create: (...args) => setImmediate().then(() => real.create(...args)) }),
@@ -161,6 +152,18 @@ export const sessionMutants: Mutant[] = [
   ),
   mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
 ]
+
+function keepsClaimOfFailedOpen(): Change {
+  const claimed = new Set<string>()
+  return aroundOpen(async ({ id, access, open }) => {
+    if (access === 'read') return open()
+    if (claimed.has(id)) throw new SessionAlreadyOwnedError(id)
+    claimed.add(id)
+    const handle = await open()
+    claimed.delete(id)
+    return handle
+  })
+}
 
 function flushesOneByOne(): Change {
   const writers = new Set<SessionHandle>()

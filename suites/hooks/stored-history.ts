@@ -21,8 +21,8 @@ import { historicalLog, oldLog, olderVersions } from '../support/history.ts'
 import { plant } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { type Samples, samplesFor } from '../support/samples.ts'
-import { ACCESSES, extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
-import { conversation, emptyTurns, fork } from '../support/stories.ts'
+import { ACCESSES, extend, listedIds, load, loadFresh, refusesAgain, store } from '../support/sessions.ts'
+import { conversation, emptyTurns, fork, question } from '../support/stories.ts'
 
 const MIGRATE =
   'Changing the version number migrates nothing. Pass the stored header and rows through the catalog (createRestore) ' +
@@ -38,6 +38,8 @@ const damagedLogs = {
   // As many rows as the last seq implies, and still a gap for a store that keeps one row per seq.
   repeated: numberedAs(0, 1, 2, 2, 4, 5),
 }
+
+const refusedLogs = { newer: ({ futureLog }: Samples) => futureLog(), damaged: damagedLogs.missing }
 
 /** A schema may well make the damage impossible, for instance by a key on seq. */
 async function plantIfPossible(context: CheckContext, log: StoredLog): Promise<void> {
@@ -62,7 +64,7 @@ export const storedHistory: Check[] = [
     title: "a log of each older format reads as the catalog's migration of it, or is refused as unsupported",
     rules: ['STO-1'],
     needs: ['plant', 'history'],
-    variants: { conversation, fork },
+    variants: { conversation, fork, question },
     async run(context, story) {
       for (const version of olderVersions(context)) {
         await context.withFreshStorage(async (fresh) => {
@@ -159,11 +161,22 @@ export const storedHistory: Check[] = [
     },
   }),
 
+  ...check('stored-history/refusal-keeps-no-claim', {
+    title: 'a write open of a refused log can be retried, with the same result',
+    rules: ['API-10'],
+    needs: ['plant'],
+    variants: refusedLogs,
+    async run(context, refusedLog) {
+      await plant(context, refusedLog(await samplesFor(context)))
+      await refusesAgain(context, await context.mount())
+    },
+  }),
+
   ...check('stored-history/refusal-destroys-nothing', {
     title: 'a refused log is refused again by a fresh instance, and other sessions still list and open',
     rules: ['STO-4'],
     needs: ['plant'],
-    variants: { newer: ({ futureLog }: Samples) => futureLog(), damaged: damagedLogs.missing },
+    variants: refusedLogs,
     async run(context, refusedLog) {
       const samples = await samplesFor(context)
       await store(await context.mount(), samples.header({ id: 'neighbour' }), samples.turns(1))

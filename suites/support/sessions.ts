@@ -3,6 +3,9 @@
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/persistence/api.ts'
+import { skip } from '../../src/report/skip.ts'
+import { refuses, rejectionOf } from './expect.ts'
+import { ID } from './released-logs.ts'
 import { samplesFor } from './samples.ts'
 
 export const ACCESSES = ['read', 'write'] as const
@@ -66,4 +69,14 @@ export async function mountStored(context: CheckContext, events?: SessionEvent[]
   await store(writer, header(), events ?? turn(1))
   await writer.retire()
   return context.mount()
+}
+
+/** Once a write open of the sample session has been refused, this instance and a fresh one refuse it likewise. */
+export async function refusesAgain(context: CheckContext, provider: SessionPersistence): Promise<void> {
+  const first = await rejectionOf(provider.open(ID, 'write'))
+  if (!first) skip('not-applicable', 'the provider opens this log, so there is no refusal to retry')
+
+  const hint = 'Release the claim, and any lease, on every path by which open rejects.'
+  await refuses(provider.open(ID, 'write'), String(first.name), hint)
+  await refuses((await context.mount()).open(ID, 'write'), String(first.name), hint)
 }

@@ -79,6 +79,10 @@ export const conversation: Story = (version) => {
 /** The conversation as a fork's inherited prefix, and then a turn of the fork's own. */
 export const fork: Story = (version) => [...conversation(version), endOfSeed(version), ...turn(2)]
 
+/** A question not yet answered. Its types are all known to later formats, so only its payloads show a skipped edge. */
+export const question: Story = (version) =>
+  turn(1, ...step(1, ...prompt(version, { turn: 1, step: 1 }), userMessage('Are you there?')))
+
 /** Three messages, one that cites them out of order, and one that replaces all four. */
 export const summary: Story = (version) => {
   const replaced = version < 3 ? { start: 2, end: 5 } : { startSeq: 2, endSeq: 5 }

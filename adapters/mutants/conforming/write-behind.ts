@@ -52,7 +52,6 @@ export function writeBehind(): Change {
   }
 }
 
-/** A handle's first batch is written at once, since it may have to repair a torn tail. */
 class EventBuffer {
   readonly waiting: SessionEvent[] = []
   readonly #handle: SessionHandle
@@ -67,15 +66,12 @@ class EventBuffer {
     const batch = snapshotJson(events)
     if (!batch) return this.#handle.append(events)
     return this.#inTurn(async () => {
-      const nextSeq = this.#nextSeq
-      await this.#handle.append(nextSeq === undefined ? batch : [], options)
-      if (nextSeq !== undefined) {
-        const wrong = batch.findIndex(({ seq }, index) => seq !== nextSeq + index)
-        if (wrong >= 0) throw new RangeError(`wrong seq, expected ${nextSeq + wrong}`)
-        this.waiting.push(...batch)
-      }
-      const last = batch.at(-1)
-      if (last) this.#nextSeq = last.seq + 1
+      await this.#handle.append([], options)
+      const nextSeq = (this.#nextSeq ??= eventsOf(await this.#handle.read()).length)
+      const wrong = batch.findIndex(({ seq }, index) => seq !== nextSeq + index)
+      if (wrong >= 0) throw new RangeError(`wrong seq, expected ${nextSeq + wrong}`)
+      this.waiting.push(...batch)
+      this.#nextSeq += batch.length
     })
   }
 

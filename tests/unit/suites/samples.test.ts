@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import { oldLog } from '../../../suites/support/history.ts'
 import { samplesFor } from '../../../suites/support/samples.ts'
-import { conversation, emptyTurns, foreignEvent, fork, summary } from '../../../suites/support/stories.ts'
+import { conversation, emptyTurns, foreignEvent, fork, question, summary } from '../../../suites/support/stories.ts'
 
 /** As strictly as DSH checks a successor before it publishes. */
 function restore(target, { header, rows }) {
@@ -13,7 +13,7 @@ function restore(target, { header, rows }) {
 }
 
 describe.each([1, 2, 3, 4])('at v%i', (formatVersion) => {
-  const stories = Object.entries({ conversation, fork, summary, empty: emptyTurns(0) })
+  const stories = Object.entries({ conversation, fork, question, summary, empty: emptyTurns(0) })
 
   test.each(stories)('the current %s restores to what the sample promises', async (_, story) => {
     const log = (await samplesFor({ formatVersion } as any)).currentLog(story)
