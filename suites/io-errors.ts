@@ -6,6 +6,7 @@ import { type Check, check } from '../src/harness/check.ts'
 import { fail } from '../src/harness/verdict.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 import { NOT_FOUND, refuses, rejectionOf, same } from './support/expect.ts'
+import { FLUSH_ALL } from './support/hints.ts'
 import { logPath, plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -32,9 +33,8 @@ export const ioErrors: Check[] = [
 
       const { outcome } = await context.watch(() => provider.flush(), { ...trap, always: true })
 
-      const hint = 'Flush every handle whatever happens to the others, then throw new AggregateError(failures).'
-      await refuses(outcome, 'AggregateError', hint)
-      same('listed ids', await listedIds(await context.mount()), ['before', 'later'], hint)
+      await refuses(outcome, 'AggregateError', FLUSH_ALL)
+      same('listed ids', await listedIds(await context.mount()), ['before', 'later'], FLUSH_ALL)
     },
   }),
 

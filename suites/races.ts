@@ -8,6 +8,7 @@ import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { encodeText, toLines } from '../src/storage/encode.ts'
 import { rejectionOf, rejects, sameLog, succeeds } from './support/expect.ts'
+import { NEVER_REPLACE } from './support/hints.ts'
 import { historicalLog, plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -27,9 +28,6 @@ const UNEQUAL_RIVALS: Record<string, Rival> = {
     writeFileSync(target, staged.with(index, staged.readUInt8(index) ^ 1))
   },
 }
-
-const NEVER_REPLACE =
-  'Publish with link(), which fails on an existing name, and never with rename(), which replaces it.'
 
 export const races: Check[] = [
   ...check('publication/equal-rival-is-accepted', {

@@ -3,6 +3,7 @@
 import { readOnly, type Trap } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import { rejects, same, sameLog, succeeds } from './support/expect.ts'
+import { ONLY_READ } from './support/hints.ts'
 import { plantHistorical } from './support/history.ts'
 import { plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
@@ -75,7 +76,7 @@ export const readOnlyStorage: Check[] = [
       const { outcome } = await context.watch(() => provider.open(ID, 'write'), refusingWrites())
 
       await rejects(outcome, 'A write handle promises a published successor. Pass the error on.')
-      unchanged(original, 'Only ever read the source.')
+      unchanged(original, ONLY_READ)
       await succeeds(provider.open(ID, 'write'), 'Release the claim when taking the lease or publishing fails.')
     },
   }),

@@ -6,6 +6,7 @@ import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import { encodeLog } from '../src/storage/encode.ts'
 import { prefixOf, rejectionOf, same, sameLog, succeeds } from './support/expect.ts'
+import { ONLY_READ } from './support/hints.ts'
 import {
   historicalLog,
   newestMigratedVersion,
@@ -23,8 +24,6 @@ import { samplesFor } from './support/samples.ts'
 import { ACCESSES, extend, load, loadFresh, readAll } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
 import { conversation, emptyTurns, foreignEvent, fork, numbered } from './support/stories.ts'
-
-const ONLY_READ = 'Only ever read the source: do not rewrite, rename, copy over, touch or delete it.'
 
 export const sourcePreservation: Check[] = [
   ...check('source-preservation/after-migration', {

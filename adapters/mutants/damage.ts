@@ -2,21 +2,11 @@
 
 import { readFileSync, renameSync, statSync, truncateSync } from 'node:fs'
 import { SessionFormatUnsupportedError, versionRefusal } from '../../src/persistence/errors.ts'
-import type { FileSystem } from '../../src/provider/platform/platform.ts'
 import { CORRUPT, NOT_FOUND, UNSUPPORTED } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'
-import {
-  afterWriteOpen,
-  aroundOpen,
-  beforeOpen,
-  named,
-  type Opening,
-  renamingErrors,
-  throwing,
-  unless,
-} from './parts/calls.ts'
-import { generationsOf, seeingBytes, seeingRows, seeingText, tearIn, textOf, withoutChecksums } from './parts/disk.ts'
+import { afterWriteOpen, aroundOpen, beforeOpen, dropsErrorMembers, named, type Opening, renamingErrors, throwing, unless } from './parts/calls.ts'
+import { generationsOf, seeingBytes, seeingRows, seeingText, takesErrorsForAbsence, tearIn, textOf, withoutChecksums, withoutTruncation } from './parts/disk.ts'
 import { mutant } from './reference.ts'
 
 export const damageMutants: Mutant[] = [
@@ -59,7 +49,7 @@ export const damageMutants: Mutant[] = [
   ),
 
   mutant('reader-repairs', 'REP-3', beforeOpen(truncateTear)),
-  mutant('appends-after-torn-bytes', 'REP-4', { file: () => ({ truncate: async () => {} }) }),
+  mutant('appends-after-torn-bytes', 'REP-4', withoutTruncation),
   mutant('truncates-by-characters', 'REP-4', {
     file: (real, path) => ({ truncate: (size) => real.truncate(readFileSync(path).toString('utf8', 0, size).length) }),
   }),
@@ -149,14 +139,10 @@ export const damageMutants: Mutant[] = [
   mutant(
     'refusal-lacks-location',
     'ERR-5',
-    throwing(({ name, message }) => named(name, message)),
+    dropsErrorMembers,
   ),
   mutant('calls-refused-log-corrupt', 'ERR-6', renamingErrors(UNSUPPORTED, CORRUPT)),
-  mutant('takes-any-error-for-absence', 'ERR-8', {
-    fs: (real) => ({
-      readdir: ((path: string, options: never) => real.readdir(path, options).catch(() => [])) as FileSystem['readdir'],
-    }),
-  }),
+  mutant('takes-any-error-for-absence', 'ERR-8', takesErrorsForAbsence),
 ]
 
 async function truncateTear({ id, site }: Opening): Promise<void> {

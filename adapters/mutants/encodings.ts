@@ -2,7 +2,6 @@
 
 import { readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import type { JsonObject } from '../../src/format/model.ts'
 import type { FileSystem } from '../../src/provider/platform/platform.ts'
 import { encodeText } from '../../src/storage/encode.ts'
 import { walkFrames } from '../../src/storage/frames.ts'
@@ -11,21 +10,8 @@ import { readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'
 import type { Mutant } from './mutant.ts'
 import { afterWriteOpen, afterWriterCloses, appending, aroundOpen } from './parts/calls.ts'
-import {
-  encodeWhole,
-  generationsOf,
-  seeingBytes,
-  seeingHeader,
-  seeingRows,
-  seeingText,
-  textOf,
-  versionOf,
-  withoutChecksums,
-  writingBytes,
-  writingRows,
-  writingText,
-} from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { encodeWhole, generationsOf, seeingBytes, seeingHeader, seeingRows, seeingText, textOf, versionOf, withoutChecksums, writingBytes, writingHeader, writingRows, writingText } from './parts/disk.ts'
+import { mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 const EMPTY_SKIPPABLE_FRAME = Buffer.from('502a4d1800000000', 'hex')
@@ -175,6 +161,3 @@ export const encodingMutants: Mutant[] = [
   ),
 ]
 
-function writingHeader(alter: (header: JsonObject) => JsonObject): Change {
-  return { catalog: (real) => ({ encodeCurrentHeader: (...args) => alter(real.encodeCurrentHeader(...args)) }) }
-}

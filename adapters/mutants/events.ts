@@ -2,12 +2,12 @@
 
 import { setImmediate } from 'node:timers/promises'
 import type { JsonObject, SessionEvent } from '../../src/format/model.ts'
-import { eventsOf, type ReadResult, type SessionHandle } from '../../src/persistence/api.ts'
+import type { ReadResult, SessionHandle } from '../../src/persistence/api.ts'
 import { CLOSED, READ_ONLY } from '../../suites/support/expect.ts'
 import { extend, load, readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'
 import type { Mutant } from './mutant.ts'
-import { appending, aroundOpen, frozenReaders, reading, storingText, storingValues, unless } from './parts/calls.ts'
+import { appending, aroundOpen, frozenReaders, reading, readsBareArray, storingText, storingValues, unless } from './parts/calls.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
@@ -26,9 +26,7 @@ export const eventMutants: Mutant[] = [
   mutant('clamps-read-arguments', 'HND-2', {
     handle: (real) => ({ read: (offset, length) => real.read(clamp(offset), clamp(length)) }),
   }),
-  mutant('read-gives-bare-array', 'HND-3', {
-    handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }),
-  }),
+  mutant('read-gives-bare-array', 'HND-3', readsBareArray),
   mutant('read-gives-its-own-cache', 'HND-3', {
     handle(real) {
       let cache: ReadResult | undefined

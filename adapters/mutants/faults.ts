@@ -7,7 +7,15 @@ import { LOCK_FILE } from '../../src/storage/layout.ts'
 import { ALREADY_OWNED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { afterWriterCloses, aroundOpen, beforeOpen, named } from './parts/calls.ts'
-import { generationsOf, redirecting, versionOf, withoutLock } from './parts/disk.ts'
+import {
+  generationsOf,
+  isDirectory,
+  redirecting,
+  takesErrorsForAbsence,
+  versionOf,
+  withoutLock,
+  withoutTruncation,
+} from './parts/disk.ts'
 import { type Change, mutant, type Mutation, type Site } from './reference.ts'
 import { overlay } from './wrap.ts'
 
@@ -18,10 +26,6 @@ function faulty(name: string, rule: string, mutation: Mutation | Mutation[]): Mu
   return { ...base, adapter: async () => ({ ...(await base.adapter()), writers: { exclusion: 'cross-process' } }) }
 }
 
-function isDirectory(path: string): boolean {
-  return statSync(path).isDirectory()
-}
-
 function neverSyncing(isSpared: (path: string, site: Site) => boolean): Change {
   return { file: (_real, path, site) => (isSpared(path, site) ? { sync: async () => {} } : {}) }
 }
@@ -29,7 +33,6 @@ function neverSyncing(isSpared: (path: string, site: Site) => boolean): Change {
 const withoutFileSync = neverSyncing((path) => !isDirectory(path))
 const withoutDirectorySync = neverSyncing(isDirectory)
 const swallowsSyncErrors: Change = { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }
-const withoutTruncation: Change = { file: () => ({ truncate: async () => {} }) }
 
 const writesUnderFinalName: Change = {
   fs: (real) => ({
@@ -48,13 +51,6 @@ const writesUnderFinalName: Change = {
 const replacesTarget: Change = {
   fs: (real) => ({
     link: (stage, target) => real.link(stage, target).catch(() => real.rm(target).then(() => real.link(stage, target))),
-  }),
-}
-
-const takesErrorsForAbsence: Change = {
-  fs: (real) => ({
-    readdir: ((...args: Parameters<typeof real.readdir>) =>
-      real.readdir(...args).catch(() => [])) as typeof real.readdir,
   }),
 }
 

@@ -13,7 +13,7 @@ import { overlay } from './wrap.ts'
 type Edit = (record: CacheRecord, header: SessionHeader, inheritedEventCount?: number) => unknown
 type Alteration = (real: ProjectionCache, fileOf: (header: SessionHeader) => string) => Partial<ProjectionCache>
 
-function mutant(name: string, rule: string, alter: Alteration): Mutant {
+function cacheMutant(name: string, rule: string, alter: Alteration): Mutant {
   return {
     name,
     rule,
@@ -63,33 +63,33 @@ function miswriting(edit: (record: CacheRecord, earlier: CacheRecord) => unknown
 }
 
 export const projectionCacheMutants: Mutant[] = [
-  mutant(
+  cacheMutant(
     'cache-merges-into-old-record',
     'PRJ-3',
     miswriting((record, earlier) => (record.rows = { ...earlier.rows, ...record.rows })),
   ),
-  mutant(
+  cacheMutant(
     'cache-omits-format-version',
     'PRJ-3',
     miswriting(({ identity }) => delete identity.formatVersion),
   ),
 
-  mutant(
+  cacheMutant(
     'cache-trusts-the-id',
     'PRJ-4',
     misreading(({ identity }, { createdAt, cwd, isSeeded }) => Object.assign(identity, { createdAt, cwd, isSeeded })),
   ),
-  mutant(
+  cacheMutant(
     'cache-ignores-inherited-count',
     'PRJ-4',
     misreading(({ identity }, _header, count) => (identity.inheritedEventCount = count)),
   ),
-  mutant(
+  cacheMutant(
     'cache-ignores-state-version',
     'PRJ-4',
     misreading(({ rows }) => Object.assign(rows.count!, { ver: rows.title?.ver })),
   ),
-  mutant(
+  cacheMutant(
     'cache-takes-absent-lineage-for-a-match',
     'PRJ-4',
     misreading(({ identity }, { isSeeded }, count) => {
@@ -98,13 +98,13 @@ export const projectionCacheMutants: Mutant[] = [
     }),
   ),
 
-  mutant('cache-lists-every-value-of-another-format', 'PRJ-5', (_real, fileOf) => ({
+  cacheMutant('cache-lists-every-value-of-another-format', 'PRJ-5', (_real, fileOf) => ({
     cachedPredecessorTitle: (header) => ({
       values: Object.fromEntries(Object.entries(recordIn(fileOf(header)).rows).map(([key, { val }]) => [key, val])),
     }),
   })),
 
-  mutant('cache-deletes-malformed-record', 'PRJ-6', (real, fileOf) => ({
+  cacheMutant('cache-deletes-malformed-record', 'PRJ-6', (real, fileOf) => ({
     cachedSnapshot(header) {
       if (Object.values(recordIn(fileOf(header)).rows).some(({ ver }) => typeof ver !== 'number'))
         rmSync(fileOf(header))
@@ -112,17 +112,17 @@ export const projectionCacheMutants: Mutant[] = [
     },
   })),
 
-  mutant(
+  cacheMutant(
     'cache-ignores-format-version',
     'PRJ-7',
     misreading(({ identity }, { version }) => (identity.formatVersion = version)),
   ),
-  mutant(
+  cacheMutant(
     'cache-takes-unstated-format-for-current',
     'PRJ-7',
     misreading(({ identity }, { version }) => (identity.formatVersion ??= version)),
   ),
-  mutant(
+  cacheMutant(
     'cache-never-reads-its-records',
     'PRJ-7',
     misreading((record) => (record.rows = {})),

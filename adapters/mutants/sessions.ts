@@ -7,7 +7,7 @@ import type { SessionHandle } from '../../src/persistence/api.ts'
 import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../src/persistence/errors.ts'
 import { ALREADY_EXISTS, ALREADY_OWNED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, keyedBy, named, reportingHeaders, snapshotting, throwing, unless } from './parts/calls.ts'
+import { aroundOpen, dropsErrorMembers, keyedBy, reportingHeaders, snapshotting, unless } from './parts/calls.ts'
 import { generationsOf } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
@@ -145,11 +145,7 @@ export const sessionMutants: Mutant[] = [
     }
   }),
 
-  mutant(
-    'errors-lack-session-id',
-    'ERR-1',
-    throwing(({ name, message }) => named(name, message)),
-  ),
+  mutant('errors-lack-session-id', 'ERR-1', dropsErrorMembers),
   mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
 ]
 

@@ -7,13 +7,14 @@ import { before, type Trap } from '../../src/faults/traps.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CallOptions, SessionPersistence } from '../../src/persistence/api.ts'
 import { prefixOf, rejectionOf, rejects, reportsAbort, same, succeeds } from '../support/expect.ts'
+import { ONLY_READ } from '../support/hints.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { load, readAll } from '../support/sessions.ts'
 import { snapshot, unchanged } from '../support/snapshot.ts'
 import { resumes, successorWhole } from './aftermath.ts'
 import { explore, rehearse, rehearseCommit, rehearsePublication, type Rehearsed } from './explore.ts'
-import { acquire, commit, firstWrite, laterAppend, publication, stage, tailRepair } from './workloads.ts'
+import { acquire, commit, firstWrite, laterAppend, mountWorkload, publication, tailRepair } from './workloads.ts'
 
 const RELEASE = 'After an aborted call, release the id and the lease, and keep nothing of its signal.'
 
@@ -43,7 +44,7 @@ const publishing = check('aborts/publication', {
     const firstRead = steps.findIndex(({ operation, path }) => operation === 'read' && basename(path) === sourceName)
 
     await explore(context, steps, abortsAt, async ({ context, step, case: abort, disturb }) => {
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       const source = snapshot(logPath(context, place))
       const target = logPath(context)
       const { outcome } = await disturb(() => provider.open(ID, 'write', abort.options), abort.trap)
@@ -55,7 +56,7 @@ const publishing = check('aborts/publication', {
       }
       const refused = await rejectionOf(outcome)
       if (!refused) await (await outcome).close()
-      unchanged(source, 'A publication only ever reads its source, however it ends.')
+      unchanged(source, ONLY_READ)
       if (step.phase === 'after-naming') {
         same(
           'successor exists',
@@ -85,13 +86,13 @@ const looking = check('aborts/lookup', {
   needs: ['files'],
   async run(context) {
     const workload = await laterAppend(context)
-    const truthful = await stage(context, workload)
+    const truthful = await mountWorkload(context, workload)
     for (const lookup of LOOKUPS) {
       const truth = await lookup(truthful)
       const steps = await rehearse(context, workload, (provider) => lookup(provider))
 
       await explore(context, steps, abortsAt, async ({ context, case: abort, disturb }) => {
-        const provider = await stage(context, workload)
+        const provider = await mountWorkload(context, workload)
         const { outcome } = await disturb(() => lookup(provider, abort.options), abort.trap)
 
         const refused = await rejectionOf(outcome)
@@ -114,7 +115,7 @@ const writing = check('aborts/write', {
       const steps = await rehearseCommit(context, workload)
 
       await explore(context, steps, abortsAt, async ({ context, case: abort, disturb }) => {
-        const { handle, held } = await acquire(await stage(context, workload), workload)
+        const { handle, held } = await acquire(await mountWorkload(context, workload), workload)
         const { outcome } = await disturb(() => commit(handle, script.slice(held, written), abort.options), abort.trap)
 
         const least = (await rejectionOf(outcome)) ? held : written

@@ -7,11 +7,12 @@ import { repeatablePath } from '../../src/faults/repeatable.ts'
 import { reportedSteps } from '../../src/faults/step.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { CheckFailure, fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/verdict.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
 import { generationsAmong } from '../../src/storage/layout.ts'
-import { same } from '../support/expect.ts'
+import { failureOf, same } from '../support/expect.ts'
+import { ONLY_READ } from '../support/hints.ts'
 import { bytesAt } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
@@ -22,8 +23,8 @@ import {
   commit,
   firstWrite,
   laterAppend,
+  mountWorkload,
   publication,
-  stage,
   tailRepair,
   TURN_LENGTH,
   type Workload,
@@ -39,7 +40,7 @@ interface CrashTest<Promised> {
 async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Promised>): Promise<void> {
   const { crashStates, writeToDisk } = await import('../../src/faults/crash/states.ts')
   mkdirSync(context.root, { recursive: true })
-  const provider = await stage(context, test.workload)
+  const provider = await mountWorkload(context, test.workload)
   const journal = new Journal(context.root, test.promised)
   const act = () => test.act(provider, (more) => (journal.promised = more))
   const { outcome, steps } = await context.watch(act, ...journal.traps).finally(() => journal.close())
@@ -49,16 +50,16 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
   const cutsEveryByte = (path: string, entriesLost: boolean) =>
     context.exhaustive || (!entriesLost && generationsAmong([basename(path)]).length > 0)
   for (const { disk, moment, losses } of crashStates(journal.moments, cutsEveryByte)) {
-    const trial = context.withFreshStorage((fresh) => {
+    const attempt = context.withFreshStorage((fresh) => {
       writeToDisk(disk, fresh.root)
       return test.survives(fresh, moment.promised)
     })
-    await trial.catch((error: unknown) => {
-      if (!(error instanceof CheckFailure)) throw error
+    const failure = await failureOf(attempt)
+    if (failure) {
       const led = reportedSteps(context.root, steps.slice(0, moment.stepCount))
       const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
-      fail({ ...error.failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] })
-    })
+      fail({ ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] })
+    }
     context.tried()
   }
 }
@@ -124,7 +125,7 @@ const publishing = check('crashes/publication-is-atomic', {
       async survives(fresh, { opened, events }) {
         const source = logPath(fresh, { version: planted.version })
         const intact = existsSync(source) && bytesAt(source).equals(planted.bytes)
-        same('source is intact', intact, true, 'A publication only ever reads its source.')
+        same('source is intact', intact, true, ONLY_READ)
         // Once appends have begun, a torn tail is no sign of a partial publication.
         if (!opened || !existsSync(logPath(fresh))) await successorWhole(fresh, workload, opened)
         await resumes(fresh, workload, events)

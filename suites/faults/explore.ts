@@ -11,7 +11,7 @@ import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
-import { acquire, commit, perform, type Publication, stage, type Workload } from './workloads.ts'
+import { acquire, commit, mountWorkload, perform, type Publication, type Workload } from './workloads.ts'
 
 /** A step of the undisturbed run. */
 export interface Rehearsed extends Step {
@@ -53,7 +53,7 @@ function record(
   prepare: (provider: SessionPersistence) => Promise<() => Promise<unknown>>,
 ): Promise<Rehearsed[]> {
   return context.withFreshStorage(async (fresh) => {
-    const action = await prepare(await stage(fresh, workload))
+    const action = await prepare(await mountWorkload(fresh, workload))
     const target = logPath(fresh)
     const existed = existsSync(target)
     const { outcome, steps } = await fresh.watch(action)

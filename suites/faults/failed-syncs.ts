@@ -8,7 +8,7 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import { rejects } from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
-import { firstWrite, laterAppend, perform, publication, stage } from './workloads.ts'
+import { firstWrite, laterAppend, mountWorkload, perform, publication } from './workloads.ts'
 
 const SYNCED = { file: 'file', directory: 'directory' } as const
 
@@ -34,7 +34,7 @@ export const failedSyncs: Check[] = [
     variants: SYNCED,
     async run(context, synced) {
       const workload = await firstWrite(context)
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       await rejectsWhileSyncsFail(context, synced, () => perform(provider, workload))
     },
   }),
@@ -45,7 +45,7 @@ export const failedSyncs: Check[] = [
     needs: ['files'],
     async run(context) {
       const workload = await laterAppend(context)
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       await rejectsWhileSyncsFail(context, 'file', () => perform(provider, workload))
     },
   }),
@@ -56,7 +56,7 @@ export const failedSyncs: Check[] = [
     needs: ['files', 'history', 'posix'],
     variants: SYNCED,
     async run(context, synced) {
-      const provider = await stage(context, await publication(context))
+      const provider = await mountWorkload(context, await publication(context))
       await rejectsWhileSyncsFail(context, synced, () => provider.open(ID, 'write'))
     },
   }),

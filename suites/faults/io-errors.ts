@@ -10,6 +10,7 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/verdict.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'
 import { ALREADY_OWNED, NOT_FOUND, prefixOf, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
+import { ONLY_READ } from '../support/hints.ts'
 import { bytesAt, stillBeginsWith } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
@@ -18,7 +19,16 @@ import { listedIds, load, loadFresh, mountStored, readAll } from '../support/ses
 import { namesIn, snapshot, unchanged } from '../support/snapshot.ts'
 import { resumes, successorWhole } from './aftermath.ts'
 import { explore, rehearse, rehearseCommit, rehearsePublication, rehearseWrite, type Rehearsed } from './explore.ts'
-import { acquire, commit, firstWrite, laterAppend, perform, publication, stage, tailRepair } from './workloads.ts'
+import {
+  acquire,
+  commit,
+  firstWrite,
+  laterAppend,
+  mountWorkload,
+  perform,
+  publication,
+  tailRepair,
+} from './workloads.ts'
 
 const ERRNOS = ['EIO', 'ENOSPC', 'EROFS', 'EACCES'] as const
 const NOT_ABSENT = 'Only ENOENT means that something is absent. Let any other error reach the caller.'
@@ -46,7 +56,7 @@ const writing = check('io-errors/write-is-kept-or-refused', {
     const steps = await rehearseWrite(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       const { outcome } = await disturb(() => perform(provider, workload), fault)
 
       const refused = await rejectionOf(outcome)
@@ -66,7 +76,7 @@ const appending = check('io-errors/failed-append-rolls-back', {
     const steps = await rehearseCommit(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {
-      const { handle } = await acquire(await stage(context, workload), workload)
+      const { handle } = await acquire(await mountWorkload(context, workload), workload)
       let accepted = false
       const { outcome } = await disturb(async () => {
         await handle.append(batch)
@@ -128,13 +138,13 @@ const publishing = check('io-errors/failed-publication-leaves-no-trace', {
     const steps = await rehearsePublication(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       const source = snapshot(logPath(context, { version: workload.planted.version }))
       const { outcome } = await disturb(() => provider.open(ID, 'write'), fault)
 
       const refused = await rejectionOf(outcome)
       if (refused?.name === NOT_FOUND) reportedAbsent(showRejection(refused))
-      unchanged(source, 'A publication only ever reads its source, however it ends.')
+      unchanged(source, ONLY_READ)
       await successorWhole(context, workload, !refused)
       if (!refused) await (await outcome).close()
       else if (step.phase === 'before-naming') await retryWorks(context, provider, step)
@@ -181,7 +191,7 @@ const looking = check('io-errors/never-means-absent', {
     const steps = await rehearse(context, workload, (provider) => finds(provider, workload.stored))
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       const before = snapshot(context.root)
       const { outcome } = await disturb(() => finds(provider, workload.stored), fault)
 

@@ -14,7 +14,7 @@ import { ID } from '../support/released-logs.ts'
 import { load } from '../support/sessions.ts'
 import { onceFree } from '../support/waiting.ts'
 import { resumes } from './aftermath.ts'
-import { firstWrite, laterAppend, perform, plantWorkload, stage } from './workloads.ts'
+import { firstWrite, laterAppend, mountWorkload, perform, plantWorkload } from './workloads.ts'
 
 const LEASED: Need[] = ['files', 'on-write-open', 'cross-process']
 const USE_FLOCK = 'Hold flock(2) on session.lock for as long as the write handle is open. DSH heeds nothing else.'
@@ -30,7 +30,7 @@ const excluding = check('processes/lease-excludes-another-process', {
   variants: { created: firstWrite, opened: laterAppend },
   async run(context, build) {
     const workload = await build(context)
-    const provider = await stage(context, workload)
+    const provider = await mountWorkload(context, workload)
     const held = await perform(await context.spawn(), workload)
 
     await refuses(provider.open(ID, 'write'), ALREADY_OWNED, USE_FLOCK)
@@ -79,7 +79,7 @@ const heeded = check('processes/flock-command-is-excluded', {
   needs: [...LEASED, 'posix'],
   async run(context) {
     const workload = await laterAppend(context)
-    const handle = await perform(await stage(context, workload), workload)
+    const handle = await perform(await mountWorkload(context, workload), workload)
 
     same('flock can take session.lock', flockIsFree(lockPath(context)), false, USE_FLOCK)
 
@@ -95,7 +95,7 @@ const heeding = check('processes/flock-command-excludes', {
   rules: ['LCK-4'],
   needs: [...LEASED, 'posix'],
   async run(context) {
-    const provider = await stage(context, await laterAppend(context))
+    const provider = await mountWorkload(context, await laterAppend(context))
     requireFlock()
     plantBytes(lockPath(context), '')
     // `cat` echoes once the lock is held, and ends with its input, even if this process is killed.

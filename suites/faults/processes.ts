@@ -21,11 +21,11 @@ import {
   commit,
   firstWrite,
   laterAppend,
+  mountWorkload,
   perform,
   plantWorkload,
   type Publication,
   publication,
-  stage,
   TURN_LENGTH,
   type Workload,
 } from './workloads.ts'
@@ -109,7 +109,7 @@ function writersRace(name: string, build: (context: CheckContext) => Promise<Wor
       const holdable = ({ synchronous }: Rehearsed) => (synchronous ? [] : [true])
 
       await explore(context, steps, holdable, async ({ context, disturb }) => {
-        const provider = await stage(context, workload)
+        const provider = await mountWorkload(context, workload)
         const rival = await context.spawn()
         let theirs: SessionEvent[] = []
         const intrude = async () => void (theirs = await contend(rival, workload, 2))
@@ -132,7 +132,7 @@ const publishersRace = check('processes/publishers-race', {
     const workload = await publication(context)
     for (let round = 0; round < (context.exhaustive ? 100 : 10); round++) {
       await context.withFreshStorage(async (fresh) => {
-        const contenders = [await stage(fresh, workload), await fresh.spawn()]
+        const contenders = [await mountWorkload(fresh, workload), await fresh.spawn()]
 
         const opens = contenders.map((provider) => provider.open(ID, 'write'))
         const refusals = await Promise.all(opens.map(rejectionOf))

@@ -7,6 +7,7 @@ import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { encodeText, toLines } from '../../src/storage/encode.ts'
 import { rejectionOf, rejects, same, succeeds } from '../support/expect.ts'
+import { NEVER_REPLACE, ONLY_READ } from '../support/hints.ts'
 import { historicalLog } from '../support/history.ts'
 import { bytesAt } from '../support/log-files.ts'
 import { bytesOf, logPath, plantBytes } from '../support/planting.ts'
@@ -16,10 +17,7 @@ import { load, loadFresh, readAll } from '../support/sessions.ts'
 import { type Snapshot, snapshot, unchanged } from '../support/snapshot.ts'
 import { emptyTurns } from '../support/stories.ts'
 import { explore, rehearsePublication, rehearseWrite, requireNaming, type Rehearsed } from './explore.ts'
-import { firstWrite, perform, publication, stage } from './workloads.ts'
-
-const NO_OVERWRITE =
-  'Give a log its name with link(), which fails if the name is taken. rename() replaces what is there.'
+import { firstWrite, mountWorkload, perform, publication } from './workloads.ts'
 
 function untilNamed({ phase }: Rehearsed): [true] | [] {
   return phase === 'after-naming' ? [] : [true]
@@ -49,12 +47,12 @@ function publicationMeets(name: keyof typeof RIVALS, rule: string): Check[] {
       const workload = await publication(context)
       const { logOf, turns } = await samplesFor(context)
       const steps = await rehearsePublication(context, workload)
-      await load(await stage(context, workload), ID, 'write')
+      await load(await mountWorkload(context, workload), ID, 'write')
       const other = logOf(turns(2).map((event) => ({ ...event, time: event.time + 1 })))
       const successors = { own: bytesAt(logPath(context)), other: await bytesOf(context, other) }
 
       await explore(context, steps, untilNamed, async ({ context, step, disturb }) => {
-        const provider = await stage(context, workload)
+        const provider = await mountWorkload(context, workload)
         const source = snapshot(logPath(context, { version: workload.planted.version }))
         let rival!: Snapshot
         const arrive = () => {
@@ -68,8 +66,8 @@ function publicationMeets(name: keyof typeof RIVALS, rule: string): Check[] {
 
         // A torn log that was simply opened may have been repaired, which no rule holds back until the first append.
         const mayBeRepaired = name === 'truncated' && step.phase !== 'naming' && !(await rejectionOf(outcome))
-        if (!mayBeRepaired) unchanged(rival, NO_OVERWRITE)
-        unchanged(source, 'A publication only ever reads its source, however it ends.')
+        if (!mayBeRepaired) unchanged(rival, NEVER_REPLACE)
+        unchanged(source, ONLY_READ)
         // Any earlier, the rival's file may simply be taken for the newest generation.
         if (step.phase === 'naming' && name === 'same-bytes') {
           await succeeds(outcome, 'When the name is taken by exactly the staged bytes, the rival did the same work.')
@@ -95,7 +93,7 @@ const creating = check('rivals/first-write', {
     const steps = await rehearseWrite(context, workload).then(requireNaming)
 
     await explore(context, steps, untilNamed, async ({ context, disturb }) => {
-      const provider = await stage(context, workload)
+      const provider = await mountWorkload(context, workload)
       let rival!: Snapshot
       const arrive = () => void (rival = snapshot(plantBytes(logPath(context), bytes)))
       const { outcome } = await disturb(
@@ -103,7 +101,7 @@ const creating = check('rivals/first-write', {
         (at) => before(at, 'a rival stores the same id', arrive),
       )
 
-      unchanged(rival, NO_OVERWRITE)
+      unchanged(rival, NEVER_REPLACE)
       await rejects(outcome, 'The events were not stored, so the write must reject.')
     })
   },
@@ -130,7 +128,7 @@ const growing = check('rivals/source-grows', {
     )
 
     await explore(context, steps.slice(0, lastStaging + 1), untilNamed, async ({ context, disturb }) => {
-      const provider = await stage(context, staged)
+      const provider = await mountWorkload(context, staged)
       const grow = () => appendFileSync(logPath(context, { version: source.version }), growth)
       const { outcome } = await disturb(
         () => provider.open(ID, 'write'),

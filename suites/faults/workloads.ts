@@ -65,7 +65,7 @@ export function plantWorkload(context: CheckContext, { planted }: Workload): voi
 }
 
 /** The provider has made its first call, because DSH remembers a fault in that one until it is mounted again. */
-export async function stage(context: CheckContext, workload: Workload): Promise<Provider> {
+export async function mountWorkload(context: CheckContext, workload: Workload): Promise<Provider> {
   plantWorkload(context, workload)
   const provider = await context.mount()
   await provider.stat('another')

@@ -1,13 +1,11 @@
 // What a fresh instance reads back.
 
-import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import type { CheckContext } from '../../src/harness/context.ts'
 import { AWKWARD_DATA, AWKWARD_TEXT } from '../support/awkward.ts'
 import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, store } from '../support/sessions.ts'
+import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, roundTrips, store } from '../support/sessions.ts'
 import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Story, summary } from '../support/stories.ts'
 
 const VERBATIM_HINT =
@@ -214,8 +212,3 @@ export const durability: Check[] = [
   }),
 ]
 
-async function roundTrips(context: CheckContext, events: SessionEvent[], hint: string): Promise<void> {
-  const { header } = await samplesFor(context)
-  await succeeds(store(await context.mount(), header(), structuredClone(events)), hint)
-  same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
-}

@@ -2,6 +2,7 @@
 
 import { check, type Check } from '../../src/harness/check.ts'
 import { prefixOf, refuses, rejectionOf, same, succeeds } from '../support/expect.ts'
+import { FLUSH_ALL } from '../support/hints.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { loadFresh, store } from '../support/sessions.ts'
@@ -68,8 +69,7 @@ export const failedWrites: Check[] = [
 
       const rejection = await failedWrite(context, provider, [], () => provider.flush())
 
-      const hint = 'Flush every handle whatever happens to the others, then throw new AggregateError(failures).'
-      await refuses(Promise.reject(rejection), 'AggregateError', hint)
+      await refuses(Promise.reject(rejection), 'AggregateError', FLUSH_ALL)
     },
   }),
 ]

@@ -5,10 +5,9 @@ import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { fail, type Failure } from '../../src/harness/verdict.ts'
 import { show } from '../support/difference.ts'
-import { failureOf, same, succeeds } from '../support/expect.ts'
-import { ID } from '../support/released-logs.ts'
+import { failureOf } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'
-import { loadFresh, store } from '../support/sessions.ts'
+import { roundTrips } from '../support/sessions.ts'
 import { foreignEvent } from '../support/stories.ts'
 import { payloads, scripts } from './commands.ts'
 import { Machine } from './machine.ts'
@@ -51,16 +50,12 @@ export const model: Check[] = [
     title: 'random JSON values come back unchanged',
     rules: ['HND-13'],
     async run(context) {
-      const { header, turnAfter } = await samplesFor(context)
+      const { turnAfter } = await samplesFor(context)
       const fc = await import('fast-check')
-      const roundTrip = async (fresh: CheckContext, values: unknown[]): Promise<void> => {
-        const events = turnAfter([], ...values.map((value) => foreignEvent(value)))
-        const hint = 'Store the text that JSON.stringify gives, and read it with JSON.parse.'
-        await succeeds(store(await fresh.mount(), header(), structuredClone(events)), hint)
-        same('events', (await succeeds(loadFresh(fresh, ID), hint)).events, events, hint)
-      }
+      const hint = 'Store the text that JSON.stringify gives, and read it with JSON.parse.'
       await holdsForAll(context, 'model/random-values', fc.array(payloads(fc)), async (fresh, values) => {
-        const failure = await failureOf(roundTrip(fresh, values))
+        const events = turnAfter([], ...values.map((value) => foreignEvent(value)))
+        const failure = await failureOf(roundTrips(fresh, events, hint))
         return failure && { ...failure, after: `storing and reading events with the data ${show(values)}` }
       })
     },

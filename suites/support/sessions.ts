@@ -4,7 +4,7 @@ import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/mod
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
-import { refuses, rejectionOf } from './expect.ts'
+import { refuses, rejectionOf, same, succeeds } from './expect.ts'
 import { ID } from './released-logs.ts'
 import { samplesFor } from './samples.ts'
 
@@ -79,4 +79,11 @@ export async function refusesAgain(context: CheckContext, provider: SessionPersi
   const hint = 'Release the claim, and any lease, on every path by which open rejects.'
   await refuses(provider.open(ID, 'write'), String(first.name), hint)
   await refuses((await context.mount()).open(ID, 'write'), String(first.name), hint)
+}
+
+/** Stores the events as the sample session, and has a fresh instance read them back. */
+export async function roundTrips(context: CheckContext, events: SessionEvent[], hint: string): Promise<void> {
+  const { header } = await samplesFor(context)
+  await succeeds(store(await context.mount(), header(), structuredClone(events)), hint)
+  same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
 }

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
 import { repository } from '../support/cli.ts'
-import { project, QUICK } from '../unit/harness/project.ts'
+import { adapterProject, QUICK } from '../support/adapter-project.ts'
 
 const RUNNERS = {
   vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=tap-flat', '--reporter=default'],
@@ -17,9 +17,9 @@ const baseline = (...entries: object[]) => ({
 })
 
 describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
-  function runTests(call: string, options: Parameters<typeof project>[0] = {}) {
+  function runTests(call: string, options: Parameters<typeof adapterProject>[0] = {}) {
     const test = `import { testFixtures, testProvider } from 'dsh-session-conformance/${binding}'\n${call}`
-    const { cwd } = project({ ...options, files: { ...options.files, 'one.test.mjs': test } })
+    const { cwd } = adapterProject({ ...options, files: { ...options.files, 'one.test.mjs': test } })
     symlinkSync(join(repository, 'node_modules/vitest'), join(cwd, 'node_modules/vitest'), 'junction')
     return new Promise<{ status: number | null; output: string }>((resolve) => {
       const child = execFile(process.execPath, args, { cwd }, (_error, stdout, stderr) =>

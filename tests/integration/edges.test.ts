@@ -6,11 +6,12 @@ import { expect, test } from 'vitest'
 import { cli, cliReport, repository } from '../support/cli.ts'
 import { pageText } from '../support/docs.ts'
 import { required } from '../support/environment.ts'
+import { edit } from '../support/project.ts'
+import { idsWith } from '../support/reports.ts'
 import { scratch } from '../support/scratch.ts'
 
 const upstream = join(repository, 'tests/upstream/formats')
 const published = (name) => `@deepseek-ai/dsh-session-format-${name}`
-const idsWith = ({ results }, wanted) => results.filter(({ status }) => status === wanted).map(({ id }) => id)
 
 async function judged(args: string[], cwd) {
   const { status, report } = await cliReport(args, { cwd })
@@ -71,9 +72,7 @@ function applyDiff(folder, diff: string) {
   for (const hunk of diff.split(/^--- /m).slice(1)) {
     const [file, ...lines] = hunk.trimEnd().split('\n')
     const side = (sign) => lines.flatMap((line) => (line.startsWith(sign) ? line.slice(1) : [])).join('\n')
-    const source = readFileSync(join(folder, file!), 'utf8')
-    expect(source).toContain(side('-'))
-    writeFileSync(join(folder, file!), source.replace(side('-'), side('+')))
+    edit(join(folder, file!), side('-'), side('+'))
   }
 }
 

@@ -1,11 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import { describe, expect, it, vi } from 'vitest'
 import { runSuites } from '../../src/harness/run.ts'
 import { binary } from '../support/cli.ts'
+import { isRunning } from '../support/processes.ts'
 import { scratch } from '../support/scratch.ts'
-import { project, QUICK } from '../unit/harness/project.ts'
+import { adapterProject, QUICK } from '../support/adapter-project.ts'
 
 const NEVER = 'await new Promise(() => {})'
 
@@ -28,7 +29,7 @@ describe('a provider fails one check, and the run goes on, when it', () => {
     ['exits with status 0', 'process.exit(0)', { code: 'process-ended' }],
     ['is killed', `process.kill(process.pid, 'SIGKILL')`, { code: 'process-ended' }],
   ])('%s', async (_name, code, finding) => {
-    const { cwd } = project({ onCreate: firstTime(code) })
+    const { cwd } = adapterProject({ onCreate: firstTime(code) })
     const findings = await runFour(cwd, finding.code === 'timeout' ? 3000 : undefined)
     expect(findings).toMatchObject([finding, { message: expect.stringContaining('last words') }])
   })
@@ -39,7 +40,7 @@ it.each([
   ["Promise.reject(new Error('late'))", 'uncaught-error'],
   ['process.exit(3)', 'process-ended'],
 ])('blames %s on the check that set the timer, not on the one that is running', async (late, code) => {
-  const { cwd } = project({
+  const { cwd } = adapterProject({
     onCreate: firstTime(
       `globalThis.timer = setInterval(() => { if (globalThis.due) { clearInterval(timer); ${late} } })`,
     ),
@@ -53,7 +54,7 @@ it.each([
 
 it('waits less for a method that keeps hanging', async () => {
   const only = ['io-errors/failed-sync-is-not-acknowledged/*/zstd', 'rivals/first-write/zstd', 'aborts/write/zstd']
-  const { cwd } = project({ onCreate: NEVER })
+  const { cwd } = adapterProject({ onCreate: NEVER })
   const { results } = await runSuites({ cwd, adapter: 'adapter.mjs', only, jobs: 1, timeoutMs: 3000 })
   expect(results.map(({ findings }) => /[\d.]+ s/.exec(findings[0]!.message)?.[0])).toEqual([
     '3 s',
@@ -85,22 +86,11 @@ it('Ctrl-C leaves no process and no scratch directory', async () => {
 
 /** Resolves once `onCreate` has logged its process ids. */
 async function startRun(onCreate: string) {
-  const { cwd, logged } = project({ onCreate })
+  const { cwd, logged } = adapterProject({ onCreate })
   const temporary = scratch()
   const args = [binary, 'run', 'adapter.mjs', '--only', `${QUICK}/zstd`]
   const child = spawn(process.execPath, args, { cwd, env: { ...process.env, TMPDIR: temporary } })
   await vi.waitUntil(() => logged()[0], { timeout: 60_000 })
   const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith('dsh-'))
   return { child, pids: logged()[0]!.split(' '), leftovers }
-}
-
-function isRunning(pid: string) {
-  try {
-    process.kill(Number(pid), 0)
-    // In a container with no init, an orphan that has died is never reaped.
-    return !existsSync('/proc') || !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ')
-  } catch {
-    // ESRCH or ENOENT: it is gone.
-    return false
-  }
 }

@@ -3,12 +3,11 @@
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { eventsOf } from '../../../src/persistence/api.ts'
 import type { FileSystem } from '../../../src/provider/platform/platform.ts'
 import { errnoOf } from '../../../src/storage/errors.ts'
 import { decodeSessionId } from '../../../src/storage/layout.ts'
 import * as names from '../../../suites/support/expect.ts'
-import { aroundOpen, named, snapshotting, throwing } from '../parts/calls.ts'
+import { aroundOpen, named, readsBareArray, snapshotting, throwing } from '../parts/calls.ts'
 import { generationsIn, generationsOf, isStage, versionOf, withoutLock } from '../parts/disk.ts'
 import type { Change, Mutation, Site } from '../reference.ts'
 import { overlay } from '../wrap.ts'
@@ -132,11 +131,7 @@ const common: Mutation[] = [wording, rootVerdictIsKept, acceptsRivalWithTail, un
 export const likeDsh: Mutation[] = [...common, badEntriesSpread, historicalRevisionCoversRoot, publicationIgnoresSignal]
 
 /** From before the lock file, when `read` gave a bare array. */
-export const likeEarlyDsh: Mutation[] = [
-  ...common,
-  { handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }) },
-  withoutLock,
-]
+export const likeEarlyDsh: Mutation[] = [...common, readsBareArray, withoutLock]
 
 function isHistorical(site: Site, id: string): boolean {
   return (generationsOf(site, id)[0]?.version ?? site.version) < site.version

@@ -162,3 +162,8 @@ export const frozenReaders: Change = aroundOpen(async ({ access, open }) => {
   const view = await handle.read()
   return access === 'read' ? overlay(handle, { read: async () => view }) : handle
 })
+
+/** As early releases did. */
+export const readsBareArray: Change = { handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }) }
+
+export const dropsErrorMembers: Change = throwing(({ name, message }) => named(name, message))

@@ -30,7 +30,7 @@ export function generationsIn(directory: string): Generation[] {
   return generationsAmong(names).map(({ name, version }) => ({ path: join(directory, name), version }))
 }
 
-function isDirectory(path: string): boolean {
+export function isDirectory(path: string): boolean {
   return existsSync(path) && statSync(path).isDirectory()
 }
 
@@ -198,4 +198,17 @@ export function parseLines(text: string): JsonObject[] {
 
 export function writingRows(alter: (row: JsonObject) => JsonObject): Change {
   return { catalog: (real) => ({ encodeCurrentEvent: (event) => alter(real.encodeCurrentEvent(event)) }) }
+}
+
+export function writingHeader(alter: (header: JsonObject) => JsonObject): Change {
+  return { catalog: (real) => ({ encodeCurrentHeader: (...args) => alter(real.encodeCurrentHeader(...args)) }) }
+}
+
+export const withoutTruncation: Change = { file: () => ({ truncate: async () => {} }) }
+
+export const takesErrorsForAbsence: Change = {
+  fs: (real) => ({
+    readdir: ((...args: Parameters<typeof real.readdir>) =>
+      real.readdir(...args).catch(() => [])) as typeof real.readdir,
+  }),
 }

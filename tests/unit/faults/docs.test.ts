@@ -4,7 +4,7 @@ import { expect, it } from 'vitest'
 import { cli, cliReport, repository } from '../../support/cli.ts'
 import { examples } from '../../support/docs.ts'
 import { scratch } from '../../support/scratch.ts'
-import { project } from '../harness/project.ts'
+import { adapterProject } from '../../support/adapter-project.ts'
 
 const example = (language: string) => examples('faults.md', language)[0]!.trimEnd()
 
@@ -20,7 +20,7 @@ it('the failure on the page is what a provider without rollback gets', async () 
 })
 
 it('the outOfReach entry on the page skips the crash checks', async () => {
-  const { cwd } = project({ members: example('ts') })
+  const { cwd } = adapterProject({ members: example('ts') })
   const { report } = await cliReport(['run', 'adapter.mjs', '--only', 'crashes'], { cwd })
   expect(new Set(report.results.map(({ details }: any) => details.why))).toEqual(new Set(['not-observable']))
 })

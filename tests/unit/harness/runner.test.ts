@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest'
 import { type RunOptions, runSuites } from '../../../src/harness/run.ts'
 import { cliReport } from '../../support/cli.ts'
-import { project, QUICK } from './project.ts'
+import { adapterProject, QUICK } from '../../support/adapter-project.ts'
 
 function run(cwd: string, options: RunOptions = {}) {
   return runSuites({ cwd, adapter: 'adapter.mjs', only: [QUICK], jobs: 1, ...options })
 }
 
 it('names the call that threw', async () => {
-  const { cwd } = project({ onCreate: `throw new RangeError('no room')` })
+  const { cwd } = adapterProject({ onCreate: `throw new RangeError('no room')` })
   const { results } = await run(cwd, { only: ['aborts/write/zstd'] })
   expect(results[0]!.findings[0]).toMatchObject({
     code: 'unexpected-error',
@@ -18,13 +18,13 @@ it('names the call that threw', async () => {
 })
 
 it('keeps what a provider prints out of --json', async () => {
-  const { cwd } = project({ onCreate: `console.log('noise'); (await import('node:fs')).writeSync(1, 'more')` })
+  const { cwd } = adapterProject({ onCreate: `console.log('noise'); (await import('node:fs')).writeSync(1, 'more')` })
   const { status, report } = await cliReport(['run', 'adapter.mjs', '--only', QUICK], { cwd })
   expect([status, report.summary.passed]).toEqual([0, 2])
 })
 
 it('sets up once, destroys every storage even after a crash, and tears down last', async () => {
-  const { cwd, logged } = project({
+  const { cwd, logged } = adapterProject({
     onCreate: `process.kill(process.pid, 'SIGKILL')`,
     members: `
       setup() { log('setup'); return { port: 7 } },
@@ -41,7 +41,9 @@ it('sets up once, destroys every storage even after a crash, and tears down last
 })
 
 it('a teardown that fails is a failure of its own, and the verdicts stand', async () => {
-  const { results } = await run(project({ members: `teardown() { throw new Error('container is stuck') },` }).cwd)
+  const { results } = await run(
+    adapterProject({ members: `teardown() { throw new Error('container is stuck') },` }).cwd,
+  )
   expect(results).toMatchObject([
     { status: 'passed' },
     { status: 'passed' },
@@ -66,11 +68,11 @@ describe('the run cannot start when the adapter', () => {
     ['exits as it loads', `name: process.exit(1),`, /does not load: .*ended its process/],
   ])('%s', async (_name, members, message) => {
     const refusal = { name: 'CannotRunError', message: expect.stringMatching(message) }
-    await expect(run(project({ members }).cwd)).rejects.toMatchObject(refusal)
+    await expect(run(adapterProject({ members }).cwd)).rejects.toMatchObject(refusal)
   })
 
   it('is missing, exports nothing, or is given as an object', async () => {
-    const { cwd } = project({ files: { 'empty.mjs': 'export const adapter = {}' } })
+    const { cwd } = adapterProject({ files: { 'empty.mjs': 'export const adapter = {}' } })
     await expect(run(cwd, { adapter: 'nowhere.ts' })).rejects.toThrow(/Cannot find the adapter nowhere\.ts/)
     await expect(run(cwd, { adapter: 'empty.mjs' })).rejects.toThrow(/exports no adapter/)
     await expect(run(cwd, { adapter: { mount() {} } as never })).rejects.toThrow(/path of the module/)
@@ -78,7 +80,9 @@ describe('the run cannot start when the adapter', () => {
 })
 
 it('a skip from within the adapter beats a check that takes any rejection, and is marked as its choice', async () => {
-  const { cwd } = project({ onCreate: `(await import('dsh-session-conformance')).skip('not-applicable', 'no create')` })
+  const { cwd } = adapterProject({
+    onCreate: `(await import('dsh-session-conformance')).skip('not-applicable', 'no create')`,
+  })
   const { results } = await run(cwd, { only: [`${QUICK}/zstd`] })
   expect(results).toMatchObject([{ status: 'skipped', details: { why: 'not-applicable', declared: true } }])
 })
@@ -89,6 +93,6 @@ it('an adapter that wraps the reference provider is asked for a live hook of its
     const methods = ['create', 'open', 'stat', 'list', 'flush'].map((name) => [name, persistence[name].bind(persistence)])
     return { persistence: Object.fromEntries(methods), dispose }
   },`
-  const { results } = await run(project({ members }).cwd, { only: ['live/later-writer-takes-over/raw'] })
+  const { results } = await run(adapterProject({ members }).cwd, { only: ['live/later-writer-takes-over/raw'] })
   expect(results).toMatchObject([{ status: 'skipped', details: { why: 'needs-hook' } }])
 })

@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { stdioAdapter } from '../../../adapters/stdio.ts'
 import { repository } from '../../support/cli.ts'
+import { isRunning } from '../../support/processes.ts'
 import { scratch } from '../../support/scratch.ts'
 
 const port = (name: string, way = '') =>
@@ -16,15 +17,6 @@ async function echo() {
   const { persistence, connection } = await (await stdioAdapter({ command: port('echo.mjs') })).mount(storage)
   onTestFinished(() => connection.kill())
   return persistence
-}
-
-/** An orphan that nobody has reaped yet is dead too. */
-function isRunning(pid: number) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
-  } catch {
-    return false
-  }
 }
 
 describe('a served adapter', () => {

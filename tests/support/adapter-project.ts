@@ -1,7 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { repository } from '../../support/cli.ts'
-import { scratch } from '../../support/scratch.ts'
+import { project } from './project.ts'
 
 /** One quick check, which runs as `/raw` and then as `/zstd`. */
 export const QUICK = 'io-errors/failed-sync-is-not-acknowledged/file'
@@ -10,8 +9,8 @@ export const QUICK = 'io-errors/failed-sync-is-not-acknowledged/file'
  * A project with this package installed, whose `adapter.mjs` is the reference with `members` added.
  * `onCreate` runs in each `create` on Zstandard storage. Both may call `log(line)` and use `base`.
  */
-export function project({ members = '', onCreate = '', files = {} as Record<string, string> } = {}) {
-  const cwd = scratch({
+export function adapterProject({ members = '', onCreate = '', files = {} as Record<string, string> } = {}) {
+  const cwd = project([], {
     'adapter.mjs': `
       import { appendFileSync, existsSync } from 'node:fs'
       import { referenceAdapter } from 'dsh-session-conformance/adapters'
@@ -33,8 +32,6 @@ export function project({ members = '', onCreate = '', files = {} as Record<stri
       }`,
     ...files,
   })
-  mkdirSync(join(cwd, 'node_modules'))
-  symlinkSync(repository, join(cwd, 'node_modules/dsh-session-conformance'), 'junction')
   const log = join(cwd, 'log')
   return { cwd, logged: () => (existsSync(log) ? readFileSync(log, 'utf8').trimEnd().split('\n') : []) }
 }
