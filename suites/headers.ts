@@ -3,6 +3,7 @@
 import type { JsonObject } from '../src/format/model.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
+import { NEWEST_VERSION } from '../src/releases/targets.ts'
 import { rejects, same, sameLog, succeeds } from './support/expect.ts'
 import { oldLog, packedVersions } from './support/history.ts'
 import { rowsAt } from './support/log-files.ts'
@@ -10,7 +11,7 @@ import { bytesOf, logPath, plantBytes, plantFile } from './support/planting.ts'
 import { ID, type Members, withMembers } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, load, loadFresh, store } from './support/sessions.ts'
-import { emptyTurns, fork, NEWEST_RELEASED } from './support/stories.ts'
+import { emptyTurns, fork } from './support/stories.ts'
 
 const EVERY_KEY = 'type version id createdAt cwd parentSession isSeeded origin delegationDepth agentPreset'
 
@@ -44,7 +45,7 @@ export const headers: Check[] = [
       const [written = {}] = await rowsAt(logPath(context, { cwd: header(members).cwd }), hint)
 
       const isForksOwn = (key: string): boolean =>
-        context.formatVersion > NEWEST_RELEASED && !EVERY_KEY.split(' ').includes(key)
+        context.formatVersion > NEWEST_VERSION && !EVERY_KEY.split(' ').includes(key)
       same(
         'header keys',
         Object.keys(written)
@@ -110,7 +111,7 @@ export const headers: Check[] = [
     needs: ['files', 'history'],
     variants: { 'old-header': true, 'old-name': false },
     async run(context, isHeaderOld) {
-      const older = Math.min(context.formatVersion - 1, NEWEST_RELEASED)
+      const older = Math.min(context.formatVersion - 1, NEWEST_VERSION)
       const log = isHeaderOld ? oldLog(older, emptyTurns(1)) : (await samplesFor(context)).currentLog()
       await plantFile(context, { ...log, version: isHeaderOld ? context.formatVersion : older })
 

@@ -9,6 +9,7 @@ import type { PublicationPolicy } from '../../src/persistence/api.ts'
 import type { FileSystem } from '../../src/provider/platform/platform.ts'
 import { JsonlProvider } from '../../src/provider/provider.ts'
 import { referenceCatalog } from '../../src/releases/reference.ts'
+import type { TargetVersion } from '../../src/releases/targets.ts'
 import { plantLog } from '../../src/storage/encode.ts'
 import { RULE_LEVELS } from '../../suites/rules.ts'
 import type { Mutant } from './mutant.ts'
@@ -38,7 +39,7 @@ export interface Change extends Wrapping<Site> {
 export type Mutation = Change | ((site: Site) => Change)
 
 export interface Options {
-  formatVersion?: 1 | 2 | 3 | 4
+  formatVersion?: TargetVersion
   publishes?: PublicationPolicy
   /** What the adapter reveals of the storage. */
   reveals?: 'files' | 'plant' | 'nothing'

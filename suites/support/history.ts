@@ -5,6 +5,7 @@ import type { StepPattern } from '../../src/faults/step.ts'
 import type { ChildFact, SessionEvent } from '../../src/format/model.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { Adapter, StoredLog } from '../../src/persistence/adapter.ts'
+import { NEWEST_VERSION } from '../../src/releases/targets.ts'
 import { skip } from '../../src/report/skip.ts'
 import { generationsAmong, LOCK_FILE } from '../../src/storage/layout.ts'
 import { rejectionOf, UNSUPPORTED } from './expect.ts'
@@ -12,7 +13,7 @@ import { logPath, plant, plantFile } from './planting.ts'
 import { CWD, ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
 import type { SampleLog } from './samples.ts'
 import { loadFresh } from './sessions.ts'
-import { conversation, emptyTurns, foreignEvent, NEWEST_RELEASED, type Story, turn } from './stories.ts'
+import { conversation, emptyTurns, foreignEvent, type Story, turn } from './stories.ts'
 
 interface HistoricalOptions {
   /** Defaults to the newest that the provider migrates. */
@@ -25,7 +26,7 @@ interface HistoricalOptions {
 
 /** Every released format below the provider's, oldest first. */
 export function olderVersions({ formatVersion }: CheckContext): number[] {
-  return Array.from({ length: Math.min(formatVersion, NEWEST_RELEASED + 1) }, (_, version) => version)
+  return Array.from({ length: Math.min(formatVersion, NEWEST_VERSION + 1) }, (_, version) => version)
 }
 
 /** No catalog sees it, so the story may be one that migration refuses. */

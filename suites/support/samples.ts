@@ -6,9 +6,10 @@ import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/mod
 import { encodeWith } from '../../src/format/whole-log.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StoredLog } from '../../src/persistence/adapter.ts'
+import { NEWEST_VERSION } from '../../src/releases/targets.ts'
 import { skip } from '../../src/report/skip.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
-import { type Draft, emptyTurns, NEWEST_RELEASED, numbered, step, type Story, turn, userMessage } from './stories.ts'
+import { type Draft, emptyTurns, numbered, step, type Story, turn, userMessage } from './stories.ts'
 
 /** A log to plant, with what opening it must give. */
 export interface SampleLog extends StoredLog {
@@ -36,7 +37,7 @@ export interface Samples {
 
 export async function samplesFor(context: CheckContext): Promise<Samples> {
   const { formatVersion } = context
-  const format = formatVersion > NEWEST_RELEASED ? forkFormat(await context.catalog()) : releasedFormat(formatVersion)
+  const format = formatVersion > NEWEST_VERSION ? forkFormat(await context.catalog()) : releasedFormat(formatVersion)
   const header: Samples['header'] = (members = {}) => withMembers(format.tell(emptyTurns(0), {}).header, members)
   const turns: Samples['turns'] = (count) => format.tell(emptyTurns(count), {}).events
   /** The last turn of a log whose earlier turns are empty, moved to follow `events`. */
@@ -91,7 +92,7 @@ function releasedFormat(version: number): Format {
 function forkFormat(module: CatalogModule): Format {
   const catalog = catalogFor(module, [])
   return {
-    tell: (story, members) => migrate(module, releasedLog(releasedArtifact(NEWEST_RELEASED, story, members))),
+    tell: (story, members) => migrate(module, releasedLog(releasedArtifact(NEWEST_VERSION, story, members))),
     store: (artifact) => ({
       id: artifact.header.id,
       version: artifact.header.version,

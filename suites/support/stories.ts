@@ -2,9 +2,6 @@
 
 import type { JsonObject, SessionEvent } from '../../src/format/model.ts'
 
-/** Stories exist up to this format. A later one gets them through its catalog. */
-export const NEWEST_RELEASED = 4
-
 /** An event that has no place in a log yet. */
 export type Draft = Omit<SessionEvent, 'seq' | 'time'>
 

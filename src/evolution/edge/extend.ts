@@ -9,7 +9,7 @@ import type { CatalogParts, Encoder, Migration, Restorer } from '../../format/pa
 import { createRestorer } from '../../format/restorer.ts'
 import { referenceCatalog } from '../../releases/reference.ts'
 import { toRow } from '../../releases/seq-lists.ts'
-import { nearestTarget } from '../../releases/targets.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../releases/targets.ts'
 import { type Edge, targetVocabulary } from './edge.ts'
 
 export interface ExtendedCatalog extends CatalogModule {
@@ -62,7 +62,7 @@ function stack(below: CatalogParts, edge: Edge, migration: Migration): Required<
 
 /** The vocabulary of our nearest format. At v4 it is the widest that is known. */
 export function releasedVocabulary(version: number): ReadonlySet<string> {
-  const target = version >= 4 ? 'latest' : nearestTarget(version)
+  const target = version >= NEWEST_VERSION ? 'latest' : nearestTarget(version)
   return referenceCatalog(target).sessionFormatCatalog.parts.eventTypes as ReadonlySet<string>
 }
 

@@ -4,6 +4,7 @@ import type { Codec, Encoder, Migration } from '../../format/parts.ts'
 import { createRestorer } from '../../format/restorer.ts'
 import type { CreateLogValidator } from '../../format/validator.ts'
 import { referenceCatalog } from '../../releases/reference.ts'
+import type { TargetVersion } from '../../releases/targets.ts'
 import { v1LogValidator } from '../../releases/v1/validator.ts'
 import { v2LogValidator } from '../../releases/v2/validator.ts'
 import { v3LogValidator } from '../../releases/v3/validator.ts'
@@ -16,7 +17,7 @@ export interface ReferenceEdge extends Required<Edge> {
   eventTypes: ReadonlySet<string>
 }
 
-const VALIDATORS: Record<1 | 2 | 3 | 4, (knownTypes: ReadonlySet<string>) => CreateLogValidator> = {
+const VALIDATORS: Record<TargetVersion, (knownTypes: ReadonlySet<string>) => CreateLogValidator> = {
   1: v1LogValidator,
   2: v2LogValidator,
   3: v3LogValidator,
@@ -24,7 +25,7 @@ const VALIDATORS: Record<1 | 2 | 3 | 4, (knownTypes: ReadonlySet<string>) => Cre
 }
 
 /** The edge that leads to the format `toVersion`. */
-export function referenceEdge(toVersion: 1 | 2 | 3 | 4): ReferenceEdge {
+export function referenceEdge(toVersion: TargetVersion): ReferenceEdge {
   const { sessionFormatCatalog, createSessionFormatCatalogWithChildren } = referenceCatalog(toVersion)
   const { codecs, migrations, eventTypes } = sessionFormatCatalog.parts
   const migration = migrations.at(-1) as Migration

@@ -9,6 +9,7 @@ import { asCatalogModule } from '../../format/any-catalog.ts'
 import type { CatalogModule } from '../../format/catalog-api.ts'
 import type { Adapter, Compression } from '../../persistence/adapter.ts'
 import type { SessionHandle } from '../../persistence/api.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../releases/targets.ts'
 import type { Details, Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import type { CheckContext, Provider } from '../context.ts'
@@ -183,8 +184,8 @@ export class Execution {
 
 async function catalogOf({ catalog, formatVersion }: Adapter): Promise<CatalogModule> {
   if (catalog) return asCatalogModule(catalog)
-  const target = ([1, 2, 3, 4] as const).find((known) => known === Math.max(formatVersion, 1))
-  if (target) return (await import('../../releases/reference.ts')).referenceCatalog(target)
+  if (formatVersion <= NEWEST_VERSION)
+    return (await import('../../releases/reference.ts')).referenceCatalog(nearestTarget(formatVersion))
   return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, [
     'catalog',
   ])

@@ -12,11 +12,11 @@ import { loadFixture } from '../../../gate/fixtures/read.ts'
 import { sessions } from '../../../generators/index.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../../releases/targets.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { attempt } from './attempt.ts'
 import { type NamedLog, versionOf } from './logs.ts'
 
-const LAST_RELEASED = 4
 const SESSIONS_PER_FORMAT = 30
 
 const CORPUS = packagePath('corpus')
@@ -30,7 +30,7 @@ export function isSound({ from, to, below }: EdgeSubject, log: Log): boolean {
     ({ type, data }) => type === DELIVERY && membersOf(data).sessionFormatVersion === to,
   )
   if (claimsTarget || !(versionOf(log) <= from)) return false
-  const released = from < LAST_RELEASED && catalogFor(referenceCatalog(Math.max(to, 2) as 2 | 3 | 4), [])
+  const released = from < NEWEST_VERSION && catalogFor(referenceCatalog(nearestTarget(Math.max(to, 2))), [])
   const validation = versionOf(log) === from ? 'current' : 'transformed'
   return !attempt(() => {
     if (below) restoreWith(below, log, validation)
@@ -46,13 +46,13 @@ export function atSource({ from, below }: EdgeSubject, log: Log): Log {
 export async function ourHistory(subject: EdgeSubject, seed: number): Promise<NamedLog[]> {
   const fixtures = discoverFixtures([CORPUS], { dir: dirname(CORPUS) })
   const logs = await Promise.all(fixtures.map(async ({ id, path }) => ({ ...(await loadFixture(path)), name: id })))
-  for (let version = 0; version <= Math.min(subject.from, LAST_RELEASED); version++) {
+  for (let version = 0; version <= Math.min(subject.from, NEWEST_VERSION); version++) {
     const generated = fc.sample(sessions(version), { seed: seed + version, numRuns: SESSIONS_PER_FORMAT })
     logs.push(...generated.map(({ header, rows }) => ({ header, rows, name: `a generated v${version} session` })))
   }
   const sound = logs.filter((log) => isSound(subject, log))
   // No generator writes a fork's format, so its native logs are made by migrating.
-  const latest = subject.from > LAST_RELEASED ? sound.filter((log) => versionOf(log) === LAST_RELEASED) : []
+  const latest = subject.from > NEWEST_VERSION ? sound.filter((log) => versionOf(log) === NEWEST_VERSION) : []
   return [...sound, ...latest.map((log) => ({ ...atSource(subject, log), name: `${log.name}, as v${subject.from}` }))]
 }
 

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../../format/model.ts'
 import type { Log } from '../../../format/whole-log.ts'
 import { type Story, writeStory } from '../../../generators/index.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
+import { NEWEST_VERSION } from '../../../releases/targets.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { attempt } from './attempt.ts'
@@ -31,7 +32,10 @@ const ONE_TURN: Story['scenes'] = [
 ]
 
 function written(subject: EdgeSubject, name: string, story: Partial<Story>): NamedLog {
-  const log = writeStory({ id: 'probe', createdAt: CREATED_AT, scenes: [], ...story }, Math.min(subject.from, 4))
+  const log = writeStory(
+    { id: 'probe', createdAt: CREATED_AT, scenes: [], ...story },
+    Math.min(subject.from, NEWEST_VERSION),
+  )
   const { value, error } = attempt(() => atSource(subject, log))
   if (error) throw new CannotRunError(`The chain below the edge cannot migrate ${name}: ${error.message}`)
   return { ...value, name }

@@ -11,7 +11,7 @@ import { createRestorer } from '../../../format/restorer.ts'
 import { encodeWith, type Log, restoreWith } from '../../../format/whole-log.ts'
 import { DELIVERY } from '../../../releases/delivery.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
-import { nearestTarget } from '../../../releases/targets.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../../releases/targets.ts'
 import { attempt } from '../cases/attempt.ts'
 import { refusedFixtures } from '../cases/history.ts'
 import { versionOf } from '../cases/logs.ts'
@@ -56,7 +56,7 @@ export async function sourceRefusalLaws(subject: EdgeSubject): Promise<Law[]> {
  * DSH's Session, which goes on checking whatever the edge does.
  */
 function faultyAtSource({ from, below }: EdgeSubject, log: Log): Log | undefined {
-  const version = Math.min(from, 4)
+  const version = Math.min(from, NEWEST_VERSION)
   const reference = catalogFor(referenceCatalog(nearestTarget(version)), [])
   const { error } = attempt(() => restoreWith(reference, log, 'current'))
   if (versionOf(log) > version || refusalOf(error)?.stage !== `v${version}`) return undefined

@@ -7,6 +7,7 @@ import type { CatalogParts } from '../../../format/parts.ts'
 import { type CatalogOptions, openCatalog } from '../../../loading/catalogs.ts'
 import { findInstalledPackage, type Package } from '../../../loading/packages.ts'
 import { referenceCatalog } from '../../../releases/reference.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../../releases/targets.ts'
 import { CannotRunError } from '../../../report/job.ts'
 import { extendCatalog } from '../extend.ts'
 import { type LoadedEdge, loadEdge, type Settings } from './load.ts'
@@ -43,7 +44,7 @@ export async function chainBelow(
   const isOurs = choice?.kind === 'reference'
   const isAskedFor = options.target !== undefined || options.catalog !== undefined
   if (catalog.currentVersion === version && (isAskedFor || !isOurs)) return { catalog, name: subject.name }
-  if (isOurs && isAskedFor && version <= 4) return ours(version)
+  if (isOurs && isAskedFor && version <= NEWEST_VERSION) return ours(version)
   return stacked(version, location, around)
 }
 
@@ -61,7 +62,8 @@ async function stacked(version: number, above: Location | undefined, around: Sur
 }
 
 function ours(version: number): Chain {
-  if (version <= 4) return { catalog: catalogFor(referenceCatalog(version as 1 | 2 | 3 | 4), []), name: 'reference' }
+  if (version <= NEWEST_VERSION)
+    return { catalog: catalogFor(referenceCatalog(nearestTarget(version)), []), name: 'reference' }
   throw new CannotRunError(
     `No edge to v${version} was found to stack this one on. List it in the config's edges, or name a v${version} catalog with --catalog.`,
   )

@@ -5,9 +5,10 @@ import { basename, dirname, join, resolve, sep } from 'node:path'
 import { membersOf } from '../../../format/json.ts'
 import { resolveModule, sourceEntry } from '../../../loading/modules.ts'
 import { findInstalledPackage, type Package, readPackage, workspacePackages } from '../../../loading/packages.ts'
+import type { TargetVersion } from '../../../releases/targets.ts'
 
 export type Location =
-  | { kind: 'reference'; toVersion: 1 | 2 | 3 | 4 }
+  | { kind: 'reference'; toVersion: TargetVersion }
   | { kind: 'module'; file: string }
   | { kind: 'package'; file: string; home: Package }
 
@@ -15,7 +16,7 @@ const REFERENCE_EDGES = ['v0-to-v1', 'v1-to-v2', 'v2-to-v3', 'v3-to-v4'].map((na
 
 export async function locateEdge(name: string, cwd: string): Promise<Location> {
   const index = REFERENCE_EDGES.indexOf(name)
-  if (index >= 0) return { kind: 'reference', toVersion: (index + 1) as 1 | 2 | 3 | 4 }
+  if (index >= 0) return { kind: 'reference', toVersion: (index + 1) as TargetVersion }
   const home = await packageNamed(name, cwd)
   if (home && declarationOf(home) !== undefined) return locatePackage(home)
   const file = (home && ownSourceEntry(home)) ?? (await resolveModule(name, { cwd, role: 'edge', sources: true }))

@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { membersOf } from '../../../format/json.ts'
 import { importModule, type ModuleExports } from '../../../loading/modules.ts'
 import type { Package } from '../../../loading/packages.ts'
+import { NEWEST_VERSION } from '../../../releases/targets.ts'
 import { targetVocabulary } from '../edge.ts'
 import { releasedVocabulary } from '../extend.ts'
 import type { LoadedEdge, Settings } from './load.ts'
@@ -27,7 +28,7 @@ export async function vocabularyOf(
   const { fromVersion: from, toVersion: to } = edge.migration
   const source = new Set([...(below ?? releasedVocabulary(from)), ...(exported(exports, from) ?? [])])
   const declared = exported(exports, to) ?? listIn(exports.eventTypes) ?? (await writerVocabulary(workspace, to))
-  const guess = to <= 4 ? releasedVocabulary(to) : source
+  const guess = to <= NEWEST_VERSION ? releasedVocabulary(to) : source
   const target = new Set([...(declared ? targetVocabulary(declared, source) : guess), ...(settings.eventTypes ?? [])])
   return { source, target, isDeclared: (declared ?? settings.eventTypes) !== undefined }
 }
