@@ -78,7 +78,10 @@ function screen(): Pick<View, 'colour' | 'columns'> {
   return { colour, columns: stdout.columns || undefined }
 }
 
-/** How this program was started, in words that the user can type again. Only the screen may name a folder of this machine. */
+/**
+ * How this program was started, in words that the user can type again.
+ * Only the screen may name a folder of this machine.
+ */
 function launcher(isOnScreen: boolean): string[] {
   const script = process.argv[1] ?? ''
   const fromHere = relative(process.cwd(), script)

@@ -35,6 +35,8 @@ export interface Refusal extends Omit<Fault, 'unsupported' | 'relational'>, Orig
 export interface RuleContext {
   /** The stored place of the row or event in hand. Keep it to blame an event later. */
   readonly origin: Origin
-  /** Throws when a log is being opened. Returns when every refusal is being collected, so a rule must be able to go on. */
+  /**
+   * Throws when a log is being opened. Returns when every refusal is being collected, so a rule must be able to go on.
+   */
   refuse(fault: Fault, origin?: Origin): void
 }

@@ -22,7 +22,7 @@ export interface Task extends Fixture {
   findings?: Finding[]
 }
 
-export interface Plan {
+interface Plan {
   tasks: Task[]
   selection: Selection | undefined
 }

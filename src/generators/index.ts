@@ -8,7 +8,9 @@ import { writeStory } from './write-story.ts'
 export type { Scene, Step, Story, ToolCall, Turn } from './story.ts'
 export { writeStory }
 
-/** Logs of format `version`, with streams, tools, retries, compaction and forks. Each migrates to every later format. */
+/**
+ * Logs of format `version`, with streams, tools, retries, compaction and forks. Each migrates to every later format.
+ */
 export function sessions(version: number): Arbitrary<StoredLog> {
   return stories.map((story) => writeStory(story, version))
 }

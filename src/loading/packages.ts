@@ -1,9 +1,9 @@
 // Finding the user's packages: those installed beside them, and those of the workspace that they work in.
 
-import { existsSync, lstatSync, readFileSync, realpathSync } from 'node:fs'
+import { existsSync, lstatSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { ancestors } from '../common/paths.ts'
-import { CannotRunError } from '../report/job.ts'
+import { readSettings } from './settings.ts'
 
 export interface Manifest {
   name?: string
@@ -65,12 +65,4 @@ async function members(root: string, patterns: string[]): Promise<Package[]> {
     { cwd: root, ignore: ['**/node_modules/**', 'package.json'], expandDirectories: false },
   )
   return manifests.sort().map((manifest) => readPackage(join(root, manifest, '..')))
-}
-
-function readSettings<Settings>(file: string, parse: (text: string) => unknown): Settings {
-  try {
-    return Object(parse(new TextDecoder().decode(readFileSync(file)))) as Settings
-  } catch (cause) {
-    throw new CannotRunError(`Cannot read ${file}: ${(cause as Error).message}`, { cause })
-  }
 }

@@ -1,8 +1,8 @@
 // The cache's records on disk: one JSON document for each session, in DSH's layout.
 
-import { randomUUID } from 'node:crypto'
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readFile, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { replaceFile } from '../common/replace-file.ts'
 import { isCount, isInteger, isObject, membersOf } from '../format/json.ts'
 import { errnoOf } from '../storage/errors.ts'
 import { encodeSessionId } from '../storage/layout.ts'
@@ -51,14 +51,8 @@ export async function readRecord(root: string, id: string): Promise<CacheRecord 
 /** Replaces the record in one step. It is not synced: a lost record only means folding the log again. */
 export async function writeRecord(root: string, id: string, record: CacheRecord): Promise<void> {
   const path = recordPath(root, id)
-  const stage = `${path}.${randomUUID()}.tmp`
   await mkdir(dirname(path), { recursive: true, mode: 0o700 })
-  try {
-    await writeFile(stage, JSON.stringify({ version: DOCUMENT_VERSION, record }), { mode: 0o600 })
-    await rename(stage, path)
-  } finally {
-    await rm(stage, { force: true })
-  }
+  await replaceFile(path, JSON.stringify({ version: DOCUMENT_VERSION, record }), 0o600)
 }
 
 async function readDocument(path: string): Promise<unknown> {

@@ -9,7 +9,9 @@ import { errnoOf, systemError } from '../storage/errors.ts'
 
 const READ_ONLY_ERRNOS = new Set(['EROFS', 'EACCES', 'EPERM'])
 
-/** The source of a migration, or one of its children, changed before the successor was published. Opening again works. */
+/**
+ * The source of a migration, or one of its children, changed before the successor was published. Opening again works.
+ */
 export class SourceChangedError extends Error {
   override name = 'JsonlGenerationSourceChangedError'
   readonly path: string

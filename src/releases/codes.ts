@@ -1,4 +1,5 @@
-// The refusal codes of the released codecs and edges. Whole-log rules have tables of their own, and share some of these.
+// The refusal codes of the released codecs and edges.
+// Whole-log rules have tables of their own, and share some of these.
 
 import { type CodeTable, faultsOf } from '../format/codes.ts'
 

@@ -1,8 +1,9 @@
 // Writes the files that options ask for.
 
 import { lstatSync } from 'node:fs'
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, writeFile } from 'node:fs/promises'
 import { dirname } from 'node:path'
+import { replaceFile } from '../common/replace-file.ts'
 import { CannotRunError } from './job.ts'
 
 /** `kind` names the file's role in messages. A full disk leaves what was there before, and no part of `text`. */
@@ -11,18 +12,8 @@ export async function saveText(file: string, kind: string, text: string): Promis
     await mkdir(dirname(file), { recursive: true })
     const existing = lstatSync(file, { throwIfNoEntry: false })
     // A link, pipe or device is written through, not replaced.
-    await (existing && !existing.isFile() ? writeFile(file, text) : replace(file, text, existing?.mode))
+    await (existing && !existing.isFile() ? writeFile(file, text) : replaceFile(file, text, existing?.mode))
   } catch (cause) {
     throw new CannotRunError(`Cannot write the ${kind} ${file}: ${(cause as Error).message}`, { cause })
-  }
-}
-
-async function replace(file: string, text: string, mode: number | undefined): Promise<void> {
-  const stage = `${file}.${process.pid}.tmp`
-  try {
-    await writeFile(stage, text, { mode })
-    await rename(stage, file)
-  } finally {
-    await rm(stage, { force: true })
   }
 }

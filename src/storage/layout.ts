@@ -73,7 +73,9 @@ export function generationsAmong(names: Iterable<string>): GenerationFile[] {
   return generations.sort((a, b) => b.version - a.version)
 }
 
-/** Whether a file directly inside a project directory belongs to the layout that DSH used before session directories. */
+/**
+ * Whether a file directly inside a project directory belongs to the layout that DSH used before session directories.
+ */
 export function isFlatLog(name: string): boolean {
   return /\.jsonl(\.zstd)?$/.test(name)
 }

@@ -21,7 +21,7 @@ import type { Task } from '../plan.ts'
 import type { Restored } from '../restore.ts'
 import type { Opening } from './opening.entry.ts'
 
-export interface Through {
+interface Through {
   source: AdapterSource
   /** Only what it declares is read here. Its methods are called in the workers. */
   adapter: Adapter

@@ -19,7 +19,10 @@ export function createV0ToV1(descriptors: Descriptors): Migration {
   return releasedEdge({ fromVersion: 0, createStage: (input) => new V0ToV1Stage(input, payloadRule) })
 }
 
-/** Most events are these, and nothing applies to them. With a `message`, even a chunk could lend its id to a replacement. */
+/**
+ * Most events are these, and nothing applies to them.
+ * With a `message`, even a chunk could lend its id to a replacement.
+ */
 function isPlainChunk({ type, data }: SessionEvent): boolean {
   return type === 'assistant/chunk' && isObject(data) && data.message === undefined
 }

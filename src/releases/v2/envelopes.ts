@@ -7,7 +7,9 @@ import { earlierSeqs } from '../v0/values.ts'
 
 export const LOG_ONLY: Shape = { type: string, seq: count, time: integer, data: anything, 'ignorable?': oneOf(true) }
 
-/** The envelope of a type that joins the surface. `start` and `end` are the format's names for a replacement's bounds. */
+/**
+ * The envelope of a type that joins the surface. `start` and `end` are the format's names for a replacement's bounds.
+ */
 export function envelopeOf(surfaceType: string, start: string, end: string): Shape {
   const append = oneOf('append')
   const replacement = compile({ op: oneOf('replace'), [start]: earlier, [end]: earlier })

@@ -100,7 +100,9 @@ function deferredToolFault({ header }: JsonObject): Fault | undefined {
   return index < 0 ? undefined : firstFault(deferred, tools[index], 0, ['data', 'header', 'tools', index])
 }
 
-/** The result that a fork writes for a call that never started has its own seq in its id, and a replacement cites it. */
+/**
+ * The result that a fork writes for a call that never started has its own seq in its id, and a replacement cites it.
+ */
 function forkResultFault({ seq, surfaceOp, sourceEventSeqs }: Row, { error, message }: JsonObject): Fault | undefined {
   const { id, toolCallId, content } = message as { id: string; toolCallId: string; content: unknown }
   if (member(error, 'code') !== 'TOOL_NOT_STARTED' || !id.startsWith(FORK_RESULT)) return undefined

@@ -17,7 +17,10 @@ export interface Cause {
   words: string
 }
 
-/** The causes of one severity, the commonest first. What the baseline expects, and why a check was skipped, are left out. */
+/**
+ * The causes of one severity, the commonest first.
+ * What the baseline expects, and why a check was skipped, are left out.
+ */
 export function causesOf(report: Report, severity: Finding['severity']): Cause[] {
   const partOf = partFinder(report)
   const occurrences = report.results

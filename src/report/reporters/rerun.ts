@@ -24,7 +24,10 @@ function quoteForPosix(word: string): string {
   return `$'${printable(word.replace(/[\\']/g, '\\$&'))}'`
 }
 
-/** Double quotes serve both shells, unless the word holds something that one of them expands there: then PowerShell's own. */
+/**
+ * Double quotes serve both shells, unless the word holds something that one of them expands there: then
+ * PowerShell's own.
+ */
 function quoteForWindows(word: string): string {
   if (/^[\w+=:./\\-]+$/.test(word)) return word
   const text = printable(word)

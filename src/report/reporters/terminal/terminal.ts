@@ -72,7 +72,8 @@ function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: 
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
   const blocks = shown.map((cause, index) => {
     const { result } = cause.occurrences[0]
-    // Causes that follow each other in one result share their heading and their command. A writer has nothing to select.
+    // Causes that follow each other in one result share their heading and their command.
+    // A writer has nothing to select.
     const hasRerun =
       severity === 'error' && result !== shown[index + 1]?.occurrences[0].result && !WRITERS.has(report.command)
     const rerun = hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined
