@@ -2,7 +2,7 @@
 
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { fail } from '../src/harness/verdict.ts'
+import { fail } from '../src/harness/failure.ts'
 import { encodeLog, toLines } from '../src/storage/encode.ts'
 import { walkFrames } from '../src/storage/frames.ts'
 import { decodeFrames } from '../src/storage/zstd.ts'

@@ -3,7 +3,7 @@
 import { dirname } from 'node:path'
 import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
-import { fail } from '../src/harness/verdict.ts'
+import { fail } from '../src/harness/failure.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 import { NOT_FOUND, refuses, rejectionOf, same } from './support/expect.ts'
 import { FLUSH_ALL } from './support/hints.ts'

@@ -1,7 +1,7 @@
 // What `stat` and `list` report: headers and revisions.
 
 import { type Check, check } from '../src/harness/check.ts'
-import { fail } from '../src/harness/verdict.ts'
+import { fail } from '../src/harness/failure.ts'
 import type { SessionPersistence } from '../src/persistence/api.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
 import { show } from './support/difference.ts'

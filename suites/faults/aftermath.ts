@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { prefixOf, same, succeeds } from '../support/expect.ts'
 import { bytesAt, rowsAt } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'

@@ -5,7 +5,7 @@ import { aborts } from './aborts.ts'
 import { crashes } from './crashes.ts'
 import { failedSyncs } from './failed-syncs.ts'
 import { ioErrors } from './io-errors.ts'
-import { lease } from './lease.ts'
+import { processLease } from './process-lease.ts'
 import { processes } from './processes.ts'
 import { rivals } from './rivals.ts'
 
@@ -15,6 +15,6 @@ export const faultChecks: Check[] = [
   ...aborts,
   ...rivals,
   ...crashes,
-  ...lease,
+  ...processLease,
   ...processes,
 ]

@@ -2,7 +2,7 @@
 
 import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'

@@ -1,7 +1,7 @@
 // Who may write within one instance, and what closing ends.
 
 import { type Check, check } from '../../src/harness/check.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import {
   ALREADY_OWNED,
   CLOSED,

@@ -2,7 +2,7 @@
 
 import type { SessionEvent } from '../../src/format/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { eventsOf, type ReadResult, type SessionHandle } from '../../src/persistence/api.ts'
 import { show } from '../support/difference.ts'
 import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'

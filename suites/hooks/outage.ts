@@ -3,7 +3,7 @@
 import { readOnly } from '../../src/faults/traps.ts'
 import type { SessionEvent } from '../../src/format/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { skip } from '../../src/report/skip.ts'
 import { type Rejection, rejectionOf } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'

@@ -3,7 +3,7 @@
 import { dirname } from 'node:path'
 import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { importModule, type ModuleExports } from '../../src/loading/modules.ts'
 import { findInstalledPackage } from '../../src/loading/packages.ts'
 import type { SessionPersistence } from '../../src/persistence/api.ts'

@@ -3,7 +3,7 @@
 import type { Arbitrary } from 'fast-check'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { fail, type Failure } from '../../src/harness/verdict.ts'
+import { fail, type Failure } from '../../src/harness/failure.ts'
 import { show } from '../support/difference.ts'
 import { failureOf } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'

@@ -1,7 +1,7 @@
 // Assertions. Each takes a hint that tells the provider's author what to change.
 
 import type { Artifact, SessionEvent } from '../../src/format/model.ts'
-import { CheckFailure, fail, type Failure } from '../../src/harness/verdict.ts'
+import { CheckFailure, fail, type Failure } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
 
 export const NOT_FOUND = 'SessionPersistenceNotFoundError'

@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { JsonObject } from '../../src/format/model.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { DamagedLogError } from '../../src/storage/errors.ts'
 import { compressionOf } from '../../src/storage/layout.ts'
 import { readLines } from '../../src/storage/reader.ts'

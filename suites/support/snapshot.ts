@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname, join, relative, sep } from 'node:path'
 import { repeatablePath } from '../../src/faults/repeatable.ts'
-import { fail } from '../../src/harness/verdict.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
 
 interface Entry {

@@ -4,14 +4,14 @@ import type { Adapter, Mounted } from 'dsh-session-conformance'
 import { type Database, FORMAT_VERSION, insertLines } from './logs.ts'
 import { SqlProvider } from './provider.ts'
 
-export interface SqlInstance extends Mounted {
+interface SqlInstance extends Mounted {
   persistence: SqlProvider
   db: Database
 }
 
-type Shared<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'mount' | 'plant' | 'live'>
+type Hooks<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'mount' | 'plant' | 'live'>
 
-export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Database>): Shared<Storage> {
+export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Database>): Hooks<Storage> {
   return {
     formatVersion: FORMAT_VERSION,
     async mount(storage) {

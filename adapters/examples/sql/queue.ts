@@ -1,8 +1,6 @@
 // Runs tasks one after another, in the order given.
 
-export type Queue = <T>(task: () => Promise<T>) => Promise<T>
-
-export function createQueue(): Queue {
+export function createQueue(): <T>(task: () => Promise<T>) => Promise<T> {
   let last: Promise<unknown> = Promise.resolve()
   return (task) => {
     const result = last.then(task)

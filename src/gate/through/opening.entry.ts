@@ -3,7 +3,7 @@
 import { dirname } from 'node:path'
 import type { JsonObject } from '../../format/model.ts'
 import type { CheckContext } from '../../harness/context.ts'
-import { CheckFailure, fail } from '../../harness/verdict.ts'
+import { CheckFailure, fail } from '../../harness/failure.ts'
 import type { StoredLog } from '../../persistence/adapter.ts'
 import { type Access, eventsOf, type SessionPersistence } from '../../persistence/api.ts'
 import { plantLog } from '../../storage/encode.ts'

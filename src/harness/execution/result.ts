@@ -7,8 +7,8 @@ import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
 import { CheckSkipped } from '../../report/skip.ts'
 import { AddonError } from '../../storage/addons.ts'
+import { CheckFailure } from '../failure.ts'
 import { type PlannedCheck, skippedCheck } from '../plan.ts'
-import { CheckFailure } from '../verdict.ts'
 import type { Execution } from './execution.ts'
 
 export async function judge(check: PlannedCheck, execution: Execution): Promise<Result> {

@@ -112,4 +112,4 @@ const heeding = check('processes/flock-command-excludes', {
   },
 })
 
-export const lease: Check[] = [...excluding, ...dying, ...heeded, ...heeding]
+export const processLease: Check[] = [...excluding, ...dying, ...heeded, ...heeding]
