@@ -35,9 +35,9 @@ function rewritePayload(type: string, data: JsonObject): unknown {
   if (type === 'user/message') return renameSource(data)
   if (type === 'agent-preset/selected') return { ...data, ...renamedPreset(data) }
   if (type === 'request/header') {
-    const header = membersOf(data.header)
-    const dropped = ['system', ...emptyMembersOf(header)]
-    return { ...data, header: Object.fromEntries(Object.entries(header).filter(([key]) => !dropped.includes(key))) }
+    const { system: _moved, ...header } = membersOf(data.header)
+    for (const key of emptyMembersOf(header)) delete header[key]
+    return { ...data, header }
   }
   const key = MESSAGE_LISTS.get(type)
   return key === undefined ? data : { ...data, [key]: itemsOf(data[key]).map(renameSource) }

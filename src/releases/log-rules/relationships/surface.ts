@@ -69,7 +69,10 @@ export class Surface<Content = void> {
       this.nodes.delete(node.seq)
     }
     if (this.last === last) this.last = first
-    this.nodes.set(seq, Object.assign(first, { seq, content, next: last.next }))
+    first.seq = seq
+    first.content = content
+    first.next = last.next
+    this.nodes.set(seq, first)
     return hidden
   }
 }

@@ -1,6 +1,6 @@
 // The head: a system message that opens the surface. Only its own replacement may hide it.
 
-import { itemsOf } from '../../../format/json.ts'
+import { itemsOf, membersOf } from '../../../format/json.ts'
 import type { SessionEvent } from '../../../format/model.ts'
 import type { Fault } from '../../../format/refusal.ts'
 import { member } from '../../unchecked.ts'
@@ -23,8 +23,8 @@ export class SystemHead {
     if (isSystem && this.head === undefined) {
       return this.latch.pass(fault('system-head-missing', 'the first visible message is not a system message'))
     }
-    const endsAtHead =
-      Number(this.isHead(member(surfaceOp, 'startSeq'))) + Number(this.isHead(member(surfaceOp, 'endSeq')))
+    const { startSeq, endSeq } = membersOf(surfaceOp)
+    const endsAtHead = Number(this.isHead(startSeq)) + Number(this.isHead(endSeq))
     if (endsAtHead === 0) return undefined
     const found = isSystem && endsAtHead === 2 ? undefined : this.shadowed(['surfaceOp'])
     if (isSystem) this.head = seq
