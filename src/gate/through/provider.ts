@@ -83,8 +83,10 @@ async function openFixture(
 
 /** The check words its own findings. The harness words a crash, a hang, and a failure to create storage. */
 function inGateTerms(finding: Finding, compression: string | undefined): Finding {
-  const after = [finding.after, compression && `with compression ${compression}`].filter(Boolean).join(' ')
+  const after = [finding.after ?? 'opening it', compression && `with compression ${compression}`]
+    .filter(Boolean)
+    .join(' ')
   if (/^provider-(omits|differs|fails)$/.test(finding.code)) return { ...finding, after }
-  const observed = [finding.message, finding.observed].filter(Boolean).join('\n')
-  return gateFinding('provider-fails', { after, observed })
+  const { message, observed } = finding
+  return gateFinding('provider-fails', { message, after, observed })
 }

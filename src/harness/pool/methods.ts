@@ -80,7 +80,14 @@ export class WorkerMethods {
 
 async function loadGuest(id: string, { module, argument, compression }: GuestCheck): Promise<PlannedCheck> {
   const { default: run } = await import(pathToFileURL(module).href)
-  return { id, title: '', rules: [], needs: [], compression, run: (context) => run(context, argument) }
+  return {
+    id,
+    title: 'A call that should succeed failed.',
+    rules: [],
+    needs: [],
+    compression,
+    run: (context) => run(context, argument),
+  }
 }
 
 function listed(check: PlannedCheck): Result {

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symli
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { describe, expect, test, vi } from 'vitest'
-import { record } from '../../../src/gate/recording/record.ts'
+import { record } from '../../../src/gate/index.ts'
 import { redact } from '../../../src/gate/recording/redact.ts'
 import { sessionFamilies } from '../../../src/generators/index.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'

@@ -61,8 +61,8 @@ test('a provider that refuses, crashes or hangs fails that fixture, and the rest
   })
   expect(results).toMatchObject([
     failing({ after: expect.stringMatching(/^open\(id, "read"\) with compression/), observed: 'Error: no edge' }),
-    failing({ observed: expect.stringContaining('status 7') }),
-    failing({ after: expect.stringContaining('open("c-hangs"'), observed: expect.stringContaining('Nothing settled') }),
+    failing({ message: expect.stringContaining('status 7'), after: expect.stringMatching(/^opening it with/) }),
+    failing({ after: expect.stringContaining('open("c-hangs"'), message: expect.stringContaining('Nothing settled') }),
     { status: 'skipped', details: { why: 'not-applicable' } },
     { status: 'passed', details: { opens: true } },
   ])
