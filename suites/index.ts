@@ -21,6 +21,7 @@ import { races } from './races.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
 import { snapshots } from './snapshots.ts'
 import { sourcePreservation } from './source-preservation.ts'
+import { controlled } from './support/control.ts'
 import { tornTail } from './torn-tail.ts'
 import { validation } from './validation.ts'
 
@@ -54,4 +55,4 @@ export const checks: Check[] = [
   ...readOnlyStorage,
   ...ioErrors,
   ...faultChecks,
-]
+].map(controlled)

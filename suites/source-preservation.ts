@@ -23,7 +23,16 @@ import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { ACCESSES, extend, load, loadFresh, readAll } from './support/sessions.ts'
 import { snapshot, unchanged } from './support/snapshot.ts'
-import { conversation, emptyTurns, foreignEvent, fork, numbered } from './support/stories.ts'
+import {
+  conversation,
+  emptyTurns,
+  foreignEvent,
+  fork,
+  numbered,
+  question,
+  type Story,
+  turn,
+} from './support/stories.ts'
 
 export const sourcePreservation: Check[] = [
   ...check('source-preservation/after-migration', {
@@ -91,8 +100,10 @@ export const sourcePreservation: Check[] = [
     rules: ['REP-6'],
     needs: ['files', 'history'],
     async run(context) {
-      const { header, rows, version, restored } = await historicalLog(context, { story: emptyTurns(2) })
-      const intact = await historicalLog(context, { story: emptyTurns(1) })
+      // Migration changes this story's length, so no offset in the source is right for the successor.
+      const story: Story = (version) => [...question(version), ...turn(2)]
+      const { header, rows, version, restored } = await historicalLog(context, { story })
+      const intact = await historicalLog(context, { story: question })
       const committed = await encodeLog(header, [intact.rows], context.compression)
       const whole = await encodeLog(header, [intact.rows, rows.slice(intact.rows.length)], context.compression)
       const source = plantBytes(logPath(context, { version }), whole)
@@ -140,7 +151,7 @@ export const sourcePreservation: Check[] = [
     rules: ['GEN-5'],
     needs: ['files', 'history'],
     async run(context) {
-      const { currentLog, turn, turns } = await samplesFor(context)
+      const { currentLog, turnAfter, turns } = await samplesFor(context)
       await plantFile(context, currentLog())
       const damaged = olderVersions(context).map((version) => plantBytes(logPath(context, { version }), 'damaged\n'))
       const originals = damaged.map((path) => snapshot(path))
@@ -148,7 +159,7 @@ export const sourcePreservation: Check[] = [
 
       const hint = 'Choose the generation by its name, and open no other.'
       same('listed sessions', (await succeeds(provider.list(), hint)).length, 1, hint)
-      await succeeds(extend(provider, ID, turn(3)), hint)
+      await succeeds(extend(provider, ID, turnAfter(turns(2))), hint)
 
       same('events', (await loadFresh(context, ID)).events, turns(3), hint)
       for (const original of originals) unchanged(original, hint)

@@ -153,7 +153,7 @@ export const reading: Check[] = [
       const log = turn(1)
       const hint = 'Make a batch visible in seq order, and never let a read see half of an event or an older state.'
 
-      let seen = 0
+      let seen = log.length
       for (let appends = 0; appends < 4; appends++) {
         const batch = messagesAfter(log, 'long enough for several writes '.repeat(2000))
         log.push(...structuredClone(batch))

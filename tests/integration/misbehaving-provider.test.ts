@@ -45,7 +45,7 @@ it.each([
       `globalThis.timer = setInterval(() => { if (globalThis.due) { clearInterval(timer); ${late} } })`,
     ),
     members: `async createStorage(options) {
-      if (globalThis.timer) { globalThis.due = true; await new Promise((done) => setTimeout(done, 20)) }
+      if (globalThis.timer && options.compression === 'none') { globalThis.due = true; await new Promise((done) => setTimeout(done, 20)) }
       return base.createStorage(options)
     },`,
   })

@@ -37,7 +37,7 @@ it('sets up once, destroys every storage even after a crash, and tears down last
 
   const lines = logged()
   expect([lines[0], lines.at(-1)]).toEqual(['setup', 'teardown 7'])
-  expect(lines.slice(1, -1).sort()).toEqual([...Array(4).fill('create 7'), ...Array(4).fill('destroy')])
+  expect(lines.slice(1, -1).sort()).toEqual([...Array(5).fill('create 7'), ...Array(5).fill('destroy')])
 })
 
 it('a teardown that fails is a failure of its own, and the verdicts stand', async () => {
@@ -95,4 +95,18 @@ it('an adapter that wraps the reference provider is asked for a live hook of its
   },`
   const { results } = await run(adapterProject({ members }).cwd, { only: ['live/later-writer-takes-over/raw'] })
   expect(results).toMatchObject([{ status: 'skipped', details: { why: 'needs-hook' } }])
+})
+
+it.each([
+  ['rejects', `Promise.reject(new Error('no'))`],
+  ['resolves', 'undefined'],
+])('a provider whose every call %s passes no check', async (_, answer) => {
+  const members = `mount() {
+    const methods = ['create', 'open', 'stat', 'list', 'flush'].map((name) => [name, async () => ${answer}])
+    return { persistence: Object.fromEntries(methods), dispose() {} }
+  },`
+  const only = ['{cancellation,stored-history,encodings,source-preservation,corruption}/**/raw']
+  const { summary } = await run(project({ members }).cwd, { only })
+  expect(summary.passed).toBe(0)
+  expect(summary.failed).toBeGreaterThan(20)
 })
