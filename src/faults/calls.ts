@@ -31,7 +31,7 @@ export const operations: Readonly<Record<string, Operation>> = Object.fromEntrie
 const looking = new Set<Operation>(['read', 'sync', 'close', 'stat', 'list'])
 const naming = new Set<Operation>(['link', 'symlink', 'rename', 'copy'])
 
-export interface OpenFile {
+interface OpenFile {
   path: string
   /** Opened with `O_SYNC` or `O_DSYNC`. */
   syncsWrites: boolean

@@ -36,7 +36,7 @@ interface CheckInfo {
   needs?: readonly Need[]
 }
 
-export interface CheckDefinition<Row> extends CheckInfo {
+interface CheckDefinition<Row> extends CheckInfo {
   /** Named table rows. Each runs alone, with its name as a further segment of the id. */
   variants?: Readonly<Record<string, Row>>
   run(context: CheckContext, row: Row): Promise<void>

@@ -7,7 +7,7 @@ import { skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'
 import type { Check, Need } from './check.ts'
 
-export interface Skip {
+interface Skip {
   why: SkipReason
   reason: string
   hooks?: readonly string[]

@@ -12,7 +12,7 @@ export const HOOKS = ['setup', 'teardown', 'destroyStorage', 'plant', 'failWrite
 /** A port's own name for an instance, a handle or a live session. */
 export type Token = string | number
 
-export interface Description extends Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'writers'> {
+interface Description extends Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'writers'> {
   protocol: number
   files?: { compressions: readonly Compression[] }
   hooks?: readonly (typeof HOOKS)[number][]

@@ -2,7 +2,7 @@
 
 import { inspect } from 'node:util'
 
-export interface Difference {
+interface Difference {
   /** Such as `[2].data.turn`; empty when the values differ as a whole. */
   path: string
   expected: string

@@ -1,12 +1,12 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { existsSync, readdirSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { describe, expect, it, vi } from 'vitest'
 import { runSuites } from '../../src/harness/run.ts'
+import { adapterProject, QUICK } from '../support/adapter-project.ts'
 import { binary } from '../support/cli.ts'
 import { isRunning } from '../support/processes.ts'
 import { scratch } from '../support/scratch.ts'
-import { adapterProject, QUICK } from '../support/adapter-project.ts'
 
 const NEVER = 'await new Promise(() => {})'
 

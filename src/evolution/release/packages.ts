@@ -32,7 +32,7 @@ export interface EdgeManifest {
   metadata: EdgeMetadata
 }
 
-export interface EdgePackage extends Pick<EdgeManifest, 'directory'> {
+interface EdgePackage extends Pick<EdgeManifest, 'directory'> {
   /** What the directory's name says after `session-format-`, such as `v3-to-v4`. */
   label: string
   read: () => Promise<EdgeManifest>

@@ -10,7 +10,7 @@ import type { Change, Inode, Moment } from './journal.ts'
 /** With more unsynced changes than this, only each alone and each run to the end is lost, not every combination. */
 const MOST_COMBINED_CHANGES = 8
 
-export interface CrashState<Promised> {
+interface CrashState<Promised> {
   disk: Volume
   moment: Moment<Promised>
   /** What did not reach the disk. */

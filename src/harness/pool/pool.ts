@@ -8,7 +8,7 @@ import { type Reply, Worker } from './worker.ts'
 /** Loading may compile TypeScript or start a port, so it is not held to a short timeout meant for calls. */
 const LOAD_TIMEOUT_MS = 60_000
 
-export interface PoolOptions {
+interface PoolOptions {
   source: AdapterSource
   cwd: string
   timeoutMs: number

@@ -5,7 +5,7 @@ import type { SessionEvent } from '../../../format/model.ts'
 import type { KeyPath } from '../../../format/refusal.ts'
 import { type Renumber, renumberList, renumberPayload } from '../../../releases/renumber.ts'
 
-export interface Reference {
+interface Reference {
   /** The same for a reference before and after any released edge. */
   role: string
   keyPath: KeyPath

@@ -5,7 +5,7 @@ import type { Artifact, EventRun, EventSink, SessionEvent, SessionHeader } from 
 import type { Codec, Migration, Stage, StageInput } from '../../../format/parts.ts'
 import { copyOf, type Log } from '../../../format/whole-log.ts'
 
-export type Item = SessionEvent | EventRun
+type Item = SessionEvent | EventRun
 
 /** A log as it reaches an edge. */
 export interface EdgeInput {

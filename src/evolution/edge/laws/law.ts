@@ -35,7 +35,7 @@ export interface Law extends LawInfo {
   conclude?(): Conclusion
 }
 
-export interface Conclusion extends Pick<Details, 'changes'> {
+interface Conclusion extends Pick<Details, 'changes'> {
   findings: Violation[]
 }
 

@@ -25,7 +25,7 @@ export interface Neighbour {
 }
 
 /** Where the edges below may be found. */
-export interface Surroundings {
+interface Surroundings {
   /** The config's edges. */
   configured: readonly Neighbour[]
   workspace: readonly Package[]

@@ -19,7 +19,7 @@ import { pairUp } from './matching.ts'
 import { sourceGroups } from './source-policy.ts'
 
 /** `event` is the top of an event, `body` is within its `data`, where readers let more pass, and `strict` is the rest. */
-export type Scope = 'event' | 'body' | 'strict'
+type Scope = 'event' | 'body' | 'strict'
 
 const MAX_COMPARISONS = 1_000_000
 /** A type that is shared has a path for each way to reach it, which can be exponentially many. */
