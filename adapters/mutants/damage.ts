@@ -5,8 +5,28 @@ import { SessionFormatUnsupportedError, versionRefusal } from '../../src/persist
 import { CORRUPT, NOT_FOUND, UNSUPPORTED } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'
-import { afterWriteOpen, aroundOpen, beforeOpen, dropsErrorMembers, named, type Opening, renamingErrors, throwing, unless } from './parts/calls.ts'
-import { generationsOf, seeingBytes, seeingRows, seeingText, takesErrorsForAbsence, tearIn, textOf, withoutChecksums, withoutTruncation } from './parts/disk.ts'
+import {
+  afterWriteOpen,
+  aroundOpen,
+  beforeOpen,
+  dropsErrorMembers,
+  named,
+  type Opening,
+  renamingErrors,
+  throwing,
+  unless,
+} from './parts/calls.ts'
+import {
+  generationsOf,
+  seeingBytes,
+  seeingRows,
+  seeingText,
+  takesErrorsForAbsence,
+  tearIn,
+  textOf,
+  withoutChecksums,
+  withoutTruncation,
+} from './parts/disk.ts'
 import { mutant } from './reference.ts'
 
 export const damageMutants: Mutant[] = [
@@ -136,11 +156,7 @@ export const damageMutants: Mutant[] = [
     }),
     { reveals: 'plant' },
   ),
-  mutant(
-    'refusal-lacks-location',
-    'ERR-5',
-    dropsErrorMembers,
-  ),
+  mutant('refusal-lacks-location', 'ERR-5', dropsErrorMembers),
   mutant('calls-refused-log-corrupt', 'ERR-6', renamingErrors(UNSUPPORTED, CORRUPT)),
   mutant('takes-any-error-for-absence', 'ERR-8', takesErrorsForAbsence),
 ]

@@ -10,7 +10,21 @@ import { readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'
 import type { Mutant } from './mutant.ts'
 import { afterWriteOpen, afterWriterCloses, appending, aroundOpen } from './parts/calls.ts'
-import { encodeWhole, generationsOf, seeingBytes, seeingHeader, seeingRows, seeingText, textOf, versionOf, withoutChecksums, writingBytes, writingHeader, writingRows, writingText } from './parts/disk.ts'
+import {
+  encodeWhole,
+  generationsOf,
+  seeingBytes,
+  seeingHeader,
+  seeingRows,
+  seeingText,
+  textOf,
+  versionOf,
+  withoutChecksums,
+  writingBytes,
+  writingHeader,
+  writingRows,
+  writingText,
+} from './parts/disk.ts'
 import { mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
@@ -160,4 +174,3 @@ export const encodingMutants: Mutant[] = [
     seeingText((text) => text.replace(/"isSeeded":\w+/, `"isSeeded":${text.includes('"inherited":true')}`)),
   ),
 ]
-

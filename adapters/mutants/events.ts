@@ -7,7 +7,16 @@ import { CLOSED, READ_ONLY } from '../../suites/support/expect.ts'
 import { extend, load, readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'
 import type { Mutant } from './mutant.ts'
-import { appending, aroundOpen, frozenReaders, reading, readsBareArray, storingText, storingValues, unless } from './parts/calls.ts'
+import {
+  appending,
+  aroundOpen,
+  frozenReaders,
+  reading,
+  readsBareArray,
+  storingText,
+  storingValues,
+  unless,
+} from './parts/calls.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process'
 import { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it } from 'vitest'
-import { repository } from '../support/cli.ts'
 import { adapterProject, QUICK } from '../support/adapter-project.ts'
+import { repository } from '../support/cli.ts'
 
 const RUNNERS = {
   vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=tap-flat', '--reporter=default'],

@@ -1,10 +1,10 @@
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { expect, it } from 'vitest'
+import { adapterProject } from '../../support/adapter-project.ts'
 import { cli, cliReport, repository } from '../../support/cli.ts'
 import { examples } from '../../support/docs.ts'
 import { scratch } from '../../support/scratch.ts'
-import { adapterProject } from '../../support/adapter-project.ts'
 
 const example = (language: string) => examples('faults.md', language)[0]!.trimEnd()
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { type RunOptions, runSuites } from '../../../src/harness/run.ts'
-import { cliReport } from '../../support/cli.ts'
 import { adapterProject, QUICK } from '../../support/adapter-project.ts'
+import { cliReport } from '../../support/cli.ts'
 
 function run(cwd: string, options: RunOptions = {}) {
   return runSuites({ cwd, adapter: 'adapter.mjs', only: [QUICK], jobs: 1, ...options })
