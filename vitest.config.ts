@@ -5,6 +5,7 @@ const shared = { server: { deps: { external: [/\/dist\//] } } }
 export default defineConfig({
   test: {
     globalSetup: 'tests/support/build.ts',
+    maxWorkers: '100%',
     projects: [
       { test: { ...shared, name: 'unit', include: ['tests/unit/**/*.test.ts'], testTimeout: 120_000 } },
       {
