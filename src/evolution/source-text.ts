@@ -1,6 +1,6 @@
 // Facts read from TypeScript as text, so that a checkout or an old commit needs neither a build nor an install.
 
-const STRING_OR_COMMENT = /('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[^]*?(?:\*\/|$)/g
+const STRING_OR_COMMENT = /('(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|`(?:[^`\\]|\\[^])*`)|\/\/.*|\/\*[^]*?(?:\*\/|$)/g
 const STRING = /^(['"`])([^'"`\\$]*)\1$/
 
 export function withoutComments(source: string): string {
