@@ -18,15 +18,15 @@ function lacks(feature: string): never {
 }
 
 export class LegacyBridge implements SessionPersistence {
-  readonly #legacy: LegacyPersistence
+  private readonly legacy: LegacyPersistence
   /** Created and not yet appended to. The provider keeps such an id for good, and shows it to nobody. */
-  readonly #pending = new Set<string>()
-  readonly #writing = new Set<string>()
+  private readonly pending = new Set<string>()
+  private readonly writing = new Set<string>()
   /** Sessions whose next seq the provider already tracks. */
-  readonly #adopted = new Set<string>()
+  private readonly adopted = new Set<string>()
 
   constructor(legacy: LegacyPersistence) {
-    this.#legacy = legacy
+    this.legacy = legacy
   }
 
   async create(header: SessionHeader, { inheritedEventCount, signal }: CreateOptions = {}): Promise<SessionHandle> {
@@ -34,49 +34,49 @@ export class LegacyBridge implements SessionPersistence {
     const { id } = header
     if (signal?.aborted) lacks('signal on create')
     if (isSeeded ? inheritedEventCount === undefined : inheritedEventCount) lacks('inherited count beside the header')
-    if (this.#pending.has(id) && !this.#writing.has(id)) lacks('way to give up a session that was never written')
+    if (this.pending.has(id) && !this.writing.has(id)) lacks('way to give up a session that was never written')
     const meta = isSeeded ? { ...rest, seedLength: inheritedEventCount } : rest
-    await classified(id, this.#legacy.create(meta))
-    this.#pending.add(id)
-    this.#adopted.add(id)
-    return this.#handle(meta, 'write')
+    await classified(id, this.legacy.create(meta))
+    this.pending.add(id)
+    this.adopted.add(id)
+    return this.handle(meta, 'write')
   }
 
   async open(id: string, access: Access, options?: CallOptions): Promise<SessionHandle> {
-    const { meta } = await this.#readFrom(id, 0, options)
-    if (access === 'write' && this.#writing.has(id)) lacks('write ownership')
-    return this.#handle(meta, access)
+    const { meta } = await this.readFrom(id, 0, options)
+    if (access === 'write' && this.writing.has(id)) lacks('write ownership')
+    return this.handle(meta, access)
   }
 
   async stat(id: string, options?: CallOptions): Promise<SessionSnapshot | undefined> {
-    const found = (await this.#snapshots(options)).find(({ header }) => header.id === id)
-    if (!found && this.#pending.has(id) && this.#writing.has(id)) lacks('view of a session before its first append')
+    const found = (await this.snapshots(options)).find(({ header }) => header.id === id)
+    if (!found && this.pending.has(id) && this.writing.has(id)) lacks('view of a session before its first append')
     return found
   }
 
   async list(options?: CallOptions): Promise<SessionSnapshot[]> {
-    if ([...this.#pending].some((id) => this.#writing.has(id))) lacks('view of a session before its first append')
-    return this.#snapshots(options)
+    if ([...this.pending].some((id) => this.writing.has(id))) lacks('view of a session before its first append')
+    return this.snapshots(options)
   }
 
   async flush(): Promise<void> {
     lacks('flush of every session')
   }
 
-  async #snapshots({ signal }: CallOptions = {}): Promise<SessionSnapshot[]> {
-    const snapshots = await this.#legacy.listSnapshots(signal)
+  private async snapshots({ signal }: CallOptions = {}): Promise<SessionSnapshot[]> {
+    const snapshots = await this.legacy.listSnapshots(signal)
     return snapshots.map(({ header, revision }) => ({ header: fromLegacyHeader(header), revision }))
   }
 
-  async #readFrom(id: string, offset: number, { signal }: CallOptions = {}) {
-    if (this.#pending.has(id) && this.#writing.has(id)) lacks('view of a session before its first append')
-    return classified(id, this.#legacy.readFrom(id, offset, signal))
+  private async readFrom(id: string, offset: number, { signal }: CallOptions = {}) {
+    if (this.pending.has(id) && this.writing.has(id)) lacks('view of a session before its first append')
+    return classified(id, this.legacy.readFrom(id, offset, signal))
   }
 
-  #handle(meta: LegacyHeader, access: Access): SessionHandle {
+  private handle(meta: LegacyHeader, access: Access): SessionHandle {
     const { id } = meta
     let closed = false
-    if (access === 'write') this.#writing.add(id)
+    if (access === 'write') this.writing.add(id)
     const mutable = ({ signal }: CallOptions = {}) => {
       if (closed) lacks('closed handles')
       if (access === 'read') lacks('read-only handles')
@@ -90,19 +90,19 @@ export class LegacyBridge implements SessionPersistence {
       read: async (offset = 0, length, options) => {
         if (closed) lacks('closed handles')
         if (length !== undefined) lacks('length for a read')
-        return { eventState: 'detached', events: (await this.#readFrom(id, offset, options)).events }
+        return { eventState: 'detached', events: (await this.readFrom(id, offset, options)).events }
       },
       append: async (events, options) => {
         mutable(options)
-        await classified(id, this.#adopted.has(id) ? this.#legacy.append(id, events) : this.#resume(id, events))
-        if (events.length > 0) this.#pending.delete(id)
+        await classified(id, this.adopted.has(id) ? this.legacy.append(id, events) : this.resume(id, events))
+        if (events.length > 0) this.pending.delete(id)
       },
       flush: async (options) => {
         mutable(options)
-        if (this.#pending.has(id)) lacks('way to store a session without events')
+        if (this.pending.has(id)) lacks('way to store a session without events')
       },
       close: async () => {
-        if (!closed && access === 'write') this.#writing.delete(id)
+        if (!closed && access === 'write') this.writing.delete(id)
         closed = true
       },
       [Symbol.asyncDispose]: async () => lacks('handles to dispose of'),
@@ -114,12 +114,12 @@ export class LegacyBridge implements SessionPersistence {
    * the log with closing events of its own, as it was designed to. The same repair is run with the caller's events in
    * their place, so that its handling of a torn tail is judged wherever the tear falls.
    */
-  async #resume(id: string, events: readonly SessionEvent[]): Promise<void> {
-    const legacy = this.#legacy
+  private async resume(id: string, events: readonly SessionEvent[]): Promise<void> {
+    const legacy = this.legacy
     const stored = (await legacy.readFrom(id, 0)).events
     if (stored.findLast(({ type }) => type === 'turn/start' || type === 'turn/end')?.type !== 'turn/start') {
       await legacy.append(id, events)
-      if (events.length > 0) this.#adopted.add(id)
+      if (events.length > 0) this.adopted.add(id)
       return
     }
     const continues = events.length > 0 && events.every(({ seq }, index) => seq === stored.length + index)

@@ -16,8 +16,8 @@ class Writer {
   readonly handle: SessionHandle
   delayMs = 20
   buffer: SessionEvent[] = []
-  #timer?: NodeJS.Timeout
-  readonly #inTurn = pLimit(1)
+  private timer?: NodeJS.Timeout
+  private readonly inTurn = pLimit(1)
 
   constructor(handle: SessionHandle) {
     this.handle = handle
@@ -29,15 +29,15 @@ class Writer {
   }
 
   startTimer(): void {
-    this.#timer ??= setTimeout(() => void this.drain().catch(() => this.failedInBackground()), this.delayMs).unref()
+    this.timer ??= setTimeout(() => void this.drain().catch(() => this.failedInBackground()), this.delayMs).unref()
   }
 
   failedInBackground(): void {}
 
   drain(): Promise<void> {
-    clearTimeout(this.#timer)
-    this.#timer = undefined
-    return this.#inTurn(async () => {
+    clearTimeout(this.timer)
+    this.timer = undefined
+    return this.inTurn(async () => {
       const batch = [...this.buffer]
       if (batch.length > 0) await this.handle.append(batch)
       this.buffer.splice(0, batch.length)
@@ -125,9 +125,9 @@ export const liveMutants: Mutant[] = [
   }),
   liveMutant('binds-session-to-first-writer', 'LIV-1', {
     router: class extends Router {
-      #first?: Writer
+      private first?: Writer
       override writerOf(id: string) {
-        return (this.#first ??= super.writerOf(id))
+        return (this.first ??= super.writerOf(id))
       }
     },
   }),

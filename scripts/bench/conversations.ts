@@ -10,17 +10,17 @@ const ENGLISH = 'the a of to and is in that file test value error return functio
 const CHINESE = '我们 需要 检查 文件 这个 函数 返回 错误 因为 然后 测试 可以 已经 修改 , 。'.split(' ')
 
 export class Conversations {
-  readonly #random: fc.Random
+  private readonly random: fc.Random
 
   constructor(seed: number) {
-    this.#random = new fc.Random(xoroshiro128plus(seed))
+    this.random = new fc.Random(xoroshiro128plus(seed))
   }
 
   /** A story whose v0 log has about this many bytes, and at least one turn. */
   story(id: string, bytes: number): Story {
     const story: Story = { id, createdAt: 1_767_225_600_000, cwd: `/srv/project-${this.between(1, 12)}`, scenes: [] }
     for (let size = 0; size < bytes;) {
-      const turn = this.#turn(Math.min(1, bytes / 200_000))
+      const turn = this.turn(Math.min(1, bytes / 200_000))
       size += Buffer.byteLength(toLines(writeStory({ ...story, scenes: [turn] }, 0).rows))
       story.scenes.push(turn)
     }
@@ -28,11 +28,11 @@ export class Conversations {
   }
 
   between(min: number, max: number): number {
-    return this.#random.nextInt(min, Math.max(min, Math.round(max)))
+    return this.random.nextInt(min, Math.max(min, Math.round(max)))
   }
 
   /** `scale`, up to 1, shortens the turns of a small log. */
-  #turn(scale: number): Turn {
+  private turn(scale: number): Turn {
     const language = this.between(0, 2) === 0 ? CHINESE : ENGLISH
     const words = (most: number): string[] =>
       Array.from({ length: this.between(1, most * scale) }, () => {

@@ -18,17 +18,17 @@ type Procedure = Generator<unknown, unknown, unknown>
 /** Sees the steps on `root`, below it and on its ancestors. One watch is active at a time. */
 export class Watch implements Interceptor {
   readonly steps: Step[] = []
-  readonly #root: string
-  readonly #traps: readonly Trap[]
-  readonly #fired = new Set<Trap>()
+  private readonly root: string
+  private readonly traps: readonly Trap[]
+  private readonly fired = new Set<Trap>()
   /** `rm` is made of further calls to `node:fs`, which are not the provider's steps. */
-  readonly #removing = new Set<string>()
-  #springing = 0
-  #couldNotWait = false
+  private readonly removing = new Set<string>()
+  private springing = 0
+  private couldNotWait = false
 
   constructor(root: string, traps: readonly Trap[]) {
-    this.#root = root + sep
-    this.#traps = traps
+    this.root = root + sep
+    this.traps = traps
   }
 
   async during<T>(action: () => Promise<T>): Promise<Watched<T>> {
@@ -42,67 +42,67 @@ export class Watch implements Interceptor {
   /** Why this watch proves nothing, if that is so. */
   get blindSpot(): string | undefined {
     if (this.steps.length === 0) return 'The provider made no call to node:fs that could be seen.'
-    if (this.#couldNotWait) return 'The provider calls node:fs synchronously, so it cannot be held at a step.'
-    const idle = this.#traps.find((trap) => !trap.optional && !this.#fired.has(trap))
+    if (this.couldNotWait) return 'The provider calls node:fs synchronously, so it cannot be held at a step.'
+    const idle = this.traps.find((trap) => !trap.optional && !this.fired.has(trap))
     return idle && `The provider took no visible step at which to inject the fault (${idle.fault}).`
   }
 
   wants({ operation, path }: Step): boolean {
-    if (this.#springing > 0) return false
-    if (this.#removing.has(path) && (operation === 'stat' || operation === 'remove')) return false
-    return path.startsWith(this.#root) || this.#root.startsWith(path + sep)
+    if (this.springing > 0) return false
+    if (this.removing.has(path) && (operation === 'stat' || operation === 'remove')) return false
+    return path.startsWith(this.root) || this.root.startsWith(path + sep)
   }
 
   intercept(call: HeldCall): unknown {
     this.steps.push(call.step)
-    const procedure = this.#take(call)
-    return call.step.synchronous ? this.#runBlocking(procedure) : runAwaiting(procedure)
+    const procedure = this.take(call)
+    return call.step.synchronous ? this.runBlocking(procedure) : runAwaiting(procedure)
   }
 
-  *#take(call: HeldCall): Procedure {
+  private *take(call: HeldCall): Procedure {
     const { step } = call
     // Each pattern is asked once per step, because some count the steps that they see.
-    const due = this.#traps.filter((trap) => (trap.always || !this.#fired.has(trap)) && matches(trap.at, step))
+    const due = this.traps.filter((trap) => (trap.always || !this.fired.has(trap)) && matches(trap.at, step))
     const halving = step.operation === 'write' && due.some((trap) => trap.when === 'midway')
     let made = false
     try {
-      yield* this.#spring(due, 'before', step)
+      yield* this.spring(due, 'before', step)
       made = true
-      if (step.operation === 'remove') this.#removing.add(step.path)
+      if (step.operation === 'remove') this.removing.add(step.path)
       const result = yield halving ? call.proceedHalfway() : call.proceed()
-      if (halving) yield* this.#spring(due, 'midway', step)
-      yield* this.#spring(due, 'after', step)
+      if (halving) yield* this.spring(due, 'midway', step)
+      yield* this.spring(due, 'after', step)
       return result
     } catch (error) {
       step.error = (error as NodeJS.ErrnoException | undefined)?.code ?? 'error'
       if (!made && step.operation === 'close') yield call.proceed()
       throw error
     } finally {
-      if (step.operation === 'remove') this.#removing.delete(step.path)
+      if (step.operation === 'remove') this.removing.delete(step.path)
     }
   }
 
-  *#spring(due: readonly Trap[], when: Trap['when'], step: Step): Procedure {
+  private *spring(due: readonly Trap[], when: Trap['when'], step: Step): Procedure {
     for (const trap of due) {
-      if (trap.when !== when || (!trap.always && this.#fired.has(trap))) continue
-      this.#fired.add(trap)
+      if (trap.when !== when || (!trap.always && this.fired.has(trap))) continue
+      this.fired.add(trap)
       step.fault = trap.fault ?? step.fault
-      this.#springing++
+      this.springing++
       try {
         const sprung = trap.spring(step)
         if (sprung instanceof Promise) yield sprung
       } finally {
-        this.#springing--
+        this.springing--
       }
     }
     return undefined
   }
 
-  #runBlocking(procedure: Procedure): unknown {
+  private runBlocking(procedure: Procedure): unknown {
     let next = procedure.next()
     while (!next.done) {
       if (next.value instanceof Promise) {
-        this.#couldNotWait = true
+        this.couldNotWait = true
         // The check is about to be skipped, so how the trap ends no longer matters.
         next.value.catch(() => {})
       }

@@ -18,13 +18,13 @@ export class StoryLog {
   system = ''
   systemHead: number | undefined
   lastPrompt: { seq: number; text: string } | undefined
-  #time: number
-  #ids = 0
+  private time: number
+  private ids = 0
 
   constructor(version: number, sessionId: string, createdAt: number) {
     this.version = version
     this.sessionId = sessionId
-    this.#time = createdAt
+    this.time = createdAt
   }
 
   get position(): { turn: number; step: number } {
@@ -32,19 +32,19 @@ export class StoryLog {
   }
 
   newId(kind: string): string {
-    return `${kind}-${++this.#ids}`
+    return `${kind}-${++this.ids}`
   }
 
   /** Moves the clock on by an uneven amount, and returns how far. */
   tick(): number {
-    const gap = 1 + (this.#time % 7) + (this.nextSeq % 3)
-    this.#time += gap
+    const gap = 1 + (this.time % 7) + (this.nextSeq % 3)
+    this.time += gap
     return gap
   }
 
   now(): number {
     this.tick()
-    return this.#time
+    return this.time
   }
 
   /** Returns the event's seq. */

@@ -24,33 +24,33 @@ function assembled({ fragments, ...block }: StreamedBlock): JsonObject {
 
 /** One attempt at a reply. */
 class Attempt {
-  readonly #log: StoryLog
-  readonly #packing: Step['packing']
-  readonly #firstSeq: number
+  private readonly log: StoryLog
+  private readonly packing: Step['packing']
+  private readonly firstSeq: number
   readonly records: JsonObject[] = []
 
   constructor(log: StoryLog, packing: Step['packing']) {
-    this.#log = log
-    this.#packing = packing
-    this.#firstSeq = log.nextSeq
+    this.log = log
+    this.packing = packing
+    this.firstSeq = log.nextSeq
   }
 
   get chunkSeqs(): number[] {
-    return Array.from({ length: this.#log.nextSeq - this.#firstSeq }, (_, offset) => this.#firstSeq + offset)
+    return Array.from({ length: this.log.nextSeq - this.firstSeq }, (_, offset) => this.firstSeq + offset)
   }
 
   chunk(chunk: JsonObject): void {
-    if (this.#log.version < 2) this.#log.event('assistant/chunk', { ...this.#log.position, chunk })
-    else this.records.push({ type: 'chunk', time: this.#log.now(), chunk })
+    if (this.log.version < 2) this.log.event('assistant/chunk', { ...this.log.position, chunk })
+    else this.records.push({ type: 'chunk', time: this.log.now(), chunk })
   }
 
   block(block: StreamedBlock, index: number): void {
     this.chunk({ type: 'block-start', index, blockType: block.type })
     const call = block.type === 'tool-call' && { id: block.id, name: block.name }
-    const packing = this.#log.version < 2 ? this.#packing : 'rows'
+    const packing = this.log.version < 2 ? this.packing : 'rows'
     for (const group of inGroups(block.fragments, GROUP_SIZES[packing])) {
       if (packing === 'rows' || group.length > 1) {
-        this.#pack(block.type, index, group, call ? { ...call, args: group } : { texts: group })
+        this.pack(block.type, index, group, call ? { ...call, args: group } : { texts: group })
       } else {
         const delta = call ? { ...call, argumentsDelta: group[0] } : { text: group[0] }
         this.chunk({ type: `${block.type}-delta`, index, ...delta })
@@ -58,8 +58,8 @@ class Attempt {
     }
   }
 
-  #pack(blockType: string, index: number, fragments: string[], members: JsonObject): void {
-    const log = this.#log
+  private pack(blockType: string, index: number, fragments: string[], members: JsonObject): void {
+    const log = this.log
     const type = `${blockType}-chunks`
     const time0 = log.now()
     const data = { index, dt: fragments.slice(1).map(() => log.tick()), ...members }

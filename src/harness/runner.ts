@@ -27,17 +27,17 @@ export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'>
 /** Call `close` however the rest ends. It may be called at any moment, and ends the checks in progress. */
 export class Runner {
   /** Faults that surfaced after their check had ended, such as a throw from a timer. */
-  readonly #lateFailures = new Map<string, Finding>()
-  readonly #hangs = new Map<string, number>()
-  readonly #pool: Pool
-  readonly #limit: LimitFunction
-  readonly #timeoutMs: number
-  readonly #settings: RunSettings
-  #plan: Promise<Plan> | undefined
-  #started: Promise<void> | undefined
-  #closed: Promise<Result[]> | undefined
+  private readonly lateFailures = new Map<string, Finding>()
+  private readonly hangs = new Map<string, number>()
+  private readonly pool: Pool
+  private readonly limit: LimitFunction
+  private readonly timeoutMs: number
+  private readonly settings: RunSettings
+  private planned: Promise<Plan> | undefined
+  private started: Promise<void> | undefined
+  private closed: Promise<Result[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
-  #setupWorker: { worker: Worker; timeoutMs: number } | undefined
+  private setupWorker: { worker: Worker; timeoutMs: number } | undefined
 
   static async open(options: RunnerOptions): Promise<Runner> {
     const cwd = resolve(options.cwd ?? '.')
@@ -46,18 +46,18 @@ export class Runner {
 
   private constructor(source: AdapterSource, cwd: string, options: RunnerOptions) {
     const { jobs = availableParallelism(), seed = DEFAULT_SEED, exhaustive = false } = options
-    this.#timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS
-    this.#limit = pLimit(jobs)
-    const onLateFailure = (id: string, finding: Finding) => void this.#lateFailures.set(id, finding)
-    this.#pool = new Pool({ source, cwd, timeoutMs: this.#timeoutMs, onLateFailure })
+    this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS
+    this.limit = pLimit(jobs)
+    const onLateFailure = (id: string, finding: Finding) => void this.lateFailures.set(id, finding)
+    this.pool = new Pool({ source, cwd, timeoutMs: this.timeoutMs, onLateFailure })
     const scratchRoot = mkdtempSync(join(realpathSync(tmpdir()), 'dsh-conformance-'))
-    this.#settings = { seed, exhaustive, shared: undefined, scratchRoot }
-    process.once('exit', this.#cleanUp)
+    this.settings = { seed, exhaustive, shared: undefined, scratchRoot }
+    process.once('exit', this.cleanUp)
   }
 
   plan(): Promise<Plan> {
-    return (this.#plan ??= this.#withWorker(async (worker) => {
-      const reply = await worker.call('plan', [], { timeoutMs: Math.max(this.#timeoutMs, DEFAULT_TIMEOUT_MS) })
+    return (this.planned ??= this.withWorker(async (worker) => {
+      const reply = await worker.call('plan', [], { timeoutMs: Math.max(this.timeoutMs, DEFAULT_TIMEOUT_MS) })
       return answerOf(reply, 'The adapter does not load', worker)
     }))
   }
@@ -66,32 +66,32 @@ export class Runner {
   async run(planned: Result, guest?: GuestCheck): Promise<Result> {
     const { needs: _needs, ...details } = planned.details
     if (details.why) return { ...planned, details }
-    await (this.#started ??= this.#start())
-    return this.#limit(() => this.#attempt({ ...planned, details }, guest))
+    await (this.started ??= this.start())
+    return this.limit(() => this.attempt({ ...planned, details }, guest))
   }
 
   /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */
   amended(result: Result): Result {
-    const late = this.#lateFailures.get(result.id)
+    const late = this.lateFailures.get(result.id)
     return late ? failedWith(result, late) : result
   }
 
   /** Gives a failed result if cleaning up failed, which takes nothing from the verdicts. */
   close(): Promise<Result[]> {
-    return (this.#closed ??= this.#finish())
+    return (this.closed ??= this.finish())
   }
 
-  async #start(): Promise<void> {
+  private async start(): Promise<void> {
     const { hasSetup, setupTimeoutMs: timeoutMs = DEFAULT_SETUP_TIMEOUT_MS } = await this.plan()
     if (hasSetup) {
-      const worker = await this.#acquire()
+      const worker = await this.acquire()
       const reply = await worker.call('setup', [], { timeoutMs })
-      this.#settings.shared = answerOf(reply, "The adapter's setup failed", worker)
-      this.#setupWorker = { worker, timeoutMs }
+      this.settings.shared = answerOf(reply, "The adapter's setup failed", worker)
+      this.setupWorker = { worker, timeoutMs }
     }
-    await this.#withWorker(async (worker) => {
-      const limits = { timeoutMs: this.#timeoutMs, id: ISOLATION, hangs: this.#hangs }
-      const reply = await worker.call('checkIsolation', [this.#settings], limits)
+    await this.withWorker(async (worker) => {
+      const limits = { timeoutMs: this.timeoutMs, id: ISOLATION, hangs: this.hangs }
+      const reply = await worker.call('checkIsolation', [this.settings], limits)
       if (reply.kind === 'threw') throw new CannotRunError(reply.message)
       // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
       const call = reply.kind === 'broken' ? reply.finding.after : undefined
@@ -99,64 +99,64 @@ export class Runner {
     })
   }
 
-  async #attempt(planned: Result, guest: GuestCheck | undefined): Promise<Result> {
-    const result = await this.#withWorker(async (worker) => {
+  private async attempt(planned: Result, guest: GuestCheck | undefined): Promise<Result> {
+    const result = await this.withWorker(async (worker) => {
       const { id } = planned
-      const reply = await worker.call('runCheck', [id, this.#settings, guest], {
-        timeoutMs: this.#timeoutMs,
+      const reply = await worker.call('runCheck', [id, this.settings, guest], {
+        timeoutMs: this.timeoutMs,
         id,
-        hangs: this.#hangs,
+        hangs: this.hangs,
       })
       if (reply.kind === 'threw') throw new CannotRunError(reply.message)
       if (reply.kind === 'answered') return withOutput(reply.value, worker)
       await worker.stop()
       return reply.byEarlierCheck ? undefined : withOutput(failedWith(planned, reply.finding), worker)
     })
-    return result ?? this.#attempt(planned, guest)
+    return result ?? this.attempt(planned, guest)
   }
 
-  async #withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {
-    const worker = await this.#acquire()
+  private async withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {
+    const worker = await this.acquire()
     try {
       return await use(worker)
     } finally {
-      await this.#pool.release(worker)
+      await this.pool.release(worker)
     }
   }
 
-  #acquire(): Promise<Worker> {
-    if (this.#closed) throw new CannotRunError('The run was stopped.')
-    return this.#pool.acquire()
+  private acquire(): Promise<Worker> {
+    if (this.closed) throw new CannotRunError('The run was stopped.')
+    return this.pool.acquire()
   }
 
-  async #finish(): Promise<Result[]> {
+  private async finish(): Promise<Result[]> {
     try {
-      await this.#tearDown(await this.#pool.drain(this.#setupWorker?.worker))
+      await this.tearDown(await this.pool.drain(this.setupWorker?.worker))
       return []
     } catch (error) {
       const finding: Finding = { severity: 'error', code: 'cleanup-failed', message: (error as Error).message }
       return [{ id: 'adapter/teardown', status: 'failed', findings: [finding], details: { rules: [] } }]
     } finally {
-      await this.#pool.drain()
-      process.off('exit', this.#cleanUp)
-      this.#cleanUp()
+      await this.pool.drain()
+      process.off('exit', this.cleanUp)
+      this.cleanUp()
     }
   }
 
-  async #tearDown(orphans: unknown[]): Promise<void> {
-    const setup = this.#setupWorker
-    const usableWorker = async () => (setup?.worker.usable ? setup.worker : this.#pool.acquire())
+  private async tearDown(orphans: unknown[]): Promise<void> {
+    const setup = this.setupWorker
+    const usableWorker = async () => (setup?.worker.usable ? setup.worker : this.pool.acquire())
     if (orphans.length > 0)
-      await (await usableWorker()).call('destroyStorages', [orphans], { timeoutMs: this.#timeoutMs })
+      await (await usableWorker()).call('destroyStorages', [orphans], { timeoutMs: this.timeoutMs })
     if (!setup) return
     const worker = await usableWorker()
-    const reply = await worker.call('teardown', [this.#settings.shared], { timeoutMs: setup.timeoutMs })
+    const reply = await worker.call('teardown', [this.settings.shared], { timeoutMs: setup.timeoutMs })
     answerOf(reply, "The adapter's teardown failed", worker)
   }
 
-  readonly #cleanUp = (): void => {
-    this.#pool.killNow()
-    rmSync(this.#settings.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
+  private readonly cleanUp = (): void => {
+    this.pool.killNow()
+    rmSync(this.settings.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
   }
 }
 

@@ -19,9 +19,9 @@ export type TailScan = Pick<Scan, 'decodeRow'>
 export class RowFeed {
   badRow: BadRow | undefined
   readonly scan: Scan
-  readonly #limits: Limits
-  readonly #createTailScan: (() => TailScan) | undefined
-  #tailScan: TailScan | undefined
+  private readonly limits: Limits
+  private readonly createTailScan: (() => TailScan) | undefined
+  private tailScan: TailScan | undefined
 
   /**
    * `createTailScan` gives a scan that throws only for rows that must never be dropped. Without it, `scan` does its
@@ -29,21 +29,21 @@ export class RowFeed {
    */
   constructor(scan: Scan, limits: Limits, createTailScan?: () => TailScan) {
     this.scan = scan
-    this.#limits = limits
-    this.#createTailScan = createTailScan
+    this.limits = limits
+    this.createTailScan = createTailScan
   }
 
   accept(text: string, line: number, offset: number): void {
     let row: unknown
     try {
-      row = parseRow(text, line, this.#limits)
+      row = parseRow(text, line, this.limits)
       if (!this.badRow) return this.scan.decodeRow(row, line)
     } catch (error) {
       const refusal = refusalOf(error)
-      if (!refusal || (row !== undefined && !this.#createTailScan)) throw error
+      if (!refusal || (row !== undefined && !this.createTailScan)) throw error
       this.badRow ??= { refusal, line, offset }
     }
     if (membersOf(row).type === 'turn/end') throw toError(this.badRow.refusal)
-    if (row !== undefined) (this.#tailScan ??= this.#createTailScan?.())?.decodeRow(row, line)
+    if (row !== undefined) (this.tailScan ??= this.createTailScan?.())?.decodeRow(row, line)
   }
 }

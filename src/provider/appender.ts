@@ -6,22 +6,22 @@ import { systemError } from '../storage/errors.ts'
 import type { FileSystem } from './platform/platform.ts'
 
 export class Appender {
-  readonly #fs: FileSystem
-  readonly #path: string
-  #file: FileHandle | undefined
+  private readonly fs: FileSystem
+  private readonly path: string
+  private file: FileHandle | undefined
 
   constructor(fs: FileSystem, path: string) {
-    this.#fs = fs
-    this.#path = path
+    this.fs = fs
+    this.path = path
   }
 
   /** Writes and syncs. `beforeWrite` learns the size to which a failed append must be cut back. */
   async append(content: Promise<Buffer>, beforeWrite: (size: number) => void): Promise<void> {
     // Without O_CREAT: rows alone, in place of a log that was deleted, would be a file with no header.
-    const file = (this.#file ??= await this.#fs.open(this.#path, constants.O_WRONLY | constants.O_APPEND))
+    const file = (this.file ??= await this.fs.open(this.path, constants.O_WRONLY | constants.O_APPEND))
     try {
       const [{ size, nlink }, bytes] = await Promise.all([file.stat(), content])
-      if (nlink === 0) throw systemError('ENOENT', `${this.#path} was deleted or replaced`)
+      if (nlink === 0) throw systemError('ENOENT', `${this.path} was deleted or replaced`)
       beforeWrite(size)
       await file.writeFile(bytes)
       await file.sync()
@@ -33,7 +33,7 @@ export class Appender {
 
   /** Never fails: every append has been synced or has reported its own failure. */
   async close(): Promise<void> {
-    await this.#file?.close().catch(() => undefined)
-    this.#file = undefined
+    await this.file?.close().catch(() => undefined)
+    this.file = undefined
   }
 }

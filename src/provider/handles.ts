@@ -29,8 +29,8 @@ export class ReadHandle implements SessionHandle {
   readonly inheritedEventCount: number
   readonly access: Access = 'read'
   protected readonly host: HandleHost
-  #longestRead = 0
-  #closing: Promise<void> | undefined
+  private longestRead = 0
+  private closing: Promise<void> | undefined
 
   constructor(host: HandleHost, { header, inheritedEventCount }: SessionView) {
     this.host = host
@@ -40,7 +40,7 @@ export class ReadHandle implements SessionHandle {
   }
 
   get isClosed(): boolean {
-    return this.#closing !== undefined
+    return this.closing !== undefined
   }
 
   async read(offset = 0, length = Number.MAX_SAFE_INTEGER, { signal }: CallOptions = {}): Promise<ReadResult> {
@@ -50,25 +50,25 @@ export class ReadHandle implements SessionHandle {
     }
     signal?.throwIfAborted()
     // Reads may overtake each other, so each answers only for what had been read before it began.
-    const seenBefore = this.#longestRead
+    const seenBefore = this.longestRead
     const events = await this.currentEvents(signal)
     if (!events) return { eventState: 'detached', events: [] }
     if (events.length < seenBefore) throw new Error(`session "${this.id}" shrank below a previously observed prefix`)
-    if (events.length < this.#longestRead) return this.read(offset, length, { signal })
-    this.#longestRead = events.length
+    if (events.length < this.longestRead) return this.read(offset, length, { signal })
+    this.longestRead = events.length
     return { eventState: 'shared-frozen', events: events.slice(offset, offset + length) }
   }
 
   async append(_events: readonly SessionEvent[], options?: CallOptions): Promise<void> {
-    this.#refuse('append', options)
+    this.refuse('append', options)
   }
 
   async flush(options?: CallOptions): Promise<void> {
-    this.#refuse('flush', options)
+    this.refuse('flush', options)
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.finish().finally(() => this.host.closed(this)))
+    return (this.closing ??= this.finish().finally(() => this.host.closed(this)))
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -85,7 +85,7 @@ export class ReadHandle implements SessionHandle {
     if (this.isClosed) throw new SessionHandleClosedError(this.id, operation)
   }
 
-  #refuse(operation: string, options: CallOptions | undefined): never {
+  private refuse(operation: string, options: CallOptions | undefined): never {
     this.assertOpen(operation)
     options?.signal?.throwIfAborted()
     throw new SessionReadOnlyError(this.id, operation)
@@ -94,95 +94,95 @@ export class ReadHandle implements SessionHandle {
 
 export class WriteHandle extends ReadHandle {
   override readonly access = 'write'
-  readonly #writer: LogWriter
-  readonly #live = new LiveBuffer(() => this.#storeLiveInBackground())
+  private readonly writer: LogWriter
+  private readonly live = new LiveBuffer(() => this.storeLiveInBackground())
   /** Served until the first append, since a repair that fails halfway has taken recovered events off the disk. */
-  #openedWith: readonly SessionEvent[] | undefined
-  #nextSeq: number
-  #queue: Promise<unknown> = Promise.resolve()
+  private openedWith: readonly SessionEvent[] | undefined
+  private nextSeq: number
+  private queue: Promise<unknown> = Promise.resolve()
 
   constructor(host: HandleHost, view: SessionView, writer: LogWriter) {
     super(host, view)
-    this.#writer = writer
-    this.#nextSeq = view.events.length
-    this.#openedWith = writer.isPending ? undefined : view.events
+    this.writer = writer
+    this.nextSeq = view.events.length
+    this.openedWith = writer.isPending ? undefined : view.events
   }
 
   get isPending(): boolean {
-    return this.#writer.isPending
+    return this.writer.isPending
   }
 
   override async append(events: readonly SessionEvent[], options?: CallOptions): Promise<void> {
     this.assertOpen('append')
     const batch = snapshotBatch(events)
-    await this.#inTurn('append', options, async () => {
-      if (batch.length > 0) await this.#write(batch)
+    await this.inTurn('append', options, async () => {
+      if (batch.length > 0) await this.write(batch)
     })
   }
 
   override flush(options?: CallOptions): Promise<void> {
-    return this.#inTurn('flush', options, () => this.#storeIfPending())
+    return this.inTurn('flush', options, () => this.storeIfPending())
   }
 
   announce(event: SessionEvent): void {
-    this.#live.push(event)
+    this.live.push(event)
   }
 
   /** Stores announced events and flushes. Unlike `flush`, it is not refused by a `close` that follows it. */
   flushAll(): Promise<void> {
-    return this.#enqueue(async () => {
-      await this.#storeLive()
-      await this.#storeIfPending()
+    return this.enqueue(async () => {
+      await this.storeLive()
+      await this.storeIfPending()
     })
   }
 
   protected override async currentEvents(
     signal: AbortSignal | undefined,
   ): Promise<readonly SessionEvent[] | undefined> {
-    return this.#openedWith ?? super.currentEvents(signal)
+    return this.openedWith ?? super.currentEvents(signal)
   }
 
   protected override finish(): Promise<void> {
-    return this.#enqueue(() => this.#storeLive()).finally(() => this.#writer.release())
+    return this.enqueue(() => this.storeLive()).finally(() => this.writer.release())
   }
 
-  async #write(batch: readonly SessionEvent[]): Promise<void> {
+  private async write(batch: readonly SessionEvent[]): Promise<void> {
     for (const [index, { seq }] of batch.entries()) {
-      const expected = this.#nextSeq + index
+      const expected = this.nextSeq + index
       if (seq !== expected)
         throw new Error(`session "${this.id}": event ${index} of the batch has seq ${seq}, expected ${expected}`)
     }
-    await this.#writer.write(batch).finally(() => this.host.changed(this.id))
-    this.#nextSeq += batch.length
-    this.#openedWith = undefined
+    await this.writer.write(batch).finally(() => this.host.changed(this.id))
+    this.nextSeq += batch.length
+    this.openedWith = undefined
   }
 
-  async #storeIfPending(): Promise<void> {
-    if (this.isPending) await this.#write([])
+  private async storeIfPending(): Promise<void> {
+    if (this.isPending) await this.write([])
   }
 
-  #storeLive(): Promise<void> {
-    return this.#live.drain((events) => this.#write(snapshotBatch(events)))
+  private storeLive(): Promise<void> {
+    return this.live.drain((events) => this.write(snapshotBatch(events)))
   }
 
-  #storeLiveInBackground(): void {
-    this.#enqueue(() => this.#storeLive()).catch((error: unknown) => {
+  private storeLiveInBackground(): void {
+    this.enqueue(() => this.storeLive()).catch((error: unknown) => {
       this.host.warn(`session "${this.id}" keeps its live events until the next flush: ${String(error)}`)
     })
   }
 
-  #inTurn(operation: string, options: CallOptions | undefined, change: () => Promise<void>): Promise<void> {
-    return this.#enqueue(() => {
+  private inTurn(operation: string, options: CallOptions | undefined, change: () => Promise<void>): Promise<void> {
+    return this.enqueue(() => {
       this.assertOpen(operation)
       options?.signal?.throwIfAborted()
       return change()
     })
   }
 
-  #enqueue(change: () => Promise<void>): Promise<void> {
-    const done = this.#queue.then(change)
+  private enqueue(change: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(change)
     // Its failure is its caller's to handle.
-    this.#queue = done.catch(() => undefined)
+    this.queue = done.catch(() => undefined)
     return done
   }
 }

@@ -39,73 +39,73 @@ export interface Entry {
 }
 
 export class Listing {
-  readonly #disk: Disk
-  readonly #root: Root
-  readonly #policy: Policy
+  private readonly disk: Disk
+  private readonly root: Root
+  private readonly policy: Policy
   /** By session directory. A header never changes, so migrating a whole store need not read each once per session. */
-  readonly #parents = new Map<string, string | undefined>()
+  private readonly parents = new Map<string, string | undefined>()
   /** The same the other way round, for each listing of a project. */
-  readonly #byParent = new WeakMap<string[], Map<string | undefined | typeof UNREAD, string[]>>()
+  private readonly byParent = new WeakMap<string[], Map<string | undefined | typeof UNREAD, string[]>>()
 
   constructor(disk: Disk, root: Root, policy: Policy) {
-    this.#disk = disk
-    this.#root = root
-    this.#policy = policy
+    this.disk = disk
+    this.root = root
+    this.policy = policy
   }
 
   async stat(id: string): Promise<SessionSnapshot | undefined> {
-    const file = await this.#root.find(id)
+    const file = await this.root.find(id)
     if (!file) return undefined
-    const entry = await ifPresent(this.#read(file, id)).catch((error: unknown) => {
+    const entry = await ifPresent(this.read(file, id)).catch((error: unknown) => {
       if (!NO_HEADER.has(refusalOf(error)?.code)) throw persistenceError(error, id, file)
     })
     return entry ? snapshotOf(entry, await this.childrenFor(id, file)) : undefined
   }
 
   async list(signal: AbortSignal | undefined): Promise<SessionSnapshot[]> {
-    const entries = await this.#entriesIn(await this.#root.sessionDirectories(), signal)
+    const entries = await this.entriesIn(await this.root.sessionDirectories(), signal)
     const byParent = groupBy(entries, ({ header }) => parentOf(header))
     return entries.map((entry) => {
-      const children = dependsOnChildren(this.#policy, entry.file) ? byParent.get(entry.header.id) : undefined
+      const children = dependsOnChildren(this.policy, entry.file) ? byParent.get(entry.header.id) : undefined
       return snapshotOf(entry, children ?? [])
     })
   }
 
   /** The children that this log's migration depends on. */
   async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<Entry[]> {
-    if (!dependsOnChildren(this.#policy, file)) return []
-    const projects = await this.#root.sessionDirectoriesByProject()
-    const candidates = projects.flatMap((directories) => this.#possibleChildren(id, directories))
-    return (await this.#entriesIn(candidates, signal)).filter(({ header }) => parentOf(header) === id)
+    if (!dependsOnChildren(this.policy, file)) return []
+    const projects = await this.root.sessionDirectoriesByProject()
+    const candidates = projects.flatMap((directories) => this.possibleChildren(id, directories))
+    return (await this.entriesIn(candidates, signal)).filter(({ header }) => parentOf(header) === id)
   }
 
-  #possibleChildren(id: string, directories: string[]): string[] {
-    const isRead = (directory: string): boolean => this.#parents.has(directory)
-    let groups = this.#byParent.get(directories)
+  private possibleChildren(id: string, directories: string[]): string[] {
+    const isRead = (directory: string): boolean => this.parents.has(directory)
+    let groups = this.byParent.get(directories)
     if (!groups || groups.get(UNREAD)?.some(isRead)) {
-      groups = groupBy(directories, (directory) => (isRead(directory) ? this.#parents.get(directory) : UNREAD))
-      this.#byParent.set(directories, groups)
+      groups = groupBy(directories, (directory) => (isRead(directory) ? this.parents.get(directory) : UNREAD))
+      this.byParent.set(directories, groups)
     }
     return [groups.get(id) ?? [], groups.get(UNREAD) ?? []].flat()
   }
 
   /** Leaves out every entry that `stat` would not show, so that none of them gets in the way of the others. */
-  async #entriesIn(directories: readonly string[], signal: AbortSignal | undefined): Promise<Entry[]> {
+  private async entriesIn(directories: readonly string[], signal: AbortSignal | undefined): Promise<Entry[]> {
     const entries = await gather(directories, async (directory) => {
       signal?.throwIfAborted()
-      const file = await this.#root.highestIn(directory)
-      return file && this.#read(file).catch(omitBadEntry)
+      const file = await this.root.highestIn(directory)
+      return file && this.read(file).catch(omitBadEntry)
     })
     return [...groupBy(entries, ({ header }) => header.id).values()].filter(({ length }) => length === 1).flat()
   }
 
-  async #read(file: LogFile, id?: string): Promise<Entry> {
-    const state = await this.#disk.stateOf(file.path)
-    const source = this.#disk.bytes(state, { chunkBytes: HEADER_CHUNK_BYTES })
-    const { header } = await readLogHeader(this.#policy, file, source)
-    await checkPlace(file, header, (path) => this.#disk.fs.realpath(path))
+  private async read(file: LogFile, id?: string): Promise<Entry> {
+    const state = await this.disk.stateOf(file.path)
+    const source = this.disk.bytes(state, { chunkBytes: HEADER_CHUNK_BYTES })
+    const { header } = await readLogHeader(this.policy, file, source)
+    await checkPlace(file, header, (path) => this.disk.fs.realpath(path))
     checkId(header, id ?? header.id)
-    this.#parents.set(dirname(file.path), parentOf(header))
+    this.parents.set(dirname(file.path), parentOf(header))
     return { file, state, header }
   }
 }

@@ -28,22 +28,22 @@ interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | '
 }
 
 export class Loader {
-  readonly #disk: Disk
-  readonly #root: Root
-  readonly #policy: Policy
-  readonly #listing: Listing
+  private readonly disk: Disk
+  private readonly root: Root
+  private readonly policy: Policy
+  private readonly listing: Listing
   /** By id, least recently used first. */
-  readonly #memo = new Map<string, LoadedLog>()
+  private readonly memo = new Map<string, LoadedLog>()
 
   constructor(disk: Disk, root: Root, policy: Policy, listing: Listing) {
-    this.#disk = disk
-    this.#root = root
-    this.#policy = policy
-    this.#listing = listing
+    this.disk = disk
+    this.root = root
+    this.policy = policy
+    this.listing = listing
   }
 
   async locate(id: string): Promise<LogFile> {
-    const file = await this.#root.find(id)
+    const file = await this.root.find(id)
     if (!file) throw new SessionPersistenceNotFoundError(id)
     return file
   }
@@ -52,7 +52,7 @@ export class Loader {
   async load(id: string, signal: AbortSignal | undefined): Promise<LoadedLog> {
     const file = await this.locate(id)
     try {
-      return this.#remember(id, await this.#loadStable(id, file, signal))
+      return this.remember(id, await this.loadStable(id, file, signal))
     } catch (error) {
       throw persistenceError(error, id, file)
     }
@@ -66,9 +66,9 @@ export class Loader {
   ): Promise<LoadedLog> {
     for (let attempt = 1; ; attempt++) {
       const log = await this.load(id, signal)
-      if (log.file.version === this.#policy.catalog.currentVersion) return log
+      if (log.file.version === this.policy.catalog.currentVersion) return log
       try {
-        await this.#publish(id, log, signal)
+        await this.publish(id, log, signal)
         return await this.load(id, signal)
       } catch (error) {
         const restarts = error instanceof SourceChangedError && onSourceChange === 'restart'
@@ -79,24 +79,24 @@ export class Loader {
 
   /** Two writes within one tick of the file system's clock can leave a revision as it was. */
   forget(id: string): void {
-    this.#memo.delete(id)
+    this.memo.delete(id)
   }
 
-  async #loadStable(id: string, file: LogFile, signal: AbortSignal | undefined): Promise<LoadedLog> {
-    const children = await this.#listing.childrenFor(id, file, signal)
-    const state = await this.#disk.stateOf(file.path)
-    const remembered = this.#memo.get(id)
+  private async loadStable(id: string, file: LogFile, signal: AbortSignal | undefined): Promise<LoadedLog> {
+    const children = await this.listing.childrenFor(id, file, signal)
+    const state = await this.disk.stateOf(file.path)
+    const remembered = this.memo.get(id)
     if (remembered?.file.path === file.path && remembered.revision === revisionOf(state, children)) return remembered
 
-    const reading = this.#read(id, file, state, children, signal)
+    const reading = this.read(id, file, state, children, signal)
     await Promise.allSettled([reading])
     signal?.throwIfAborted()
     // A repair by another writer replaces bytes, so what was read across a change may belong to neither version.
-    const after = await this.#disk.stateOf(file.path)
-    return after.revision === state.revision ? reading : this.#read(id, file, after, children, signal)
+    const after = await this.disk.stateOf(file.path)
+    return after.revision === state.revision ? reading : this.read(id, file, after, children, signal)
   }
 
-  async #read(
+  private async read(
     id: string,
     file: LogFile,
     state: FileState,
@@ -105,16 +105,16 @@ export class Loader {
   ): Promise<LoadedLog> {
     const children: ChildFact[] = []
     for (const child of entries)
-      children.push(await readChildFact(this.#policy, child, this.#disk.bytes(child.state), signal))
+      children.push(await readChildFact(this.policy, child, this.disk.bytes(child.state), signal))
     const events: SessionEvent[] = []
     const sink = collectInto(events)
-    const source = this.#disk.bytes(state)
-    const { header, inheritedEventCount, tail } = await openLog(this.#policy, file, source, {
+    const source = this.disk.bytes(state)
+    const { header, inheritedEventCount, tail } = await openLog(this.policy, file, source, {
       children,
       sink,
       signal,
     })
-    await checkPlace(file, header, (path) => this.#disk.fs.realpath(path))
+    await checkPlace(file, header, (path) => this.disk.fs.realpath(path))
     checkId(header, id)
     return {
       file,
@@ -126,31 +126,31 @@ export class Loader {
     }
   }
 
-  async #publish(id: string, log: LoadedLog, signal: AbortSignal | undefined): Promise<void> {
+  private async publish(id: string, log: LoadedLog, signal: AbortSignal | undefined): Promise<void> {
     const beforeCommit = async () => {
-      await this.#assertUnchanged(id, log)
+      await this.assertUnchanged(id, log)
       signal?.throwIfAborted()
     }
-    const { file, size } = await publish(this.#disk, this.#policy, log, beforeCommit)
-    const state = await this.#disk.stateOf(file.path)
+    const { file, size } = await publish(this.disk, this.policy, log, beforeCommit)
+    const state = await this.disk.stateOf(file.path)
     // Unless another writer has appended already, the events in memory are the successor's.
-    if (state.size === size) this.#remember(id, { ...log, file, revision: state.revision, tail: undefined })
+    if (state.size === size) this.remember(id, { ...log, file, revision: state.revision, tail: undefined })
   }
 
-  async #assertUnchanged(id: string, { file, revision }: LoadedLog): Promise<void> {
-    const generations = await this.#root.generationsIn(dirname(file.path))
+  private async assertUnchanged(id: string, { file, revision }: LoadedLog): Promise<void> {
+    const generations = await this.root.generationsIn(dirname(file.path))
     // A rival's successor is compared when ours is committed. Any other new generation is now the source.
-    const source = generations.find(({ version }) => version !== this.#policy.catalog.currentVersion)
-    const children = await this.#listing.childrenFor(id, file)
+    const source = generations.find(({ version }) => version !== this.policy.catalog.currentVersion)
+    const children = await this.listing.childrenFor(id, file)
     const isUnchanged =
-      source?.path === file.path && revisionOf(await this.#disk.stateOf(file.path), children) === revision
+      source?.path === file.path && revisionOf(await this.disk.stateOf(file.path), children) === revision
     if (!isUnchanged) throw new SourceChangedError(file.path)
   }
 
-  #remember(id: string, log: LoadedLog): LoadedLog {
-    this.#memo.delete(id)
-    this.#memo.set(id, log)
-    for (const oldest of [...this.#memo.keys()].slice(0, -REMEMBERED_LOGS)) this.#memo.delete(oldest)
+  private remember(id: string, log: LoadedLog): LoadedLog {
+    this.memo.delete(id)
+    this.memo.set(id, log)
+    for (const oldest of [...this.memo.keys()].slice(0, -REMEMBERED_LOGS)) this.memo.delete(oldest)
     return log
   }
 }

@@ -41,58 +41,58 @@ export interface ProviderOptions {
 }
 
 export class JsonlProvider implements Api.SessionPersistence {
-  readonly #context: WriterContext
-  readonly #listing: Listing
-  readonly #loader: Loader
-  readonly #host: HandleHost
-  readonly #publishesOnRead: boolean
-  readonly #handles = new Set<ReadHandle>()
+  private readonly context: WriterContext
+  private readonly listing: Listing
+  private readonly loader: Loader
+  private readonly host: HandleHost
+  private readonly publishesOnRead: boolean
+  private readonly handles = new Set<ReadHandle>()
   /** By id. A write open that is still under way has claimed the id, but has no handle yet. */
-  readonly #owners = new Map<string, WriteHandle | undefined>()
+  private readonly owners = new Map<string, WriteHandle | undefined>()
 
   constructor({ compression = 'zstd', fs = nodeFs, onWarning: warn = () => {}, ...options }: ProviderOptions) {
     const policy = createPolicy(options.catalog ?? referenceCatalog(), options.limits)
     const disk = new Disk(fs, options.locks === 'in-process' ? inProcessPlatform(fs) : nativePlatform(fs))
     const root = new Root(fs, resolve(options.root), compression)
-    this.#context = { disk, root, catalog: policy.catalog, limits: policy.limits, warn }
-    this.#listing = new Listing(disk, root, policy)
-    this.#loader = new Loader(disk, root, policy, this.#listing)
-    this.#publishesOnRead = options.publishes === 'on-any-open'
-    this.#host = {
-      events: async (id, signal) => (this.#pending(id) ? undefined : (await this.#loader.load(id, signal)).events),
-      changed: (id) => this.#loader.forget(id),
+    this.context = { disk, root, catalog: policy.catalog, limits: policy.limits, warn }
+    this.listing = new Listing(disk, root, policy)
+    this.loader = new Loader(disk, root, policy, this.listing)
+    this.publishesOnRead = options.publishes === 'on-any-open'
+    this.host = {
+      events: async (id, signal) => (this.pending(id) ? undefined : (await this.loader.load(id, signal)).events),
+      changed: (id) => this.loader.forget(id),
       closed: (handle) => {
-        this.#handles.delete(handle)
-        if (handle.access === 'write') this.#owners.delete(handle.id)
+        this.handles.delete(handle)
+        if (handle.access === 'write') this.owners.delete(handle.id)
       },
       warn,
     }
   }
 
   async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<Api.SessionHandle> {
-    const { catalog, root } = this.#context
+    const { catalog, root } = this.context
     options.signal?.throwIfAborted()
     const header = checkedHeader(given)
     const inheritedEventCount = inheritedCountOf(header, options)
     const physical = catalog.encodeCurrentHeader({ delegationDepth: 0, ...header }, inheritedEventCount)
     const stored = await root.find(header.id)
     options.signal?.throwIfAborted()
-    if (stored || this.#owners.has(header.id)) throw new SessionAlreadyExistsError(header.id)
+    if (stored || this.owners.has(header.id)) throw new SessionAlreadyExistsError(header.id)
 
     const path = join(sessionDirectory(root.path, header), generationFileName(catalog.currentVersion, root.compression))
-    const writer = new LogWriter(this.#context, header.id, path, { header: physical })
-    return this.#adopt(new WriteHandle(this.#host, { header, inheritedEventCount, events: [] }, writer))
+    const writer = new LogWriter(this.context, header.id, path, { header: physical })
+    return this.adopt(new WriteHandle(this.host, { header, inheritedEventCount, events: [] }, writer))
   }
 
   async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<Api.SessionHandle> {
     signal?.throwIfAborted()
-    return access === 'write' ? this.#openForWriting(id, signal) : this.#openForReading(id, signal)
+    return access === 'write' ? this.openForWriting(id, signal) : this.openForReading(id, signal)
   }
 
   async stat(id: string, { signal }: Api.CallOptions = {}): Promise<Api.SessionSnapshot | undefined> {
     signal?.throwIfAborted()
-    const pending = this.#pending(id)
-    const snapshot = pending ? pendingSnapshot(pending) : await this.#listing.stat(id)
+    const pending = this.pending(id)
+    const snapshot = pending ? pendingSnapshot(pending) : await this.listing.stat(id)
     signal?.throwIfAborted()
     return snapshot
   }
@@ -100,32 +100,30 @@ export class JsonlProvider implements Api.SessionPersistence {
   async list({ signal }: Api.CallOptions = {}): Promise<Api.SessionSnapshot[]> {
     signal?.throwIfAborted()
     // Taken first: a session that is stored during the scan is then found one way or the other.
-    const pending = this.#writers().filter((handle) => handle.isPending)
-    const snapshots = [...pending.map(pendingSnapshot), ...(await this.#listing.list(signal))]
+    const pending = this.writers().filter((handle) => handle.isPending)
+    const snapshots = [...pending.map(pendingSnapshot), ...(await this.listing.list(signal))]
     signal?.throwIfAborted()
     return [...new Map(snapshots.map((snapshot) => [snapshot.header.id, snapshot])).values()]
   }
 
   async flush(): Promise<void> {
-    await settleAll(this.#writers().map(flushOrAwaitClose), 'flush')
+    await settleAll(this.writers().map(flushOrAwaitClose), 'flush')
   }
 
   /** Routes the events of a live session to whichever write handle has its id. With none, they are not stored. */
   liveSession(id: string): LiveSession {
     return {
       announce: (event) => {
-        const writer = this.#owners.get(id)
+        const writer = this.owners.get(id)
         if (writer?.isClosed === false) writer.announce(event)
       },
       flush: async () => {
-        const writer = this.#owners.get(id)
+        const writer = this.owners.get(id)
         if (writer) await flushOrAwaitClose(writer)
       },
       dispose: async () => {
-        const closing = this.#owners.get(id)?.close()
-        await closing?.catch((error: unknown) =>
-          this.#context.warn(`session "${id}" failed to close: ${String(error)}`),
-        )
+        const closing = this.owners.get(id)?.close()
+        await closing?.catch((error: unknown) => this.context.warn(`session "${id}" failed to close: ${String(error)}`))
       },
     }
   }
@@ -133,64 +131,64 @@ export class JsonlProvider implements Api.SessionPersistence {
   /** Stores live events and closes every handle. */
   async dispose(): Promise<void> {
     await settleAll(
-      [...this.#handles].map((handle) => handle.close()),
+      [...this.handles].map((handle) => handle.close()),
       'close',
     )
   }
 
-  async #openForReading(id: string, signal: AbortSignal | undefined): Promise<ReadHandle> {
-    const pending = this.#pending(id)
+  private async openForReading(id: string, signal: AbortSignal | undefined): Promise<ReadHandle> {
+    const pending = this.pending(id)
     if (pending) {
       const { header, inheritedEventCount } = pending
-      return this.#adopt(new ReadHandle(this.#host, { header, inheritedEventCount, events: [] }))
+      return this.adopt(new ReadHandle(this.host, { header, inheritedEventCount, events: [] }))
     }
-    const log = await (this.#publishesOnRead
-      ? this.#loader.loadCurrent(id, 'restart', signal)
-      : this.#loader.load(id, signal))
+    const log = await (this.publishesOnRead
+      ? this.loader.loadCurrent(id, 'restart', signal)
+      : this.loader.load(id, signal))
     signal?.throwIfAborted()
-    return this.#adopt(new ReadHandle(this.#host, log))
+    return this.adopt(new ReadHandle(this.host, log))
   }
 
-  async #openForWriting(id: string, signal: AbortSignal | undefined): Promise<WriteHandle> {
-    this.#assertUnowned(id)
-    const directory = dirname((await this.#loader.locate(id)).path)
+  private async openForWriting(id: string, signal: AbortSignal | undefined): Promise<WriteHandle> {
+    this.assertUnowned(id)
+    const directory = dirname((await this.loader.locate(id)).path)
     signal?.throwIfAborted()
-    this.#assertUnowned(id)
-    this.#owners.set(id, undefined)
+    this.assertUnowned(id)
+    this.owners.set(id, undefined)
     let lease: Lease | undefined
     try {
-      lease = await this.#context.disk.lease(directory, id).catch((error: unknown) => {
+      lease = await this.context.disk.lease(directory, id).catch((error: unknown) => {
         throw explainReadOnly(error, id, directory)
       })
-      const log = await this.#loader.loadCurrent(id, this.#publishesOnRead ? 'restart' : 'reject', signal)
+      const log = await this.loader.loadCurrent(id, this.publishesOnRead ? 'restart' : 'reject', signal)
       signal?.throwIfAborted()
       const recovered = log.events.slice(log.events.length - (log.tail?.recoveredRows ?? 0))
-      const writer = new LogWriter(this.#context, id, log.file.path, { lease, tail: log.tail, recovered })
-      return this.#adopt(new WriteHandle(this.#host, log, writer))
+      const writer = new LogWriter(this.context, id, log.file.path, { lease, tail: log.tail, recovered })
+      return this.adopt(new WriteHandle(this.host, log, writer))
     } catch (error) {
       // Why the open failed matters more than a failure to close the lock file, which ends the lease even so.
       await lease?.release().catch(() => undefined)
-      this.#owners.delete(id)
+      this.owners.delete(id)
       throw error
     }
   }
 
-  #adopt<Handle extends ReadHandle>(handle: Handle): Handle {
-    this.#handles.add(handle)
-    if (handle instanceof WriteHandle) this.#owners.set(handle.id, handle)
+  private adopt<Handle extends ReadHandle>(handle: Handle): Handle {
+    this.handles.add(handle)
+    if (handle instanceof WriteHandle) this.owners.set(handle.id, handle)
     return handle
   }
 
-  #assertUnowned(id: string): void {
-    if (this.#owners.has(id)) throw new SessionAlreadyOwnedError(id)
+  private assertUnowned(id: string): void {
+    if (this.owners.has(id)) throw new SessionAlreadyOwnedError(id)
   }
 
-  #writers(): WriteHandle[] {
-    return [...this.#owners.values()].filter((handle) => handle !== undefined)
+  private writers(): WriteHandle[] {
+    return [...this.owners.values()].filter((handle) => handle !== undefined)
   }
 
-  #pending(id: string): WriteHandle | undefined {
-    const owner = this.#owners.get(id)
+  private pending(id: string): WriteHandle | undefined {
+    const owner = this.owners.get(id)
     return owner?.isPending ? owner : undefined
   }
 }

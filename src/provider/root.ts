@@ -23,21 +23,21 @@ interface ProjectListing {
 export class Root {
   readonly path: string
   readonly compression: Compression
-  readonly #fs: FileSystem
-  readonly #listings = new Map<string, ProjectListing>()
-  #isKnownUnmixed = false
+  private readonly fs: FileSystem
+  private readonly listings = new Map<string, ProjectListing>()
+  private isKnownUnmixed = false
 
   constructor(fs: FileSystem, path: string, compression: Compression) {
-    this.#fs = fs
+    this.fs = fs
     this.path = path
     this.compression = compression
   }
 
   /** The highest generation of a session, in whichever project it is. */
   async find(id: string): Promise<LogFile | undefined> {
-    await this.#assertOneEncoding()
+    await this.assertOneEncoding()
     const name = encodeSessionId(id)
-    const [log, duplicate] = await gather(await this.#projects(), (project) => this.highestIn(join(project, name)))
+    const [log, duplicate] = await gather(await this.projects(), (project) => this.highestIn(join(project, name)))
     if (log && duplicate)
       throw new Error(`session "${id}" has a duplicate: it is both ${log.path} and ${duplicate.path}`)
     return log
@@ -49,7 +49,7 @@ export class Root {
 
   /** A project that is known not to have changed gives the very array that it gave before. */
   async sessionDirectoriesByProject(): Promise<string[][]> {
-    return gather(await this.#projects(), (project) => ifPresent(this.#sessionsIn(project)))
+    return gather(await this.projects(), (project) => ifPresent(this.sessionsIn(project)))
   }
 
   async highestIn(directory: string): Promise<LogFile | undefined> {
@@ -58,7 +58,7 @@ export class Root {
 
   /** Highest first. */
   async generationsIn(directory: string): Promise<LogFile[]> {
-    const names = (await ifPresent(this.#fs.readdir(directory))) ?? []
+    const names = (await ifPresent(this.fs.readdir(directory))) ?? []
     return generationsAmong(names).map(({ name, version, compression }) => {
       const path = join(directory, name)
       if (compression === this.compression) return { path, version, compression }
@@ -68,26 +68,26 @@ export class Root {
   }
 
   /** Once it has held, later arrivals are caught by `list` and by calls on their own ids. */
-  async #assertOneEncoding(): Promise<void> {
-    if (!this.#isKnownUnmixed) await gather(await this.sessionDirectories(), (directory) => this.highestIn(directory))
-    this.#isKnownUnmixed = true
+  private async assertOneEncoding(): Promise<void> {
+    if (!this.isKnownUnmixed) await gather(await this.sessionDirectories(), (directory) => this.highestIn(directory))
+    this.isKnownUnmixed = true
   }
 
-  async #projects(): Promise<string[]> {
-    const entries = await ifPresent(this.#fs.readdir(this.path, { withFileTypes: true }))
+  private async projects(): Promise<string[]> {
+    const entries = await ifPresent(this.fs.readdir(this.path, { withFileTypes: true }))
     return directoriesAmong(entries ?? [], this.path)
   }
 
   /** Each migration looks for children in every project, so a project that has not changed is not listed again. */
-  async #sessionsIn(project: string): Promise<string[]> {
-    const { ctimeMs } = await this.#fs.stat(project)
-    const known = this.#listings.get(project)
+  private async sessionsIn(project: string): Promise<string[]> {
+    const { ctimeMs } = await this.fs.stat(project)
+    const known = this.listings.get(project)
     const listing: ProjectListing = known?.ctimeMs === ctimeMs ? known : { ctimeMs, since: performance.now() }
     if (listing.directories) return listing.directories
-    this.#listings.set(project, listing)
+    this.listings.set(project, listing)
     const isSettled = performance.now() - listing.since > SETTLING_MS
 
-    const entries = await this.#fs.readdir(project, { withFileTypes: true })
+    const entries = await this.fs.readdir(project, { withFileTypes: true })
     const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
     if (flat) {
       throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)

@@ -36,103 +36,103 @@ const response = z.union([
 /** An idle connection does not keep this process alive, and the child does not outlive it. */
 export class Connection {
   /** Settles once the process is gone and its output has been read. */
-  readonly #exited: Promise<void>
-  readonly #options: RemoteOptions
-  readonly #child
-  readonly #client = new JSONRPCClient((message) => void this.#child.stdin.write(`${JSON.stringify(message)}\n`))
+  private readonly exited: Promise<void>
+  private readonly options: RemoteOptions
+  private readonly child
+  private readonly client = new JSONRPCClient((message) => void this.child.stdin.write(`${JSON.stringify(message)}\n`))
   /** The method of each unanswered request, by id. */
-  readonly #awaited = new Map<number, string>()
-  #lastId = 0
-  #stderr = ''
+  private readonly awaited = new Map<number, string>()
+  private lastId = 0
+  private stderr = ''
   /** Why the process ended, or is being ended. */
-  #problem?: string
-  #failure?: RemoteProcessError
+  private problem?: string
+  private failure?: RemoteProcessError
 
   constructor(options: RemoteOptions) {
     const child = launch(options)
-    this.#options = options
-    this.#child = child
-    this.#exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.#reportEnd())
-    child.on('error', (error) => this.#end(`could not be started: ${error.message}`))
-    child.on('exit', (status, signal) => this.#end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
+    this.options = options
+    this.child = child
+    this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.reportEnd())
+    child.on('error', (error) => this.end(`could not be started: ${error.message}`))
+    child.on('exit', (status, signal) => this.end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
     // A write to a dead child fails with EPIPE; its exit says more.
     child.stdin.on('error', () => {})
-    child.stdout.on('error', (error) => this.#end(`printed too much: ${error.message}`))
+    child.stdout.on('error', (error) => this.end(`printed too much: ${error.message}`))
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR_LENGTH)
+      this.stderr = (this.stderr + text).slice(-KEPT_STDERR_LENGTH)
     })
-    onLines(child.stdout, (line) => this.#receive(line))
-    for (const resource of this.#resources()) resource.unref()
+    onLines(child.stdout, (line) => this.receive(line))
+    for (const resource of this.resources()) resource.unref()
   }
 
   /** False from the moment the process is known to be of no more use. */
   get usable(): boolean {
-    return this.#problem === undefined
+    return this.problem === undefined
   }
 
   /** Rejects with the provider's own error, or with a `RemoteProcessError`. `signal` only serves to decode an abort. */
   async request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
-    if (!this.usable) return this.#rejectOnceGone()
-    const { timeoutMs = FOREVER_MS } = this.#options
-    const id = ++this.#lastId
-    this.#awaited.set(id, method)
-    const timer = setTimeout(() => this.#end(`gave no answer within ${timeoutMs / 1000} s`), timeoutMs)
-    const { result, error } = await this.#client.requestAdvanced({ jsonrpc: '2.0', id, method, params })
+    if (!this.usable) return this.rejectOnceGone()
+    const { timeoutMs = FOREVER_MS } = this.options
+    const id = ++this.lastId
+    this.awaited.set(id, method)
+    const timer = setTimeout(() => this.end(`gave no answer within ${timeoutMs / 1000} s`), timeoutMs)
+    const { result, error } = await this.client.requestAdvanced({ jsonrpc: '2.0', id, method, params })
     clearTimeout(timer)
-    if (this.#awaited.has(id)) return this.#rejectOnceGone()
+    if (this.awaited.has(id)) return this.rejectOnceGone()
     if (error?.code === METHOD_NOT_FOUND) return this.abandon(`has no method "${method}"`)
     if (error) throw decodeError({ ...error.data, message: error.message }, signal)
     return result
   }
 
   notify(method: string, params: object): void {
-    this.#client.notify(method, params)
+    this.client.notify(method, params)
   }
 
   /** Ends a process that broke the protocol, and rejects with the account of it. */
   abandon(problem: string): Promise<never> {
-    this.#end(problem)
-    return this.#rejectOnceGone()
+    this.end(problem)
+    return this.rejectOnceGone()
   }
 
   /** SIGKILL, with no chance to clean up. Resolves once the process is gone. */
   kill(): Promise<void> {
-    this.#end('was killed')
-    return this.#exited
+    this.end('was killed')
+    return this.exited
   }
 
-  #receive(line: string): void {
+  private receive(line: string): void {
     const message = parseResponse(line)
-    if (message && this.#awaited.delete(message.id)) return this.#client.receive(message as JSONRPCResponse)
+    if (message && this.awaited.delete(message.id)) return this.client.receive(message as JSONRPCResponse)
     const excerpt = JSON.stringify(line.length > 200 ? `${line.slice(0, 200)}…` : line)
-    this.#end(`printed ${excerpt}, which is not the JSON-RPC response to an open request (logs go to standard error)`)
+    this.end(`printed ${excerpt}, which is not the JSON-RPC response to an open request (logs go to standard error)`)
   }
 
-  #end(problem: string): void {
+  private end(problem: string): void {
     if (!this.usable) return
-    this.#problem = problem
-    for (const resource of this.#resources()) resource.ref()
-    killTree(this.#child)
+    this.problem = problem
+    for (const resource of this.resources()) resource.ref()
+    killTree(this.child)
   }
 
-  #reportEnd(): void {
-    const { command, args = [] } = this.#options
-    const awaited = [...new Set(this.#awaited.values())].map((method) => `"${method}"`).join(', ')
-    const stderr = this.#stderr.trim()
-    this.#failure = new RemoteProcessError(
-      `\`${[command, ...args].join(' ')}\` ${this.#problem}.${awaited && ` Unanswered: ${awaited}.`} ` +
+  private reportEnd(): void {
+    const { command, args = [] } = this.options
+    const awaited = [...new Set(this.awaited.values())].map((method) => `"${method}"`).join(', ')
+    const stderr = this.stderr.trim()
+    this.failure = new RemoteProcessError(
+      `\`${[command, ...args].join(' ')}\` ${this.problem}.${awaited && ` Unanswered: ${awaited}.`} ` +
         (stderr ? `Its standard error:\n${stderr}` : 'Its standard error is empty.'),
     )
-    this.#client.rejectAllPendingRequests(this.#failure.message)
+    this.client.rejectAllPendingRequests(this.failure.message)
   }
 
-  async #rejectOnceGone(): Promise<never> {
-    await this.#exited
-    throw this.#failure
+  private async rejectOnceGone(): Promise<never> {
+    await this.exited
+    throw this.failure
   }
 
-  #resources() {
-    return [this.#child, ...(this.#child.stdio as unknown as Socket[])]
+  private resources() {
+    return [this.child, ...(this.child.stdio as unknown as Socket[])]
   }
 }
 

@@ -17,14 +17,14 @@ type Handlers = { [Method in keyof Methods]: (params: Params<Method>) => Answer<
 
 /** Objects that the client names by token. Closed ones stay, since calls on them must reach the provider too. */
 class Registry<Value> {
-  readonly #values: Value[] = []
+  private readonly values: Value[] = []
 
   add(value: Value): Token {
-    return this.#values.push(value) - 1
+    return this.values.push(value) - 1
   }
 
   get(token: Token): Value {
-    return this.#values[Number(token)]!
+    return this.values[Number(token)]!
   }
 }
 

@@ -20,11 +20,11 @@ const RELEASE = 'After an aborted call, release the id and the lease, and keep n
 
 /** A signal for one call, and the trap that aborts it. */
 class Abort {
-  readonly #controller = new AbortController()
-  readonly signal = this.#controller.signal
+  private readonly controller = new AbortController()
+  readonly signal = this.controller.signal
   readonly options: CallOptions = { signal: this.signal }
   readonly trap = (at: StepPattern): Trap =>
-    before(at, 'abort', () => this.#controller.abort(new Error('aborted by the check')))
+    before(at, 'abort', () => this.controller.abort(new Error('aborted by the check')))
 }
 
 /** No caller can abort while a synchronous call has the thread. */

@@ -30,44 +30,44 @@ export class SqlHandle implements SessionHandle {
   readonly header: SessionHeader
   readonly access: Access
   readonly inheritedEventCount: number
-  readonly #session: Session
-  readonly #inTurn = createQueue()
+  private readonly session: Session
+  private readonly inTurn = createQueue()
   // The buffer keeps events whose write failed, and the next flush reports the failure.
-  readonly #live = new LiveBuffer(() => void this.#inTurn(() => this.#storeLive()).catch(() => {}))
-  #nextSeq: number
-  #closing?: Promise<void>
+  private readonly live = new LiveBuffer(() => void this.inTurn(() => this.storeLive()).catch(() => {}))
+  private nextSeq: number
+  private closing?: Promise<void>
 
   constructor(session: Session, access: Access) {
-    this.#session = session
+    this.session = session
     this.id = session.header.id
     this.header = session.header
     this.access = access
     this.inheritedEventCount = session.inheritedEventCount
-    this.#nextSeq = session.eventCount
+    this.nextSeq = session.eventCount
   }
 
   async read(offset = 0, length = Number.MAX_SAFE_INTEGER, options?: CallOptions): Promise<ReadResult> {
-    this.#admit('read', options)
+    this.admit('read', options)
     if (![offset, length].every((count) => Number.isSafeInteger(count) && count >= 0)) {
       throw new TypeError('offset and length must each be a non-negative safe integer')
     }
-    return { eventState: 'detached', events: (await this.#session.read()).slice(offset, offset + length) }
+    return { eventState: 'detached', events: (await this.session.read()).slice(offset, offset + length) }
   }
 
   async append(events: readonly SessionEvent[], options?: CallOptions): Promise<void> {
-    this.#admit('append', options)
+    this.admit('append', options)
     const batch = snapshotJson(events)
     if (!batch) throw new TypeError('events must be losslessly JSON-serializable')
-    if (batch.length > 0) await this.#inTurn(() => this.#store(batch))
+    if (batch.length > 0) await this.inTurn(() => this.store(batch))
   }
 
   async flush(options?: CallOptions): Promise<void> {
-    this.#admit('flush', options)
+    this.admit('flush', options)
     await this.storeEverything()
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#inTurn(() => this.#storeLive()).finally(() => this.#session.release()))
+    return (this.closing ??= this.inTurn(() => this.storeLive()).finally(() => this.session.release()))
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -75,28 +75,28 @@ export class SqlHandle implements SessionHandle {
   }
 
   announce(event: SessionEvent): void {
-    if (!this.#closing) this.#live.push(event)
+    if (!this.closing) this.live.push(event)
   }
 
   /** A handle that is closing stores its events anyway. */
   storeEverything(): Promise<void> {
-    return this.#closing ?? this.#inTurn(() => this.#storeLive().then(() => this.#store([])))
+    return this.closing ?? this.inTurn(() => this.storeLive().then(() => this.store([])))
   }
 
-  #admit(operation: 'read' | 'append' | 'flush', options?: CallOptions): void {
-    if (this.#closing) throw new SessionHandleClosedError(this.id, operation)
+  private admit(operation: 'read' | 'append' | 'flush', options?: CallOptions): void {
+    if (this.closing) throw new SessionHandleClosedError(this.id, operation)
     options?.signal?.throwIfAborted()
     if (operation !== 'read' && this.access === 'read') throw new SessionReadOnlyError(this.id, operation)
   }
 
-  #storeLive(): Promise<void> {
-    return this.#live.drain((events) => this.#store(events))
+  private storeLive(): Promise<void> {
+    return this.live.drain((events) => this.store(events))
   }
 
-  async #store(events: readonly SessionEvent[]): Promise<void> {
-    const wrong = events.findIndex(({ seq }, index) => seq !== this.#nextSeq + index)
-    if (wrong !== -1) throw new Error(`session "${this.id}": wrong seq, expected ${this.#nextSeq + wrong}`)
-    await this.#session.write(this.#nextSeq, events)
-    this.#nextSeq += events.length
+  private async store(events: readonly SessionEvent[]): Promise<void> {
+    const wrong = events.findIndex(({ seq }, index) => seq !== this.nextSeq + index)
+    if (wrong !== -1) throw new Error(`session "${this.id}": wrong seq, expected ${this.nextSeq + wrong}`)
+    await this.session.write(this.nextSeq, events)
+    this.nextSeq += events.length
   }
 }

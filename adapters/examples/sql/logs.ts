@@ -70,21 +70,21 @@ export function insertLines(
 }
 
 export class Logs {
-  readonly #db: Database
+  private readonly db: Database
 
   constructor(db: Database) {
-    this.#db = db
+    this.db = db
   }
 
   /** Whether the id is taken, by a log of any format. */
   async has(id: string): Promise<boolean> {
-    return (await this.#db.query('SELECT 1 FROM session_lines WHERE id = $1 LIMIT 1', JSON.stringify(id))).length > 0
+    return (await this.db.query('SELECT 1 FROM session_lines WHERE id = $1 LIMIT 1', JSON.stringify(id))).length > 0
   }
 
   /** Of one session, or of all. A header that this format cannot express is left out, and hides no other. */
   async snapshots(id?: string): Promise<SessionSnapshot[]> {
     const [filter, ...parameters] = id === undefined ? [''] : [' AND id = $1', JSON.stringify(id)]
-    const lines = await this.#db.query<Line & { last: number }>(HEADERS + filter, ...parameters)
+    const lines = await this.db.query<Line & { last: number }>(HEADERS + filter, ...parameters)
     return lines.flatMap(({ json, version, last }) => {
       const reading = catalog.readHeader(JSON.parse(json))
       return 'header' in reading ? [{ header: reading.header, revision: `${version}:${last}` }] : []
@@ -93,37 +93,37 @@ export class Logs {
 
   /** The newest generation, migrated in memory. An older one is never a fallback. */
   async load(id: string): Promise<Artifact & { storedVersion: number }> {
-    const lines = await this.#lines(id)
+    const lines = await this.lines(id)
     const storedVersion = lines[0]?.version
     if (storedVersion === undefined) throw new SessionPersistenceNotFoundError(id)
     if (storedVersion > FORMAT_VERSION) {
       throw new SessionFormatUnsupportedError(versionRefusal(id, storedVersion, FORMAT_VERSION))
     }
-    const children = storedVersion < FORMAT_VERSION ? await this.#childFacts(id) : []
+    const children = storedVersion < FORMAT_VERSION ? await this.childFacts(id) : []
     return { ...restore(id, lines, catalogFor(catalogs, children)), storedVersion }
   }
 
   /** Stores a whole log in the current format. The primary key refuses to replace one. */
   async publish({ header, inheritedEventCount, events }: Artifact): Promise<void> {
     const first = catalog.encodeCurrentHeader({ delegationDepth: 0, ...header }, inheritedEventCount)
-    await insertLines(this.#db, header.id, FORMAT_VERSION, 0, [first, ...encode(events)])
+    await insertLines(this.db, header.id, FORMAT_VERSION, 0, [first, ...encode(events)])
   }
 
   async append({ id }: SessionHeader, firstSeq: number, events: readonly SessionEvent[]): Promise<void> {
-    await insertLines(this.#db, id, FORMAT_VERSION, firstSeq + 1, encode(events))
+    await insertLines(this.db, id, FORMAT_VERSION, firstSeq + 1, encode(events))
   }
 
-  #lines(id: string): Promise<Line[]> {
+  private lines(id: string): Promise<Line[]> {
     const sql = `SELECT json, version FROM session_lines own WHERE id = $1 AND ${NEWEST} ORDER BY line`
-    return this.#db.query(sql, JSON.stringify(id))
+    return this.db.query(sql, JSON.stringify(id))
   }
 
   /** The migration to v4 lists a session's subagents in its log. */
-  async #childFacts(parent: string): Promise<ChildFact[]> {
+  private async childFacts(parent: string): Promise<ChildFact[]> {
     const facts: ChildFact[] = []
     for (const { header } of await this.snapshots()) {
       if (header.origin !== 'subagent' || header.parentSession !== parent) continue
-      const lines = await this.#lines(header.id)
+      const lines = await this.lines(header.id)
       const reader = lines[0]!.version < FORMAT_VERSION ? catalogs.historicalSessionFormatCatalog! : catalog
       try {
         facts.push(childFactOf(restore(header.id, lines, reader)))

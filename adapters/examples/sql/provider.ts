@@ -25,14 +25,14 @@ interface Claim {
 }
 
 export class SqlProvider implements SessionPersistence {
-  readonly #db: Database
-  readonly #logs: Logs
-  readonly #claims = new Map<string, Claim>()
-  readonly #handles = new Set<SqlHandle>()
+  private readonly db: Database
+  private readonly logs: Logs
+  private readonly claims = new Map<string, Claim>()
+  private readonly handles = new Set<SqlHandle>()
 
   constructor(db: Database) {
-    this.#db = db
-    this.#logs = new Logs(db)
+    this.db = db
+    this.logs = new Logs(db)
   }
 
   async create(given: SessionHeader, { inheritedEventCount, signal }: CreateOptions = {}): Promise<SqlHandle> {
@@ -44,45 +44,45 @@ export class SqlProvider implements SessionPersistence {
     if (header.isSeeded ? inheritedEventCount === undefined : inheritedEventCount) {
       throw new Error('isSeeded and inheritedEventCount disagree')
     }
-    if ((await this.#logs.has(header.id)) || this.#claims.has(header.id)) throw new SessionAlreadyExistsError(header.id)
+    if ((await this.logs.has(header.id)) || this.claims.has(header.id)) throw new SessionAlreadyExistsError(header.id)
     const pending = { header, inheritedEventCount: inheritedEventCount ?? 0, events: [] }
-    return this.#handle(pending, this.#claim(header.id, { pending }))
+    return this.handle(pending, this.claim(header.id, { pending }))
   }
 
   async open(id: string, access: Access, { signal }: CallOptions = {}): Promise<SqlHandle> {
     signal?.throwIfAborted()
-    if (access === 'read') return this.#handle(await this.#load(id))
-    const claim = this.#claim(id, {})
+    if (access === 'read') return this.handle(await this.load(id))
+    const claim = this.claim(id, {})
     try {
-      await this.#lock(id, claim)
-      const log = await this.#logs.load(id)
-      if (log.storedVersion < FORMAT_VERSION) await this.#logs.publish(log)
-      return this.#handle(log, claim)
+      await this.lock(id, claim)
+      const log = await this.logs.load(id)
+      if (log.storedVersion < FORMAT_VERSION) await this.logs.publish(log)
+      return this.handle(log, claim)
     } catch (error) {
-      await this.#release(id, claim)
+      await this.release(id, claim)
       throw error
     }
   }
 
   async stat(id: string, { signal }: CallOptions = {}): Promise<SessionSnapshot | undefined> {
     signal?.throwIfAborted()
-    return pendingSnapshots([this.#claims.get(id)])[0] ?? (await this.#logs.snapshots(id))[0]
+    return pendingSnapshots([this.claims.get(id)])[0] ?? (await this.logs.snapshots(id))[0]
   }
 
   async list({ signal }: CallOptions = {}): Promise<SessionSnapshot[]> {
     signal?.throwIfAborted()
     // A session that is stored meanwhile turns up twice.
-    const snapshots = [...pendingSnapshots([...this.#claims.values()]), ...(await this.#logs.snapshots())]
+    const snapshots = [...pendingSnapshots([...this.claims.values()]), ...(await this.logs.snapshots())]
     return [...new Map(snapshots.map((snapshot) => [snapshot.header.id, snapshot])).values()]
   }
 
   flush(): Promise<void> {
-    return settleAll([...this.#claims.values()].map(async ({ handle }) => handle?.storeEverything()))
+    return settleAll([...this.claims.values()].map(async ({ handle }) => handle?.storeEverything()))
   }
 
   /** As a Cordis plugin, call these on `session/event`, `session/flush` and `session/disposed`. */
   liveSession(id: string): LiveSession {
-    const writer = () => this.#claims.get(id)?.handle
+    const writer = () => this.claims.get(id)?.handle
     return {
       announce: (event) => writer()?.announce(event),
       flush: async () => writer()?.storeEverything(),
@@ -91,53 +91,53 @@ export class SqlProvider implements SessionPersistence {
   }
 
   dispose(): Promise<void> {
-    return settleAll([...this.#handles].map((handle) => handle.close())).finally(() => this.#db.close())
+    return settleAll([...this.handles].map((handle) => handle.close())).finally(() => this.db.close())
   }
 
-  async #load(id: string): Promise<Artifact> {
-    return this.#claims.get(id)?.pending ?? this.#logs.load(id)
+  private async load(id: string): Promise<Artifact> {
+    return this.claims.get(id)?.pending ?? this.logs.load(id)
   }
 
-  #claim(id: string, claim: Claim): Claim {
-    if (this.#claims.has(id)) throw new SessionAlreadyOwnedError(id)
-    this.#claims.set(id, claim)
+  private claim(id: string, claim: Claim): Claim {
+    if (this.claims.has(id)) throw new SessionAlreadyOwnedError(id)
+    this.claims.set(id, claim)
     return claim
   }
 
-  async #lock(id: string, claim: Claim): Promise<void> {
-    if (!this.#db.lock) return
-    claim.unlock ??= await this.#db.lock(JSON.stringify(id))
+  private async lock(id: string, claim: Claim): Promise<void> {
+    if (!this.db.lock) return
+    claim.unlock ??= await this.db.lock(JSON.stringify(id))
     if (!claim.unlock) throw new SessionAlreadyOwnedError(id)
   }
 
-  async #release(id: string, claim: Claim): Promise<void> {
+  private async release(id: string, claim: Claim): Promise<void> {
     try {
       await claim.unlock?.()
     } finally {
-      this.#claims.delete(id)
+      this.claims.delete(id)
     }
   }
 
   /** With a claim, it is a write handle. */
-  #handle({ header, inheritedEventCount, events }: Artifact, claim?: Claim): SqlHandle {
+  private handle({ header, inheritedEventCount, events }: Artifact, claim?: Claim): SqlHandle {
     const session: Session = {
       header,
       inheritedEventCount,
       eventCount: events.length,
-      read: async () => (await this.#load(header.id)).events,
+      read: async () => (await this.load(header.id)).events,
       write: async (firstSeq, batch) => {
-        if (!claim?.pending) return this.#logs.append(header, firstSeq, batch)
-        await this.#lock(header.id, claim)
-        await this.#logs.publish({ ...claim.pending, events: [...batch] })
+        if (!claim?.pending) return this.logs.append(header, firstSeq, batch)
+        await this.lock(header.id, claim)
+        await this.logs.publish({ ...claim.pending, events: [...batch] })
         claim.pending = undefined
       },
       release: async () => {
-        this.#handles.delete(handle)
-        if (claim) await this.#release(header.id, claim)
+        this.handles.delete(handle)
+        if (claim) await this.release(header.id, claim)
       },
     }
     const handle = new SqlHandle(session, claim ? 'write' : 'read')
-    this.#handles.add(handle)
+    this.handles.add(handle)
     if (claim) claim.handle = handle
     return handle
   }

@@ -54,30 +54,30 @@ export function writeBehind(): Change {
 
 class EventBuffer {
   readonly waiting: SessionEvent[] = []
-  readonly #handle: SessionHandle
-  #nextSeq: number | undefined
-  readonly #inTurn = pLimit(1)
+  private readonly handle: SessionHandle
+  private nextSeq: number | undefined
+  private readonly inTurn = pLimit(1)
 
   constructor(handle: SessionHandle) {
-    this.#handle = handle
+    this.handle = handle
   }
 
   append(events: readonly SessionEvent[], options: CallOptions | undefined): Promise<void> {
     const batch = snapshotJson(events)
-    if (!batch) return this.#handle.append(events)
-    return this.#inTurn(async () => {
-      await this.#handle.append([], options)
-      const nextSeq = (this.#nextSeq ??= eventsOf(await this.#handle.read()).length)
+    if (!batch) return this.handle.append(events)
+    return this.inTurn(async () => {
+      await this.handle.append([], options)
+      const nextSeq = (this.nextSeq ??= eventsOf(await this.handle.read()).length)
       const wrong = batch.findIndex(({ seq }, index) => seq !== nextSeq + index)
       if (wrong >= 0) throw new RangeError(`wrong seq, expected ${nextSeq + wrong}`)
       this.waiting.push(...batch)
-      this.#nextSeq += batch.length
+      this.nextSeq += batch.length
     })
   }
 
   drain(): Promise<void> {
-    return this.#inTurn(async () => {
-      if (this.waiting.length > 0) await this.#handle.append(this.waiting)
+    return this.inTurn(async () => {
+      if (this.waiting.length > 0) await this.handle.append(this.waiting)
       this.waiting.length = 0
     })
   }

@@ -52,11 +52,11 @@ export class Checkout {
 
   /** With CRLF read as LF. */
   async text(file: string): Promise<string> {
-    return (await this.#read(file, readText)).replaceAll('\r\n', '\n')
+    return (await this.read(file, readText)).replaceAll('\r\n', '\n')
   }
 
   json(file: string): Promise<unknown> {
-    return this.#read(file, readJson)
+    return this.read(file, readJson)
   }
 
   /** Runs a module from its sources. The check is skipped if a package that they import is not installed. */
@@ -71,7 +71,7 @@ export class Checkout {
     }
   }
 
-  async #read<Content>(file: string, read: (path: string, kind: string) => Promise<Content>): Promise<Content> {
+  private async read<Content>(file: string, read: (path: string, kind: string) => Promise<Content>): Promise<Content> {
     const path = this.resolve(file)
     try {
       return await read(path, 'file')

@@ -51,116 +51,116 @@ export class Journal<Promised> {
   readonly moments: Moment<Promised>[] = []
   /** The workload updates it whenever the provider acknowledges more. */
   promised: Promised
-  readonly #path: string
-  readonly #root: Inode = { kind: 'directory' }
-  readonly #inodes = new Map<bigint, Inode>()
-  readonly #listings = new Map<Inode, Map<string, Inode>>()
-  readonly #changes: Change[] = []
+  private readonly path: string
+  private readonly root: Inode = { kind: 'directory' }
+  private readonly inodes = new Map<bigint, Inode>()
+  private readonly listings = new Map<Inode, Map<string, Inode>>()
+  private readonly changes: Change[] = []
   /** For each sync in progress, what it will have made durable: only what was there when it began. */
-  readonly #syncing = new Map<Step, () => void>()
-  readonly #visiblyWritten = new Set<Inode | undefined>()
-  #stepCount = 0
+  private readonly syncing = new Map<Step, () => void>()
+  private readonly visiblyWritten = new Set<Inode | undefined>()
+  private stepCount = 0
 
   /** Call `close` when the workload has ended. */
   constructor(root: string, promised: Promised) {
-    this.#path = root
+    this.path = root
     this.promised = promised
-    this.#inodes.set(lstatSync(`${root}/`, { bigint: true }).ino, this.#root)
-    this.#look()
-    for (const change of this.#changes) change.durable = true
-    for (const file of this.#files()) file.contents = file.contents.slice(-1)
+    this.inodes.set(lstatSync(`${root}/`, { bigint: true }).ino, this.root)
+    this.look()
+    for (const change of this.changes) change.durable = true
+    for (const file of this.files()) file.contents = file.contents.slice(-1)
   }
 
   /** They only look, and must be set for the whole workload. */
   get traps(): Trap[] {
     const every = { at: () => true, always: true }
     return [
-      { ...every, when: 'before', spring: (step) => this.#before(step) },
-      { ...every, when: 'after', spring: (step) => this.#after(step) },
+      { ...every, when: 'before', spring: (step) => this.before(step) },
+      { ...every, when: 'after', spring: (step) => this.after(step) },
     ]
   }
 
   /** Whether a file changed without a visible write. Its syncs are then likely to be invisible as well. */
   get missedWrites(): boolean {
-    return this.#files().some((file) => file.contents.length > 1 && !this.#visiblyWritten.has(file))
+    return this.files().some((file) => file.contents.length > 1 && !this.visiblyWritten.has(file))
   }
 
   close(): void {
-    this.#look()
-    this.#keepMoment()
-    for (const { descriptor } of this.#files()) closeSync(descriptor)
+    this.look()
+    this.keepMoment()
+    for (const { descriptor } of this.files()) closeSync(descriptor)
   }
 
-  #before(step: Step): void {
-    this.#stepCount++
+  private before(step: Step): void {
+    this.stepCount++
     if (step.operation !== 'sync') return
-    this.#look()
-    const inode = this.#inodeOf(step)
+    this.look()
+    const inode = this.inodeOf(step)
     if (inode?.kind === 'file') {
       const latest = inode.contents.length - 1
-      this.#syncing.set(step, () => (inode.synced = Math.max(inode.synced, latest)))
+      this.syncing.set(step, () => (inode.synced = Math.max(inode.synced, latest)))
     } else {
-      const covered = this.#changes.filter(({ entries }) => deciding(entries).directory === inode)
-      this.#syncing.set(step, () => covered.forEach((change) => (change.durable = true)))
+      const covered = this.changes.filter(({ entries }) => deciding(entries).directory === inode)
+      this.syncing.set(step, () => covered.forEach((change) => (change.durable = true)))
     }
   }
 
-  #after(step: Step): void {
+  private after(step: Step): void {
     if (step.mutates) {
-      this.#look()
-      if (['write', 'copy', 'truncate'].includes(step.operation)) this.#visiblyWritten.add(this.#inodeOf(step))
+      this.look()
+      if (['write', 'copy', 'truncate'].includes(step.operation)) this.visiblyWritten.add(this.inodeOf(step))
     }
-    const commit = this.#syncing.get(step)
+    const commit = this.syncing.get(step)
     if (!commit) return
-    this.#keepMoment()
+    this.keepMoment()
     commit()
   }
 
-  #keepMoment(): void {
+  private keepMoment(): void {
     this.moments.push({
-      root: this.#root,
-      changes: this.#changes.map((change) => ({ ...change })),
-      contents: new Map(this.#files().map((file) => [file, file.contents.slice(file.synced)])),
-      stepCount: this.#stepCount,
+      root: this.root,
+      changes: this.changes.map((change) => ({ ...change })),
+      contents: new Map(this.files().map((file) => [file, file.contents.slice(file.synced)])),
+      stepCount: this.stepCount,
       promised: this.promised,
     })
   }
 
   /** Records every difference from the last look. */
-  #look(): void {
+  private look(): void {
     const changed = new Map<Inode, Entry[]>()
     const note = (about: Inode, entry: Entry) => changed.set(about, [...(changed.get(about) ?? []), entry])
     const visit = (directory: Inode, path: string): void => {
-      const was = this.#listings.get(directory) ?? new Map<string, Inode>()
-      const is = this.#list(path)
-      this.#listings.set(directory, is)
+      const was = this.listings.get(directory) ?? new Map<string, Inode>()
+      const is = this.list(path)
+      this.listings.set(directory, is)
       for (const [name, inode] of was) if (!is.has(name)) note(inode, { directory, name })
       for (const [name, inode] of is) {
         if (was.get(name) !== inode) note(inode, { directory, name, inode })
         if (inode.kind === 'directory') visit(inode, join(path, name))
       }
     }
-    visit(this.#root, this.#path)
-    for (const entries of changed.values()) this.#changes.push({ entries, durable: false })
-    for (const { descriptor, contents } of this.#files()) {
+    visit(this.root, this.path)
+    for (const entries of changed.values()) this.changes.push({ entries, durable: false })
+    for (const { descriptor, contents } of this.files()) {
       const content = Buffer.alloc(fstatSync(descriptor).size)
       readSync(descriptor, content, { position: 0 })
       if (!content.equals(contents.at(-1)!)) contents.push(content)
     }
   }
 
-  #list(directory: string): Map<string, Inode> {
+  private list(directory: string): Map<string, Inode> {
     const listing = new Map<string, Inode>()
     for (const name of unlessGone(() => readdirSync(directory)) ?? []) {
-      const inode = unlessGone(() => this.#inodeAt(join(directory, name)))
+      const inode = unlessGone(() => this.inodeAt(join(directory, name)))
       if (inode) listing.set(name, inode)
     }
     return listing
   }
 
-  #inodeAt(path: string): Inode {
+  private inodeAt(path: string): Inode {
     const stats = lstatSync(path, { bigint: true })
-    const known = this.#inodes.get(stats.ino)
+    const known = this.inodes.get(stats.ino)
     // A file is held open, so its number cannot go to another. That of a directory or link can.
     if (known?.kind === 'file' || (known?.kind === 'directory' && stats.isDirectory())) return known
     if (known?.kind === 'symlink' && stats.isSymbolicLink() && known.target === readlinkSync(path)) return known
@@ -169,20 +169,20 @@ export class Journal<Promised> {
       : stats.isSymbolicLink()
         ? { kind: 'symlink', target: readlinkSync(path) }
         : { kind: 'file', descriptor: openSync(path, 'r'), contents: [Buffer.alloc(0)], synced: 0 }
-    this.#inodes.set(stats.ino, inode)
+    this.inodes.set(stats.ino, inode)
     return inode
   }
 
-  #inodeOf({ descriptor, path }: Step): Inode | undefined {
+  private inodeOf({ descriptor, path }: Step): Inode | undefined {
     const options = { bigint: true } as const
     const stats = unlessGone(() =>
       descriptor === undefined ? lstatSync(path, options) : fstatSync(descriptor, options),
     )
-    return stats && this.#inodes.get(stats.ino)
+    return stats && this.inodes.get(stats.ino)
   }
 
-  #files() {
-    return [...this.#inodes.values()].filter((inode) => inode.kind === 'file')
+  private files() {
+    return [...this.inodes.values()].filter((inode) => inode.kind === 'file')
   }
 }
 

@@ -9,38 +9,38 @@ const RECALLED_CALLS = 4
 export class CallTracker {
   /** The first rejection that is about the run, not the provider's answer. No check may mistake it for a refusal. */
   interruption: Error | undefined
-  readonly #pending = new Set<{ call: string }>()
-  readonly #origins = new WeakMap<object, string>()
-  readonly #onSettled: () => void
-  #recent: string[] = []
+  private readonly unsettled = new Set<{ call: string }>()
+  private readonly origins = new WeakMap<object, string>()
+  private readonly onSettled: () => void
+  private lastCalls: string[] = []
 
   constructor(onSettled: () => void) {
-    this.#onSettled = onSettled
+    this.onSettled = onSettled
   }
 
   /** The calls that settled last, since the latest mount. */
   get recent(): string | undefined {
-    return this.#recent.join('; ') || undefined
+    return this.lastCalls.join('; ') || undefined
   }
 
   get pending(): string[] {
-    return [...this.#pending].map(({ call }) => call)
+    return [...this.unsettled].map(({ call }) => call)
   }
 
   /** The call that rejected with this error. */
   originOf(error: unknown): string | undefined {
-    return this.#origins.get(error as object)
+    return this.origins.get(error as object)
   }
 
   /** For the runner's own calls, which are named while pending and otherwise leave no trace. */
   async quietly<T>(call: string, act: () => T): Promise<Awaited<T>> {
     const entry = { call }
-    this.#pending.add(entry)
+    this.unsettled.add(entry)
     try {
       return await act()
     } finally {
-      this.#pending.delete(entry)
-      this.#onSettled()
+      this.unsettled.delete(entry)
+      this.onSettled()
     }
   }
 
@@ -48,14 +48,14 @@ export class CallTracker {
     try {
       return await this.quietly(call, act)
     } catch (error) {
-      if (Object(error) === error) this.#origins.set(error as object, call)
+      if (Object(error) === error) this.origins.set(error as object, call)
       const { name } = Object(error) as Error
       const interrupts = name === 'CheckSkipped' || (name === 'RemoteProcessError' && !deathExpected())
       if (interrupts) this.interruption ??= error as Error
       throw error
     } finally {
-      const earlier = call.startsWith('mount') ? [] : this.#recent
-      this.#recent = [...earlier, call].slice(-RECALLED_CALLS)
+      const earlier = call.startsWith('mount') ? [] : this.lastCalls
+      this.lastCalls = [...earlier, call].slice(-RECALLED_CALLS)
     }
   }
 }

@@ -47,41 +47,41 @@ export class Execution {
   readonly details: Pick<Details, 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
   watched: { root: string; steps: readonly Step[] } | undefined
-  readonly #host: Host
-  readonly #compression: Compression | undefined
-  readonly #processes: ProviderProcesses
-  readonly #storages = new Set<{ storage: unknown }>()
+  private readonly host: Host
+  private readonly compression: Compression | undefined
+  private readonly processes: ProviderProcesses
+  private readonly storages = new Set<{ storage: unknown }>()
 
   constructor(host: Host, settings: RunSettings, compression?: Compression) {
-    this.#host = host
+    this.host = host
     this.settings = settings
-    this.#compression = compression ?? host.adapter.files?.compressions[0]
+    this.compression = compression ?? host.adapter.files?.compressions[0]
     omitSyncsBelow(settings.scratchRoot)
     this.calls = new CallTracker(host.onProgress)
-    this.#processes = new ProviderProcesses(host.source, this.calls)
+    this.processes = new ProviderProcesses(host.source, this.calls)
   }
 
   async run<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
     try {
-      return await this.#withStorage(body)
+      return await this.withStorage(body)
     } finally {
-      await this.#processes.killAll()
+      await this.processes.killAll()
     }
   }
 
-  async #withStorage<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
+  private async withStorage<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
     const directory = mkdtempSync(join(this.settings.scratchRoot, 'check-'))
     const scratchDir = join(directory, 'storage')
     mkdirSync(scratchDir)
-    const options = { scratchDir, compression: this.#compression, shared: this.settings.shared }
-    const held = { storage: await this.calls.track('createStorage', () => this.#host.adapter.createStorage(options)) }
-    this.#storages.add(held)
-    this.#reportStorages()
+    const options = { scratchDir, compression: this.compression, shared: this.settings.shared }
+    const held = { storage: await this.calls.track('createStorage', () => this.host.adapter.createStorage(options)) }
+    this.storages.add(held)
+    this.reportStorages()
 
     const deferred: Cleanup[] = []
     const disposals: Cleanup[] = []
     try {
-      const value = await body(this.#context(held.storage, directory, deferred, disposals))
+      const value = await body(this.context(held.storage, directory, deferred, disposals))
       this.watched = undefined
       return value
     } finally {
@@ -89,27 +89,27 @@ export class Execution {
         // After an injected fault a provider may well fail to close. The checks about closing call it themselves.
         await this.calls.quietly('cleaning up', cleanup).catch(() => {})
       }
-      await this.#destroy(held, directory)
+      await this.destroy(held, directory)
     }
   }
 
-  async #destroy(held: { storage: unknown }, directory: string): Promise<void> {
+  private async destroy(held: { storage: unknown }, directory: string): Promise<void> {
     try {
-      await this.calls.quietly('destroyStorage', () => this.#host.adapter.destroyStorage?.(held.storage))
+      await this.calls.quietly('destroyStorage', () => this.host.adapter.destroyStorage?.(held.storage))
       rmSync(directory, { recursive: true, force: true, maxRetries: 3 })
     } catch (error) {
-      this.#remark({
+      this.remark({
         severity: 'warning',
         code: 'cleanup-failed',
         message: `Storage was left behind: ${String(error)}`,
       })
     }
-    this.#storages.delete(held)
-    this.#reportStorages()
+    this.storages.delete(held)
+    this.reportStorages()
   }
 
-  #context(storage: unknown, directory: string, deferred: Cleanup[], disposals: Cleanup[]): CheckContext {
-    const { adapter, source } = this.#host
+  private context(storage: unknown, directory: string, deferred: Cleanup[], disposals: Cleanup[]): CheckContext {
+    const { adapter, source } = this.host
     const root = adapter.files ? resolve(adapter.files.root(storage)) : ''
     const defer = (cleanup: Cleanup) => void deferred.push(cleanup)
     const scratchDir = join(directory, 'scratch')
@@ -123,14 +123,14 @@ export class Execution {
       exhaustive: this.settings.exhaustive,
       storage,
       root,
-      compression: this.#compression ?? 'none',
+      compression: this.compression ?? 'none',
       get scratchDir() {
         mkdirSync(scratchDir, { recursive: true })
         return scratchDir
       },
-      mount: () => this.#mount(storage, disposals),
-      spawn: () => this.#processes.mount({ storage, root, defer }),
-      withFreshStorage: (body) => this.#withStorage(body),
+      mount: () => this.mount(storage, disposals),
+      spawn: () => this.processes.mount({ storage, root, defer }),
+      withFreshStorage: (body) => this.withStorage(body),
       defer,
       watch: async (action, ...traps) => {
         const watch = new Watch(root || directory, traps)
@@ -138,15 +138,15 @@ export class Execution {
         const watched = await watch.during(action)
         return watch.blindSpot ? skip('not-observable', watch.blindSpot) : watched
       },
-      note: (message) => this.#remark({ severity: 'note', code: 'differs-from-dsh', message }),
-      tried: () => this.#tried(),
-      cut: (offset, outcome, failed) => this.#cut(offset, outcome, failed),
+      note: (message) => this.remark({ severity: 'note', code: 'differs-from-dsh', message }),
+      tried: () => this.tried(),
+      cut: (offset, outcome, failed) => this.cut(offset, outcome, failed),
     }
   }
 
-  async #mount(storage: unknown, disposals: Cleanup[]): Promise<Provider> {
+  private async mount(storage: unknown, disposals: Cleanup[]): Promise<Provider> {
     const track: Track = (call, act) => this.calls.track(call, act)
-    const instance = await track('mount', () => mountAdapter(this.#host.adapter, storage))
+    const instance = await track('mount', () => mountAdapter(this.host.adapter, storage))
     const unclosed = new Set<SessionHandle>()
     let disposal: Promise<void> | undefined
     const dispose = () => (disposal ??= track('dispose()', () => instance.dispose()))
@@ -160,25 +160,25 @@ export class Execution {
     return { ...trackedService(instance.persistence, track, unclosed), instance, dispose, retire }
   }
 
-  #remark(finding: Finding): void {
+  private remark(finding: Finding): void {
     if (!this.findings.some(({ message }) => message === finding.message)) this.findings.push(finding)
   }
 
-  #tried(): void {
+  private tried(): void {
     this.details.states = (this.details.states ?? 0) + 1
-    this.#host.onProgress()
+    this.host.onProgress()
   }
 
-  #cut(offset: number, outcome: string, failed = false): void {
-    this.#tried()
+  private cut(offset: number, outcome: string, failed = false): void {
+    this.tried()
     const cuts = (this.details.cuts ??= [])
     const last = cuts.at(-1)
     if (last?.to === offset - 1 && last.outcome === outcome && (last.failed ?? false) === failed) last.to = offset
     else cuts.push({ from: offset, to: offset, outcome, ...(failed && { failed }) })
   }
 
-  #reportStorages(): void {
-    if (this.#host.adapter.destroyStorage) this.#host.onStorages([...this.#storages].map(({ storage }) => storage))
+  private reportStorages(): void {
+    if (this.host.adapter.destroyStorage) this.host.onStorages([...this.storages].map(({ storage }) => storage))
   }
 }
 

@@ -9,27 +9,27 @@ import type { AdapterSource } from '../source.ts'
 import { type CallTracker, type Track, trackedService } from './calls.ts'
 
 export class ProviderProcesses {
-  readonly #source: AdapterSource
-  readonly #calls: CallTracker
-  readonly #started: Connection[] = []
-  readonly #idle: Connection[] = []
+  private readonly source: AdapterSource
+  private readonly calls: CallTracker
+  private readonly started: Connection[] = []
+  private readonly idle: Connection[] = []
 
   constructor(source: AdapterSource, calls: CallTracker) {
-    this.#source = source
-    this.#calls = calls
+    this.source = source
+    this.calls = calls
   }
 
   async mount({ storage, root, defer }: Pick<CheckContext, 'storage' | 'root' | 'defer'>): Promise<ProviderProcess> {
-    const connection = this.#idle.pop() ?? this.#start()
+    const connection = this.idle.pop() ?? this.start()
     let deathExpected = false
-    const track: Track = (call, act) => this.#calls.track(`${call} in another process`, act, () => deathExpected)
+    const track: Track = (call, act) => this.calls.track(`${call} in another process`, act, () => deathExpected)
     const mounted = await track('mount', () => mountRemote(connection, storage))
     const unclosed = new Set<SessionHandle>()
     defer(async () => {
       if (deathExpected || !connection.usable) return connection.kill()
       await Promise.allSettled([...unclosed].map((handle) => handle.close()))
       await mounted.dispose()
-      this.#idle.push(connection)
+      this.idle.push(connection)
     })
     return {
       ...trackedService(mounted.persistence, track, unclosed),
@@ -45,14 +45,14 @@ export class ProviderProcesses {
   }
 
   async killAll(): Promise<void> {
-    await Promise.all(this.#started.map((connection) => connection.kill()))
+    await Promise.all(this.started.map((connection) => connection.kill()))
   }
 
-  #start(): Connection {
+  private start(): Connection {
     const entry = builtEntry('src/harness/execution/provider.entry')
-    const args = [entry, JSON.stringify(this.#source)]
+    const args = [entry, JSON.stringify(this.source)]
     const connection = new Connection({ command: process.execPath, args })
-    this.#started.push(connection)
+    this.started.push(connection)
     return connection
   }
 }

@@ -12,23 +12,23 @@ import type { AdapterSource } from '../source.ts'
 import { type GuestCheck, ISOLATION, type Plan } from './messages.ts'
 
 export class WorkerMethods {
-  readonly #currentCheck: AsyncLocalStorage<string>
-  readonly #listeners: Pick<Host, 'onProgress' | 'onStorages'>
-  #host!: Host
-  #checks!: PlannedCheck[]
-  #execution: Execution | undefined
+  private readonly currentCheck: AsyncLocalStorage<string>
+  private readonly listeners: Pick<Host, 'onProgress' | 'onStorages'>
+  private host!: Host
+  private checks!: PlannedCheck[]
+  private execution: Execution | undefined
 
   constructor(currentCheck: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
-    this.#currentCheck = currentCheck
-    this.#listeners = { onProgress, onStorages }
+    this.currentCheck = currentCheck
+    this.listeners = { onProgress, onStorages }
   }
 
   get scratchRoot(): string | undefined {
-    return this.#execution?.settings.scratchRoot
+    return this.execution?.settings.scratchRoot
   }
 
   get pendingCalls(): string[] {
-    return this.#execution?.calls.pending ?? []
+    return this.execution?.calls.pending ?? []
   }
 
   async load(source: AdapterSource): Promise<void> {
@@ -36,45 +36,45 @@ export class WorkerMethods {
       loadAdapter(source, process.cwd()),
       import('../../../suites/index.ts'),
     ])
-    this.#host = { adapter, source, ...this.#listeners }
-    this.#checks = planChecks(checks, adapter)
+    this.host = { adapter, source, ...this.listeners }
+    this.checks = planChecks(checks, adapter)
   }
 
   plan(): Plan {
-    const { adapter } = this.#host
+    const { adapter } = this.host
     const { name, formatVersion, setupTimeoutMs } = adapter
     return {
       subject: { name, formatVersion, publishes: policyOf(adapter) },
-      checks: this.#checks.map(listed),
+      checks: this.checks.map(listed),
       hasSetup: adapter.setup !== undefined || adapter.teardown !== undefined,
       setupTimeoutMs,
     }
   }
 
   async setup(): Promise<unknown> {
-    const shared = await this.#host.adapter.setup?.()
+    const shared = await this.host.adapter.setup?.()
     requireJson(shared, 'setup')
     return shared
   }
 
   async teardown(shared: unknown): Promise<void> {
-    await this.#host.adapter.teardown?.(shared)
+    await this.host.adapter.teardown?.(shared)
   }
 
   checkIsolation(settings: RunSettings): Promise<void> {
-    this.#execution = new Execution(this.#host, settings)
-    return this.#currentCheck.run(ISOLATION, checkIsolation, this.#execution)
+    this.execution = new Execution(this.host, settings)
+    return this.currentCheck.run(ISOLATION, checkIsolation, this.execution)
   }
 
   async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result> {
-    const check = guest ? await loadGuest(id, guest) : this.#checks.find((planned) => planned.id === id)
+    const check = guest ? await loadGuest(id, guest) : this.checks.find((planned) => planned.id === id)
     if (!check) throw new Error(`The adapter has no check ${id} in this process. It must load the same in every one.`)
-    this.#execution = new Execution(this.#host, settings, check.compression)
-    return this.#currentCheck.run(id, judge, check, this.#execution)
+    this.execution = new Execution(this.host, settings, check.compression)
+    return this.currentCheck.run(id, judge, check, this.execution)
   }
 
   async destroyStorages(storages: unknown[]): Promise<void> {
-    await Promise.allSettled(storages.map(async (storage) => this.#host.adapter.destroyStorage?.(storage)))
+    await Promise.allSettled(storages.map(async (storage) => this.host.adapter.destroyStorage?.(storage)))
   }
 }
 

@@ -16,26 +16,26 @@ interface PoolOptions {
 }
 
 export class Pool {
-  readonly #options: PoolOptions
-  readonly #workers = new Set<Worker>()
-  readonly #idle: Worker[] = []
+  private readonly options: PoolOptions
+  private readonly workers = new Set<Worker>()
+  private readonly idle: Worker[] = []
   /** Storages of workers that died in mid-check. */
-  readonly #orphans: unknown[] = []
+  private readonly orphans: unknown[] = []
 
   constructor(options: PoolOptions) {
-    this.#options = options
+    this.options = options
   }
 
   /** The worker is the caller's until `release`. Throws `CannotRunError` when the adapter does not load. */
   async acquire(): Promise<Worker> {
-    for (let idle = this.#idle.pop(); idle; idle = this.#idle.pop()) {
+    for (let idle = this.idle.pop(); idle; idle = this.idle.pop()) {
       if (idle.usable) return idle
       // Not waited for, or the run could be closed before the next worker starts, which nothing would then stop.
-      void this.#stop(idle)
+      void this.stop(idle)
     }
-    const { source, cwd, timeoutMs, onLateFailure } = this.#options
+    const { source, cwd, timeoutMs, onLateFailure } = this.options
     const worker = new Worker(cwd, onLateFailure)
-    this.#workers.add(worker)
+    this.workers.add(worker)
     const loaded = await worker.call('load', [source], { timeoutMs: Math.max(timeoutMs, LOAD_TIMEOUT_MS) })
     if (loaded.kind === 'threw') throw new CannotRunError(loaded.message)
     answerOf(loaded, 'The adapter does not load', worker)
@@ -43,25 +43,25 @@ export class Pool {
   }
 
   async release(worker: Worker): Promise<void> {
-    if (worker.usable) this.#idle.push(worker)
-    else await this.#stop(worker)
+    if (worker.usable) this.idle.push(worker)
+    else await this.stop(worker)
   }
 
   /** Stops every worker but `spared`, and gives the storages that none of them got to destroy. */
   async drain(spared?: Worker): Promise<unknown[]> {
-    this.#idle.length = 0
-    await Promise.all([...this.#workers].filter((worker) => worker !== spared).map((worker) => this.#stop(worker)))
-    return this.#orphans.splice(0)
+    this.idle.length = 0
+    await Promise.all([...this.workers].filter((worker) => worker !== spared).map((worker) => this.stop(worker)))
+    return this.orphans.splice(0)
   }
 
   /** For a process that is about to exit and cannot wait. */
   killNow(): void {
-    for (const worker of this.#workers) worker.killNow()
+    for (const worker of this.workers) worker.killNow()
   }
 
-  async #stop(worker: Worker): Promise<void> {
+  private async stop(worker: Worker): Promise<void> {
     await worker.stop()
-    if (this.#workers.delete(worker)) this.#orphans.push(...worker.storages)
+    if (this.workers.delete(worker)) this.orphans.push(...worker.storages)
   }
 }
 

@@ -42,14 +42,14 @@ export class Worker {
   /** The end of what it has printed since the latest request. */
   output = ''
   usable = true
-  readonly #child: ChildProcess
-  readonly #exited: Promise<void>
-  readonly #onLateFailure: (id: string, finding: Finding) => void
-  #request: Request | undefined
+  private readonly child: ChildProcess
+  private readonly exited: Promise<void>
+  private readonly onLateFailure: (id: string, finding: Finding) => void
+  private request: Request | undefined
 
   /** `onLateFailure` hears of a fault in the work of a check that has already ended. */
   constructor(cwd: string, onLateFailure: (id: string, finding: Finding) => void) {
-    this.#onLateFailure = onLateFailure
+    this.onLateFailure = onLateFailure
     const entry = builtEntry('src/harness/pool/worker.entry')
     // In a group of its own it does not hear Ctrl-C, and what a provider starts can be ended with it.
     const detached = process.platform !== 'win32'
@@ -60,20 +60,20 @@ export class Worker {
       serialization: 'advanced',
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     })
-    this.#child = child
+    this.child = child
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         this.output = (this.output + text).slice(-KEPT_OUTPUT_LENGTH)
       })
     }
-    child.on('message', (message: FromWorker) => this.#receive(message))
+    child.on('message', (message: FromWorker) => this.receive(message))
     child.on('exit', () => this.killNow())
     // Sending to a worker that has just died fails, and its end says more.
     child.on('error', () => {})
-    this.#exited = new Promise((resolve) => {
+    this.exited = new Promise((resolve) => {
       child.on('close', (status, signal) => {
         const how = signal ? `was killed by ${signal}` : `exited with status ${status}`
-        this.#break({ severity: 'error', code: 'process-ended', message: `The provider's process ${how}.` })
+        this.break({ severity: 'error', code: 'process-ended', message: `The provider's process ${how}.` })
         resolve()
       })
     })
@@ -86,97 +86,97 @@ export class Worker {
   ): Promise<Reply<ReturnType<Methods[Method]>>> {
     this.output = ''
     return new Promise((settle) => {
-      const timer = setInterval(() => this.#tick(), TICK_MS)
-      this.#request = { ...limits, quietMs: 0, timer, settle: settle as Request['settle'] }
-      this.#send({ type: 'request', method, args })
+      const timer = setInterval(() => this.tick(), TICK_MS)
+      this.request = { ...limits, quietMs: 0, timer, settle: settle as Request['settle'] }
+      this.send({ type: 'request', method, args })
     })
   }
 
   /** Resolves once the worker and all that it started are gone. A worker that is not idle gets SIGTERM. */
   async stop(): Promise<void> {
-    if (this.usable && !this.#request) this.#send({ type: 'exit' })
-    else this.#child.kill('SIGTERM')
+    if (this.usable && !this.request) this.send({ type: 'exit' })
+    else this.child.kill('SIGTERM')
     this.usable = false
     const timer = setTimeout(() => {
       this.killNow()
       // A process that left the group may still hold the pipes open.
-      for (const stream of this.#child.stdio) stream?.destroy()
+      for (const stream of this.child.stdio) stream?.destroy()
     }, GRACE_MS)
-    await this.#exited
+    await this.exited
     clearTimeout(timer)
   }
 
   killNow(): void {
     this.usable = false
-    killTree(this.#child)
+    killTree(this.child)
   }
 
-  #send(message: ToWorker): void {
-    this.#child.send(message)
+  private send(message: ToWorker): void {
+    this.child.send(message)
   }
 
-  #receive(message: FromWorker): void {
+  private receive(message: FromWorker): void {
     switch (message.type) {
       case 'answer':
-        return this.#settle({ kind: 'answered', value: message.value })
+        return this.settle({ kind: 'answered', value: message.value })
       case 'error':
-        return this.#settle({ kind: 'threw', message: message.message })
+        return this.settle({ kind: 'threw', message: message.message })
       case 'progress':
-        if (this.#request) this.#request.quietMs = 0
+        if (this.request) this.request.quietMs = 0
         return
       case 'storages':
         this.storages = message.storages
         return
       case 'pending':
-        return this.#onPending(message.calls)
+        return this.onPending(message.calls)
       case 'uncaught':
-        return this.#onUncaught(message.id, message.finding)
+        return this.onUncaught(message.id, message.finding)
     }
   }
 
-  #onUncaught(id: string | undefined, finding: Finding): void {
-    if (id === undefined || id === this.#request?.id) return this.#break(finding)
-    this.#onLateFailure(id, finding)
+  private onUncaught(id: string | undefined, finding: Finding): void {
+    if (id === undefined || id === this.request?.id) return this.break(finding)
+    this.onLateFailure(id, finding)
     if (finding.code !== 'process-ended') return
     this.usable = false
-    this.#settle({ kind: 'broken', finding, byEarlierCheck: true })
+    this.settle({ kind: 'broken', finding, byEarlierCheck: true })
   }
 
-  #tick(): void {
-    const request = this.#request!
+  private tick(): void {
+    const request = this.request!
     const { timeoutMs, hangs } = request
     const askAtMs = hangs?.size ? timeoutMs * SHORT_TIMEOUT_SHARE : timeoutMs
     request.quietMs += TICK_MS
-    if (request.quietMs >= timeoutMs + GRACE_MS) this.#timeOut(timeoutMs, undefined, 'an event loop that is blocked')
-    else if (request.quietMs >= askAtMs) this.#send({ type: 'ask-pending' })
+    if (request.quietMs >= timeoutMs + GRACE_MS) this.timeOut(timeoutMs, undefined, 'an event loop that is blocked')
+    else if (request.quietMs >= askAtMs) this.send({ type: 'ask-pending' })
   }
 
-  #onPending(calls: readonly string[]): void {
-    if (!this.#request) return
-    const { quietMs, timeoutMs, hangs } = this.#request
+  private onPending(calls: readonly string[]): void {
+    if (!this.request) return
+    const { quietMs, timeoutMs, hangs } = this.request
     const hangsIn = (method: string) => hangs?.get(method) ?? 0
     const methods = [...new Set(calls.map((call) => call.split('(')[0]!))]
     const keepsHanging = methods.some((method) => hangsIn(method) >= HANGS_TOLERATED)
     const limitMs = keepsHanging ? Math.ceil(timeoutMs * SHORT_TIMEOUT_SHARE) : timeoutMs
     if (quietMs < limitMs) return
     for (const method of methods) hangs?.set(method, hangsIn(method) + 1)
-    this.#timeOut(limitMs, calls.join(', ') || undefined, 'still waiting')
+    this.timeOut(limitMs, calls.join(', ') || undefined, 'still waiting')
   }
 
-  #timeOut(limitMs: number, after: string | undefined, observed: string): void {
+  private timeOut(limitMs: number, after: string | undefined, observed: string): void {
     const message = `Nothing settled for ${limitMs / 1000} s.`
     const hint = 'If the provider is slow rather than stuck, raise --timeout.'
-    this.#break({ severity: 'error', code: 'timeout', message, after, observed, hint })
+    this.break({ severity: 'error', code: 'timeout', message, after, observed, hint })
   }
 
-  #break(finding: Finding): void {
+  private break(finding: Finding): void {
     this.usable = false
-    this.#settle({ kind: 'broken', finding })
+    this.settle({ kind: 'broken', finding })
   }
 
-  #settle(reply: Reply<unknown>): void {
-    clearInterval(this.#request?.timer)
-    this.#request?.settle(reply)
-    this.#request = undefined
+  private settle(reply: Reply<unknown>): void {
+    clearInterval(this.request?.timer)
+    this.request?.settle(reply)
+    this.request = undefined
   }
 }

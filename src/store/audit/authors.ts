@@ -8,16 +8,16 @@ const PLUGIN_NAME = /^[\w@./:-]{1,100}$/
 
 export class Authors {
   /** By line, for the rows that hold a message. */
-  readonly #sources = new Map<number | undefined, { kind: unknown; plugin: unknown }>()
+  private readonly sources = new Map<number | undefined, { kind: unknown; plugin: unknown }>()
 
   observe(row: unknown, line: number): void {
     const data = membersOf(membersOf(row).data)
     const { kind, plugin } = membersOf(data.source ?? membersOf(data.message).source)
-    if (kind !== undefined) this.#sources.set(line, { kind, plugin })
+    if (kind !== undefined) this.sources.set(line, { kind, plugin })
   }
 
   pluginBehind({ code, line, eventType = '' }: Refusal): string | undefined {
-    const { kind, plugin } = this.#sources.get(line) ?? {}
+    const { kind, plugin } = this.sources.get(line) ?? {}
     const clues: Record<string, unknown> = {
       'unknown-event-type': foreignNamespace(eventType),
       'unknown-source-kind': kind,

@@ -66,45 +66,45 @@ async function asStored(file: LogFile, limits: Limits, refusals: Refusal[]): Pro
 }
 
 class TolerantFeed {
-  readonly #limits: Limits
-  readonly #blockers: Blockers
-  readonly #scan: Scan
+  private readonly limits: Limits
+  private readonly blockers: Blockers
+  private readonly scan: Scan
   /** By line. The codec only learns that such a line is no row. */
-  readonly #notJson = new Map<number | undefined, Refusal>()
+  private readonly notJson = new Map<number | undefined, Refusal>()
 
   constructor(limits: Limits, blockers: Blockers, createScan: (onRefusal: (refusal: Refusal) => void) => Scan) {
-    this.#limits = limits
-    this.#blockers = blockers
-    this.#scan = createScan((refusal) => blockers.refusals.push(this.#explained(refusal)))
+    this.limits = limits
+    this.blockers = blockers
+    this.scan = createScan((refusal) => blockers.refusals.push(this.explained(refusal)))
   }
 
   accept(text: string, line: number): void {
     let row: unknown
     try {
-      row = parseRow(text, line, this.#limits)
+      row = parseRow(text, line, this.limits)
     } catch (error) {
       const refusal = refusalOf(error)
       if (!refusal) throw error
-      this.#notJson.set(line, refusal)
+      this.notJson.set(line, refusal)
     }
-    this.#blockers.authors.observe(row, line)
-    this.#scan.decodeRow(row, line)
+    this.blockers.authors.observe(row, line)
+    this.scan.decodeRow(row, line)
   }
 
   finish(lines: number): void {
-    const { droppedTail } = this.#scan.finish()
-    if (droppedTail) this.#blockers.dropped = { refusal: this.#explained(droppedTail), lines }
+    const { droppedTail } = this.scan.finish()
+    if (droppedTail) this.blockers.dropped = { refusal: this.explained(droppedTail), lines }
   }
 
   /** With the rest of the log unread, a fault of one event still counts, but none of the log as a whole. */
   finishEarly(): void {
-    const { refusals } = this.#blockers
+    const { refusals } = this.blockers
     const known = refusals.length
-    this.#scan.finish()
-    this.#blockers.refusals = refusals.filter(({ eventType }, index) => index < known || eventType !== undefined)
+    this.scan.finish()
+    this.blockers.refusals = refusals.filter(({ eventType }, index) => index < known || eventType !== undefined)
   }
 
-  #explained(refusal: Refusal): Refusal {
-    return this.#notJson.get(refusal.line) ?? refusal
+  private explained(refusal: Refusal): Refusal {
+    return this.notJson.get(refusal.line) ?? refusal
   }
 }

@@ -22,16 +22,16 @@ const MAY_BE_LANDMARK = new RegExp(`"${LANDMARK.source.slice(1, -1)}"`)
 
 /** The landmarks of the generation that DSH reads. */
 export class Landmarks {
-  readonly #counts = new Map<string, number>()
+  private readonly counts = new Map<string, number>()
 
   add(event: SessionEvent): void {
     const key = landmarkOf(event)
-    if (key) this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1)
+    if (key) this.counts.set(key, (this.counts.get(key) ?? 0) + 1)
   }
 
   /** Gives a test that uses up one landmark for each row, and tells the rows for which none is left. */
   createTest(): (row: unknown) => boolean {
-    const left = new Map(this.#counts)
+    const left = new Map(this.counts)
     return (row) => {
       const key = landmarkOf(row)
       if (!key) return false

@@ -19,31 +19,31 @@ const ENCODINGS = { none: 'plain (.jsonl)', zstd: 'Zstandard (.jsonl.zstd)' }
 export type JudgedProvider = 'dsh' | 'reference'
 
 export class StoreFaults {
-  readonly #store: Store
-  readonly #policy: Policy
-  readonly #provider: JudgedProvider
-  readonly #namesakes: Map<string, HeadedSession[]>
+  private readonly store: Store
+  private readonly policy: Policy
+  private readonly provider: JudgedProvider
+  private readonly namesakes: Map<string, HeadedSession[]>
   /** The first entry that makes every call of DSH's provider fail. */
-  readonly #stopsEverything: string | undefined
+  private readonly stopsEverything: string | undefined
   /** The first entry that makes its `list` fail. */
-  readonly #stopsListing: string | undefined
+  private readonly stopsListing: string | undefined
 
   constructor(store: Store, sessions: readonly HeadedSession[], policy: Policy, provider: JudgedProvider) {
-    this.#provider = provider
-    this.#store = store
-    this.#policy = policy
-    this.#namesakes = groupBy(sessions, ({ directory }) => basename(directory))
+    this.provider = provider
+    this.store = store
+    this.policy = policy
+    this.namesakes = groupBy(sessions, ({ directory }) => basename(directory))
     const scanned = sessions.filter(({ isLink }) => !isLink)
-    const mixed = scanned.find((session) => this.#otherEncoding(session).length > 0)
-    this.#stopsEverything = (mixed ?? store.strays.find(({ kind }) => kind === 'flat-log'))?.id
-    this.#stopsListing =
-      this.#stopsEverything ?? scanned.find((session) => session.stopsListing || this.#isListedTwice(session))?.id
+    const mixed = scanned.find((session) => this.otherEncoding(session).length > 0)
+    this.stopsEverything = (mixed ?? store.strays.find(({ kind }) => kind === 'flat-log'))?.id
+    this.stopsListing =
+      this.stopsEverything ?? scanned.find((session) => session.stopsListing || this.isListedTwice(session))?.id
   }
 
   /** A session's own verdict, as it stands in this store. */
   resultFor(session: HeadedSession, own: Verdict): Result {
-    const faults = [...this.#encodingFaults(session), ...this.#duplicateFaults(session)]
-    const blocked = faults.length === 0 && own.opens ? this.#blockedByOthers(session) : []
+    const faults = [...this.encodingFaults(session), ...this.duplicateFaults(session)]
+    const blocked = faults.length === 0 && own.opens ? this.blockedByOthers(session) : []
     const stopsListing = !session.isLink && session.stopsListing
     const [first, ...rest] = own.findings
     const logFindings =
@@ -61,52 +61,52 @@ export class StoreFaults {
       { ...own, ...refused, state: faults.length > 0 ? 'damaged' : own.state, findings },
       {
         sourceVersion: session.selected.version,
-        listed: own.opens === null ? null : session.header !== undefined && !session.isLink && !this.#stopsListing,
+        listed: own.opens === null ? null : session.header !== undefined && !session.isLink && !this.stopsListing,
         breaksListing:
-          stopsListing || this.#isListedTwice(session) || (!session.isLink && this.#otherEncoding(session).length > 0),
+          stopsListing || this.isListedTwice(session) || (!session.isLink && this.otherEncoding(session).length > 0),
       },
     )
   }
 
-  #otherEncoding({ selected, otherGenerations }: HeadedSession): GenerationFile[] {
-    return [selected, ...otherGenerations].filter(({ compression }) => compression !== this.#store.compression)
+  private otherEncoding({ selected, otherGenerations }: HeadedSession): GenerationFile[] {
+    return [selected, ...otherGenerations].filter(({ compression }) => compression !== this.store.compression)
   }
 
-  #duplicatesOf(session: HeadedSession): HeadedSession[] {
-    return (this.#namesakes.get(basename(session.directory)) ?? []).filter(({ id }) => id !== session.id)
+  private duplicatesOf(session: HeadedSession): HeadedSession[] {
+    return (this.namesakes.get(basename(session.directory)) ?? []).filter(({ id }) => id !== session.id)
   }
 
-  #isListedTwice(session: HeadedSession): boolean {
+  private isListedTwice(session: HeadedSession): boolean {
     const isListed = ({ header, isLink }: HeadedSession) => header !== undefined && !isLink
-    return isListed(session) && this.#duplicatesOf(session).some(isListed)
+    return isListed(session) && this.duplicatesOf(session).some(isListed)
   }
 
-  #encodingFaults(session: HeadedSession): Finding[] {
-    return this.#otherEncoding(session).map(({ name, compression }) => {
-      const message = `this log is ${ENCODINGS[compression]} in a store of ${ENCODINGS[this.#store.compression]} logs. ${STOPS_EVERYTHING}`
+  private encodingFaults(session: HeadedSession): Finding[] {
+    return this.otherEncoding(session).map(({ name, compression }) => {
+      const message = `this log is ${ENCODINGS[compression]} in a store of ${ENCODINGS[this.store.compression]} logs. ${STOPS_EVERYTHING}`
       return storeFinding('mixed-encodings', message, { file: `${session.id}/${name}` })
     })
   }
 
-  #duplicateFaults(session: HeadedSession): Finding[] {
-    const places = this.#duplicatesOf(session).map(({ id }) => id)
+  private duplicateFaults(session: HeadedSession): Finding[] {
+    const places = this.duplicatesOf(session).map(({ id }) => id)
     if (places.length === 0) return []
     const message = `the session has a duplicate in ${places.join(' and ')}`
     return [
-      storeFinding('duplicate-session-id', this.#isListedTwice(session) ? `${message}. ${STOPS_LISTING}` : message, {
+      storeFinding('duplicate-session-id', this.isListedTwice(session) ? `${message}. ${STOPS_LISTING}` : message, {
         file: session.id,
       }),
     ]
   }
 
-  #blockedByOthers({ file }: HeadedSession): Finding[] {
-    if (this.#stopsEverything) {
+  private blockedByOthers({ file }: HeadedSession): Finding[] {
+    if (this.stopsEverything) {
       return [
-        storeFinding('blocked-by-store', `the log is sound, but DSH opens nothing because of ${this.#stopsEverything}`),
+        storeFinding('blocked-by-store', `the log is sound, but DSH opens nothing because of ${this.stopsEverything}`),
       ]
     }
-    if (!this.#stopsListing || this.#provider === 'reference' || !dependsOnChildren(this.#policy, file)) return []
-    const message = `the log is sound, but DSH lists the store to migrate it, and that fails because of ${this.#stopsListing}`
+    if (!this.stopsListing || this.provider === 'reference' || !dependsOnChildren(this.policy, file)) return []
+    const message = `the log is sound, but DSH lists the store to migrate it, and that fails because of ${this.stopsListing}`
     return [storeFinding('blocked-by-store', message)]
   }
 }

@@ -271,3 +271,12 @@ test("the adapter takes its version from the catalog, and refuses one that isn't
   ])
   expect(() => referenceAdapter({ formatVersion: 3, catalog: referenceCatalog(2) })).toThrow('the catalog writes v2')
 })
+
+test('the provider and its handles work behind a plain proxy, as Cordis and wrappers reach them', async () => {
+  const provider = new Proxy(createStore().mount(), {})
+  const handle = new Proxy(await provider.create(HEADER), {})
+  await handle.append(turn(1))
+  expect(eventsOf(await handle.read())).toEqual(turn(1))
+  await handle.close()
+  expect(await provider.list()).toHaveLength(1)
+})
