@@ -106,7 +106,7 @@ it.each([
     return { persistence: Object.fromEntries(methods), dispose() {} }
   },`
   const only = ['{cancellation,stored-history,encodings,source-preservation,corruption}/**/raw']
-  const { summary } = await run(project({ members }).cwd, { only })
+  const { summary } = await run(adapterProject({ members }).cwd, { only })
   expect(summary.passed).toBe(0)
   expect(summary.failed).toBeGreaterThan(20)
 })
