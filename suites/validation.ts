@@ -50,14 +50,19 @@ export const validation: Check[] = [
   ...check('validation/unknown-required-type-is-refused', {
     title: 'a log with an unknown type that is not ignorable is refused as unsupported',
     rules: ['VAL-2'],
-    variants: { 'first-turn': 0, 'late-in-log': 600 },
-    async run(context, earlierTurns) {
+    variants: {
+      'first-turn': { earlierTurns: 0, type: REQUIRED_UNKNOWN.type },
+      'late-in-log': { earlierTurns: 600, type: REQUIRED_UNKNOWN.type },
+      'turn-prefix': { earlierTurns: 0, type: 'turn/unheard-of' },
+      'tool-prefix': { earlierTurns: 0, type: 'tool/unheard-of' },
+    },
+    async run(context, { earlierTurns, type }) {
       const { turnAfter, turns } = await samplesFor(context)
       const earlier = turns(earlierTurns)
-      const provider = await mountStored(context, [...earlier, ...turnAfter(earlier, REQUIRED_UNKNOWN)])
+      const provider = await mountStored(context, [...earlier, ...turnAfter(earlier, { ...REQUIRED_UNKNOWN, type })])
 
       const hint = 'When reading a stored log, refuse any unknown type that lacks `ignorable: true`, and name the type.'
-      says(await refuses(load(provider, ID), UNSUPPORTED, hint), REQUIRED_UNKNOWN.type, hint)
+      says(await refuses(load(provider, ID), UNSUPPORTED, hint), type, hint)
       await refuses(provider.open(ID, 'write'), UNSUPPORTED, 'Validate the stored log during a write open.')
     },
   }),

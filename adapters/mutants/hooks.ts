@@ -5,7 +5,8 @@ import { join } from 'node:path'
 import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type { Adapter } from '../../src/persistence/adapter.ts'
 import * as errorClasses from '../../src/persistence/errors.ts'
-import { load } from '../../suites/support/sessions.ts'
+import { CORRUPT } from '../../suites/support/expect.ts'
+import { load, readAll } from '../../suites/support/sessions.ts'
 import { liveMutants } from './live.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen, memoryHandle, named, type Opening, throwing, unless } from './parts/calls.ts'
@@ -36,6 +37,16 @@ async function asIfCurrent({ site, id, access }: Opening) {
   const header = { ...stored, version: site.version } as SessionHeader
   return memoryHandle({ header, inheritedEventCount: 0, events: rows as unknown as SessionEvent[] }, access)
 }
+
+/** Serves a damaged log unless a seq is skipped. */
+const looksOnlyForGaps = aroundOpen((opening) =>
+  unless(CORRUPT, opening.open(), async (refusal) => {
+    const handle = await asIfCurrent(opening)
+    const seqs = (await readAll(handle)).map(({ seq }) => seq)
+    if (seqs.some((seq, index) => seq > (seqs[index - 1] ?? -1) + 1)) throw refusal
+    return handle
+  }),
+)
 
 const isOlder = (stored: number, own: number) => stored < own
 const isNewer = (stored: number, own: number) => stored > own
@@ -91,6 +102,7 @@ export const hookMutants: Mutant[] = [
     seeingRows((rows) => rows.map((row, seq) => ({ ...row, seq }))),
     planted,
   ),
+  mutant('looks-only-for-gaps', 'STO-3', looksOnlyForGaps, planted),
   mutant(
     'deletes-what-it-cannot-open',
     'STO-4',

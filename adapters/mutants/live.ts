@@ -37,11 +37,13 @@ class Writer {
   drain(): Promise<void> {
     clearTimeout(this.timer)
     this.timer = undefined
-    return this.inTurn(async () => {
-      const batch = [...this.buffer]
-      if (batch.length > 0) await this.handle.append(batch)
-      this.buffer.splice(0, batch.length)
-    })
+    return this.inTurn(() => this.write())
+  }
+
+  async write(): Promise<void> {
+    const batch = [...this.buffer]
+    if (batch.length > 0) await this.handle.append(batch)
+    this.buffer.splice(0, batch.length)
   }
 
   flush(): Promise<void> {
@@ -147,6 +149,17 @@ export const liveMutants: Mutant[] = [
     writer: class extends Writer {
       override failedInBackground() {
         this.buffer = []
+      }
+    },
+  }),
+  liveMutant('requeues-failed-events-last', 'LIV-3', {
+    writer: class extends Writer {
+      override async write() {
+        const batch = this.buffer.splice(0)
+        await this.handle.append(batch).catch((error: unknown) => {
+          this.buffer.push(...batch)
+          throw error
+        })
       }
     },
   }),

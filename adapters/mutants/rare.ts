@@ -5,7 +5,7 @@ import { eventsOf } from '../../src/persistence/api.ts'
 import { UNSUPPORTED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { appending, aroundOpen, keyedBy, named, storingValues, throwing } from './parts/calls.ts'
-import { versionOf } from './parts/disk.ts'
+import { versionOf, writingText } from './parts/disk.ts'
 import { type Change, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
@@ -19,6 +19,11 @@ export const rareMutants: Mutant[] = [
     'cuts-ids-to-uuid-length',
     'API-7',
     keyedBy((id) => id.slice(0, 36)),
+  ),
+  mutant(
+    'cuts-ids-to-column-width',
+    'API-7',
+    keyedBy((id) => id.slice(0, 64)),
   ),
   mutant(
     'gives-ids-numeric-affinity',
@@ -47,6 +52,7 @@ export const rareMutants: Mutant[] = [
       return spansItsLength ? events.map((event, index) => ({ ...event, seq: first + index })) : events
     }),
   ),
+  mutant('compares-seqs-loosely', 'HND-5', storesTextSeqs),
   mutant(
     'checks-only-data-for-json',
     'HND-7',
@@ -86,6 +92,13 @@ export const rareMutants: Mutant[] = [
       ),
     ),
   ),
+  mutant(
+    'knows-types-by-prefix',
+    'VAL-2',
+    appending((events) =>
+      events.map((event) => (event.type.startsWith('tool/') ? { ...event, ignorable: true } : event)),
+    ),
+  ),
 
   mutant(
     'refused-migration-has-no-location',
@@ -96,6 +109,18 @@ export const rareMutants: Mutant[] = [
     }),
   ),
 ]
+
+/** Takes "2" where 2 is due, and stores it as it came. */
+function storesTextSeqs(): Change {
+  let cameAsText = false
+  return {
+    ...appending((events) => {
+      cameAsText = events.some(({ seq }) => typeof seq === 'string')
+      return cameAsText ? events.map((event) => ({ ...event, seq: Number.parseInt(String(event.seq)) })) : events
+    }),
+    ...writingText((text) => (cameAsText ? text.replaceAll(/"seq":(\d+)/g, '"seq":"$1"') : text)),
+  }
+}
 
 /** Calls its events detached, but they are the ones that it keeps. */
 function sharingWriter(): Change {

@@ -64,6 +64,24 @@ export const appending: Check[] = [
     },
   }),
 
+  ...check('handles/text-seq-is-never-stored', {
+    title: 'a batch whose seqs are strings is refused whole, or stored with numbers',
+    rules: ['HND-5'],
+    async run(context) {
+      const { turn, turns } = await samplesFor(context)
+      const writer = await (await mountStored(context)).open(ID, 'write')
+      const batch = turn(2).map((event) => ({ ...event, seq: String(event.seq) as never }))
+
+      const refusal = await rejectionOf(writer.append(batch))
+
+      const hint = 'Compare each seq with the one that is due by ===. A log that holds "2" for 2 cannot be read.'
+      if (refusal) await succeeds(writer.append(turn(2)), 'A refused batch must leave the next seq as it was.')
+      else context.note('DSH refuses a batch whose seqs are strings.')
+      await succeeds(writer.close(), hint)
+      same('events', (await succeeds(loadFresh(context, ID), hint)).events, turns(2), hint)
+    },
+  }),
+
   ...check('handles/first-append-starts-at-zero', {
     title: 'the first batch of a session is refused unless it starts at seq 0',
     rules: ['HND-5'],

@@ -13,7 +13,9 @@ import {
   NOT_FOUND,
   READ_ONLY,
   refuses,
+  rejectionOf,
   same,
+  showRejection,
   succeeds,
 } from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
@@ -37,6 +39,9 @@ const MISUSES: Record<string, Misuse> = {
 
 /** One short of the length that DSH's own ids have. */
 const USUAL_ID = 'session-5f0c2a9e-7b1d-4c38-9e64-d2a8b3c1f07'
+
+/** Past the usual column widths, and short of the longest name that DSH can store. */
+const LONG_ID = USUAL_ID.repeat(3)
 
 export const identity: Check[] = [
   ...check('handles/absent-id', {
@@ -68,14 +73,19 @@ export const identity: Check[] = [
       'trailing-space': ['s1', 's1 '],
       'leading-zero': ['1', '01'],
       'last-character': [`${USUAL_ID}0`, `${USUAL_ID}1`],
+      long: [`${LONG_ID}0`, `${LONG_ID}1`],
     } satisfies Record<string, [string, string]>,
     async run(context, [first, second]) {
       const { header, turns } = await samplesFor(context)
       const provider = await context.mount()
-      await store(provider, header({ id: first }), turns(1))
+      const storing = store(provider, header({ id: first }), turns(1))
+      // A provider may limit the length of ids, as long as it refuses the longer ones.
+      const refusal = first.startsWith(LONG_ID) && (await rejectionOf(storing))
+      if (refusal) skip('not-applicable', `the provider refuses an id this long (${showRejection(refusal)})`)
+      await storing
       if (nameOneFile(context, first, second)) skip('not-applicable', 'this volume treats the two names as one')
 
-      const hint = 'Compare ids exactly: no folding, trimming or normalizing. In SQL, use a binary collation.'
+      const hint = 'Compare ids exactly: no folding, cutting, trimming or normalizing. In SQL, use a binary collation.'
       same('snapshot', await provider.stat(second), undefined, hint)
       await refuses(provider.open(second, 'read'), NOT_FOUND, hint)
       await provider.open(first, 'write')

@@ -1,9 +1,11 @@
 // Announced events have no caller to hand them back to, so a failed write must keep them.
 
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { SessionEvent } from '../../src/format/model.ts'
 import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { succeeds } from '../support/expect.ts'
+import type { LiveSession } from '../../src/persistence/adapter.ts'
+import { rejectionOf, succeeds } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'
 import { eventually, takeOver } from '../support/waiting.ts'
 import { announce, holds, liveWriter, LONGEST_DELAY_MS } from './live-sessions.ts'
@@ -22,6 +24,19 @@ async function afterOneTurn(context: CheckContext) {
   return { ...samples, ...writer, provider, outwaitTimer: () => sleep(delayMs * 1.5) }
 }
 
+/**
+ * Announces each event a little longer after a flush has started, so that some arrive while its write is under way.
+ * A write may fail before any timer could fire, so the wait is counted in microtasks.
+ */
+async function announceDuringFlushes(session: LiveSession, events: SessionEvent[]): Promise<void> {
+  for (const [index, event] of events.entries()) {
+    const flushing = rejectionOf(session.flush())
+    for (let tick = 0; tick < 2 ** index; tick++) await Promise.resolve()
+    await session.announce(event)
+    await flushing
+  }
+}
+
 export const liveFailures: Check[] = [
   ...check('live/failed-events-are-stored-once', {
     title: 'events whose background write failed are kept in order, and a flush after recovery stores each once',
@@ -30,16 +45,17 @@ export const liveFailures: Check[] = [
     async run(context) {
       const { provider, session, turn, turns, outwaitTimer } = await afterOneTurn(context)
 
-      await failedWrite(context, provider, turns(3), async () => {
+      await failedWrite(context, provider, turns(7), async () => {
         await announce(session, turn(2))
         await outwaitTimer()
         await announce(session, turn(3))
+        await announceDuringFlushes(session, turns(7).slice(turns(3).length))
         await session.flush()
       })
 
       const hint = 'When a write fails, put its events back at the front of the buffer for the next flush.'
       await succeeds(session.flush(), hint)
-      await holds(await context.mount(), turns(3), hint)
+      await holds(await context.mount(), turns(7), hint)
     },
   }),
 

@@ -37,6 +37,8 @@ const damagedLogs = {
   missing: numberedAs(0, 1, 3, 4, 5, 6),
   // As many rows as the last seq implies, and still a gap for a store that keeps one row per seq.
   repeated: numberedAs(0, 1, 2, 2, 4, 5),
+  // A write that was retried: no seq is missing.
+  duplicated: ({ logOf, turns }: Samples) => logOf([...turns(3).slice(0, 3), ...turns(3).slice(2)]),
 }
 
 const refusedLogs = { newer: ({ futureLog }: Samples) => futureLog(), damaged: damagedLogs.missing }
@@ -47,6 +49,16 @@ async function plantIfPossible(context: CheckContext, log: StoredLog): Promise<v
   if (!refusal) return
   if (new Set(log.rows.map(({ seq }) => seq)).size === log.rows.length) throw refusal
   skip('not-applicable', `the storage cannot hold a repeated seq (${showRejection(refusal)})`)
+}
+
+/** A store that keeps one row per seq may merge exact copies as they are planted, and then holds a sound log. */
+async function skipIfCopiesMerged(context: CheckContext, { rows }: StoredLog): Promise<void> {
+  const distinct = new Set(rows.map((row) => JSON.stringify(row))).size
+  if (context.adapter.files || distinct === rows.length) return
+  const [found] = await Promise.allSettled([loadFresh(context, ID)])
+  if (found.status === 'fulfilled' && found.value.events.length === distinct) {
+    skip('not-observable', 'the duplicated row is served once, and the storage may never have held it twice')
+  }
 }
 
 async function migratesOrRefuses(context: CheckContext, restored: Artifact): Promise<void> {
@@ -150,7 +162,9 @@ export const storedHistory: Check[] = [
     needs: ['plant'],
     variants: damagedLogs,
     async run(context, damagedLog) {
-      await plantIfPossible(context, damagedLog(await samplesFor(context)))
+      const log = damagedLog(await samplesFor(context))
+      await plantIfPossible(context, log)
+      await skipIfCopiesMerged(context, log)
       const provider = await context.mount()
 
       const hint = `Check that the nth stored event has seq n, and throw ${CORRUPT} if not. Do not renumber or cut the log.`
