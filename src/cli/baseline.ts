@@ -36,7 +36,6 @@ export async function prepareBaseline(
     if (!options.updateBaseline) return applyBaseline(report, entries)
     const updated = updateBaseline(report, entries, file === configured || report.parts !== undefined)
     await writeBaseline(file, updated)
-    console.error(`Wrote ${file}. Review it, and give each new entry its reason.`)
     return applyBaseline(report, updated)
   }
 }

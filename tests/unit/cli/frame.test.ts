@@ -97,10 +97,7 @@ test('FORCE_COLOR colours a pipe, unless NO_COLOR is set', async () => {
 
 test('a baseline is written, holds, and fails the run once its fixture is repaired', async () => {
   const cwd = scratch({ ...CORPUS, 'conformance.config.json': '{"baseline":"known.json"}' })
-  expect(await cli(['gate', '--update-baseline'], { cwd })).toMatchObject({
-    status: 0,
-    stderr: expect.stringMatching(/^Wrote .*known.json/),
-  })
+  expect((await cli(['gate', '--update-baseline'], { cwd })).status).toBe(0)
   expect(JSON.parse(readFileSync(join(cwd, 'known.json'), 'utf8'))).toMatchObject({
     schema: 1,
     entries: [{ id: 'b/session.jsonl', sourceVersion: 0, line: 2 }],
