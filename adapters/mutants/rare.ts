@@ -96,7 +96,7 @@ export const rareMutants: Mutant[] = [
     'knows-types-by-prefix',
     'VAL-2',
     appending((events) =>
-      events.map((event) => (event.type.startsWith('tool/') ? { ...event, ignorable: true } : event)),
+      events.map((event) => (/^(tool|turn)\//.test(event.type) ? { ...event, ignorable: true } : event)),
     ),
   ),
 

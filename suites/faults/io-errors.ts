@@ -117,7 +117,8 @@ const appendingAgain = check('io-errors/rollback-keeps-earlier-appends', {
     const path = logPath(context)
     const earlier = bytesAt(path)
 
-    const trap = failingMidway({ operation: 'write', path })
+    // Not only the log's own path: a provider may append to a copy, and then put that in its place.
+    const trap = failingMidway({ operation: 'write' })
     await context.watch(() => commit(handle, turnAfter(events)), trap)
 
     const hint = 'Truncate to the length, in bytes, that the file had just before this append.'

@@ -66,7 +66,7 @@ test.each([
   {
     fault: 'stores an append whose signal was aborted',
     file: 'handle.ts',
-    change: ["this.#admit('append', options)", "this.#admit('append')"],
+    change: ["this.admit('append', options)", "this.admit('append')"],
     check: 'cancellation/aborted-append-stores-nothing',
     advice: /signal/,
   },
