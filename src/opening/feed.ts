@@ -1,12 +1,13 @@
 // Reads a log once: line 1 as its header, and each later line into whatever that header calls for.
 
+import type { LineListener } from '../storage/lines.ts'
 import { type LogEnd, type ReadOptions, readLines } from '../storage/reader.ts'
 import type { ByteSource } from '../storage/source.ts'
 import { decodeHeader, refuseHeaderless } from './header.ts'
 import type { LogFile, Policy } from './policy.ts'
 
 interface LineFeed {
-  accept(text: string, line: number, offset: number): void
+  accept: LineListener
 }
 
 export async function feedLog<Feed extends LineFeed>(

@@ -33,7 +33,7 @@ export class RowFeed {
     this.createTailScan = createTailScan
   }
 
-  accept(text: string, line: number, offset: number): void {
+  accept(text: string, line: number, offset: () => number): void {
     let row: unknown
     try {
       row = parseRow(text, line, this.limits)
@@ -41,7 +41,7 @@ export class RowFeed {
     } catch (error) {
       const refusal = refusalOf(error)
       if (!refusal || (row !== undefined && !this.createTailScan)) throw error
-      this.badRow ??= { refusal, line, offset }
+      this.badRow ??= { refusal, line, offset: offset() }
     }
     if (membersOf(row).type === 'turn/end') throw toError(this.badRow.refusal)
     if (row !== undefined) (this.tailScan ??= this.createTailScan?.())?.decodeRow(row, line)

@@ -1,20 +1,22 @@
 // Cuts plaintext into lines, whichever way its pieces fall.
 
-import { isAscii } from 'node:buffer'
 import { limitExceeded, type Limits } from './limits.ts'
 
 export const LF = 0x0a
 
-/** Short lines are decoded in groups of about this size, because a call into the decoder costs more than a line. */
-const GROUP_BYTES = 4096
+/** Short lines are decoded in groups of up to this size, because a call into the decoder costs more than a line. */
+const GROUP_BYTES = 32 * 1024
 
-/** `text` lacks its LF and nothing else. `line` counts from 1; `offset` is the line's first byte in the plaintext. */
-export type LineListener = (text: string, line: number, offset: number) => void
+/**
+ * `text` lacks its LF and nothing else. `line` counts from 1. During the call, `offset` finds the line's first byte in
+ * the plaintext.
+ */
+export type LineListener = (text: string, line: number, offset: () => number) => void
 
 export class LineSplitter {
   /** How many lines have been delivered. */
   count = 0
-  /** Where the next line starts. */
+  /** Where the lines that are being delivered start, and between writes the next line. */
   offset = 0
   private readonly limits: Limits
   private readonly onLine: LineListener
@@ -33,45 +35,57 @@ export class LineSplitter {
   write(bytes: Buffer): void {
     let start = this.isMidLine ? bytes.indexOf(LF) + 1 : 0
     if (start > 0) {
-      const size = this.checked(this.unfinishedBytes + start - 1)
-      this.deliver(this.takeUnfinished(bytes.subarray(0, start - 1)), size)
+      this.checkSize(this.unfinishedBytes + start - 1)
+      this.deliver(this.takeUnfinished(bytes.subarray(0, start)))
     }
-    for (const last = bytes.lastIndexOf(LF); start <= last;) {
-      const end = bytes.indexOf(LF, Math.min(start + GROUP_BYTES, last)) + 1
-      this.split(bytes.subarray(start, end))
-      start = end
-    }
-    if (start === bytes.length) return
-    this.unfinished.push(bytes.subarray(start))
-    this.unfinishedBytes = this.checked(this.unfinishedBytes + bytes.length - start)
-  }
-
-  /** The text that no LF has ended yet, followed by `rest`. */
-  takeUnfinished(...rest: Buffer[]): string {
-    const text = Buffer.concat([...this.unfinished, ...rest]).toString()
-    this.unfinished = []
-    this.unfinishedBytes = 0
-    return text
-  }
-
-  /** Takes whole lines. Beyond ASCII each is decoded alone, since one wide character widens all of a string. */
-  private split(lines: Buffer): void {
-    const ascii = lines.length <= 2 * GROUP_BYTES && isAscii(lines) ? lines.toString('latin1') : undefined
-    for (let start = 0; start < lines.length;) {
-      const end = ascii === undefined ? lines.indexOf(LF, start) : ascii.indexOf('\n', start)
-      const size = this.checked(end - start)
-      this.deliver(ascii?.slice(start, end) ?? lines.toString('utf8', start, end), size)
+    // No line of a group is past the limit.
+    const groupBytes = Math.min(GROUP_BYTES, this.limits.maxLineBytes)
+    while (start < bytes.length) {
+      let end = bytes.lastIndexOf(LF, start + groupBytes)
+      if (end < start) {
+        end = bytes.indexOf(LF, start)
+        if (end < 0) return this.hold(bytes.subarray(start))
+        this.checkSize(end - start)
+      }
+      this.deliver(bytes.subarray(start, end + 1))
       start = end + 1
     }
   }
 
-  private deliver(text: string, size: number): void {
-    this.onLine(text, ++this.count, this.offset)
-    this.offset += size + 1
+  /** The bytes that no LF has ended yet, followed by `rest`. */
+  takeUnfinished(...rest: Buffer[]): Buffer {
+    const bytes = Buffer.concat([...this.unfinished, ...rest])
+    this.unfinished = []
+    this.unfinishedBytes = 0
+    return bytes
   }
 
-  private checked(size: number): number {
-    if (size > this.limits.maxLineBytes) throw limitExceeded('maxLineBytes', this.limits, this.count + 1)
-    return size
+  private hold(bytes: Buffer): void {
+    this.unfinished.push(bytes)
+    this.unfinishedBytes += bytes.length
+    this.checkSize(this.unfinishedBytes)
   }
+
+  /** Takes whole lines. */
+  private deliver(group: Buffer): void {
+    const text = group.toString()
+    const firstLine = this.count + 1
+    const offset = (): number => this.offset + startOfLine(group, this.count - firstLine)
+    for (let start = 0; start < text.length;) {
+      const end = text.indexOf('\n', start)
+      this.onLine(text.slice(start, end), ++this.count, offset)
+      start = end + 1
+    }
+    this.offset += group.length
+  }
+
+  private checkSize(lineBytes: number): void {
+    if (lineBytes > this.limits.maxLineBytes) throw limitExceeded('maxLineBytes', this.limits, this.count + 1)
+  }
+}
+
+function startOfLine(lines: Buffer, index: number): number {
+  let start = 0
+  for (let passed = 0; passed < index; passed++) start = lines.indexOf(LF, start) + 1
+  return start
 }

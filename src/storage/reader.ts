@@ -35,7 +35,11 @@ export async function readLines(source: ByteSource, options: ReadOptions, onLine
   const splitter = new LineSplitter(resolveLimits(options.limits), onLine)
   const read = options.compression === 'zstd' ? readFrames : readRaw
   const torn = await read(source, options, splitter)
-  return { lines: splitter.count, torn, unterminated: splitter.isMidLine ? splitter.takeUnfinished() : undefined }
+  return {
+    lines: splitter.count,
+    torn,
+    unterminated: splitter.isMidLine ? splitter.takeUnfinished().toString() : undefined,
+  }
 }
 
 /** The header line, or nothing if it is incomplete. It reads no further, so a damaged body does not matter. */

@@ -35,7 +35,9 @@ const frameOf = (blocks: number[], header = [0, 0x58]) => Buffer.from([...MAGIC,
 describe('a raw log', () => {
   test('gives each line as stored, with its number and offset', async () => {
     const seen: unknown[] = []
-    const end = await readLines([Buffer.from('\uFEFFa\r\n\n开\nlast')], RAW, (...line) => seen.push(line))
+    const end = await readLines([Buffer.from('\uFEFFa\r\n\n开\nlast')], RAW, (text, line, offset) =>
+      seen.push([text, line, offset()]),
+    )
     expect(seen).toEqual([
       ['\uFEFFa\r', 1, 0],
       ['', 2, 6],
@@ -58,13 +60,13 @@ describe('a raw log', () => {
   })
 
   test('gives each line its offset in bytes, among short and long lines in any script', async () => {
-    const line = fc.tuple(fc.constantFrom('a', 'b', 'c', '开'), fc.constantFrom(0, 1, 700, 4095, 9000))
+    const line = fc.tuple(fc.constantFrom('a', 'b', 'c', '开'), fc.constantFrom(0, 1, 700, 4095, 11_000, 32_768))
     const lines = fc.array(line.map(([character, length]) => character.repeat(length)))
-    const property = fc.asyncProperty(lines, fc.integer({ min: 1000, max: 40_000 }), async (texts, size) => {
+    const property = fc.asyncProperty(lines, fc.integer({ min: 1000, max: 200_000 }), async (texts, size) => {
       const bytes = Buffer.from(texts.map((text) => `${text}\n`).join(''))
       const found: string[][] = []
       await readLines(inChunks(bytes, size), RAW, (text, _line, offset) =>
-        found.push([text, bytes.toString('utf8', offset, bytes.indexOf('\n', offset))]),
+        found.push([text, bytes.toString('utf8', offset(), bytes.indexOf('\n', offset()))]),
       )
       expect(found).toEqual(texts.map((text) => [text, text]))
     })
