@@ -1,7 +1,7 @@
 // Which baseline an invocation uses, and what it does with it.
 
-import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import type { Config } from '../config/schema.ts'
 import { CannotRunError } from '../report/job.ts'
 import { PROJECT_COMMANDS, type Report } from '../report/model.ts'
@@ -21,7 +21,7 @@ export async function prepareBaseline(
       throw new CannotRunError('There is no baseline to update. Name one with --baseline <file>.')
     return async (report) => report
   }
-  const exists = existsSync(file)
+  const exists = fs.existsSync(file)
   if (!exists && !options.updateBaseline) {
     throw new CannotRunError(`The baseline ${file} does not exist. --update-baseline creates it.`)
   }

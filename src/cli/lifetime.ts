@@ -1,7 +1,7 @@
 // The process around a command. Users' modules run in it, so it guards standard output and the exit status from them.
 
-import { writeSync } from 'node:fs'
 import { constants } from 'node:os'
+import { fs } from '../common/builtins.ts'
 import { printableLines } from '../report/reporters/text.ts'
 
 interface Lifetime {
@@ -66,7 +66,7 @@ function complain(error: unknown): void {
   const text =
     error instanceof Error ? (process.env.DSH_CONFORMANCE_DEBUG && error.stack) || error.message : String(error)
   try {
-    writeSync(process.stderr.fd, `error: ${printableLines(text).join('\n')}\n`)
+    fs.writeSync(process.stderr.fd, `error: ${printableLines(text).join('\n')}\n`)
   } catch {
     // Standard error is closed too, and the exit status still tells.
   }

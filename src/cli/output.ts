@@ -1,8 +1,7 @@
 // Which reporter writes where, from `--json`, `--reporter` and `--out`.
 
-import { statSync } from 'node:fs'
 import { extname, isAbsolute, join, relative, sep } from 'node:path'
-import { isatty } from 'node:tty'
+import { fs } from '../common/builtins.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Report } from '../report/model.ts'
 import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
@@ -44,7 +43,7 @@ function sendTo(out: string, named: Output[]): Output[] {
   const unplaced = named.filter(({ file }) => file === undefined).map(({ reporter }) => reporter)
   if (unplaced.length === 0) unplaced.push(NAMES.find((name) => REPORTERS[name].extension === extname(out)) ?? 'json')
 
-  const isFolder = /[\\/]$/.test(out) || statSync(out, { throwIfNoEntry: false })?.isDirectory()
+  const isFolder = /[\\/]$/.test(out) || fs.statSync(out, { throwIfNoEntry: false })?.isDirectory()
   if (unplaced.length > 1 && !isFolder) {
     throw new CannotRunError(`${unplaced.join(' and ')} cannot share ${out}. End it with / to make it a folder.`)
   }
@@ -74,7 +73,7 @@ function screen(): Pick<View, 'colour' | 'columns'> {
   const { stdout, env } = process
   const isForced = env.FORCE_COLOR !== undefined && !['0', 'false'].includes(env.FORCE_COLOR)
   const colour =
-    !env.NO_COLOR && (isForced || (isatty(stdout.fd) && env.TERM !== 'dumb' && env.FORCE_COLOR === undefined))
+    !env.NO_COLOR && (isForced || (stdout.isTTY === true && env.TERM !== 'dumb' && env.FORCE_COLOR === undefined))
   return { colour, columns: stdout.columns || undefined }
 }
 

@@ -1,14 +1,14 @@
 // Replacing a file in one step, so that a full disk leaves what it held.
 
-import { rename, rm, writeFile } from 'node:fs/promises'
+import { fs } from './builtins.ts'
 
 /** Nothing is synced. */
 export async function replaceFile(path: string, text: string, mode?: number): Promise<void> {
   const stage = `${path}.${crypto.randomUUID()}.tmp`
   try {
-    await writeFile(stage, text, { mode })
-    await rename(stage, path)
+    await fs.promises.writeFile(stage, text, { mode })
+    await fs.promises.rename(stage, path)
   } finally {
-    await rm(stage, { force: true })
+    await fs.promises.rm(stage, { force: true })
   }
 }

@@ -1,7 +1,7 @@
 // Finds the project's config file and reads it.
 
-import { existsSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import { ancestors } from '../common/paths.ts'
 import { readJson, validated } from '../report/input.ts'
 import { CannotRunError } from '../report/job.ts'
@@ -19,7 +19,7 @@ export async function loadConfig(cwd: string, named?: string): Promise<Config> {
 
 function findConfig(cwd: string): string | undefined {
   for (const dir of ancestors(cwd)) {
-    const found = NAMES.filter((name) => existsSync(join(dir, name)))
+    const found = NAMES.filter((name) => fs.existsSync(join(dir, name)))
     if (found.length > 1) throw new CannotRunError(`${dir} holds ${found.join(' and ')}. Keep one, or use --config.`)
     if (found[0]) return join(dir, found[0])
   }

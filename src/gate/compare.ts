@@ -1,7 +1,7 @@
 // The first differences between two logs, in words that quote no message text.
 
 import { createRequire } from 'node:module'
-import { isDeepStrictEqual } from 'node:util'
+import { util } from '../common/builtins.ts'
 import { isObject } from '../format/json.ts'
 import type { JsonObject } from '../format/model.ts'
 import type { KeyPath } from '../format/refusal.ts'
@@ -23,7 +23,7 @@ const VOCABULARY_KEYS = new Set(['type', 'kind', 'role', 'form', 'mode', 'op', '
 
 /** Each log is what stands for its header, then its events. The order of keys does not count. */
 export function compareLogs(expected: readonly JsonObject[], observed: readonly JsonObject[]): Difference[] {
-  const differing = align(expected, observed).filter(({ before, after }) => !isDeepStrictEqual(before, after))
+  const differing = align(expected, observed).filter(({ before, after }) => !util.isDeepStrictEqual(before, after))
   // One added event renumbers all that follow it, which would hide the next real difference.
   const telling = differing.filter((pair) => !isOnlyRenumbered(pair))
   const all = telling.length > 0 ? telling : differing
@@ -57,7 +57,7 @@ function align(expected: readonly JsonObject[], observed: readonly JsonObject[])
 }
 
 function isOnlyRenumbered({ before, after }: Pair): boolean {
-  return before !== undefined && isDeepStrictEqual({ ...before, seq: 0 }, { ...after, seq: 0 })
+  return before !== undefined && util.isDeepStrictEqual({ ...before, seq: 0 }, { ...after, seq: 0 })
 }
 
 function describePair({ index, before, after }: Pair): Difference {

@@ -3,6 +3,7 @@
 import { builtEntry } from '../common/own-package.ts'
 import { type LoadedCatalog, openCatalog } from '../loading/catalogs.ts'
 import { mapInParallel } from '../parallel/map.ts'
+import { Threads } from '../parallel/threads.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
 import type { GateOptions } from './options.ts'
@@ -11,15 +12,24 @@ import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
 export async function gate(options: GateOptions = {}): Promise<Report> {
+  const threads = new Threads(builtEntry('src/gate/judge.entry'), options.jobs)
+  try {
+    return await gateOn(threads, options)
+  } finally {
+    await threads.stop()
+  }
+}
+
+async function gateOn(threads: Threads, options: GateOptions): Promise<Report> {
   const { limits } = options
   const snapshots = snapshotSettings(options)
-  const { tasks, selection } = await planGate(options)
+  const { tasks, selection } = await planGate(options, (count) => threads.expect(count))
   if (options.through === undefined) {
     const loaded = await openCatalog(options)
     return createReport(
       'gate',
       loaded.subject,
-      await judgeAll(tasks, loaded, { limits, snapshots }, options),
+      await judgeAll(tasks, loaded, { limits, snapshots }, options, threads),
       selection,
     )
   }
@@ -37,15 +47,14 @@ function judgeAll(
   tasks: Task[],
   { catalog, choice }: LoadedCatalog,
   settings: JudgeSettings,
-  { jobs, signal, onProgress }: GateOptions,
+  { signal, onProgress }: GateOptions,
+  threads?: Threads,
 ): Promise<Result[]> {
-  const entry = builtEntry('src/gate/judge.entry')
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),
-    // The provider's runner, or a catalog given as an object, exists in this thread only.
-    worker: choice && !settings.through ? { entry, setup: { ...settings, choice } } : undefined,
-    jobs,
+    // A catalog given as an object exists in this thread only.
+    workers: threads && choice && { threads, setup: { ...settings, choice } },
     signal,
     onDone: ({ id }, done) => onProgress?.({ done, total: tasks.length, id }),
   })

@@ -1,8 +1,7 @@
 // Compares the fixtures on disk with those that a git ref has.
 
-import { statSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
-import { promisify } from 'node:util'
+import { fs, util } from '../common/builtins.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding } from '../report/model.ts'
 import { gateFinding } from './codes.ts'
@@ -23,7 +22,7 @@ export async function changesSince(
 ): Promise<{ path: string; change: GitChange }[]> {
   const changes: { path: string; change: GitChange }[] = []
   for (const root of roots) {
-    const [folder, pathspec] = statSync(root).isDirectory() ? [root, '.'] : [dirname(root), basename(root)]
+    const [folder, pathspec] = fs.statSync(root).isDirectory() ? [root, '.'] : [dirname(root), basename(root)]
     for (const [, status, file] of (await gitDiff(ref, folder, pathspec)).matchAll(/(\w)\0([^\0]+)\0/g)) {
       const name = parseFixtureName(basename(file!))
       if (!name || !isDiscoverable(file!)) continue
@@ -44,7 +43,7 @@ export function changeFinding({ kind, ref, version }: GitChange, currentVersion:
 async function gitDiff(ref: string, cwd: string, pathspec: string): Promise<string> {
   const { execFile } = await import('node:child_process')
   const git = async (...args: string[]): Promise<string> =>
-    (await promisify(execFile)('git', ['--literal-pathspecs', ...args], { cwd, maxBuffer: Infinity })).stdout
+    (await util.promisify(execFile)('git', ['--literal-pathspecs', ...args], { cwd, maxBuffer: Infinity })).stdout
   try {
     const tree = (await git('rev-parse', '--verify', '--end-of-options', `${ref}^{tree}`)).trim()
     return await git(

@@ -1,7 +1,7 @@
 // Decides what a run of the gate judges, and notes what only the corpus as a whole can tell about each fixture.
 
-import { existsSync } from 'node:fs'
 import { resolve } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding, Selection } from '../report/model.ts'
 import { scopeOf, select } from '../report/selection.ts'
@@ -32,7 +32,7 @@ export async function fixtureIds(options: GateOptions = {}): Promise<string[]> {
   return (await planGate(options)).tasks.map(({ id }) => id)
 }
 
-export async function planGate(options: GateOptions): Promise<Plan> {
+export async function planGate(options: GateOptions, onFound?: (count: number) => void): Promise<Plan> {
   const cwd = resolve(options.cwd ?? '.')
   const { dir, gate: config = {} } = options.config ?? { dir: cwd }
   const configured = options.paths?.length ? undefined : config.paths
@@ -40,7 +40,8 @@ export async function planGate(options: GateOptions): Promise<Plan> {
   const within = roots.map((root) => idOf(root, dir))
 
   const tasks = new Map<string, Task>()
-  for (const fixture of discoverFixtures(roots, { dir, exclude: config.exclude })) tasks.set(fixture.id, fixture)
+  for (const fixture of discoverFixtures(roots, { dir, exclude: config.exclude, onFound }))
+    tasks.set(fixture.id, fixture)
   const taskFor = (path: string): Task => {
     const id = idOf(path, dir)
     return tasks.get(id) ?? tasks.set(id, { id, path, absent: true }).get(id)!
@@ -58,7 +59,7 @@ export async function planGate(options: GateOptions): Promise<Plan> {
   const searched = configured ? undefined : within
   const isSearched = scopeOf({ within: searched })
   for (const { path, findings } of await namedElsewhere(tasks.keys(), dir, options)) {
-    if (isSearched(idOf(path, dir)) && !existsSync(path)) taskFor(path).findings = findings
+    if (isSearched(idOf(path, dir)) && !fs.existsSync(path)) taskFor(path).findings = findings
   }
   const all = [...tasks.values()].sort(byId)
   const { selected, selection } = select(all, ({ id }) => id, { ...options, within: searched })

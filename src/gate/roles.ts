@@ -1,8 +1,8 @@
 // The roles of a scenario folder: one parent, then children numbered from 1 with no gap.
 
-import { readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, dirname, posix } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import type { Finding } from '../report/model.ts'
 import { gateFinding } from './codes.ts'
 import type { Fixture } from './fixtures/discovery.ts'
@@ -10,7 +10,7 @@ import { type FixtureName, parseFixtureName } from './fixtures/names.ts'
 
 /** The highest generation of each role in a folder, in the order of the roles. */
 export function highestGenerations(folder: string): FixtureName[] {
-  const names = readdirSync(folder).flatMap((name) => parseFixtureName(name) ?? [])
+  const names = fs.readdirSync(folder).flatMap((name) => parseFixtureName(name) ?? [])
   names.sort((a, b) => a.role - b.role || b.version - a.version)
   return names.filter(({ role }, index) => role !== names[index - 1]?.role)
 }

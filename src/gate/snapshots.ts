@@ -1,7 +1,7 @@
 // Keeps a fixture's restored events as JSONL, so that a change to a codec or edge shows up until it is accepted.
 
-import { readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import { isObject } from '../format/json.ts'
 import { CannotRunError } from '../report/job.ts'
 import type { Finding } from '../report/model.ts'
@@ -79,7 +79,7 @@ function fixtureIdOf(name: string): string {
 function compareWith(path: string, text: string): Finding[] {
   let expected: Line[]
   try {
-    const stored = new TextDecoder().decode(readFileSync(path))
+    const stored = new TextDecoder().decode(fs.readFileSync(path))
     if (stored === text) return []
     expected = parseLines(stored)
   } catch (error) {

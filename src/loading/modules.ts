@@ -1,10 +1,10 @@
 // Importing a user's module, in TypeScript, ESM or CommonJS, as their own tools would resolve it.
 
-import { existsSync, readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
+import { fs } from '../common/builtins.ts'
 import { OWN_NAME, packagePath } from '../common/own-package.ts'
 import { ancestors } from '../common/paths.ts'
 import { CannotRunError } from '../report/job.ts'
@@ -37,7 +37,7 @@ export function resolveModule(specifier: string, options: ImportOptions = {}): P
   const { cwd = process.cwd(), role = 'module' } = options
   return explained(specifier, options, async () => {
     const path = resolve(cwd, specifier)
-    const isPath = isAbsolute(specifier) || specifier.startsWith('.') || existsSync(path)
+    const isPath = isAbsolute(specifier) || specifier.startsWith('.') || fs.existsSync(path)
     const { jiti } = await createLoader(isPath ? dirname(path) : resolve(cwd), options)
     const url = jiti.esmResolve(isPath ? path : specifier, { try: true })
     if (url?.startsWith('file:')) return fileURLToPath(url)
@@ -47,7 +47,7 @@ export function resolveModule(specifier: string, options: ImportOptions = {}): P
 }
 
 function whyUnresolved(packageName: string | undefined, path: string, cwd: string): string {
-  if (existsSync(path)) return `${path} has no entry file`
+  if (fs.existsSync(path)) return `${path} has no entry file`
   if (packageName === undefined) return `${path} does not exist`
   const installed = findInstalledPackage(packageName, cwd)
   return installed ? `its entry file is missing from ${installed.directory}` : `no such file or package in ${cwd}`
@@ -57,7 +57,7 @@ async function evaluate(file: string, options: ImportOptions): Promise<ModuleExp
   const { jiti, redirects } = await createLoader(dirname(file), options)
   if (!redirects || !/\.m?js$/.test(file)) return jiti.import(file)
   // Node would load JavaScript by itself, and send its imports to built output that may be stale.
-  const source = readFileSync(file, 'utf8')
+  const source = fs.readFileSync(file, 'utf8')
   return jiti.evalModule(source, { filename: file, async: true, forceTranspile: true }) as Promise<ModuleExports>
 }
 
@@ -85,7 +85,7 @@ function ownAliases(directory: string): Record<string, string> {
 type Candidates = (specifier: string) => string[]
 
 async function findTsconfigPaths(directory: string): Promise<{ file: string; candidates: Candidates } | undefined> {
-  const file = [...ancestors(directory)].map((each) => join(each, 'tsconfig.json')).find(existsSync)
+  const file = [...ancestors(directory)].map((each) => join(each, 'tsconfig.json')).find(fs.existsSync)
   if (file === undefined) return undefined
   const { createPathsMatcher, parseTsconfig } = await import('get-tsconfig')
   const candidates = createPathsMatcher({ path: file, config: parseTsconfig(file) })
@@ -96,7 +96,7 @@ async function sourceAliases(directory: string, candidates?: Candidates): Promis
   const alias: Record<string, string> = {}
   for (const { directory: root, manifest } of await workspacePackages(directory)) {
     const { name } = manifest
-    if (!name || !sourceEntry(root) || candidates?.(name).some(existsSync)) continue
+    if (!name || !sourceEntry(root) || candidates?.(name).some(fs.existsSync)) continue
     alias[name] = alias[`${name}/src`] = join(root, 'src')
     alias[`${name}/package.json`] = join(root, 'package.json')
   }
@@ -105,7 +105,7 @@ async function sourceAliases(directory: string, candidates?: Candidates): Promis
 
 /** The TypeScript entry of a package that is laid out as DSH's are. */
 export function sourceEntry(packageDirectory: string): string | undefined {
-  return ['index.ts', 'index.mts'].map((name) => join(packageDirectory, 'src', name)).find(existsSync)
+  return ['index.ts', 'index.mts'].map((name) => join(packageDirectory, 'src', name)).find(fs.existsSync)
 }
 
 async function explained<T>(specifier: string, { role = 'module' }: ImportOptions, act: () => Promise<T>): Promise<T> {

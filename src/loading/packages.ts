@@ -1,7 +1,7 @@
 // Finding the user's packages: those installed beside them, and those of the workspace that they work in.
 
-import { existsSync, lstatSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import { ancestors } from '../common/paths.ts'
 import { readSettings } from './settings.ts'
 
@@ -21,14 +21,14 @@ export interface Package {
 /** Throws `CannotRunError` when the directory has no readable `package.json`. */
 export function readPackage(directory: string): Package {
   const manifest = readSettings<Manifest>(join(directory, 'package.json'), JSON.parse)
-  return { directory: realpathSync(directory), manifest }
+  return { directory: fs.realpathSync(directory), manifest }
 }
 
 /** Looks in each `node_modules` from `from` upward. A package that is there but unreadable throws. */
 export function findInstalledPackage(name: string, from: string): Package | undefined {
   for (const directory of ancestors(from)) {
     const candidate = join(directory, 'node_modules', name)
-    if (existsSync(join(directory, 'node_modules')) && lstatSync(candidate, { throwIfNoEntry: false })) {
+    if (fs.existsSync(join(directory, 'node_modules')) && fs.lstatSync(candidate, { throwIfNoEntry: false })) {
       return readPackage(candidate)
     }
   }
@@ -39,7 +39,7 @@ export function findInstalledPackage(name: string, from: string): Package | unde
 export async function workspacePackages(from: string): Promise<Package[]> {
   let enclosing: Package | undefined
   for (const directory of ancestors(from)) {
-    const own = existsSync(join(directory, 'package.json')) ? readPackage(directory) : undefined
+    const own = fs.existsSync(join(directory, 'package.json')) ? readPackage(directory) : undefined
     enclosing ??= own
     const patterns = (await pnpmPatterns(directory)) ?? npmPatterns(own?.manifest)
     if (patterns) return [...(own ? [own] : []), ...(await members(directory, patterns))]
@@ -49,7 +49,7 @@ export async function workspacePackages(from: string): Promise<Package[]> {
 
 async function pnpmPatterns(directory: string): Promise<string[] | undefined> {
   const file = join(directory, 'pnpm-workspace.yaml')
-  if (!existsSync(file)) return undefined
+  if (!fs.existsSync(file)) return undefined
   const { parse } = await import('yaml')
   return readSettings<{ packages?: string[] }>(file, parse).packages ?? []
 }

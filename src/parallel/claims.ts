@@ -24,14 +24,14 @@ export async function claimItems<Item, Outcome>(
   deliver: (outcomes: Outcomes<Outcome>) => void,
 ): Promise<void> {
   let outcomes: Outcomes<Outcome> = []
-  let sliceEnd = performance.now() + SLICE_MS
+  let sliceEnd = Date.now() + SLICE_MS
   for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
     outcomes.push([index, await work(items[index]!)])
-    if (performance.now() < sliceEnd) continue
+    if (Date.now() < sliceEnd) continue
     deliver(outcomes)
     outcomes = []
     await setImmediate()
-    sliceEnd = performance.now() + SLICE_MS
+    sliceEnd = Date.now() + SLICE_MS
   }
   deliver(outcomes)
 }

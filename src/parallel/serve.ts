@@ -1,13 +1,14 @@
 // A worker thread's side of `mapInParallel`.
 
-import { parentPort, workerData } from 'node:worker_threads'
+import { once } from 'node:events'
+import { parentPort } from 'node:worker_threads'
 import { type Assignment, claimItems, type WorkerMessage } from './claims.ts'
 
 /** The whole body of a worker's entry file. `prepare` turns the job's `setup` into the work for one item. */
 export async function serveItems<Item, Outcome, Setup>(
   prepare: (setup: Setup) => Promise<(item: Item) => Promise<Outcome>>,
 ): Promise<void> {
-  const assignment = workerData as Assignment<Item, Setup>
+  const [assignment] = (await once(parentPort!, 'message')) as [Assignment<Item, Setup>]
   const send = (message: WorkerMessage<Outcome>): void => parentPort!.postMessage(message)
   await claimItems(assignment, await prepare(assignment.setup), send)
   send('finished')

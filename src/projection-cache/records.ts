@@ -1,7 +1,7 @@
 // The cache's records on disk: one JSON document for each session, in DSH's layout.
 
-import { mkdir, readFile, rename } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import { replaceFile } from '../common/replace-file.ts'
 import { isCount, isInteger, isObject, membersOf } from '../format/json.ts'
 import { errnoOf } from '../storage/errors.ts'
@@ -44,20 +44,20 @@ export async function readRecord(root: string, id: string): Promise<CacheRecord 
   if (!isCount(version) || version < OLDEST_DOCUMENT_VERSION || version > DOCUMENT_VERSION) return undefined
   if (isRecord(record)) return record
   const minute = new Date().toISOString().replaceAll(/\D/g, '').slice(0, 12)
-  await rename(path, `${path}.bak.${minute}`)
+  await fs.promises.rename(path, `${path}.bak.${minute}`)
   return undefined
 }
 
 /** Replaces the record in one step. It is not synced: a lost record only means folding the log again. */
 export async function writeRecord(root: string, id: string, record: CacheRecord): Promise<void> {
   const path = recordPath(root, id)
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 })
+  await fs.promises.mkdir(dirname(path), { recursive: true, mode: 0o700 })
   await replaceFile(path, JSON.stringify({ version: DOCUMENT_VERSION, record }), 0o600)
 }
 
 async function readDocument(path: string): Promise<unknown> {
   try {
-    return JSON.parse(await readFile(path, 'utf8'))
+    return JSON.parse(await fs.promises.readFile(path, 'utf8'))
   } catch (error) {
     if (error instanceof SyntaxError || errnoOf(error) === 'ENOENT') return undefined
     throw error

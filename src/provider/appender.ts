@@ -1,7 +1,7 @@
 // Appends to a log through a descriptor that stays open between appends.
 
-import { constants } from 'node:fs'
 import type { FileHandle } from 'node:fs/promises'
+import { fs } from '../common/builtins.ts'
 import { systemError } from '../storage/errors.ts'
 import type { FileSystem } from './platform/platform.ts'
 
@@ -18,7 +18,7 @@ export class Appender {
   /** Writes and syncs. `beforeWrite` learns the size to which a failed append must be cut back. */
   async append(content: Promise<Buffer>, beforeWrite: (size: number) => void): Promise<void> {
     // Without O_CREAT: rows alone, in place of a log that was deleted, would be a file with no header.
-    const file = (this.file ??= await this.fs.open(this.path, constants.O_WRONLY | constants.O_APPEND))
+    const file = (this.file ??= await this.fs.open(this.path, fs.constants.O_WRONLY | fs.constants.O_APPEND))
     try {
       const [{ size, nlink }, bytes] = await Promise.all([file.stat(), content])
       if (nlink === 0) throw systemError('ENOENT', `${this.path} was deleted or replaced`)

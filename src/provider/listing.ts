@@ -1,7 +1,7 @@
 // What headers alone tell: snapshots for `stat` and `list`, and the direct children of a session.
 
-import { createHash } from 'node:crypto'
 import { dirname } from 'node:path'
+import { loadCrypto } from '../common/builtins.ts'
 import { groupBy } from '../common/collections.ts'
 import { refusalOf } from '../format/errors.ts'
 import type { SessionHeader } from '../format/model.ts'
@@ -114,7 +114,7 @@ export class Listing {
 export function revisionOf({ revision }: FileState, children: readonly Entry[]): string {
   if (children.length === 0) return revision
   const revisions = children.map(({ state }) => state.revision).sort()
-  return `${revision}:${createHash('sha256').update(revisions.join()).digest('hex')}`
+  return `${revision}:${loadCrypto().createHash('sha256').update(revisions.join()).digest('hex')}`
 }
 
 function snapshotOf({ header, state }: Entry, children: readonly Entry[]): SessionSnapshot {

@@ -1,7 +1,7 @@
 // The durable writes to one current log: its first write, appends with rollback, and the repair of a torn tail.
 
-import { randomBytes } from 'node:crypto'
 import { dirname } from 'node:path'
+import { loadCrypto } from '../common/builtins.ts'
 import type { Catalog } from '../format/catalog-api.ts'
 import type { JsonObject, SessionEvent } from '../format/model.ts'
 import type { Tail } from '../opening/open.ts'
@@ -129,7 +129,7 @@ export class LogWriter {
   }
 
   private siblingName(suffix: string): string {
-    return `${this.path}.${randomBytes(6).toString('hex')}.${suffix}`
+    return `${this.path}.${loadCrypto().randomBytes(6).toString('hex')}.${suffix}`
   }
 }
 

@@ -1,7 +1,8 @@
 // Publishes a migrated log beside its source: stage, sync, verify, recheck, link without overwriting, sync, reread.
 
-import { createHash, type Hash, randomBytes } from 'node:crypto'
+import type { Hash } from 'node:crypto'
 import { basename, dirname, join } from 'node:path'
+import { loadCrypto } from '../common/builtins.ts'
 import type { Catalog } from '../format/catalog-api.ts'
 import type { SessionEvent, SessionHeader } from '../format/model.ts'
 import type { LogFile, Policy } from '../opening/policy.ts'
@@ -38,7 +39,10 @@ export async function publish(
   const version = policy.catalog.currentVersion
   const directory = dirname(log.file.path)
   const file = { path: join(directory, generationFileName(version, compression)), version, compression }
-  const stageName = generationFileName(0, compression).replace('.', `.migration.${randomBytes(8).toString('hex')}.`)
+  const stageName = generationFileName(0, compression).replace(
+    '.',
+    `.migration.${loadCrypto().randomBytes(8).toString('hex')}.`,
+  )
   const stage = { ...file, path: join(directory, `${stageName}.tmp`) }
   try {
     const content = await writeStage(disk, policy, log, stage)
@@ -53,7 +57,7 @@ export async function publish(
 }
 
 async function writeStage(disk: Disk, policy: Policy, log: MigratedLog, stage: LogFile): Promise<Content> {
-  const [written, reread] = [createHash('sha256'), createHash('sha256')]
+  const [written, reread] = [loadCrypto().createHash('sha256'), loadCrypto().createHash('sha256')]
   await disk.create(stage.path, hashing(encode(policy.catalog, log), written))
   const state = await disk.stateOf(stage.path)
   await verifySuccessor(policy, stage, log.header, hashing(disk.bytes(state), reread))
@@ -104,7 +108,7 @@ async function* hashing(source: AsyncIterable<Buffer>, hash: Hash): AsyncGenerat
 }
 
 async function digestOf(disk: Disk, extent: Pick<FileState, 'path' | 'size'>): Promise<string> {
-  const hash = createHash('sha256')
+  const hash = loadCrypto().createHash('sha256')
   for await (const bytes of disk.bytes(extent)) hash.update(bytes)
   return hash.digest('hex')
 }

@@ -1,8 +1,8 @@
 // Reads the JSON files that people hand us, and says what is wrong with one.
 
 import { isUtf8 } from 'node:buffer'
-import { readFile, stat } from 'node:fs/promises'
 import type { core, ZodType } from 'zod'
+import { fs } from '../common/builtins.ts'
 import type { KeyPath } from '../format/refusal.ts'
 import { formatKeyPath } from '../format/wording.ts'
 import { CannotRunError } from './job.ts'
@@ -24,8 +24,9 @@ export async function readJson(file: string, kind: string): Promise<unknown> {
 /** The text of a UTF-8 file, without its byte-order mark. */
 export async function readText(file: string, kind: string): Promise<string> {
   try {
-    if ((await stat(file)).size > MAX_MIB * 2 ** 20) throw new Error(`it is past the limit of ${MAX_MIB} MiB`)
-    const bytes = await readFile(file)
+    if ((await fs.promises.stat(file)).size > MAX_MIB * 2 ** 20)
+      throw new Error(`it is past the limit of ${MAX_MIB} MiB`)
+    const bytes = await fs.promises.readFile(file)
     if (!isUtf8(bytes) || bytes.includes(0)) throw new Error('it is not UTF-8 text; save it as UTF-8')
     return new TextDecoder().decode(bytes)
   } catch (cause) {

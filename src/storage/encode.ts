@@ -1,7 +1,7 @@
 // Rows to bytes, as DSH stores them, and planting a whole log in a root.
 
-import { mkdir, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
+import { fs } from '../common/builtins.ts'
 import type { Compression, StoredLog } from '../persistence/adapter.ts'
 import { generationFileName, sessionDirectory } from './layout.ts'
 import { encodeFrame } from './zstd.ts'
@@ -30,7 +30,7 @@ export async function plantLog(root: string, log: StoredLog, compression: Compre
   const { cwd } = log.header
   const directory = sessionDirectory(root, { id: log.id, cwd: typeof cwd === 'string' ? cwd : undefined })
   const path = join(directory, generationFileName(log.version, compression))
-  await mkdir(directory, { recursive: true })
-  await writeFile(path, await encodeLog(log.header, [log.rows], compression), { flag: 'wx' })
+  await fs.promises.mkdir(directory, { recursive: true })
+  await fs.promises.writeFile(path, await encodeLog(log.header, [log.rows], compression), { flag: 'wx' })
   return path
 }

@@ -1,14 +1,15 @@
 // The bytes of a log file, in pieces of bounded size.
 
-import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs'
+import type { Stats } from 'node:fs'
 import { setImmediate } from 'node:timers/promises'
+import { fs } from '../common/builtins.ts'
 import { LimitError } from './errors.ts'
 
 /** A consumer may keep the pieces. */
 export type ByteSource = Iterable<Buffer> | AsyncIterable<Buffer>
 
 /** Opening a pipe for reading would otherwise wait for a writer. */
-export const READ_FLAGS = constants.O_RDONLY | constants.O_NONBLOCK
+export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK
 export const CHUNK_BYTES = 256 * 1024
 export const HEADER_CHUNK_BYTES = 8 * 1024
 
@@ -17,17 +18,17 @@ export const HEADER_CHUNK_BYTES = 8 * 1024
  * event loop turns between them.
  */
 export async function* fileBytes(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
-  const descriptor = openSync(path, READ_FLAGS)
+  const descriptor = fs.openSync(path, READ_FLAGS)
   try {
-    const stats = fstatSync(descriptor)
+    const stats = fs.fstatSync(descriptor)
     refuseSpecialFile(stats)
     for (let position = 0; position < stats.size; position += chunkBytes) {
       if (position > 0) await setImmediate()
       const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, stats.size - position))
-      yield chunk.subarray(0, readSync(descriptor, chunk, 0, chunk.length, position))
+      yield chunk.subarray(0, fs.readSync(descriptor, chunk, 0, chunk.length, position))
     }
   } finally {
-    closeSync(descriptor)
+    fs.closeSync(descriptor)
   }
 }
 

@@ -1,7 +1,7 @@
 // POSIX: flock(2) on the lock file, link(2) to publish, fsync on the directory.
 
 import type { FileHandle } from 'node:fs/promises'
-import { getSystemErrorName } from 'node:util'
+import { util } from '../../common/builtins.ts'
 import { loadAddon } from '../../storage/addons.ts'
 import { ifPresent, systemError } from '../../storage/errors.ts'
 import type { FileSystem, Lease, Platform } from './platform.ts'
@@ -48,7 +48,7 @@ function tryFlock(descriptor: number): boolean {
   const koffi = loadAddon('koffi')
   flock ??= koffi.load(null).func('int flock(int, int)')
   if (flock(descriptor, LOCK_EX | LOCK_NB) === 0) return true
-  const code = getSystemErrorName(-koffi.errno())
+  const code = util.getSystemErrorName(-koffi.errno())
   if (code === 'EAGAIN') return false
   throw systemError(code, 'the session could not be locked, flock')
 }

@@ -1,7 +1,7 @@
 // Windows: DSH's named semaphore as the lock, and a write-through move to publish.
 
-import { createHash } from 'node:crypto'
 import { resolve, toNamespacedPath } from 'node:path'
+import { loadCrypto } from '../../common/builtins.ts'
 import { loadAddon } from '../../storage/addons.ts'
 import { systemError } from '../../storage/errors.ts'
 import type { Lease, Platform } from './platform.ts'
@@ -37,7 +37,7 @@ export function windowsPlatform(): Platform {
 
 function tryLock(lockPath: string): Lease | undefined {
   const { createSemaphore, wait, releaseSemaphore, closeHandle } = kernel()
-  const digest = createHash('sha256').update(resolve(lockPath).toLowerCase()).digest('hex')
+  const digest = loadCrypto().createHash('sha256').update(resolve(lockPath).toLowerCase()).digest('hex')
   const semaphore = createSemaphore(null, 1, 1, `Local\\dsh-session-lock-${digest}`)
   if (!semaphore) throw lastError('CreateSemaphoreW', lockPath)
 

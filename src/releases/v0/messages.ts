@@ -1,6 +1,6 @@
 // Messages as v0 defines them: content blocks, sources, and the early form in which a goal rode on a user message.
 
-import { isDeepStrictEqual } from 'node:util'
+import { util } from '../../common/builtins.ts'
 import { membersOf } from '../../format/json.ts'
 import type { JsonObject } from '../../format/model.ts'
 import type { Rule } from '../payload-rules/rule.ts'
@@ -211,7 +211,7 @@ const legacyGoalMessage = compile({
       (message) => {
         const { cleared, clearedAt, goal, roundsStarted, createdAt, updatedAt } = message.source.change
         const state = JSON.stringify({ cleared, clearedAt, goal, roundsStarted, createdAt, updatedAt })
-        return isDeepStrictEqual(message.content, [{ type: 'text', text: `<goal_state>${state}</goal_state>` }])
+        return util.isDeepStrictEqual(message.content, [{ type: 'text', text: `<goal_state>${state}</goal_state>` }])
       },
     ),
   ],

@@ -1,6 +1,6 @@
 // Turns the system prompt, which v2 repeats in each request header, into the system messages of v3.
 
-import { hash } from 'node:crypto'
+import { loadCrypto } from '../../common/builtins.ts'
 import { membersOf } from '../../format/json.ts'
 import type { SessionEvent } from '../../format/model.ts'
 import type { Context } from '../../format/parts.ts'
@@ -77,7 +77,7 @@ export class SystemPrompt {
       return undefined
     }
     const identity = JSON.stringify(['session-format-v2-to-v3', this.sessionId, anchor.seq, anchor.type])
-    const id = ID_PREFIX + hash('sha256', identity)
+    const id = ID_PREFIX + loadCrypto().hash('sha256', identity)
     this.claimId(id, true, context)
     const { turn, step } = membersOf(data)
     const { head, text } = this

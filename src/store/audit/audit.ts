@@ -8,6 +8,7 @@ import { dependsOnChildren } from '../../opening/children.ts'
 import type { Policy } from '../../opening/policy.ts'
 import { gather } from '../../parallel/gather.ts'
 import { mapInParallel } from '../../parallel/map.ts'
+import { Threads } from '../../parallel/threads.ts'
 import { parentOf } from '../../releases/v4/child-facts.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { type Store, type StoreOptions, selectEntries, surveyStore } from '../survey.ts'
@@ -48,8 +49,7 @@ export async function auditEntries(
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
   const verdicts = await mapInParallel(tasks, {
     work: (task) => judgeSession(policies, task, signal),
-    worker: setup && { entry: builtEntry('src/store/audit/worker.entry'), setup },
-    jobs,
+    workers: setup && { threads: new Threads(builtEntry('src/store/audit/worker.entry'), jobs), setup },
     signal,
     onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
   })

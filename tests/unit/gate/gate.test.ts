@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process'
-import { readFileSync, symlinkSync } from 'node:fs'
+import fs, { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test, vi } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { gateConfigSchema } from '../../../src/config/gate.ts'
 import { gate, refresh } from '../../../src/gate/index.ts'
 import { fixtureIds } from '../../../src/gate/plan.ts'
@@ -23,17 +23,17 @@ import {
   userMessage,
 } from './logs.ts'
 
-// Permissions do not bind root, which containers run as, so a name stands in for them.
-vi.mock('node:fs', async (original) => {
-  const fs = await original<typeof import('node:fs')>()
-  const guarded =
-    (call: any) =>
-    (path: unknown, ...rest: unknown[]) => {
+/** Permissions do not bind root, which containers run as, so a name stands in for them until the test ends. */
+function denyWhatIsNamedForbidden() {
+  for (const name of ['openSync', 'readdirSync'] as const) {
+    const call: any = fs[name]
+    vi.spyOn(fs, name).mockImplementation((path: unknown, ...rest: unknown[]) => {
       if (/forbidden(\.jsonl)?$/.test(String(path))) throw Object.assign(new Error('denied'), { code: 'EACCES' })
       return call(path, ...rest)
-    }
-  return { ...fs, openSync: guarded(fs.openSync), readdirSync: guarded(fs.readdirSync) }
-})
+    })
+  }
+  onTestFinished(() => void vi.restoreAllMocks())
+}
 
 const only = async (content: string | Uint8Array, options = {}, name = 'session.jsonl') =>
   (await gateFiles({ [name]: content }, { paths: [name], ...options })).results[0]!
@@ -228,6 +228,7 @@ describe('discovery', () => {
 describe('what cannot be judged fails, and the rest goes on', () => {
   test('a file or folder that cannot be read', async () => {
     const cwd = scratch({ 'forbidden/session.jsonl': log(), 'session.forbidden.jsonl': log(), 'session.jsonl': log() })
+    denyWhatIsNamedForbidden()
     const report = await gateIn(cwd)
     expect(outline(report)).toEqual({
       forbidden: 'failed unreadable',

@@ -19,8 +19,8 @@ const FILES = {
       return next(url, context)
     }`,
   'watch.mjs': `
-    import { appendFileSync } from 'node:fs'
     import { createRequire, register } from 'node:module'
+    const { appendFileSync } = process.getBuiltinModule('node:fs')
     register('./hooks.mjs', import.meta.url)
     process.on('exit', () => appendFileSync('loaded.txt', Object.keys(createRequire(import.meta.url).cache).join('\\n')))`,
 }
@@ -31,19 +31,25 @@ async function loadedBy(...args: string[]) {
   await promisify(execFile)(process.execPath, ['--import', watch, ...args], { cwd })
   const files = readFileSync(join(cwd, 'loaded.txt'), 'utf8').replaceAll('\\', '/').split('\n')
   const libraries = files.flatMap((file) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? [])
-  return { libraries: [...new Set(libraries)].sort(), loadsCore: files.some((file) => /dist\/core-/.test(file)) }
+  // These are slow to import: see `src/common/builtins.ts`.
+  const builtins = files.filter((file) => /^node:(crypto|fs|util)$/.test(file))
+  return {
+    builtins,
+    libraries: [...new Set(libraries)].sort(),
+    loadsCore: files.some((file) => /dist\/core-/.test(file)),
+  }
 }
 
 test('--help loads the argument parser, and nothing that reads logs', async () => {
-  expect(await loadedBy(binary, '--help')).toEqual({ libraries: ['commander'], loadsCore: false })
+  expect(await loadedBy(binary, '--help')).toEqual({ builtins: [], libraries: ['commander'], loadsCore: false })
 })
 
 test('gate on a raw log adds only colours', async () => {
   const loaded = await loadedBy(binary, 'gate', 'session.jsonl')
-  expect(loaded).toEqual({ libraries: ['commander', 'picocolors'], loadsCore: true })
+  expect(loaded).toEqual({ builtins: [], libraries: ['commander', 'picocolors'], loadsCore: true })
 })
 
-test.each(['src/index.js', 'adapters/index.js'])('importing %s loads only what the provider needs', async (entry) => {
+test.each(['src/index.js', 'adapters/index.js'])('importing %s loads no library', async (entry) => {
   const { libraries } = await loadedBy(join(repository, 'dist', entry))
-  expect(libraries).toEqual(['p-limit', 'yocto-queue'])
+  expect(libraries).toEqual([])
 })

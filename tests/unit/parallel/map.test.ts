@@ -2,8 +2,9 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { build } from 'tsdown'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { mapInParallel } from '../../../src/parallel/map.ts'
+import { Threads } from '../../../src/parallel/threads.ts'
 import { repository } from '../../support/cli.ts'
 import { scratch } from '../../support/scratch.ts'
 
@@ -25,13 +26,13 @@ async function workerDoing(body: string) {
     while (Atomics.load(flag, 0) === 0) await setTimeout(5)
     return `main ${item}`
   }
-  return { work: slowWork, worker: { entry, setup: flag }, jobs: 2 }
+  return { work: slowWork, workers: { threads: new Threads(entry, 2), setup: flag } }
 }
 
 test('a short job starts no worker', async () => {
-  const worker = { entry: 'no such file', setup: undefined }
-  expect(await mapInParallel([1, 2, 3], { work: async (item) => item * 2, worker, jobs: 4 })).toEqual([2, 4, 6])
-  expect(await mapInParallel([], { work: async () => 0, worker })).toEqual([])
+  const workers = { threads: new Threads('no such file', 4), setup: undefined }
+  expect(await mapInParallel([1, 2, 3], { work: async (item) => item * 2, workers })).toEqual([2, 4, 6])
+  expect(await mapInParallel([], { work: async () => 0, workers })).toEqual([])
 })
 
 test('workers join a long job, each item is done once, and the order is kept', async () => {
@@ -41,6 +42,22 @@ test('workers join a long job, each item is done once, and the order is kept', a
   expect(outcomes.slice(0, 2)).toEqual(['main 0', 'worker 1'])
   expect(outcomes.map((outcome) => outcome.at(-1))).toEqual(['0', '1', '2', '3'])
   expect(done).toEqual([1, 2, 3, 4])
+})
+
+test('a worker that was started before the items were known takes its share', async () => {
+  const job = await workerDoing('return `worker ${item}`')
+  vi.useFakeTimers({ toFake: ['setInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
+  job.workers.threads.expect(5000)
+  expect(await mapInParallel([0, 1], job)).toEqual(['main 0', 'worker 1'])
+})
+
+test('a worker that fails before the items are known ends the job', async () => {
+  const threads = new Threads(join(scratch(), 'missing.mjs'), 2)
+  threads.expect(5000)
+  await expect(threads.failure).rejects.toMatchObject({ name: 'CannotRunError' })
+  const job = { work: () => setTimeout(1), workers: { threads, setup: undefined } }
+  await expect(mapInParallel([0], job)).rejects.toMatchObject({ name: 'CannotRunError' })
 })
 
 test.each(['throw new Error("broken")', 'process.exit(3)', 'process.exit(0)', 'await new Promise(() => {})'])(

@@ -1,7 +1,7 @@
 // What relationship rules demand of the members they read. Up to v3 DSH reads them unchecked, so a log is refused
 // only where JavaScript itself would fail on the value. From v4 it checks each one.
 
-import { isDeepStrictEqual } from 'node:util'
+import { util } from '../../../common/builtins.ts'
 import { isCount, isObject } from '../../../format/json.ts'
 import { isText, sameJson } from '../../unchecked.ts'
 
@@ -47,7 +47,7 @@ export const CHECKED: Strictness = {
   itemsOf: arrayItems,
   seqOf: (reference, ownSeq) => (isCount(reference) && reference < ownSeq ? reference : undefined),
   isPosition: isCount,
-  sameValue: isDeepStrictEqual,
-  sameJson: isDeepStrictEqual,
+  sameValue: util.isDeepStrictEqual,
+  sameJson: util.isDeepStrictEqual,
   matchesAbsence: false,
 }

@@ -1,0 +1,67 @@
+// The worker threads of one job.
+
+import { availableParallelism } from 'node:os'
+import { Worker } from 'node:worker_threads'
+import { CannotRunError } from '../report/job.ts'
+import type { Assignment, Outcomes, WorkerMessage } from './claims.ts'
+
+/** So many items outlast a worker's start however small they are. */
+const MANY_ITEMS = 1000
+
+/** Whoever makes one calls `stop`. */
+export class Threads {
+  /** Rejects when a worker ends before it has finished. */
+  readonly failure: Promise<never>
+  private readonly entry: string
+  private readonly mostWorkers: number
+  private readonly workers: Worker[] = []
+  private readonly finished = new Set<Worker>()
+  private fail!: (error: Error) => void
+  private brief?: (worker: Worker) => void
+
+  /** `entry` is a built file that calls `serveItems`. `jobs` counts this thread too. */
+  constructor(entry: string, jobs = availableParallelism()) {
+    this.entry = entry
+    this.mostWorkers = jobs - 1
+    this.failure = new Promise((_resolve, reject) => (this.fail = reject))
+    // Nobody waits for it before the work is assigned, or after the workers are stopped.
+    this.failure.catch(() => undefined)
+  }
+
+  /** Starts the first worker for a job of about this size, so that it is ready by the time that the items are. */
+  expect(items: number): void {
+    if (items >= MANY_ITEMS && this.workers.length === 0) this.grow(1)
+  }
+
+  /** Gives the work to every worker, now and later. */
+  assign<Outcome>(assignment: Assignment<unknown, unknown>, collect: (outcomes: Outcomes<Outcome>) => void): void {
+    this.brief = (worker) => {
+      worker.on('message', (message: WorkerMessage<Outcome>) =>
+        message === 'finished' ? this.finished.add(worker) : collect(message),
+      )
+      worker.postMessage(assignment)
+    }
+    this.workers.forEach(this.brief)
+  }
+
+  /** Doubles the threads, as far as there are free items for them. */
+  grow(freeItems: number): void {
+    const { length } = this.workers
+    const wanted = Math.min(length + 1, this.mostWorkers - length, freeItems)
+    for (let started = 0; started < wanted; started++) {
+      const worker: Worker = new Worker(this.entry)
+        .on('error', (error) => this.lose(String(error), error))
+        .on('exit', (status) => this.finished.has(worker) || this.lose(`exit status ${status}`))
+      this.workers.push(worker)
+      this.brief?.(worker)
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.terminate()))
+  }
+
+  private lose(reason: string, cause?: unknown): void {
+    this.fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
+  }
+}
