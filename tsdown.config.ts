@@ -40,6 +40,7 @@ export default defineConfig({
       groups: [
         { name: 'job', test: matching(/^src\/report\/job\.ts$/) },
         { name: 'core', test: isCore },
+        { name: 'gate', test: matching(/^src\/gate\/(?!recording|through|index|fixtures\/write|.*entry)|^src\/parallel\/(?!gather)/) },
       ],
     },
   },
