@@ -40,7 +40,10 @@ export default defineConfig({
       groups: [
         { name: 'job', test: matching(/^src\/report\/job\.ts$/) },
         { name: 'core', test: isCore },
-        { name: 'gate', test: matching(/^src\/gate\/(?!recording|through|index|fixtures\/write|.*entry)|^src\/parallel\/(?!gather)/) },
+        {
+          name: 'gate',
+          test: matching(/^src\/gate\/(?!recording|through|index|fixtures\/write|.*entry)|^src\/parallel\/(?!gather)/),
+        },
       ],
     },
   },

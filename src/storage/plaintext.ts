@@ -1,4 +1,4 @@
-// The plaintext of a Zstandard log. Frames are decompressed in batches, one batch ahead of whoever reads them.
+// The plaintext of a Zstandard log. Frames are decompressed in batches, a few ahead of whoever reads them.
 
 import { DamagedLogError, LogError } from './errors.ts'
 import { closeTornFrame, type Frame, walkFrame, walkFrames } from './frames.ts'
@@ -8,6 +8,8 @@ import { decodeFrames } from './zstd.ts'
 
 /** A call into the library costs as much as twenty small frames, and a batch is held in memory whole. */
 const MAX_BATCH_PLAIN_BYTES = 64 * 2 ** 20
+/** Batches differ in size, so with only one the reader often waits. */
+const MAX_BATCHES_AHEAD = 3
 
 /** The header frame, a run of complete frames, or a torn frame. */
 interface Piece {
@@ -15,6 +17,11 @@ interface Piece {
   /** Where it starts in the file. */
   offset: number
   bytes: Buffer
+}
+
+/** A piece that is still compressed. */
+interface Batch extends Piece {
+  maxPlainBytes: number
 }
 
 /** In file order. A fault is thrown once everything before it has been delivered, and blames `nextLine()`. */
@@ -32,27 +39,30 @@ export async function* zstdPlaintext(
 }
 
 async function* decodeAhead(source: ByteSource, limits: Limits): AsyncGenerator<Piece> {
-  let ahead: Decoding | undefined
+  const ahead: Decoding[] = []
   for await (const batch of frameBatches(source, limits)) {
-    const previous = ahead
-    ahead = batch instanceof Error ? undefined : startDecoding(batch)
-    if (previous) yield* finishDecoding(previous)
-    if (batch instanceof Error) throw batch
-    // Whoever wants only the header must not pay for the body.
-    if (ahead?.batch.kind === 'header') {
-      yield* finishDecoding(ahead)
-      ahead = undefined
+    if (batch instanceof Error) {
+      for (const decoding of ahead) yield* finishDecoding(decoding)
+      throw batch
     }
+    ahead.push(startDecoding(batch))
+    // Whoever wants only the header must not pay for the body.
+    while (ahead[0]?.batch.kind === 'header' || isTooFarAhead(ahead)) yield* finishDecoding(ahead.shift()!)
   }
-  if (ahead) yield* finishDecoding(ahead)
+  for (const decoding of ahead) yield* finishDecoding(decoding)
+}
+
+function isTooFarAhead(ahead: readonly Decoding[]): boolean {
+  const maxPlainBytes = ahead.reduce((sum, { batch }) => sum + batch.maxPlainBytes, 0)
+  return ahead.length > MAX_BATCHES_AHEAD || maxPlainBytes > MAX_BATCHES_AHEAD * MAX_BATCH_PLAIN_BYTES
 }
 
 interface Decoding {
-  batch: Piece
+  batch: Batch
   plaintext: Promise<Buffer | undefined>
 }
 
-function startDecoding(batch: Piece): Decoding {
+function startDecoding(batch: Batch): Decoding {
   return { batch, plaintext: decodeFrames(batch.kind === 'torn' ? closeTornFrame(batch.bytes) : batch.bytes) }
 }
 
@@ -74,8 +84,8 @@ async function* finishDecoding({ batch, plaintext }: Decoding): AsyncGenerator<P
   }
 }
 
-/** Still compressed. A fault is yielded, so that it waits its turn behind the batch that is being decoded. */
-async function* frameBatches(source: ByteSource, limits: Limits): AsyncGenerator<Piece | Error> {
+/** A fault is yielded, so that it waits its turn behind the batch that is being decoded. */
+async function* frameBatches(source: ByteSource, limits: Limits): AsyncGenerator<Batch | Error> {
   let chunks: Buffer[] = []
   let buffered = 0
   let wanted = 0
@@ -92,26 +102,28 @@ async function* frameBatches(source: ByteSource, limits: Limits): AsyncGenerator
     wanted = Math.min(2 * buffered, limits.maxFrameBytes)
   }
   const rest = yield* completeBatches(Buffer.concat(chunks), offset, limits)
-  if (rest.length > 0) yield { kind: 'torn', offset: offset + buffered - rest.length, bytes: rest }
+  if (rest.length > 0)
+    yield { kind: 'torn', offset: offset + buffered - rest.length, bytes: rest, maxPlainBytes: Infinity }
 }
 
 /** Returns the bytes of the unfinished frame that follows them. */
-function* completeBatches(bytes: Buffer, offset: number, limits: Limits): Generator<Piece | Error, Buffer> {
+function* completeBatches(bytes: Buffer, offset: number, limits: Limits): Generator<Batch | Error, Buffer> {
   let start = 0
-  let plainBytes = 0
+  let maxPlainBytes = 0
   for (let end = 0; ;) {
     const frame = walkFrame(bytes, end)
     const fault = frameFault(frame, bytes, offset, limits)
     const isLast = fault !== undefined || frame.state === 'torn'
     const isHeader = offset + start === 0
-    if (end > start && (isLast || isHeader || plainBytes + frame.maxPlainBytes > MAX_BATCH_PLAIN_BYTES)) {
-      yield { kind: isHeader ? 'header' : 'body', offset: offset + start, bytes: bytes.subarray(start, end) }
+    if (end > start && (isLast || isHeader || maxPlainBytes + frame.maxPlainBytes > MAX_BATCH_PLAIN_BYTES)) {
+      const kind = isHeader ? 'header' : 'body'
+      yield { kind, offset: offset + start, bytes: bytes.subarray(start, end), maxPlainBytes }
       start = end
-      plainBytes = 0
+      maxPlainBytes = 0
     }
     if (fault) yield fault
     if (isLast) return bytes.subarray(end)
-    plainBytes += frame.maxPlainBytes
+    maxPlainBytes += frame.maxPlainBytes
     end = frame.end
   }
 }
