@@ -64,7 +64,7 @@ export const growthRows: Row[] = [
   row('gate', gate, ['pruned results', 5000, shapes.manyPrunedResults]),
   row('audit', audit, sessions),
   row('audit', audit, children),
-  row('audit', (root) => ({ ...audit(root), status: 1 }), ['faults in one log', 5000, shapes.manyFaults]),
+  row('audit', (root) => ({ ...audit(root), status: 1 }), ['faults in one log', 1500, shapes.manyFaults]),
   row('migrate', migrate, log(5)),
   row('migrate', migrate, sessions),
   row('migrate', migrate, children),

@@ -2,6 +2,7 @@
 
 import type { SessionEvent } from '../format/model.ts'
 import type { ValidationLayer } from '../format/parts.ts'
+import { FaultQuota } from '../format/quota.ts'
 import type { Fault, Origin } from '../format/refusal.ts'
 import { adoptionFault } from '../releases/session-rules/adoption.ts'
 import { streamReplayFault } from '../releases/session-rules/stream-replay.ts'
@@ -57,10 +58,11 @@ function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | und
     createValidator() {
       const unsupported: Found[] = []
       const malformed: Found[] = []
+      const quota = new FaultQuota()
       return {
         acceptEvent(event, origin) {
           const fault = faultOf(event)
-          if (fault) (fault.unsupported ? unsupported : malformed).push([fault, origin])
+          if (fault && quota.admits(fault)) (fault.unsupported ? unsupported : malformed).push([fault, origin])
         },
         // A run holds stream chunks, which the codec has checked and no rule here is about.
         acceptRun() {},

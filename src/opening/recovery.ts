@@ -7,6 +7,8 @@ import type { Refusal } from '../format/refusal.ts'
 import type { Limits } from '../storage/limits.ts'
 import { parseRow } from '../storage/rows.ts'
 
+const OBJECT_START = /^\s*\{/
+
 /** The first row that is not kept, and where its line starts in the plaintext. */
 interface BadRow {
   refusal: Refusal
@@ -34,6 +36,8 @@ export class RowFeed {
   }
 
   accept(text: string, line: number, offset: () => number): void {
+    // In a dropped tail only an object can matter, and a line that fails to parse costs as much as twenty sound ones.
+    if (this.badRow && !OBJECT_START.test(text)) return
     let row: unknown
     try {
       row = parseRow(text, line, this.limits)

@@ -85,8 +85,8 @@ export const STORE_CODES = {
   },
   'more-findings': {
     severity: 'note',
-    meaning: 'A log has more faults with one code than are listed.',
-    hint: 'They have the same cause as those that are listed.',
+    meaning: 'A log has more faults than are listed.',
+    hint: 'Mend those that are listed, and audit again.',
   },
   'torn-tail': {
     severity: 'note',

@@ -1,5 +1,6 @@
 // Keeps the faults of a whole log until its end, then reports them in the order of DSH's passes.
 
+import { FaultQuota } from '../../format/quota.ts'
 import type { Fault, Origin, RuleContext } from '../../format/refusal.ts'
 
 /** Decides, once the whole log and its inherited cut are known, whether a suspected fault is real. */
@@ -28,8 +29,10 @@ export class Ledger {
   openPasses<Name extends string>(names: readonly Name[]): Record<Name, Pass> {
     const passes = {} as Record<Name, Pass>
     for (const [pass, name] of names.entries()) {
+      const quota = new FaultQuota()
       const add = (fault: Fault | undefined, confirm?: Confirmation): void => {
-        if (fault) this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
+        if (!fault || (!confirm && !quota.admits(fault))) return
+        this.entries.push({ pass, position: this.position, origin: this.origin, fault, confirm })
       }
       passes[name] = { note: add, suspect: add }
     }

@@ -1,9 +1,10 @@
-// Every fault of a log that does not open. A provider stops at the first; this reads on.
+// The faults of a log that does not open. A provider stops at the first; this reads on.
 
 import type { Scan } from '../../format/catalog-api.ts'
 import { refusalOf } from '../../format/errors.ts'
 import { membersOf } from '../../format/json.ts'
 import type { ChildFact } from '../../format/model.ts'
+import { MOST_FAULTS } from '../../format/quota.ts'
 import type { Refusal } from '../../format/refusal.ts'
 import { feedLog } from '../../opening/feed.ts'
 import type { LogFile, Policy } from '../../opening/policy.ts'
@@ -20,7 +21,11 @@ interface Blockers {
   /** Why recovery drops the end of the log, and how many lines the log has. */
   dropped?: { refusal: Refusal; lines: number }
   authors: Authors
+  /** Whether the search was given up at `MOST_FAULTS`. */
+  isCutShort?: true
 }
+
+class TooManyFaults extends Error {}
 
 export async function findBlockers(
   policy: Policy,
@@ -29,6 +34,22 @@ export async function findBlockers(
   signal?: AbortSignal,
 ): Promise<Blockers> {
   const blockers: Blockers = { refusals: [], authors: new Authors() }
+  try {
+    await search(blockers, policy, named, children, signal)
+  } catch (error) {
+    if (!(error instanceof TooManyFaults)) throw error
+    blockers.isCutShort = true
+  }
+  return blockers
+}
+
+async function search(
+  blockers: Blockers,
+  policy: Policy,
+  named: LogFile,
+  children: readonly ChildFact[],
+  signal: AbortSignal | undefined,
+): Promise<void> {
   const note = (error: unknown) => {
     const refusal = refusalOf(error)
     if (!refusal) throw error
@@ -48,7 +69,6 @@ export async function findBlockers(
     note(error)
     feed?.finishEarly()
   }
-  return blockers
 }
 
 /** The file as its content has it, since a wrong name says nothing about the rows. */
@@ -75,7 +95,9 @@ class TolerantFeed {
   constructor(limits: Limits, blockers: Blockers, createScan: (onRefusal: (refusal: Refusal) => void) => Scan) {
     this.limits = limits
     this.blockers = blockers
-    this.scan = createScan((refusal) => blockers.refusals.push(this.explained(refusal)))
+    this.scan = createScan((refusal) => {
+      if (blockers.refusals.push(this.explained(refusal)) >= MOST_FAULTS) throw new TooManyFaults()
+    })
   }
 
   accept(text: string, line: number): void {
@@ -85,7 +107,7 @@ class TolerantFeed {
     } catch (error) {
       const refusal = refusalOf(error)
       if (!refusal) throw error
-      this.notJson.set(line, refusal)
+      if (this.notJson.set(line, refusal).size > MOST_FAULTS) throw new TooManyFaults()
     }
     this.blockers.authors.observe(row, line)
     this.scan.decodeRow(row, line)

@@ -5,6 +5,7 @@ import type { ScanSink } from '../../format/catalog-api.ts'
 import { refusalOf } from '../../format/errors.ts'
 import { Judge } from '../../format/judge.ts'
 import type { ChildFact, SessionEvent, SessionHeader } from '../../format/model.ts'
+import { MOST_FAULTS } from '../../format/quota.ts'
 import type { Refusal } from '../../format/refusal.ts'
 import { Validation } from '../../format/restorer.ts'
 import { readChildFact } from '../../opening/children.ts'
@@ -107,7 +108,7 @@ async function explain(
   first: Refusal,
   signal: AbortSignal | undefined,
 ): Promise<Finding[]> {
-  const { refusals, dropped, authors } = await findBlockers(policy, file, children, signal)
+  const { refusals, dropped, authors, isCutShort } = await findBlockers(policy, file, children, signal)
   const isFirst = ({ code, line }: Refusal) => code === first.code && line === first.line
   const findings = (refusals.some(isFirst) ? refusals : [first, ...refusals])
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
@@ -116,7 +117,12 @@ async function explain(
       plugin: authors.pluginBehind(refusal),
     }))
   const isDropped = dropped && dropped.refusal.line !== first.line
-  return [...abridged(findings), ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : [])]
+  const cutShort = `the search stopped at the limit of ${MOST_FAULTS} faults, so there may be others`
+  return [
+    ...abridged(findings),
+    ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : []),
+    ...(isCutShort ? [storeFinding('more-findings', cutShort)] : []),
+  ]
 }
 
 async function tailFindings(policy: Policy, file: LogFile, { tail, lines }: OpenedLog): Promise<Finding[]> {
@@ -148,7 +154,7 @@ function abridged(findings: Finding[]): Finding[] {
     .filter(({ unlisted }) => unlisted.length > 0)
   const left = new Set(surplus.flatMap(({ unlisted }) => unlisted))
   const notes = surplus.map(({ code, unlisted }) =>
-    storeFinding('more-findings', `${unlisted.length} more of ${code} are not listed`),
+    storeFinding('more-findings', `at least ${unlisted.length} more of ${code} are not listed`),
   )
   return [...findings.filter((finding) => !left.has(finding)), ...notes]
 }

@@ -79,6 +79,21 @@ describe.each([
     })
   })
 
+  test('judges a million lines that are no JSON, and half a million events of an unknown type', async () => {
+    const unknown = Array.from({ length: 5e5 }, (_, seq) => ({ type: 'acme/note', seq, time: 0, data: {} }))
+    const turnEnd = { type: 'turn/end', seq: 0, time: 0, data: { turn: 1, reason: { kind: 'completed' } } }
+    const cwd = scratch({
+      '--srv--/junk/session.jsonl': headerOf('junk') + 'x\n'.repeat(1e6) + toLines([turnEnd]),
+      '--srv--/early/session.jsonl': headerOf('early') + toLines(unknown),
+      '--srv--/late/session.v4.jsonl': toLines([logOf(4, [], { id: 'late' }).header]) + toLines(unknown),
+    })
+    expect(await outcomes(cwd, command, '.', '--jobs', '1')).toEqual({
+      junk: `${broken} invalid-json`,
+      early: 'unsupported unknown-event-type',
+      late: 'unsupported unknown-event-type',
+    })
+  })
+
   test.skipIf(isWindows)('neither waits for a pipe nor follows a link cycle', async () => {
     const cwd = scratch({ '--srv--/sound/session.jsonl': soundLog('sound') })
     mkdirSync(join(cwd, '--srv--/pipe'))

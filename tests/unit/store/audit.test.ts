@@ -12,6 +12,7 @@ import {
 } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { MOST_FAULTS } from '../../../src/format/quota.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
 import type { Result } from '../../../src/report/model.ts'
 import { plantLog, toLines } from '../../../src/storage/encode.ts'
@@ -146,6 +147,15 @@ describe('a log', () => {
     )
     const { findings } = (await audit({ root: store.root, target: 4 })).results[0]
     expect([findings.length, findings.at(-1)?.message]).toEqual([1001, expect.stringContaining('200 more')])
+  })
+
+  test('with more faults than are looked for says so, and a corrupt event after them still decides', async () => {
+    const store = createStore()
+    const stray = { type: 'step/end', seq: MOST_FAULTS + 5, time: 0, data: { turn: 1, step: 1 } }
+    await store.plant(logOf(4, [...Array.from({ length: stray.seq }, (_, seq) => unknown(seq)), stray]))
+    const { details, findings } = (await audit({ root: store.root, target: 4 })).results[0]
+    expect(details.state).toBe('damaged')
+    expect(findings.at(-1)).toMatchObject({ code: 'more-findings', message: expect.stringContaining('limit of 20000') })
   })
 
   test('saved with CRLF is as good as before, and one with a byte-order mark is told why it is not', async () => {
