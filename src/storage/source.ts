@@ -32,6 +32,14 @@ export async function* fileBytes(path: string, chunkBytes = CHUNK_BYTES): AsyncG
   }
 }
 
+/** Bytes that are in memory already, with the same turns of the event loop. */
+export async function* inPieces(bytes: Buffer): AsyncGenerator<Buffer> {
+  for (let position = 0; position < bytes.length; position += CHUNK_BYTES) {
+    await setImmediate()
+    yield bytes.subarray(position, position + CHUNK_BYTES)
+  }
+}
+
 /** A pipe or device may never end. A directory is left to fail with its own errno. */
 export function refuseSpecialFile(stats: Pick<Stats, 'isFile' | 'isDirectory'>): void {
   if (stats.isFile() || stats.isDirectory()) return

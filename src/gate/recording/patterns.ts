@@ -8,6 +8,9 @@ export interface Span {
 
 /** Repeats are bounded by what file systems allow, since a long match would exhaust the pattern's stack. */
 const NAME = String.raw`[\p{L}\p{N}_.@~+%-]{0,254}[\p{L}\p{N}_~+-]`
+/** A word that starts with a dash is taken for a command's option. */
+const SPACED_NAME = String.raw`(?! )(?:[\p{L}\p{N}_.@~+%(),&-]| (?![/\\]|--?\p{L})){1,255}`
+const ESCAPED_NAME = String.raw`${NAME}(?:\\{1,8} ${NAME}){0,32}`
 /** A slash, a backslash, or as many as nested JSON turns one into. */
 const SEPARATOR = String.raw`(?:/|\\{1,8})`
 const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
@@ -15,6 +18,13 @@ const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:~?/|[A-Za-z]:${SEPARATOR}|\\
 const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME}){1,255}`, 'gu')
 /** A string that is nothing but a path may have spaces in it. */
 const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]{1,255}[\\/][^\n]{1,4096}$/g
+/** So may one that is quoted, and one in which a shell's backslash escapes them. */
+const QUOTED_PATH = new RegExp(
+  String.raw`(?<=(["'\x60]))(?:${ROOT})${SPACED_NAME}(?:${SEPARATOR}${SPACED_NAME}){1,255}(?=\\{0,15}\1)`,
+  'gu',
+)
+const ESCAPED_PATH = new RegExp(`(?:${ROOT})${ESCAPED_NAME}(?:/${ESCAPED_NAME}){1,255}`, 'gu')
+const PATH_HEAD = new RegExp(String.raw`(?:${ROOT})[\p{L}\p{N}_.@~+%/\\-]{1,4096}`, 'gu')
 const HOME = /^(?:\/(?:home|Users)\/[^/\s]+|\/root(?=\/|$)|[A-Za-z]:[\\/]Users[\\/][^\\/]+)/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
 const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,255}`, 'g')
@@ -30,7 +40,13 @@ export function spansOf(pattern: RegExp, text: string): Span[] {
 
 /** They may overlap. */
 export function pathsIn(text: string): Span[] {
-  return [...spansOf(WHOLE_PATH, text), ...spansOf(ABSOLUTE_PATH, text)]
+  if (!/[/\\]/.test(text)) return []
+  return [WHOLE_PATH, ABSOLUTE_PATH, QUOTED_PATH, ESCAPED_PATH].flatMap((pattern) => spansOf(pattern, text))
+}
+
+/** Where a path may start, each up to the first space or other character that is unusual in one. */
+export function pathHeadsIn(text: string): Span[] {
+  return spansOf(PATH_HEAD, text)
 }
 
 export function uuidsIn(text: string): Span[] {

@@ -39,9 +39,14 @@ export function redact(logs: readonly LoadedFixture[]): void {
 
   const others = strings.filter((string) => !redactId(string, tokens))
   for (const string of others) if (string.name !== 'text') tokens.addPathsIn(textOf(string))
-  for (const object of objects) for (const key of Object.keys(object)) tokens.addPathsIn(key)
+  const keys = new Set<string>()
+  for (const object of objects) for (const key of Object.keys(object)) keys.add(key)
+  for (const key of keys) tokens.addPathsIn(key)
   for (const string of others) rewrite(string, tokens.replacementsIn(textOf(string)))
-  for (const object of objects) redactKeys(object, tokens)
+  const renamed = new Map(
+    [...keys].map((key) => [key, redactedKey(key, tokens)] as const).filter(([key, to]) => key !== to),
+  )
+  for (const object of objects) renameKeys(object, renamed)
 }
 
 function redactRequests(rows: readonly JsonObject[]): void {
@@ -80,14 +85,18 @@ function kindOf({ name, owner, rowType }: LogString): string {
   return ID_KINDS.find(([, names]) => names.test(name))?.[0] ?? 'id'
 }
 
-/** A plugin may key its data by path or id. The members keep their order. */
-function redactKeys(object: JsonObject, tokens: Tokens): void {
-  const members = Object.entries(object).map(([key, value]) => {
-    const holder = { key }
-    rewrite({ slots: [{ holder, key: 'key' }] }, tokens.replacementsIn(key))
-    return { key, redacted: holder.key, value }
-  })
-  if (members.every(({ key, redacted }) => key === redacted)) return
-  for (const { key } of members) delete object[key]
-  for (const { redacted, value } of members) Object.defineProperty(object, redacted, { value, enumerable: true })
+/** A plugin may key its data by path or id. */
+function redactedKey(key: string, tokens: Tokens): string {
+  const holder = { key }
+  rewrite({ slots: [{ holder, key: 'key' }] }, tokens.replacementsIn(key))
+  return holder.key
+}
+
+/** The members keep their order. */
+function renameKeys(object: JsonObject, renamed: ReadonlyMap<string, string>): void {
+  if (!Object.keys(object).some((key) => renamed.has(key))) return
+  const members = Object.entries(object)
+  for (const [key] of members) delete object[key]
+  for (const [key, value] of members)
+    Object.defineProperty(object, renamed.get(key) ?? key, { value, enumerable: true })
 }

@@ -7,7 +7,7 @@ import type { Span } from './patterns.ts'
 /** A place that holds a string. */
 export interface Slot {
   holder: JsonObject
-  key: string
+  key: string | number
 }
 
 export interface LogString {
@@ -53,7 +53,7 @@ export function stringsOf(rows: readonly JsonObject[], onObject: (object: JsonOb
     // A packed row keeps its type outside its `data`.
     if (isObject(value)) return visitObject(value, value.type ?? (name === 'data' ? type : undefined))
     if (!Array.isArray(value)) return
-    for (const key of Object.keys(value)) visit({ holder: value as never, key }, name, owner, type)
+    for (const key of value.keys()) visit({ holder: value as never, key }, name, owner, type)
   }
 
   function add(slot: Slot, name: string, owner: JsonObject, type: unknown): void {
@@ -76,6 +76,7 @@ export function textOf({ slots }: Pieces): string {
 
 /** Applies replacements, given in order, to the joined text. Each lands in the piece where it starts. */
 export function rewrite(string: Pieces, replacements: readonly Span[]): void {
+  if (replacements.length === 0) return
   const whole = textOf(string)
   let pieceEnd = 0
   let copied = 0

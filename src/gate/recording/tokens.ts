@@ -8,6 +8,7 @@ import {
   homeOf,
   isBelow,
   isDistinctive,
+  pathHeadsIn,
   pathsIn,
   type Span,
   spansOf,
@@ -18,6 +19,8 @@ export class Tokens {
   private readonly byValue = new Map<string, string>()
   private readonly counts = new Map<string, number>()
   private readonly paths = new Set<string>()
+  /** The lengths of the paths that go on after their head, by that head. Only knowing one tells where it ends. */
+  private readonly irregularLengths = new Map<string, Set<number>>()
   /** Folders and session ids, which are found inside any text. */
   private readonly literals = new Map<string, string>()
   private literalPattern?: RegExp
@@ -57,6 +60,7 @@ export class Tokens {
       const [known] = this.literalsIn(path)
       if (workingEnds.has(start) || (known && this.isWorking(known) && isBelow(path, known.text))) continue
       this.paths.add(path)
+      this.addIfIrregular(path)
       this.addHomeOf(path)
     }
   }
@@ -65,7 +69,7 @@ export class Tokens {
   replacementsIn(text: string): Span[] {
     const candidates = [
       ...this.literalsIn(text),
-      ...pathsIn(text).filter((path) => this.paths.has(path.text)),
+      ...[...pathsIn(text), ...this.irregularPathsIn(text)].filter((path) => this.paths.has(path.text)),
       ...distinctiveWordsIn(text).filter((word) => this.byValue.has(word.text)),
       ...uuidsIn(text),
     ].sort((a, b) => a.start - b.start || b.end - a.end)
@@ -75,6 +79,21 @@ export class Tokens {
       end = span.end
       return { ...span, text: this.tokenFor(span.text) }
     })
+  }
+
+  private addIfIrregular(path: string): void {
+    const [head] = pathHeadsIn(path)
+    if (!head || head.text === path) return
+    this.irregularLengths.set(head.text, (this.irregularLengths.get(head.text) ?? new Set<number>()).add(path.length))
+  }
+
+  private irregularPathsIn(text: string): Span[] {
+    return (this.irregularLengths.size > 0 ? pathHeadsIn(text) : []).flatMap(({ start, text: head }) =>
+      Array.from(this.irregularLengths.get(head) ?? [], (length) => {
+        const path = text.slice(start, start + length)
+        return { start, end: start + path.length, text: path }
+      }),
+    )
   }
 
   private isWorking({ text }: Span): boolean {

@@ -141,6 +141,26 @@ test.skipIf(isWindows)('Ctrl-C during gate --through leaves no scratch directory
   expect(readdirSync(temporary).filter((name) => name.startsWith('dsh-'))).toEqual([])
 })
 
+test.skipIf(isWindows).for([
+  ['record', 'first/session.jsonl', 'recorded'],
+  ['refresh', 'first', 'second'],
+])('Ctrl-C stops %s before it writes more', async (args) => {
+  const cwd = scratch({
+    'first/session.jsonl': soundLog('s'),
+    'second/session.jsonl': soundLog('s'),
+    'catalog.mjs': `
+      import { referenceCatalog } from 'dsh-session-conformance'
+      const catalog = referenceCatalog(3).sessionFormatCatalog
+      export const sessionFormatCatalog = { ...catalog, createScan(...args) {
+        process.kill(process.pid, 'SIGINT')
+        return catalog.createScan(...args)
+      } }`,
+  })
+  const child = spawn(process.execPath, [binary, ...args, '--catalog', './catalog.mjs'], { cwd })
+  expect(await once(child, 'close')).toEqual([130, null])
+  expect([existsSync(join(cwd, 'recorded')), readdirSync(join(cwd, 'second'))]).toEqual([false, ['session.jsonl']])
+})
+
 /** Presses Ctrl-C once the command has said that it is busy. */
 async function interrupt(cwd: string, args: string[]) {
   const child = spawn(process.execPath, [binary, ...args], { cwd })

@@ -234,6 +234,14 @@ describe('tokens', () => {
     [CWD, `${CWD}2/a`, '{{path:1}}'],
     [CWD, `${CWD}-private/a`, '{{path:1}}'],
     [CWD, '/var/folders/My Files/spill.txt', '{{path:1}}'],
+    [CWD, '{"path":"/mnt/Acme Corp/Q3 - plan (old).txt","n":1}', '{"path":"{{path:1}}","n":1}'],
+    [CWD, String.raw`{"command":"cat \"/mnt/Acme Corp/a b\" x"}`, String.raw`{"command":"cat \"{{path:1}}\" x"}`],
+    [CWD, "cp '/Client Files/a' b", "cp '{{path:1}}' b"],
+    [CWD, String.raw`{"path":"D:\\Acme Corp\\a b"}`, '{"path":"{{path:1}}"}'],
+    [CWD, String.raw`ls /mnt/Acme\ Corp/a\ b here`, 'ls {{path:1}} here'],
+    [CWD, `{"command":"/bin/ls -l ${CWD}/a"}`, '{"command":"{{path:1}} -l {{cwd}}/a"}'],
+    [CWD, `{"command":"/bin/ls ${CWD}/a"}`, '{"command":"{{path:1}} {{cwd}}/a"}'],
+    [CWD, `{"path":"${CWD}/My Notes/a"}`, '{"path":"{{cwd}}/My Notes/a"}'],
     [CWD, 'cat /tmp/a/b, then file:///tmp/a/b.', 'cat {{path:1}}, then file://{{path:1}}.'],
     [CWD, String.raw`{"command":"x\n/opt/tool/run"}`, String.raw`{"command":"x\n{{path:1}}"}`],
     [CWD, 'in --home-dev-project-- it is', 'in {{cwd}} it is'],
@@ -256,6 +264,12 @@ describe('tokens', () => {
     expect(dataOf({ text, path: '/srv/seen/elsewhere' }).text).toBe(
       '/usr/bin/env, {{home}}/.ssh, {{cwd}}/a and {{path:1}}',
     )
+  })
+
+  test('a known path with spaces is replaced whole, wherever it stands', () => {
+    const [path, other] = ['/mnt/Acme Corp/secret plan.txt', '/mnt/Acme Inc/a']
+    const text = `See /a/b,${path} and ${other}, but not /opt/a b.`
+    expect(dataOf({ path, other, text }).text).toBe('See /a/b,{{path:1}} and {{path:2}}, but not /opt/a b.')
   })
 
   test('a name of many megabytes is no path', () => {
