@@ -7,7 +7,7 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 }
 
 const isCore = matching(
-  /^src\/(common|format|releases|storage|loading)\//,
+  /^src\/(common|format|releases|storage|loading)\/(?!interruptible)/,
   /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
 const isMutant = matching(/^adapters\/mutants\//)

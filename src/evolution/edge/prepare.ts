@@ -1,6 +1,7 @@
 // From what the user named to an edge that can be tried: loaded, stacked on its chain, and with its history at hand.
 
 import { resolve } from 'node:path'
+import { interruptible } from '../../common/interruptible.ts'
 import type { EdgeConfig, EdgeSettings } from '../../config/edge.ts'
 import type { Config } from '../../config/schema.ts'
 import type { CatalogOptions } from '../../loading/catalogs.ts'
@@ -71,7 +72,8 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const history = await ourHistory(subject, options.seed ?? DEFAULT_SEED)
   if (history.length === 0)
     throw new CannotRunError(`The chain below the edge, ${chain?.name}, restores none of our logs.`)
-  vocabulary.target = new Set([...vocabulary.target, ...undeclaredTypes(subject, history, files)])
+  const undeclared = await interruptible(() => undeclaredTypes(subject, history, files), options.signal)
+  vocabulary.target = new Set([...vocabulary.target, ...undeclared])
 
   const description = `from v${from}${chain ? `, stacked on ${chain.name}` : ''}`
   const reported = { name, formatVersion: to, sourceVersion: from, ...(chain && { chain: chain.name }), description }

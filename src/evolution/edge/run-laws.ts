@@ -2,6 +2,7 @@
 
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { interruptible } from '../../common/interruptible.ts'
 import { discoverFixtures, expandPaths, type Fixture } from '../../gate/fixtures/discovery.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { userLog } from './cases/history.ts'
@@ -15,20 +16,22 @@ import { outcomeResult } from './results.ts'
 
 export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result[]> {
   const { subject } = runnable
+  const { signal } = options
   const runs = laws.map((law) => new LawRun(law))
   const active = runs.filter(({ law }) => !law.exempt)
   const onHistory = active.filter(({ law }) => !law.probes)
   const leftOut: string[] = []
   for await (const log of onHistory.length > 0 ? historyOf(runnable, options, leftOut) : []) {
     const testCase = new TestCase(subject, log)
-    for (const run of onHistory) run.add(testCase)
+    await interruptible(() => onHistory.forEach((run) => run.add(testCase)), signal)
   }
-  for (const run of active) for (const log of run.law.probes ?? []) run.add(new TestCase(subject, log))
+  for (const run of active) {
+    await interruptible(() => run.law.probes?.forEach((log) => run.add(new TestCase(subject, log))), signal)
+  }
 
   const results: Result[] = []
   for (const run of runs) {
-    await pause(options)
-    const outcome = run.finish(subject)
+    const outcome = await interruptible(() => run.finish(subject), signal)
     const result = outcomeResult(run.law, outcome)
     if (result.id === 'history' && leftOut.length > 0) result.findings.push(leftOutNote(leftOut, subject.from))
     if (outcome.counterexample && options.save !== undefined)
@@ -46,7 +49,8 @@ async function* historyOf(
 ): AsyncGenerator<NamedLog> {
   const all = [...history, ...(await userFixtures(options))]
   for (const [index, each] of all.entries()) {
-    await pause(options)
+    await setImmediate()
+    options.signal?.throwIfAborted()
     const [id, log] = 'rows' in each ? [each.name, each] : [each.id, await userLog(subject, each)]
     if (log) yield log
     else leftOut.push(id)
@@ -59,11 +63,6 @@ async function userFixtures({ paths = [], config, cwd = '.' }: EdgeOptions): Pro
   const configured = config?.gate && (config.gate.paths ?? ['.'])
   const roots = await (paths.length > 0 ? expandPaths(paths, resolve(cwd)) : expandPaths(configured ?? [], dir))
   return discoverFixtures(roots, { dir, exclude: config?.gate?.exclude })
-}
-
-async function pause({ signal }: EdgeOptions): Promise<void> {
-  await setImmediate()
-  signal?.throwIfAborted()
 }
 
 function leftOutNote(ids: string[], from: number): Finding {

@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import { interruptible } from '../../common/interruptible.ts'
 import type { Catalog } from '../../format/catalog-api.ts'
 import { openCatalog } from '../../loading/catalogs.ts'
 import { CannotRunError } from '../../report/job.ts'
@@ -49,13 +50,14 @@ export async function record(options: RecordOptions): Promise<Report> {
   }
   if (refused.length > 0) return createReport('record', subject, writeDrafts(refused))
 
-  redact(sessions)
+  await interruptible(() => redact(sessions), options.signal)
   const leftOut = unknown.map((path) => gateFinding('possible-child-unreadable', { file: idOf(path, dir) }))
   const drafts: Draft[] = []
   for (const [role, { header, rows, torn }] of sessions.entries()) {
     const version = header.version as number
     const path = join(resolve(cwd, options.scenario), fixtureName({ role, version }))
-    const draft = await checkedDraft({ id: idOf(path, dir), path }, fixtureText(header, rows), catalog, options)
+    const text = await interruptible(() => fixtureText(header, rows), options.signal)
+    const draft = await checkedDraft({ id: idOf(path, dir), path }, text, catalog, options)
     if (role === 0) draft.findings.push(gateFinding('message-text-kept'), ...leftOut)
     if (torn) draft.findings.push(gateFinding('torn-tail-left-out'))
     drafts.push(guardExisting(draft, options.force === true && version === catalog.currentVersion))

@@ -1,10 +1,12 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { checkEdge } from '../../../src/evolution/edge/check.ts'
 import { extendCatalog } from '../../../src/evolution/edge/extend.ts'
 import { referenceCatalog } from '../../../src/releases/reference.ts'
-import { cli, cliReport } from '../../support/cli.ts'
+import { binary, cli, cliReport } from '../../support/cli.ts'
 import { headerOf, note, numbered, refusalFrom, restore, turnEnd } from '../../support/rows.ts'
 import { scratch } from '../../support/scratch.ts'
 import { codesIn, sound, trusting } from './edges.ts'
@@ -184,3 +186,17 @@ test("a checkout's Session package gives the new vocabulary, and its exporter is
   expect(members!.findings.filter(({ severity }) => severity === 'warning')).toMatchObject([{ keyPath: ['region'] }])
   expect(names!.findings).toMatchObject([{ code: 'plugin-event-captured', eventType: 'job/paused' }])
 })
+
+test.skipIf(process.platform === 'win32').for([1, 1000])(
+  'Ctrl-C ends an edge that hangs in stage %i',
+  async (count) => {
+    const { cwd, edit } = await started()
+    const hang = `if ((globalThis.stages = (globalThis.stages ?? 0) + 1) === ${count}) for (console.error('busy');;);`
+    edit('src/migration.ts', /createStage\(.*\{\n/, (head) => `${head}${hang}\n`)
+    const child = spawn(process.execPath, [binary, 'edge', EDGE], { cwd })
+    onTestFinished(() => void child.kill('SIGKILL'))
+    expect(String(await once(child.stderr, 'data'))).toContain('busy')
+    child.kill('SIGINT')
+    expect(await once(child, 'close')).toEqual([130, null])
+  },
+)
