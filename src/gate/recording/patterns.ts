@@ -7,27 +7,43 @@ export interface Span {
 }
 
 /** Repeats are bounded by what file systems allow, since a long match would exhaust the pattern's stack. */
-const NAME = String.raw`[\p{L}\p{N}_.@~+%-]{0,254}[\p{L}\p{N}_~+-]`
-/** A word that starts with a dash is taken for a command's option. */
-const SPACED_NAME = String.raw`(?! )(?:[\p{L}\p{N}_.@~+%(),&-]| (?![/\\]|--?\p{L})){1,255}`
-const ESCAPED_NAME = String.raw`${NAME}(?:\\{1,8} ${NAME}){0,32}`
+const NAME = String.raw`[\p{L}\p{M}\p{N}_.@~+%-]{0,254}[\p{L}\p{M}\p{N}_~+-]`
 /** A slash, a backslash, or as many as nested JSON turns one into. */
 const SEPARATOR = String.raw`(?:/|\\{1,8})`
 const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
 const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:~?/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
+const DRIVE = `[A-Za-z]:${SEPARATOR}`
 const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME}){1,255}`, 'gu')
 /** A string that is nothing but a path may have spaces in it. */
 const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]{1,255}[\\/][^\n]{1,4096}$/g
-/** So may one that is quoted, and one in which a shell's backslash escapes them. */
-const QUOTED_PATH = new RegExp(
-  String.raw`(?<=(["'\x60]))(?:${ROOT})${SPACED_NAME}(?:${SEPARATOR}${SPACED_NAME}){1,255}(?=\\{0,15}\1)`,
+/** The value of a JSON member whose name says that it is a path, as in a tool's arguments. */
+const NAMED_PATH = new RegExp(
+  String.raw`(?<=(?:[pP]ath|[fF]ile|[fF]ile_?[nN]ame|[dD]ir|[dD]irectory|[fF]older|cwd)\\{0,7}": ?\\{0,7}")` +
+    `(?:~?/${upTo('"')}|${DRIVE}${windowsUpTo('"')})`,
   'gu',
 )
+/** Quotes hold patterns, routes and commands too, so this must start where people keep files, and be no JSON member. */
+const QUOTED_PATH = new RegExp(
+  String.raw`(?<=(?<!": ?\\{0,7})(["'\x60]))` +
+    String.raw`(?:(?:~|/(?:home|Users|root|mnt|media|Volumes|srv|var|tmp|private|data))/${upTo('\\1')}|${DRIVE}${windowsUpTo('\\1')})`,
+  'gu',
+)
+/** As a shell takes it, with a backslash before each special character. */
+const ESCAPED_NAME = String.raw`(?:[\p{L}\p{M}\p{N}_.@~+%-]|\\{1,8}[ &'()[\]#]){1,255}(?<!\.)`
 const ESCAPED_PATH = new RegExp(`(?:${ROOT})${ESCAPED_NAME}(?:/${ESCAPED_NAME}){1,255}`, 'gu')
-const PATH_HEAD = new RegExp(String.raw`(?:${ROOT})[\p{L}\p{N}_.@~+%/\\-]{1,4096}`, 'gu')
+const PATH_HEAD = new RegExp(String.raw`(?:${ROOT})[\p{L}\p{M}\p{N}_.@~+%/\\-]{1,4096}`, 'gu')
 const HOME = /^(?:\/(?:home|Users)\/[^/\s]+|\/root(?=\/|$)|[A-Za-z]:[\\/]Users[\\/][^\\/]+)/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
 const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,255}`, 'g')
+
+/** The rest of a path, on one line, which `quote` ends. */
+function upTo(quote: string): string {
+  return String.raw`(?:(?!${quote})[^\\\n]){1,4096}(?=\\{0,15}${quote})`
+}
+
+function windowsUpTo(quote: string): string {
+  return String.raw`(?:(?!${quote})[^\n]){1,4096}(?<!\\)(?=\\{0,15}${quote})`
+}
 
 /** `pattern` is global and matches no empty text. `matchAll` would copy it for each text, at a cost of its length. */
 export function spansOf(pattern: RegExp, text: string): Span[] {
@@ -41,7 +57,7 @@ export function spansOf(pattern: RegExp, text: string): Span[] {
 /** They may overlap. */
 export function pathsIn(text: string): Span[] {
   if (!/[/\\]/.test(text)) return []
-  return [WHOLE_PATH, ABSOLUTE_PATH, QUOTED_PATH, ESCAPED_PATH].flatMap((pattern) => spansOf(pattern, text))
+  return [WHOLE_PATH, ABSOLUTE_PATH, NAMED_PATH, QUOTED_PATH, ESCAPED_PATH].flatMap((pattern) => spansOf(pattern, text))
 }
 
 /** Where a path may start, each up to the first space or other character that is unusual in one. */

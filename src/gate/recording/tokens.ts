@@ -59,8 +59,7 @@ export class Tokens {
     for (const { text: path, start } of paths) {
       const [known] = this.literalsIn(path)
       if (workingEnds.has(start) || (known && this.isWorking(known) && isBelow(path, known.text))) continue
-      this.paths.add(path)
-      this.addIfIrregular(path)
+      for (const spelling of new Set([path, path.replaceAll('\\', '\\\\')])) this.addPath(spelling)
       this.addHomeOf(path)
     }
   }
@@ -75,13 +74,15 @@ export class Tokens {
     ].sort((a, b) => a.start - b.start || b.end - a.end)
     let end = 0
     return candidates.flatMap((span) => {
-      if (span.start < end) return []
+      if (span.end <= end) return []
+      const start = Math.max(span.start, end)
       end = span.end
-      return { ...span, text: this.tokenFor(span.text) }
+      return { start, end, text: this.tokenFor(span.text) }
     })
   }
 
-  private addIfIrregular(path: string): void {
+  private addPath(path: string): void {
+    this.paths.add(path)
     const [head] = pathHeadsIn(path)
     if (!head || head.text === path) return
     this.irregularLengths.set(head.text, (this.irregularLengths.get(head.text) ?? new Set<number>()).add(path.length))
@@ -89,10 +90,10 @@ export class Tokens {
 
   private irregularPathsIn(text: string): Span[] {
     return (this.irregularLengths.size > 0 ? pathHeadsIn(text) : []).flatMap(({ start, text: head }) =>
-      Array.from(this.irregularLengths.get(head) ?? [], (length) => {
-        const path = text.slice(start, start + length)
-        return { start, end: start + path.length, text: path }
-      }),
+      [...(this.irregularLengths.get(head) ?? [])]
+        .map((length) => start + length)
+        .filter((end) => end <= text.length && !/[\p{L}\p{N}]/u.test(text.charAt(end)))
+        .map((end) => ({ start, end, text: text.slice(start, end) })),
     )
   }
 

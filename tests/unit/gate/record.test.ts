@@ -236,7 +236,11 @@ describe('tokens', () => {
     [CWD, '/var/folders/My Files/spill.txt', '{{path:1}}'],
     [CWD, '{"path":"/mnt/Acme Corp/Q3 - plan (old).txt","n":1}', '{"path":"{{path:1}}","n":1}'],
     [CWD, String.raw`{"command":"cat \"/mnt/Acme Corp/a b\" x"}`, String.raw`{"command":"cat \"{{path:1}}\" x"}`],
-    [CWD, "cp '/Client Files/a' b", "cp '{{path:1}}' b"],
+    [CWD, "cp '/mnt/Client Files/*.txt' b", "cp '{{path:1}}' b"],
+    [CWD, `{"file_path": "/Acme Corp/Bob's Cafe\u0301 [2] #1/"}`, '{"file_path": "{{path:1}}"}'],
+    [CWD, String.raw`cat /mnt/Acme\ \&\ Sons/plan\ \(old\).txt.`, 'cat {{path:1}}.'],
+    [CWD, '{"command":"/mnt/bin/run manage.py && npm test"}', '{"command":"{{path:1}} manage.py && npm test"}'],
+    [CWD, `{"note":"${CWD} is clean"}`, '{"note":"{{cwd}} is clean"}'],
     [CWD, String.raw`{"path":"D:\\Acme Corp\\a b"}`, '{"path":"{{path:1}}"}'],
     [CWD, String.raw`ls /mnt/Acme\ Corp/a\ b here`, 'ls {{path:1}} here'],
     [CWD, `{"command":"/bin/ls -l ${CWD}/a"}`, '{"command":"{{path:1}} -l {{cwd}}/a"}'],
@@ -264,6 +268,24 @@ describe('tokens', () => {
     expect(dataOf({ text, path: '/srv/seen/elsewhere' }).text).toBe(
       '/usr/bin/env, {{home}}/.ssh, {{cwd}}/a and {{path:1}}',
     )
+  })
+
+  test.each([
+    String.raw`print("\nHello world\n")`,
+    String.raw`printf("\nTotal is %d\n", n)`,
+    "sed '/debug line/d' f",
+    "test('/users returns 404 for a/b', f)",
+  ])('the code %s is no path', (content) => {
+    const value = JSON.stringify({ content })
+    expect(dataOf({ value }).value).toBe(value)
+  })
+
+  test.each([
+    ['D:\\Acme Corp\\plan', String.raw`{"command":"type D:\\Acme Corp\\plan"}`, /Acme|plan/],
+    ['/bin/ls ~', 'run /bin/ls ~/clients/acme now', /clients|acme/],
+    ['/usr/bin/docker logs 1', `run /usr/bin/docker logs 1${UUID.slice(1)} now`, UUID.slice(-12)],
+  ])('knowing %s, nothing of %s is left bare', (known, value, secret) => {
+    expect(dataOf({ known, value }).value).not.toMatch(secret)
   })
 
   test('a known path with spaces is replaced whole, wherever it stands', () => {
