@@ -14,8 +14,8 @@ export interface Assignment<Item, Setup> {
 
 export type Outcomes<Outcome> = [index: number, outcome: Outcome][]
 
-/** A worker that exits without saying `finished` may have taken an item with it. */
-export type WorkerMessage<Outcome> = Outcomes<Outcome> | 'finished'
+/** A worker that exits between `started` and `finished` may have taken an item with it. */
+export type WorkerMessage<Outcome> = Outcomes<Outcome> | 'started' | 'finished'
 
 /** Works until no item is free, and hands over the outcomes after each slice of time. */
 export async function claimItems<Item, Outcome>(

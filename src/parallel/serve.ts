@@ -10,6 +10,8 @@ export async function serveItems<Item, Outcome, Setup>(
 ): Promise<void> {
   const [assignment] = (await once(parentPort!, 'message')) as [Assignment<Item, Setup>]
   const send = (message: WorkerMessage<Outcome>): void => parentPort!.postMessage(message)
-  await claimItems(assignment, await prepare(assignment.setup), send)
+  const work = await prepare(assignment.setup)
+  send('started')
+  await claimItems(assignment, work, send)
   send('finished')
 }

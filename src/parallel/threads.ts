@@ -10,12 +10,12 @@ const MANY_ITEMS = 1000
 
 /** Whoever makes one calls `stop`. */
 export class Threads {
-  /** Rejects when a worker ends before it has finished. */
+  /** Rejects when a worker ends in the middle of its work. One that could not start leaves its share to the others. */
   readonly failure: Promise<never>
   private readonly entry: string
   private readonly mostWorkers: number
   private readonly workers: Worker[] = []
-  private readonly finished = new Set<Worker>()
+  private readonly working = new Set<Worker>()
   private fail!: (error: Error) => void
   private brief?: (worker: Worker) => void
 
@@ -24,8 +24,6 @@ export class Threads {
     this.entry = entry
     this.mostWorkers = jobs - 1
     this.failure = new Promise((_resolve, reject) => (this.fail = reject))
-    // Nobody waits for it before the work is assigned, or after the workers are stopped.
-    this.failure.catch(() => undefined)
   }
 
   /** Starts the first worker for a job of about this size, so that it is ready by the time that the items are. */
@@ -36,9 +34,11 @@ export class Threads {
   /** Gives the work to every worker, now and later. */
   assign<Outcome>(assignment: Assignment<unknown, unknown>, collect: (outcomes: Outcomes<Outcome>) => void): void {
     this.brief = (worker) => {
-      worker.on('message', (message: WorkerMessage<Outcome>) =>
-        message === 'finished' ? this.finished.add(worker) : collect(message),
-      )
+      worker.on('message', (message: WorkerMessage<Outcome>) => {
+        if (message === 'started') this.working.add(worker)
+        else if (message === 'finished') this.working.delete(worker)
+        else collect(message)
+      })
       worker.postMessage(assignment)
     }
     this.workers.forEach(this.brief)
@@ -48,20 +48,23 @@ export class Threads {
   grow(freeItems: number): void {
     const { length } = this.workers
     const wanted = Math.min(length + 1, this.mostWorkers - length, freeItems)
-    for (let started = 0; started < wanted; started++) {
-      const worker: Worker = new Worker(this.entry)
-        .on('error', (error) => this.lose(String(error), error))
-        .on('exit', (status) => this.finished.has(worker) || this.lose(`exit status ${status}`))
-      this.workers.push(worker)
-      this.brief?.(worker)
-    }
+    for (let started = 0; started < wanted; started++) this.start()
   }
 
   async stop(): Promise<void> {
     await Promise.all(this.workers.map((worker) => worker.terminate()))
   }
 
-  private lose(reason: string, cause?: unknown): void {
-    this.fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
+  private start(): void {
+    let cause: Error | undefined
+    const worker = new Worker(this.entry).on('error', (error) => (cause = error))
+    // Only by now have all of its messages arrived.
+    worker.on('exit', (status) => {
+      if (!this.working.has(worker)) return
+      const reason = cause === undefined ? `exit status ${status}` : String(cause)
+      this.fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
+    })
+    this.workers.push(worker)
+    this.brief?.(worker)
   }
 }

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs'
+import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout } from 'node:timers/promises'
 import { build } from 'tsdown'
@@ -31,8 +31,10 @@ async function workerDoing(body: string) {
 
 test('a short job starts no worker', async () => {
   const workers = { threads: new Threads('no such file', 4), setup: undefined }
+  const grow = vi.spyOn(workers.threads, 'grow')
   expect(await mapInParallel([1, 2, 3], { work: async (item) => item * 2, workers })).toEqual([2, 4, 6])
   expect(await mapInParallel([], { work: async () => 0, workers })).toEqual([])
+  expect(grow).not.toHaveBeenCalled()
 })
 
 test('workers join a long job, each item is done once, and the order is kept', async () => {
@@ -52,12 +54,15 @@ test('a worker that was started before the items were known takes its share', as
   expect(await mapInParallel([0, 1], job)).toEqual(['main 0', 'worker 1'])
 })
 
-test('a worker that fails before the items are known ends the job', async () => {
-  const threads = new Threads(join(scratch(), 'missing.mjs'), 2)
+test('a worker that cannot start leaves its share to this thread', async () => {
+  const folder = scratch({
+    'entry.cjs': 'require("fs").writeFileSync(__dirname + "/tried", ""); throw new Error("no")',
+  })
+  const threads = new Threads(join(folder, 'entry.cjs'), 2)
   threads.expect(5000)
-  await expect(threads.failure).rejects.toMatchObject({ name: 'CannotRunError' })
-  const job = { work: () => setTimeout(1), workers: { threads, setup: undefined } }
-  await expect(mapInParallel([0], job)).rejects.toMatchObject({ name: 'CannotRunError' })
+  await expect.poll(() => existsSync(join(folder, 'tried')), { timeout: 60_000 }).toBe(true)
+  const job = { work: (item: number) => setTimeout(100, item), workers: { threads, setup: undefined } }
+  expect(await mapInParallel([0, 1], job)).toEqual([0, 1])
 })
 
 test.each(['throw new Error("broken")', 'process.exit(3)', 'process.exit(0)', 'await new Promise(() => {})'])(
