@@ -54,7 +54,7 @@ async function* decodeAhead(source: ByteSource, limits: Limits): AsyncGenerator<
 
 function isTooFarAhead(ahead: readonly Decoding[]): boolean {
   const maxPlainBytes = ahead.reduce((sum, { batch }) => sum + batch.maxPlainBytes, 0)
-  return ahead.length > MAX_BATCHES_AHEAD || maxPlainBytes > MAX_BATCHES_AHEAD * MAX_BATCH_PLAIN_BYTES
+  return ahead.length > MAX_BATCHES_AHEAD || maxPlainBytes > 2 * MAX_BATCH_PLAIN_BYTES
 }
 
 interface Decoding {
