@@ -5,9 +5,7 @@ import { refusalOf, toError } from '../format/errors.ts'
 import { membersOf } from '../format/json.ts'
 import type { Refusal } from '../format/refusal.ts'
 import type { Limits } from '../storage/limits.ts'
-import { parseRow } from '../storage/rows.ts'
-
-const OBJECT_START = /^\s*\{/
+import { mayBeObject, parseRow } from '../storage/rows.ts'
 
 /** The first row that is not kept, and where its line starts in the plaintext. */
 interface BadRow {
@@ -36,8 +34,8 @@ export class RowFeed {
   }
 
   accept(text: string, line: number, offset: () => number): void {
-    // In a dropped tail only an object can matter, and a line that fails to parse costs as much as twenty sound ones.
-    if (this.badRow && !OBJECT_START.test(text)) return
+    // In a dropped tail only an object can matter.
+    if (this.badRow && !mayBeObject(text)) return
     let row: unknown
     try {
       row = parseRow(text, line, this.limits)

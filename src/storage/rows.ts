@@ -17,6 +17,12 @@ export function parseRow(text: string, line: number, limits: Limits = DEFAULT_LI
   }
 }
 
+/** False only for a line that is no JSON object. Failing to parse one costs as much as parsing twenty. */
+export function mayBeObject(text: string): boolean {
+  const trimmed = text.trim()
+  return trimmed.startsWith('{') && trimmed.endsWith('}')
+}
+
 /** Throws the `LimitError` that reading this line back would. */
 export function checkLimits(text: string, limits: Limits): void {
   if (Buffer.byteLength(text) > limits.maxLineBytes) throw limitExceeded('maxLineBytes', limits)

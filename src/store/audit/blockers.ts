@@ -11,7 +11,7 @@ import type { LogFile, Policy } from '../../opening/policy.ts'
 import { openingScan } from '../../opening/scan.ts'
 import type { Limits } from '../../storage/limits.ts'
 import { readHeaderLine } from '../../storage/reader.ts'
-import { parseRow } from '../../storage/rows.ts'
+import { mayBeObject, parseRow } from '../../storage/rows.ts'
 import { fileBytes } from '../../storage/source.ts'
 import { Authors } from './authors.ts'
 import { laterLayers } from './resuming.ts'
@@ -21,8 +21,6 @@ interface Blockers {
   /** Why recovery drops the end of the log, and how many lines the log has. */
   dropped?: { refusal: Refusal; lines: number }
   authors: Authors
-  /** Whether the search was given up at `MOST_FAULTS`. */
-  isCutShort?: true
 }
 
 class TooManyFaults extends Error {}
@@ -34,22 +32,6 @@ export async function findBlockers(
   signal?: AbortSignal,
 ): Promise<Blockers> {
   const blockers: Blockers = { refusals: [], authors: new Authors() }
-  try {
-    await search(blockers, policy, named, children, signal)
-  } catch (error) {
-    if (!(error instanceof TooManyFaults)) throw error
-    blockers.isCutShort = true
-  }
-  return blockers
-}
-
-async function search(
-  blockers: Blockers,
-  policy: Policy,
-  named: LogFile,
-  children: readonly ChildFact[],
-  signal: AbortSignal | undefined,
-): Promise<void> {
   const note = (error: unknown) => {
     const refusal = refusalOf(error)
     if (!refusal) throw error
@@ -66,9 +48,10 @@ async function search(
     })
     end.feed.finish(end.lines)
   } catch (error) {
-    note(error)
+    if (!(error instanceof TooManyFaults)) note(error)
     feed?.finishEarly()
   }
+  return blockers
 }
 
 /** The file as its content has it, since a wrong name says nothing about the rows. */
@@ -91,29 +74,37 @@ class TolerantFeed {
   private readonly scan: Scan
   /** By line. The codec only learns that such a line is no row. */
   private readonly notJson = new Map<number | undefined, Refusal>()
+  private isFinishing = false
 
   constructor(limits: Limits, blockers: Blockers, createScan: (onRefusal: (refusal: Refusal) => void) => Scan) {
     this.limits = limits
     this.blockers = blockers
     this.scan = createScan((refusal) => {
-      if (blockers.refusals.push(this.explained(refusal)) >= MOST_FAULTS) throw new TooManyFaults()
+      const count = blockers.refusals.push(this.explained(refusal))
+      // What the whole-log rules report at the end has a quota of its own.
+      if (count >= MOST_FAULTS && !this.isFinishing) throw new TooManyFaults()
     })
   }
 
   accept(text: string, line: number): void {
+    // Those that are known already will end the search, unless they are all in a tail that is dropped.
+    const isFull = this.notJson.size >= MOST_FAULTS
+    if (isFull && !mayBeObject(text)) return
     let row: unknown
     try {
       row = parseRow(text, line, this.limits)
     } catch (error) {
       const refusal = refusalOf(error)
       if (!refusal) throw error
-      if (this.notJson.set(line, refusal).size > MOST_FAULTS) throw new TooManyFaults()
+      if (isFull) return
+      this.notJson.set(line, refusal)
     }
     this.blockers.authors.observe(row, line)
     this.scan.decodeRow(row, line)
   }
 
   finish(lines: number): void {
+    this.isFinishing = true
     const { droppedTail } = this.scan.finish()
     if (droppedTail) this.blockers.dropped = { refusal: this.explained(droppedTail), lines }
   }
@@ -122,6 +113,7 @@ class TolerantFeed {
   finishEarly(): void {
     const { refusals } = this.blockers
     const known = refusals.length
+    this.isFinishing = true
     this.scan.finish()
     this.blockers.refusals = refusals.filter(({ eventType }, index) => index < known || eventType !== undefined)
   }

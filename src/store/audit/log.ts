@@ -108,7 +108,7 @@ async function explain(
   first: Refusal,
   signal: AbortSignal | undefined,
 ): Promise<Finding[]> {
-  const { refusals, dropped, authors, isCutShort } = await findBlockers(policy, file, children, signal)
+  const { refusals, dropped, authors } = await findBlockers(policy, file, children, signal)
   const isFirst = ({ code, line }: Refusal) => code === first.code && line === first.line
   const findings = (refusals.some(isFirst) ? refusals : [first, ...refusals])
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
@@ -121,7 +121,7 @@ async function explain(
   return [
     ...abridged(findings),
     ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : []),
-    ...(isCutShort ? [storeFinding('more-findings', cutShort)] : []),
+    ...(refusals.length >= MOST_FAULTS ? [storeFinding('more-findings', cutShort)] : []),
   ]
 }
 

@@ -158,6 +158,22 @@ describe('a log', () => {
     expect(findings.at(-1)).toMatchObject({ code: 'more-findings', message: expect.stringContaining('limit of 20000') })
   })
 
+  test.for([
+    [3, '', 'dropped-rows'],
+    [4, '', 'dropped-rows'],
+    [0, '{"type":"turn/end","seq":2,"time":0,"data":{}}\n', 'invalid-json'],
+    [4, '{"type":"turn/end","seq":2,"time":0,"data":{}}\n', 'invalid-json'],
+  ] as const)('in v%i, lists the faults that come before endless junk, and the junk', async ([version, end, code]) => {
+    const store = createStore()
+    appendFileSync(await store.plant(logOf(version, [unknown(0), unknown(1)])), 'x\n{x}\n'.repeat(MOST_FAULTS) + end)
+    const { findings } = (await audit({ root: store.root, target: 4 })).results[0]
+    expect(findings.slice(0, 3).map((each) => `${each.code}:${each.line}`)).toEqual([
+      'unknown-event-type:2',
+      'unknown-event-type:3',
+      `${code}:4`,
+    ])
+  })
+
   test('saved with CRLF is as good as before, and one with a byte-order mark is told why it is not', async () => {
     const store = createStore()
     const path = await store.plant(chatLog(0))
