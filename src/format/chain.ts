@@ -59,6 +59,7 @@ export class Chain {
     for (const edge of this.plan(header.version, origin)) header = advanceHeader(edge, header, origin)
     const layer = { stage: `v${this.currentVersion}` }
     const restored = attributed(layer, origin, () => this.parts.restoreCurrentHeader(header))
+    if (restored === header) return header
     const current = snapshotHeader(restored, 'the header restorer', origin)
     expectVersion(current, this.currentVersion, 'the header restorer', origin)
     return current

@@ -3,7 +3,7 @@
 import { kernelFault } from './codes.ts'
 import { CATALOG, raise } from './errors.ts'
 import { isCount, isObject, membersOf, snapshotJson } from './json.ts'
-import type { Artifact, SessionHeader } from './model.ts'
+import type { Artifact, JsonObject, SessionHeader } from './model.ts'
 import type { Origin } from './refusal.ts'
 import { describeKind } from './wording.ts'
 
@@ -21,18 +21,18 @@ export function versionOf(header: unknown, origin?: Origin): number {
   return raise(fault, CATALOG, origin)
 }
 
-const LOGICAL_MEMBERS = Object.entries({
-  version: isCount,
-  id: (value: unknown) => typeof value === 'string',
-  createdAt: isCount,
-  isSeeded: (value: unknown) => typeof value === 'boolean',
-  delegationDepth: isCount,
-})
+function invalidLogicalMember({ version, id, createdAt, isSeeded, delegationDepth }: JsonObject): string | undefined {
+  if (!isCount(version)) return 'version'
+  if (typeof id !== 'string') return 'id'
+  if (!isCount(createdAt)) return 'createdAt'
+  if (typeof isSeeded !== 'boolean') return 'isSeeded'
+  return isCount(delegationDepth) ? undefined : 'delegationDepth'
+}
 
 /** A frozen copy of a logical header. `source` says who gave it. Members that only a format knows pass unchecked. */
 export function snapshotHeader(header: unknown, source: string, origin?: Origin): SessionHeader {
   const copy = snapshotJson(header)
-  const key = LOGICAL_MEMBERS.find(([name, isValid]) => !isValid(membersOf(copy)[name]))?.[0]
+  const key = invalidLogicalMember(membersOf(copy))
   if (key === undefined) return copy as SessionHeader
   const problem = isObject(copy) ? `has no valid ${key}` : 'is not an object of lossless JSON'
   return raise(kernelFault('invalid-header', `the header from ${source} ${problem}`), CATALOG, origin)

@@ -10,7 +10,7 @@ import { encodeSessionId, generationsAmong, isFlatLog } from '../storage/layout.
 import type { FileSystem } from './platform/platform.ts'
 
 /** Above the coarsest file clock's tick. Within one, a directory could change again and keep its time. */
-const SETTLING_MS = 3000
+const SETTLING_SECONDS = 3
 
 interface ProjectListing {
   ctimeMs: number
@@ -82,10 +82,10 @@ export class Root {
   private async sessionsIn(project: string): Promise<string[]> {
     const { ctimeMs } = await this.fs.stat(project)
     const known = this.listings.get(project)
-    const listing: ProjectListing = known?.ctimeMs === ctimeMs ? known : { ctimeMs, since: performance.now() }
+    const listing: ProjectListing = known?.ctimeMs === ctimeMs ? known : { ctimeMs, since: process.uptime() }
     if (listing.directories) return listing.directories
     this.listings.set(project, listing)
-    const isSettled = performance.now() - listing.since > SETTLING_MS
+    const isSettled = process.uptime() - listing.since > SETTLING_SECONDS
 
     const entries = await this.fs.readdir(project, { withFileTypes: true })
     const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))

@@ -231,11 +231,11 @@ describe('work that is saved', () => {
     await store.plant(logOf(4))
     const { fs, calls, before } = watchedFs()
     const provider = store.mount({ fs })
-    const clock = vi.spyOn(performance, 'now')
+    const clock = vi.spyOn(process, 'uptime')
     onTestFinished(() => clock.mockRestore())
     const listings = []
     for (const [second, ctimeMs] of [1, 1, 1, 1, 2, 2].entries()) {
-      clock.mockReturnValue(2000 * second)
+      clock.mockReturnValue(2 * second)
       before(/^stat --srv--/, () => ({ ctimeMs }))
       expect(await provider.list()).toHaveLength(1)
       listings.push(calls.splice(0).includes('readdir --srv--'))
@@ -251,7 +251,7 @@ describe('work that is saved', () => {
     const bytes = readFileSync(late)
     writeFileSync(late, '')
     let now = 0
-    const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 5000))
+    const clock = vi.spyOn(process, 'uptime').mockImplementation(() => (now += 5))
     onTestFinished(() => clock.mockRestore())
     const provider = store.mount()
     const children = async () =>
