@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
 import { SessionFormatError, SessionFormatUnsupportedMigrationError } from '../../../src/format/errors.ts'
+import { snapshotHeader } from '../../../src/format/header.ts'
 import { createRestorer } from '../../../src/format/restorer.ts'
 import { collect, refusalFrom, restore, scan, STRICT } from '../../support/rows.ts'
 import { catalog, codec, edge, header, row, throwing, unsupported } from './foreign-parts.ts'
@@ -302,5 +303,14 @@ describe('restorers', () => {
         eventType: 'a/b',
       }),
     )
+  })
+})
+
+test.each(['version', 'id', 'createdAt', 'isSeeded', 'delegationDepth'])('a logical header needs a valid %s', (key) => {
+  const logical = { version: 1, id: 's', createdAt: 0, isSeeded: false, delegationDepth: 0 }
+  expect(snapshotHeader(logical, 'the edge')).toEqual(logical)
+  expect(refusalFrom(() => snapshotHeader({ ...logical, [key]: null }, 'the edge'))).toMatchObject({
+    code: 'invalid-header',
+    message: `the header from the edge has no valid ${key}`,
   })
 })
