@@ -39,8 +39,7 @@ export async function mapInParallel<Item, Outcome>(
   const abort = (): void => reject(signal!.reason)
   signal?.addEventListener('abort', abort)
   const threads = workers?.threads
-  threads?.failure.catch(reject)
-  threads?.assign(assignment, collect)
+  threads?.assign(assignment, collect, reject)
   threads?.expect(items.length)
   const growth = threads && setInterval(() => threads.grow(items.length - Atomics.load(next, 0)), GROWTH_INTERVAL_MS)
   const ownShare = claimItems(assignment, work, collect).catch(reject)

@@ -10,20 +10,15 @@ const MANY_ITEMS = 1000
 
 /** Whoever makes one calls `stop`. */
 export class Threads {
-  /** Rejects when a worker ends in the middle of its work. One that could not start leaves its share to the others. */
-  readonly failure: Promise<never>
   private readonly entry: string
   private readonly mostWorkers: number
   private readonly workers: Worker[] = []
-  private readonly working = new Set<Worker>()
-  private fail!: (error: Error) => void
   private brief?: (worker: Worker) => void
 
   /** `entry` is a built file that calls `serveItems`. `jobs` counts this thread too. */
   constructor(entry: string, jobs = availableParallelism()) {
     this.entry = entry
     this.mostWorkers = jobs - 1
-    this.failure = new Promise((_resolve, reject) => (this.fail = reject))
   }
 
   /** Starts the first worker for a job of about this size, so that it is ready by the time that the items are. */
@@ -31,13 +26,28 @@ export class Threads {
     if (items >= MANY_ITEMS && this.workers.length === 0) this.grow(1)
   }
 
-  /** Gives the work to every worker, now and later. */
-  assign<Outcome>(assignment: Assignment<unknown, unknown>, collect: (outcomes: Outcomes<Outcome>) => void): void {
+  /**
+   * Gives the work to every worker, now and later. `fail` hears of one that ends in the middle of it. One that could
+   * not start leaves its share to the others.
+   */
+  assign<Outcome>(
+    assignment: Assignment<unknown, unknown>,
+    collect: (outcomes: Outcomes<Outcome>) => void,
+    fail: (error: Error) => void,
+  ): void {
     this.brief = (worker) => {
+      let isWorking = false
+      let cause: Error | undefined
       worker.on('message', (message: WorkerMessage<Outcome>) => {
-        if (message === 'started') this.working.add(worker)
-        else if (message === 'finished') this.working.delete(worker)
+        if (typeof message === 'string') isWorking = message === 'started'
         else collect(message)
+      })
+      worker.on('error', (error) => (cause = error))
+      // Only by now have all of its messages arrived.
+      worker.on('exit', (status) => {
+        if (!isWorking) return
+        const reason = cause === undefined ? `exit status ${status}` : String(cause)
+        fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
       })
       worker.postMessage(assignment)
     }
@@ -56,14 +66,8 @@ export class Threads {
   }
 
   private start(): void {
-    let cause: Error | undefined
-    const worker = new Worker(this.entry).on('error', (error) => (cause = error))
-    // Only by now have all of its messages arrived.
-    worker.on('exit', (status) => {
-      if (!this.working.has(worker)) return
-      const reason = cause === undefined ? `exit status ${status}` : String(cause)
-      this.fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
-    })
+    // An error before it is briefed loses no work, but with no listener it would end the process.
+    const worker = new Worker(this.entry).on('error', () => {})
     this.workers.push(worker)
     this.brief?.(worker)
   }
