@@ -12,7 +12,9 @@ import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
 export async function gate(options: GateOptions = {}): Promise<Report> {
-  const threads = new Threads(builtEntry('src/gate/judge.entry'), options.jobs)
+  // The provider's runner, or a catalog given as an object, exists in this thread only.
+  const canShare = options.through === undefined && typeof options.catalog !== 'object'
+  const threads = new Threads(builtEntry('src/gate/judge.entry'), canShare ? options.jobs : 1)
   try {
     return await gateOn(threads, options)
   } finally {
@@ -37,7 +39,7 @@ async function gateOn(threads: Threads, options: GateOptions): Promise<Report> {
   const provider = await loadThrough(options.through, options)
   const { adapter, catalog: loaded } = provider
   const results = await withProvider(provider, options, (through) =>
-    judgeAll(tasks, loaded, { limits, snapshots, through }, options),
+    judgeAll(tasks, loaded, { limits, snapshots, through }, options, threads),
   )
   const description = [loaded.subject.description, `opened through ${adapter.name}`].filter(Boolean).join('; ')
   return createReport('gate', { ...loaded.subject, description, through: adapter.name }, results, selection)
@@ -48,13 +50,12 @@ function judgeAll(
   { catalog, choice }: LoadedCatalog,
   settings: JudgeSettings,
   { signal, onProgress }: GateOptions,
-  threads?: Threads,
+  threads: Threads,
 ): Promise<Result[]> {
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),
-    // A catalog given as an object exists in this thread only.
-    workers: threads && choice && { threads, setup: { ...settings, choice } },
+    workers: choice && { threads, setup: { ...settings, choice } },
     signal,
     onDone: ({ id }, done) => onProgress?.({ done, total: tasks.length, id }),
   })
