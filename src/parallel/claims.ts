@@ -3,7 +3,7 @@
 import { setImmediate } from 'node:timers/promises'
 
 /** How long a thread works before it lets messages, timers and signals through. */
-const SLICE_MS = 10
+const SLICE_SECONDS = 0.01
 
 export interface Assignment<Item, Setup> {
   items: readonly Item[]
@@ -24,14 +24,14 @@ export async function claimItems<Item, Outcome>(
   deliver: (outcomes: Outcomes<Outcome>) => void,
 ): Promise<void> {
   let outcomes: Outcomes<Outcome> = []
-  let sliceEnd = Date.now() + SLICE_MS
+  let sliceEnd = process.uptime() + SLICE_SECONDS
   for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
     outcomes.push([index, await work(items[index]!)])
-    if (Date.now() < sliceEnd) continue
+    if (process.uptime() < sliceEnd) continue
     deliver(outcomes)
     outcomes = []
     await setImmediate()
-    sliceEnd = Date.now() + SLICE_MS
+    sliceEnd = process.uptime() + SLICE_SECONDS
   }
   deliver(outcomes)
 }
