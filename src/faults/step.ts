@@ -1,6 +1,7 @@
 // One I/O step of a provider, in the same terms whichever form of `node:fs` it called.
 
-import { basename, relative, sep } from 'node:path'
+import { basename } from 'node:path'
+import { slashPath } from '../common/paths.ts'
 import type { Finding } from '../report/model.ts'
 import { repeatablePath } from './repeatable.ts'
 
@@ -69,7 +70,7 @@ export function creating(path: string): StepPattern {
 export function reportedSteps(root: string, steps: readonly Step[]): NonNullable<Finding['steps']> {
   return steps.map(({ operation, path, fault }) => ({
     operation,
-    path: repeatablePath(relative(root, path)).replaceAll(sep, '/') || '.',
+    path: repeatablePath(slashPath(root, path)) || '.',
     ...(fault && { fault }),
   }))
 }

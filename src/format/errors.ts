@@ -1,7 +1,7 @@
 // DSH's two error classes, and the way between a thrown error and a refusal.
 
 import { kernelFault } from './codes.ts'
-import { isObject } from './json.ts'
+import { isObject, membersOf } from './json.ts'
 import type { Fault, Origin, Refusal } from './refusal.ts'
 
 const UNSUPPORTED = 'SessionFormatUnsupportedMigrationError'
@@ -57,11 +57,16 @@ export function refusalOf(error: unknown): Refusal | undefined {
   return isObject(error) && isObject(error.refusal) ? (error.refusal as unknown as Refusal) : undefined
 }
 
-/** What a part meant by throwing `error`. Classes are told by name, since each copy of DSH's kernel has its own. */
+/** Classes are told by name, since each copy of DSH's kernel has its own. */
+export function isUnsupported(error: unknown): boolean {
+  return membersOf(error).name === UNSUPPORTED
+}
+
+/** What a part meant by throwing `error`. */
 export function faultOf(error: unknown): Fault {
-  const { name, message } = isObject(error) ? error : {}
+  const { message } = membersOf(error)
   const fault = refusalOf(error) ?? kernelFault('foreign-refusal', String(message ?? error))
-  return name === UNSUPPORTED ? { ...fault, unsupported: true } : fault
+  return isUnsupported(error) ? { ...fault, unsupported: true } : fault
 }
 
 /** Runs a call into a part, and rethrows what it throws as that layer's refusal. */

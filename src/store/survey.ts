@@ -1,7 +1,8 @@
 // What a store holds, going by names alone. Nothing in it stops the survey: what cannot be looked into is recorded.
 
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
-import { basename, dirname, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
+import { slashPath } from '../common/paths.ts'
 import type { Compression } from '../persistence/adapter.ts'
 import { CannotRunError, type JobOptions } from '../report/job.ts'
 import { select } from '../report/selection.ts'
@@ -85,7 +86,7 @@ function storeAround(path: string): Store | undefined {
   const folder = isFile(path) && !isProjectKey(basename(dirname(path))) ? dirname(path) : path
   const project = [folder, dirname(folder)].find((each) => isProjectKey(basename(each)))
   const store = project === undefined ? undefined : surveyRoot(dirname(project))
-  return store && { ...store, within: relative(store.root, folder).replaceAll(sep, '/') }
+  return store && { ...store, within: slashPath(store.root, folder) }
 }
 
 function isFile(path: string): boolean {

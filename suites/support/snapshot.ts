@@ -1,7 +1,8 @@
 // What is on disk, to compare before and after a call.
 
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
-import { dirname, join, relative, sep } from 'node:path'
+import { dirname, join } from 'node:path'
+import { slashPath } from '../../src/common/paths.ts'
 import { repeatablePath } from '../../src/faults/repeatable.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { LOCK_FILE } from '../../src/storage/layout.ts'
@@ -41,7 +42,7 @@ export function unchanged(before: Snapshot, hint: string): void {
     const [was, is] = [before.entries.get(path), after.entries.get(path)]
     const change = changeBetween(was, is)
     if (change === undefined) continue
-    const name = repeatablePath(relative(join(before.path, '..'), path)).replaceAll(sep, '/')
+    const name = repeatablePath(slashPath(join(before.path, '..'), path))
     fail({ code: 'storage-changed', expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, hint })
   }
 }

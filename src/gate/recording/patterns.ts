@@ -6,13 +6,15 @@ export interface Span {
   text: string
 }
 
+/** For a character class, which adds the hyphen at its end. */
+const IN_NAME = String.raw`\p{L}\p{M}\p{N}_.@~+%`
 /** Repeats are bounded by what file systems allow, since a long match would exhaust the pattern's stack. */
-const NAME = String.raw`[\p{L}\p{M}\p{N}_.@~+%-]{0,254}[\p{L}\p{M}\p{N}_~+-]`
+const NAME = String.raw`[${IN_NAME}-]{0,254}[\p{L}\p{M}\p{N}_~+-]`
 /** A slash, a backslash, or as many as nested JSON turns one into. */
 const SEPARATOR = String.raw`(?:/|\\{1,8})`
-const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
-const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:~?/|[A-Za-z]:${SEPARATOR}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
 const DRIVE = `[A-Za-z]:${SEPARATOR}`
+const AFTER_ESCAPE = String.raw`(?<=\\[nt])`
+const ROOT = String.raw`(?<![\p{L}\p{N}_.~}/\\-])(?:~?/|${DRIVE}|\\{2,8})|(?:(?<=file://)|${AFTER_ESCAPE})/`
 const ABSOLUTE_PATH = new RegExp(`(?:${ROOT})${NAME}(?:${SEPARATOR}${NAME}){1,255}`, 'gu')
 /** A string that is nothing but a path may have spaces in it. */
 const WHOLE_PATH = /^(?:\/|[A-Za-z]:[\\/]|\\\\)[^\n\\/]{1,255}[\\/][^\n]{1,4096}$/g
@@ -29,9 +31,9 @@ const QUOTED_PATH = new RegExp(
   'gu',
 )
 /** As a shell takes it, with a backslash before each special character. */
-const ESCAPED_NAME = String.raw`(?:[\p{L}\p{M}\p{N}_.@~+%-]|\\{1,8}[ &'()[\]#]){1,255}(?<!\.)`
+const ESCAPED_NAME = String.raw`(?:[${IN_NAME}-]|\\{1,8}[ &'()[\]#]){1,255}(?<!\.)`
 const ESCAPED_PATH = new RegExp(`(?:${ROOT})${ESCAPED_NAME}(?:/${ESCAPED_NAME}){1,255}`, 'gu')
-const PATH_HEAD = new RegExp(String.raw`(?:${ROOT})[\p{L}\p{M}\p{N}_.@~+%/\\-]{1,4096}`, 'gu')
+const PATH_HEAD = new RegExp(String.raw`(?:${ROOT})[${IN_NAME}/\\-]{1,4096}`, 'gu')
 const HOME = /^(?:\/(?:home|Users)\/[^/\s]+|\/root(?=\/|$)|[A-Za-z]:[\\/]Users[\\/][^\\/]+)/
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi
 const WORD = new RegExp(String.raw`(?:${AFTER_ESCAPE}|(?<![\w-]|\\(?=[nt])))[\w-]{8,255}`, 'g')

@@ -9,8 +9,3 @@ export function attempt<Value>(call: () => Value): Attempt<Value> {
     return { error: thrown instanceof Error ? thrown : new Error(String(thrown)) }
   }
 }
-
-/** Classes are told by name, since each copy of DSH's kernel has its own. */
-export function isUnsupported({ name }: Error): boolean {
-  return name === 'SessionFormatUnsupportedMigrationError'
-}

@@ -1,7 +1,8 @@
 // The edge carries sound logs, and what it gives can be stored and read again.
 
+import { isUnsupported } from '../../../format/errors.ts'
 import { isLosslessJson } from '../../../format/json.ts'
-import { attempt, isUnsupported } from '../cases/attempt.ts'
+import { attempt } from '../cases/attempt.ts'
 import { decodeArtifact } from '../cases/stage-run.ts'
 import { restoreTarget, storeTarget } from '../cases/test-case.ts'
 import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
