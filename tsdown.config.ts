@@ -7,7 +7,7 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 }
 
 const isCore = matching(
-  /^src\/(common|format|releases|storage|loading)\/(?!interruptible)/,
+  /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|threads|config|edge-package|source-text)/,
   /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
 const isMutant = matching(/^adapters\/mutants\//)
@@ -38,11 +38,11 @@ export default defineConfig({
     // Node pays for each file that it loads, so what nearly every job needs is one chunk, which `--help` stays out of.
     codeSplitting: {
       groups: [
-        { name: 'job', test: matching(/^src\/report\/job\.ts$/) },
+        { name: 'job', test: matching(/^src\/base\/job\.ts$/) },
         { name: 'core', test: isCore },
         {
           name: 'gate',
-          test: matching(/^src\/gate\/(?!recording|through|index|fixtures\/write|.*entry)|^src\/parallel\/(?!gather)/),
+          test: matching(/^src\/jobs\/gate\/(?!through|fixtures\/write|.*entry)|^src\/base\/threads\/(?!gather)/),
         },
       ],
     },

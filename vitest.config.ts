@@ -19,9 +19,9 @@ export default defineConfig({
       },
     ],
     coverage: {
-      include: ['src/{format,releases,storage,opening,provider,gate}/**/*.ts'],
+      include: ['src/{formats,logs,reference/provider,jobs/gate,jobs/record}/**/*.ts'],
       // Bindings to Windows calls cannot load here; the integration tests run them under Wine.
-      exclude: ['src/provider/platform/windows.ts'],
+      exclude: ['src/reference/provider/platform/windows.ts'],
       reporter: [['text', { skipFull: true }]],
       reportsDirectory: 'reports/coverage',
       thresholds: { perFile: true, 100: true },

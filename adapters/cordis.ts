@@ -1,8 +1,8 @@
 // Turns a Cordis plugin into an adapter. Nothing here imports Cordis: the user hands over their own copy.
 
 import { join } from 'node:path'
-import type { Adapter, Compression, LiveSession, Mounted } from '../src/persistence/adapter.ts'
-import type { SessionPersistence } from '../src/persistence/api.ts'
+import type { Adapter, Compression, LiveSession, Mounted } from '../src/contract/adapter.ts'
+import type { SessionPersistence } from '../src/contract/api.ts'
 import { skip } from '../src/report/skip.ts'
 
 interface Fiber {

@@ -11,5 +11,5 @@ export const dshAdapter: typeof import('./dsh.ts').dshAdapter = async (...args) 
 export const stdioAdapter: typeof import('./stdio.ts').stdioAdapter = async (...args) =>
   (await import('./stdio.ts')).stdioAdapter(...args)
 
-export const serve: typeof import('../src/remote/server.ts').serve = async (...args) =>
-  (await import('../src/remote/server.ts')).serve(...args)
+export const serve: typeof import('../src/harness/remote/server.ts').serve = async (...args) =>
+  (await import('../src/harness/remote/server.ts')).serve(...args)

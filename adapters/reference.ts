@@ -1,14 +1,14 @@
 // The reference provider as an adapter: the default subject of `run`, and the proof that every rule can be met.
 
 import { join } from 'node:path'
-import { catalogFor } from '../src/format/any-catalog.ts'
-import type { Catalog, CatalogModule } from '../src/format/catalog-api.ts'
-import type { Adapter, Mounted } from '../src/persistence/adapter.ts'
-import type { PublicationPolicy } from '../src/persistence/api.ts'
-import { referenceProjectionCache } from '../src/projection-cache/cache.ts'
-import { JsonlProvider } from '../src/provider/provider.ts'
-import { referenceCatalog } from '../src/releases/reference.ts'
-import type { Target } from '../src/releases/targets.ts'
+import type { Adapter, Mounted } from '../src/contract/adapter.ts'
+import type { PublicationPolicy } from '../src/contract/api.ts'
+import { catalogFor } from '../src/formats/kernel/any-catalog.ts'
+import type { Catalog, CatalogModule } from '../src/formats/kernel/catalog-api.ts'
+import { referenceCatalog } from '../src/formats/reference.ts'
+import type { Target } from '../src/formats/targets.ts'
+import { referenceProjectionCache } from '../src/reference/projection-cache/cache.ts'
+import { JsonlProvider } from '../src/reference/provider/provider.ts'
 import { skip } from '../src/report/skip.ts'
 import type { DirectoryStorage } from './cordis.ts'
 

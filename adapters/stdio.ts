@@ -1,10 +1,10 @@
 // A provider in any language, reached over the stdio protocol (docs/protocol.md).
 
-import type { Adapter, LiveSession, OutOfReach } from '../src/persistence/adapter.ts'
-import { call, mountRemote, perform, type RemoteInstance } from '../src/remote/client.ts'
-import { Connection } from '../src/remote/connection.ts'
-import { PROTOCOL_VERSION, type RemoteStorage } from '../src/remote/protocol.ts'
-import { CannotRunError } from '../src/report/job.ts'
+import { CannotRunError } from '../src/base/job.ts'
+import type { Adapter, LiveSession, OutOfReach } from '../src/contract/adapter.ts'
+import { call, mountRemote, perform, type RemoteInstance } from '../src/harness/remote/client.ts'
+import { Connection } from '../src/harness/remote/connection.ts'
+import { PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
 
 export interface StdioOptions {
   /** A line for the shell. It is run once for each process that the harness uses, and again after a crash. */

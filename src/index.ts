@@ -1,16 +1,50 @@
-// The public library. Each folder's index lists what users may import; our own code imports the files directly.
-// Every adapter and config imports this in every worker, so an index loads each job on its first call.
+// The public library: all that users may import. Our own code imports the files directly.
+// Every adapter and config imports this in every worker, so whatever is heavy loads on its first call.
 
-export * from './config/index.ts'
-export * from './evolution/index.ts'
-export * from './format/index.ts'
-export * from './gate/index.ts'
 export * from './harness/index.ts'
-export * from './persistence/index.ts'
-export * from './projection-cache/index.ts'
-export * from './provider/index.ts'
-export * from './releases/index.ts'
-export * from './report/index.ts'
-export * from './storage/index.ts'
-export * from './store/index.ts'
-export * from './verify/index.ts'
+export * from './jobs/index.ts'
+export { catalogFor } from './formats/kernel/any-catalog.ts'
+export type * from './formats/kernel/catalog-api.ts'
+export { createCatalog } from './formats/kernel/catalog.ts'
+export { defineMigration } from './formats/kernel/chain.ts'
+export { refusalOf, SessionFormatError, SessionFormatUnsupportedMigrationError } from './formats/kernel/errors.ts'
+export { snapshotJson } from './formats/kernel/json.ts'
+export type * from './formats/kernel/model.ts'
+export type {
+  CatalogParts,
+  Codec,
+  Decoder,
+  Encoder,
+  Migration,
+  Restorer,
+  Stage,
+  StageInput,
+} from './formats/kernel/parts.ts'
+export type { KeyPath, Origin, Refusal } from './formats/kernel/refusal.ts'
+export { encodeRows } from './formats/encode.ts'
+export { type ReferenceCatalog, referenceCatalog } from './formats/reference.ts'
+export type { Target } from './formats/targets.ts'
+export { childFactOf, unreadChildFact } from './formats/v4/child-facts.ts'
+export { plantLog } from './logs/bytes/encode.ts'
+export type { Limits } from './logs/bytes/limits.ts'
+export * from './contract/adapter.ts'
+export * from './contract/api.ts'
+export * from './contract/errors.ts'
+export type * from './contract/projection-cache.ts'
+export { applyBaseline } from './report/baseline/apply.ts'
+export type { BaselineEntry } from './report/baseline/file.ts'
+export { CannotRunError, type JobOptions } from './base/job.ts'
+export type { Details, Finding, Report, Result, SkipReason, Status } from './report/model.ts'
+export { skip } from './report/skip.ts'
+export { defineConfig } from './project/config/define.ts'
+export type { Config, UserConfig } from './project/config/schema.ts'
+export { LiveBuffer } from './reference/provider/live.ts'
+export { referencePlugin } from './reference/provider/plugin.ts'
+export { JsonlProvider, type ProviderOptions } from './reference/provider/provider.ts'
+export { referenceProjectionCache } from './reference/projection-cache/cache.ts'
+
+export const readBaseline: typeof import('./report/baseline/file.ts').readBaseline = async (...args) =>
+  (await import('./report/baseline/file.ts')).readBaseline(...args)
+
+export const loadConfig: typeof import('./project/config/load.ts').loadConfig = async (...args) =>
+  (await import('./project/config/load.ts')).loadConfig(...args)

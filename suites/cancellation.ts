@@ -1,10 +1,10 @@
 // Abort signals: before a call, after it, and at chosen steps of a migration.
 
 import { dirname } from 'node:path'
-import { creating, type StepPattern } from '../src/faults/step.ts'
-import { after, before } from '../src/faults/traps.ts'
+import type { CallOptions, SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
-import type { CallOptions, SessionPersistence } from '../src/persistence/api.ts'
+import { creating, type StepPattern } from '../src/harness/faults/step.ts'
+import { after, before } from '../src/harness/faults/traps.ts'
 import { rejectionOf, rejects, reportsAbort, same, sameLog, succeeds } from './support/expect.ts'
 import { plantHistorical, staging } from './support/history.ts'
 import { ID } from './support/released-logs.ts'

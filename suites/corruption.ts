@@ -1,10 +1,10 @@
 // Damage that is not a torn tail. It must be reported, never papered over.
 
+import type { StoredLog } from '../src/contract/adapter.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import type { StoredLog } from '../src/persistence/adapter.ts'
-import { encodeLog, toLines } from '../src/storage/encode.ts'
-import { walkFrames } from '../src/storage/frames.ts'
+import { encodeLog, toLines } from '../src/logs/bytes/encode.ts'
+import { walkFrames } from '../src/logs/bytes/frames.ts'
 import { CORRUPT, refuses, rejectionOf, same, succeeds, UNSUPPORTED } from './support/expect.ts'
 import { migratedVersions, oldLog } from './support/history.ts'
 import { bytesOf, logPath, plantBytes, plantFile, plantText } from './support/planting.ts'

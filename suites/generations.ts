@@ -3,7 +3,7 @@
 import { rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
-import { generationsAmong } from '../src/storage/layout.ts'
+import { generationsAmong } from '../src/logs/bytes/layout.ts'
 import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, sameLog, succeeds } from './support/expect.ts'
 import { oldLog, olderVersions, plantEachFormat, plantHistorical } from './support/history.ts'
 import { bytesOf, logPath, plantBytes, plantFile, plantText } from './support/planting.ts'

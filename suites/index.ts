@@ -1,29 +1,40 @@
-// Every check, in the order in which reports list them.
+// Every check, in the order in which reports list them. The first segment of an id names its file or folder here.
 
 import type { Check } from '../src/harness/check.ts'
+import { aborts } from './aborts.ts'
 import { cancellation } from './cancellation.ts'
 import { corruption } from './corruption.ts'
-import { encodings } from './encodings.ts'
-import { faultChecks } from './faults/index.ts'
-import { frames } from './frames.ts'
+import { crashes } from './crashes.ts'
+import { frames } from './encodings/frames.ts'
+import { headers } from './encodings/headers.ts'
+import { text } from './encodings/text.ts'
+import { failedWrites } from './failed-writes.ts'
 import { futureGeneration } from './future-generation.ts'
 import { generations } from './generations.ts'
 import { handles } from './handles/index.ts'
-import { headers } from './headers.ts'
-import { hookChecks } from './hooks/index.ts'
-import { ioErrors } from './io-errors.ts'
+import { errorAtEveryStep } from './io-errors/every-step.ts'
+import { failedSyncs } from './io-errors/failed-syncs.ts'
+import { errorInOneSession } from './io-errors/one-session.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
+import { liveBatching } from './live/batching.ts'
+import { liveFailures } from './live/failures.ts'
 import { model } from './model/index.ts'
+import { plugin } from './plugin.ts'
+import { processLease } from './processes/lease.ts'
+import { writingProcesses } from './processes/writers.ts'
 import { projectionCache } from './projection-cache.ts'
-import { publication } from './publication.ts'
-import { races } from './races.ts'
+import { races } from './publication/races.ts'
+import { successor } from './publication/successor.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
+import { rivals } from './rivals.ts'
 import { snapshots } from './snapshots.ts'
 import { sourcePreservation } from './source-preservation.ts'
+import { storedHistory } from './stored-history.ts'
 import { controlled } from './support/control.ts'
 import { tornTail } from './torn-tail.ts'
 import { validation } from './validation.ts'
+import { writers } from './writers.ts'
 
 export const checks: Check[] = [
   // The interface.
@@ -32,17 +43,24 @@ export const checks: Check[] = [
   ...validation,
   ...cancellation,
   ...model,
-  ...hookChecks,
+
+  // What an adapter's hooks unlock.
+  ...storedHistory,
+  ...writers,
+  ...failedWrites,
+  ...liveBatching,
+  ...liveFailures,
+  ...plugin,
 
   // The files.
   ...layout,
   ...headers,
-  ...encodings,
+  ...text,
   ...frames,
   ...generations,
 
   // Other formats.
-  ...publication,
+  ...successor,
   ...races,
   ...sourcePreservation,
   ...futureGeneration,
@@ -53,6 +71,14 @@ export const checks: Check[] = [
   ...corruption,
   ...lease,
   ...readOnlyStorage,
-  ...ioErrors,
-  ...faultChecks,
+  ...errorInOneSession,
+
+  // Faults that are explored step by step: docs/faults.md says what each tries.
+  ...errorAtEveryStep,
+  ...failedSyncs,
+  ...aborts,
+  ...rivals,
+  ...crashes,
+  ...processLease,
+  ...writingProcesses,
 ].map(controlled)

@@ -2,15 +2,19 @@
 
 import { existsSync, mkdirSync, rmdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { NEWEST_VERSION } from '../src/formats/targets.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/report/skip.ts'
-import { ALREADY_EXISTS, NOT_FOUND, refuses, same, succeeds } from './support/expect.ts'
+import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, succeeds } from './support/expect.ts'
+import { refusesHeader } from './support/headers.ts'
+import { oldLog } from './support/history.ts'
 import { logPath, plantBytes, plantFile } from './support/planting.ts'
 import { ID, type Members } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
-import { listedIds, load, store } from './support/sessions.ts'
+import { ACCESSES, listedIds, load, loadFresh, store } from './support/sessions.ts'
 import { isAbsent, namesIn, snapshot, unchanged } from './support/snapshot.ts'
+import { emptyTurns } from './support/stories.ts'
 
 // Spelled out rather than computed, so that these checks do not depend on our own encoder.
 const SESSION_DIRECTORIES: Record<string, Record<string, string>> = {
@@ -204,6 +208,30 @@ export const layout: Check[] = [
 
       const hint = 'Call path.resolve on the root once, when the provider is mounted.'
       same('listed ids after process.chdir', await succeeds(listedIds(mounted.persistence), hint), [ID], hint)
+    },
+  }),
+
+  ...check('layout/misplaced-log-is-refused', {
+    title: 'a log whose header does not lead back to its path does not open',
+    rules: ['HDR-4'],
+    needs: ['files'],
+    variants: { id: { id: 'another' }, cwd: { cwd: '/elsewhere' } },
+    run: (context, fault) =>
+      refusesHeader(context, fault, "Compute the path from the header's id and cwd, and compare it with the file's."),
+  }),
+
+  ...check('layout/misnamed-generation-is-refused', {
+    title: "a log whose header has another version than the file's name does not open",
+    rules: ['HDR-4'],
+    needs: ['files', 'history'],
+    variants: { 'old-header': true, 'old-name': false },
+    async run(context, isHeaderOld) {
+      const older = Math.min(context.formatVersion - 1, NEWEST_VERSION)
+      const log = isHeaderOld ? oldLog(older, emptyTurns(1)) : (await samplesFor(context)).currentLog()
+      await plantFile(context, { ...log, version: isHeaderOld ? context.formatVersion : older })
+
+      const hint = "Compare the header's version with the one in the file's name, and refuse the log if they differ."
+      for (const access of ACCESSES) await rejects(loadFresh(context, ID, access), hint)
     },
   }),
 ]

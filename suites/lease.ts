@@ -2,7 +2,7 @@
 
 import { dirname, join } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
-import { LOCK_FILE } from '../src/storage/layout.ts'
+import { LOCK_FILE } from '../src/logs/bytes/layout.ts'
 import { ALREADY_OWNED, refuses, same, succeeds } from './support/expect.ts'
 import { plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'

@@ -1,7 +1,7 @@
 // Storage on which every change fails with EROFS, as on a mounted backup.
 
-import { readOnly, type Trap } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
+import { readOnly, type Trap } from '../src/harness/faults/traps.ts'
 import { rejects, same, sameLog, succeeds } from './support/expect.ts'
 import { ONLY_READ } from './support/hints.ts'
 import { plantHistorical } from './support/history.ts'

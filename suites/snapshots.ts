@@ -1,8 +1,8 @@
 // What `stat` and `list` report: headers and revisions.
 
+import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import { fail } from '../src/harness/failure.ts'
-import type { SessionPersistence } from '../src/persistence/api.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
 import { show } from './support/difference.ts'
 import { includes, same, succeeds } from './support/expect.ts'

@@ -1,10 +1,10 @@
 // An older generation is the user's way back to an older build, so nothing may touch it.
 
 import { truncateSync } from 'node:fs'
-import { creating } from '../src/faults/step.ts'
-import { failing } from '../src/faults/traps.ts'
 import { type Check, check } from '../src/harness/check.ts'
-import { encodeLog } from '../src/storage/encode.ts'
+import { creating } from '../src/harness/faults/step.ts'
+import { failing } from '../src/harness/faults/traps.ts'
+import { encodeLog } from '../src/logs/bytes/encode.ts'
 import { prefixOf, rejectionOf, same, sameLog, succeeds } from './support/expect.ts'
 import { ONLY_READ } from './support/hints.ts'
 import {

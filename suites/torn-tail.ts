@@ -1,13 +1,13 @@
 // Logs whose last write was cut short: read, append and reopen at each place where the cut can fall.
 
 import { createHash } from 'node:crypto'
-import type { SessionEvent } from '../src/format/model.ts'
+import type { SessionEvent } from '../src/formats/kernel/model.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { fail, type Failure } from '../src/harness/failure.ts'
-import { encodeLog } from '../src/storage/encode.ts'
-import { CHECKSUM_BYTES, walkFrame } from '../src/storage/frames.ts'
-import { LF } from '../src/storage/lines.ts'
+import { encodeLog } from '../src/logs/bytes/encode.ts'
+import { CHECKSUM_BYTES, walkFrame } from '../src/logs/bytes/frames.ts'
+import { LF } from '../src/logs/bytes/lines.ts'
 import { failureOf, prefixOf, rejectionOf, same, succeeds } from './support/expect.ts'
 import { bytesAt, rowsAt, stillBeginsWith } from './support/log-files.ts'
 import { logPath, plantBytes } from './support/planting.ts'

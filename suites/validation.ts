@@ -1,10 +1,10 @@
 // Logs that are intact, but that the provider may not be able to interpret.
 
+import type { StoredLog } from '../src/contract/adapter.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import type { StoredLog } from '../src/persistence/adapter.ts'
+import { toLines } from '../src/logs/bytes/encode.ts'
 import { skip } from '../src/report/skip.ts'
-import { toLines } from '../src/storage/encode.ts'
 import { CORRUPT, refuses, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from './support/expect.ts'
 import { migratedVersions, oldLog } from './support/history.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'

@@ -1,6 +1,6 @@
 // Judges a provider of DSH's legacy API by as much of today's contract as that API promised.
 
-import type { Adapter, Mounted, OutOfReach } from '../../src/persistence/adapter.ts'
+import type { Adapter, Mounted, OutOfReach } from '../../src/contract/adapter.ts'
 import type { LegacyPersistence } from './api.ts'
 import { LegacyBridge } from './bridge.ts'
 

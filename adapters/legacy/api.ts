@@ -1,11 +1,11 @@
 // DSH's persistence interface before handles, when sessions were addressed by id and the format was v0.
 
-import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import {
   SessionAlreadyExistsError,
   SessionPersistenceCorruptionError,
   SessionPersistenceNotFoundError,
-} from '../../src/persistence/errors.ts'
+} from '../../src/contract/errors.ts'
+import type { SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 
 /** `seedLength` is there, even as 0, exactly when the session is seeded. */
 export interface LegacyHeader extends Omit<SessionHeader, 'isSeeded'> {

@@ -1,7 +1,6 @@
 // The handle interface over a legacy provider. Wherever the bridge would have to give the answer itself, it ends the
 // check as not applicable instead: a pass must be the provider's.
 
-import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
 import type {
   Access,
   CallOptions,
@@ -9,7 +8,8 @@ import type {
   SessionHandle,
   SessionPersistence,
   SessionSnapshot,
-} from '../../src/persistence/api.ts'
+} from '../../src/contract/api.ts'
+import type { SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 import { skip } from '../../src/report/skip.ts'
 import { classified, fromLegacyHeader, type LegacyHeader, type LegacyPersistence } from './api.ts'
 

@@ -1,6 +1,6 @@
 // The adapter module through which any process can load a mutant or a conforming provider by its name.
 
-import type { Adapter } from '../../src/persistence/adapter.ts'
+import type { Adapter } from '../../src/contract/adapter.ts'
 import { conformingProviders } from './conforming/index.ts'
 import { mutants } from './index.ts'
 

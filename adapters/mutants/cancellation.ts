@@ -1,8 +1,8 @@
 // Mutants that ignore a signal, or obey it too well.
 
 import { rmSync } from 'node:fs'
-import type { SessionHandle } from '../../src/persistence/api.ts'
-import { SessionAlreadyOwnedError } from '../../src/persistence/errors.ts'
+import type { SessionHandle } from '../../src/contract/api.ts'
+import { SessionAlreadyOwnedError } from '../../src/contract/errors.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen } from './parts/calls.ts'
 import { generationsOf } from './parts/disk.ts'

@@ -1,7 +1,7 @@
 // Mutants that mistake one kind of bad log for another, or repair what they should not.
 
 import { readFileSync, renameSync, statSync, truncateSync } from 'node:fs'
-import { SessionFormatUnsupportedError, versionRefusal } from '../../src/persistence/errors.ts'
+import { SessionFormatUnsupportedError, versionRefusal } from '../../src/contract/errors.ts'
 import { CORRUPT, NOT_FOUND, UNSUPPORTED } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'

@@ -2,9 +2,9 @@
 
 import { readFileSync, writeFileSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
-import type { FileSystem } from '../../src/provider/platform/platform.ts'
-import { encodeText } from '../../src/storage/encode.ts'
-import { walkFrames } from '../../src/storage/frames.ts'
+import { encodeText } from '../../src/logs/bytes/encode.ts'
+import { walkFrames } from '../../src/logs/bytes/frames.ts'
+import type { FileSystem } from '../../src/reference/provider/platform/platform.ts'
 import { withMembers } from '../../suites/support/released-logs.ts'
 import { readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'

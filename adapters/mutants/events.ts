@@ -1,8 +1,8 @@
 // Mutants that read, append or store events wrongly.
 
 import { setImmediate } from 'node:timers/promises'
-import type { JsonObject, SessionEvent } from '../../src/format/model.ts'
-import type { ReadResult, SessionHandle } from '../../src/persistence/api.ts'
+import type { ReadResult, SessionHandle } from '../../src/contract/api.ts'
+import type { JsonObject, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { CLOSED, READ_ONLY } from '../../suites/support/expect.ts'
 import { extend, load, readAll } from '../../suites/support/sessions.ts'
 import { foreignEvent } from '../../suites/support/stories.ts'

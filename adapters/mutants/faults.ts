@@ -2,8 +2,8 @@
 
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import { errnoOf } from '../../src/storage/errors.ts'
-import { LOCK_FILE } from '../../src/storage/layout.ts'
+import { errnoOf } from '../../src/logs/bytes/errors.ts'
+import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 import { ALREADY_OWNED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { afterWriterCloses, aroundOpen, beforeOpen, named } from './parts/calls.ts'

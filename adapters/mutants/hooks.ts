@@ -2,9 +2,9 @@
 
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import type { Adapter } from '../../src/persistence/adapter.ts'
-import * as errorClasses from '../../src/persistence/errors.ts'
+import type { Adapter } from '../../src/contract/adapter.ts'
+import * as errorClasses from '../../src/contract/errors.ts'
+import type { SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 import { CORRUPT } from '../../suites/support/expect.ts'
 import { load, readAll } from '../../suites/support/sessions.ts'
 import { liveMutants } from './live.ts'

@@ -1,9 +1,9 @@
 // A small live path over the reference provider's handles, and the ways to get one wrong.
 
 import pLimit from 'p-limit'
-import type { SessionEvent } from '../../src/format/model.ts'
-import type { LiveSession, Mounted } from '../../src/persistence/adapter.ts'
-import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
+import type { LiveSession, Mounted } from '../../src/contract/adapter.ts'
+import type { SessionHandle, SessionPersistence } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import type { Mutant } from './mutant.ts'
 import { alteredReference, type Site } from './reference.ts'
 import { wrapService } from './wrap.ts'

@@ -1,7 +1,7 @@
 // Mutants that behave until a log, a batch or a store is large enough, or a session is of a less usual kind.
 
-import type { SessionEvent } from '../../src/format/model.ts'
-import { eventsOf } from '../../src/persistence/api.ts'
+import { eventsOf } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { UNSUPPORTED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { appending, aroundOpen, keyedBy, named, storingValues, throwing } from './parts/calls.ts'

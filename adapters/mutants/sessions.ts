@@ -2,9 +2,9 @@
 
 import { randomUUID } from 'node:crypto'
 import { setImmediate } from 'node:timers/promises'
-import type { SessionHeader } from '../../src/format/model.ts'
-import type { SessionHandle } from '../../src/persistence/api.ts'
-import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../src/persistence/errors.ts'
+import type { SessionHandle } from '../../src/contract/api.ts'
+import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../src/contract/errors.ts'
+import type { SessionHeader } from '../../src/formats/kernel/model.ts'
 import { ALREADY_EXISTS, ALREADY_OWNED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen, dropsErrorMembers, keyedBy, reportingHeaders, snapshotting, unless } from './parts/calls.ts'

@@ -1,6 +1,6 @@
 // Changes a provider's behaviour from outside, by replacing members of its service and its handles.
 
-import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
+import type { SessionHandle, SessionPersistence } from '../../src/contract/api.ts'
 
 /** Each function gets the real object and returns the members to replace. Its closure lives as long as that object. */
 export interface Wrapping<Site> {

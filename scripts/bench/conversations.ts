@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus'
 import type { Step, Story, ToolCall, Turn } from '../../src/generators/story.ts'
 import { writeStory } from '../../src/generators/write-story.ts'
-import { toLines } from '../../src/storage/encode.ts'
+import { toLines } from '../../src/logs/bytes/encode.ts'
 
 const ENGLISH = 'the a of to and is in that file test value error return function should because first then'.split(' ')
 const CHINESE = '我们 需要 检查 文件 这个 函数 返回 错误 因为 然后 测试 可以 已经 修改 , 。'.split(' ')

@@ -2,12 +2,12 @@
 
 import { mkdir, stat, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import { fixtureText } from '../../src/gate/fixtures/write.ts'
+import type { Compression } from '../../src/contract/adapter.ts'
 import type { Story } from '../../src/generators/story.ts'
 import { writeStory } from '../../src/generators/write-story.ts'
-import type { Compression } from '../../src/persistence/adapter.ts'
-import { encodeLog } from '../../src/storage/encode.ts'
-import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
+import { fixtureText } from '../../src/jobs/gate/fixtures/write.ts'
+import { encodeLog } from '../../src/logs/bytes/encode.ts'
+import { generationFileName, sessionDirectory } from '../../src/logs/bytes/layout.ts'
 import { Conversations } from './conversations.ts'
 
 export const MB = 1_000_000

@@ -1,13 +1,13 @@
 // The text of docs/findings.md, from the tables of codes.
 
-import { RELEASE_CODES } from '../../src/evolution/release/codes.ts'
-import type { CodeEntry } from '../../src/format/codes.ts'
-import { GATE_CODES } from '../../src/gate/codes.ts'
-import { PROVIDER_CODES } from '../../src/opening/codes.ts'
-import { REFUSAL_CODES } from '../../src/releases/refusal-codes.ts'
+import type { CodeEntry } from '../../src/formats/kernel/codes.ts'
+import { REFUSAL_CODES } from '../../src/formats/refusal-codes.ts'
+import { STORE_CODES } from '../../src/jobs/audit/codes.ts'
+import { GATE_CODES } from '../../src/jobs/gate/codes.ts'
+import { RELEASE_CODES } from '../../src/jobs/release/codes.ts'
+import { STORAGE_CODES } from '../../src/logs/bytes/codes.ts'
+import { PROVIDER_CODES } from '../../src/logs/open/codes.ts'
 import type { Finding } from '../../src/report/model.ts'
-import { STORAGE_CODES } from '../../src/storage/codes.ts'
-import { STORE_CODES } from '../../src/store/codes.ts'
 import { CHECK_MEANINGS, EDGE_MEANINGS, INIT_MEANINGS, SKIP_MEANINGS } from './meanings.ts'
 
 type Entry = Pick<CodeEntry, 'meaning'> & Partial<Pick<Finding, 'severity'>>

@@ -1,17 +1,17 @@
 // A job as a list of tests, in the terms that every test runner has.
 
 import { resolve } from 'node:path'
-import { loadConfig } from '../config/load.ts'
-import type { Config } from '../config/schema.ts'
-import { gate } from '../gate/gate.ts'
-import type { GateOptions } from '../gate/options.ts'
-import { fixtureIds } from '../gate/plan.ts'
+import type { JobOptions } from '../base/job.ts'
 import { listChecks } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
 import type { AdapterName } from '../harness/source.ts'
+import { gate } from '../jobs/gate/gate.ts'
+import type { GateOptions } from '../jobs/gate/options.ts'
+import { fixtureIds } from '../jobs/gate/plan.ts'
+import { loadConfig } from '../project/config/load.ts'
+import type { Config } from '../project/config/schema.ts'
 import { applyBaseline } from '../report/baseline/apply.ts'
 import { type BaselineEntry, readBaseline } from '../report/baseline/file.ts'
-import type { JobOptions } from '../report/job.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
 import { describeResult } from '../report/reporters/result-text.ts'
 

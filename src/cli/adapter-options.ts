@@ -1,9 +1,9 @@
 // How `run` and `list` are told which adapter to use.
 
 import { type Command, Option } from 'commander'
+import { CannotRunError } from '../base/job.ts'
+import type { PublicationPolicy } from '../contract/api.ts'
 import type { AdapterName } from '../harness/source.ts'
-import type { PublicationPolicy } from '../persistence/api.ts'
-import { CannotRunError } from '../report/job.ts'
 import { integer } from './command.ts'
 
 export interface AdapterOptions {

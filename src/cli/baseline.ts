@@ -1,9 +1,9 @@
 // Which baseline an invocation uses, and what it does with it.
 
 import { resolve } from 'node:path'
-import { fs } from '../common/builtins.ts'
-import type { Config } from '../config/schema.ts'
-import { CannotRunError } from '../report/job.ts'
+import { fs } from '../base/builtins.ts'
+import { CannotRunError } from '../base/job.ts'
+import type { Config } from '../project/config/schema.ts'
 import { PROJECT_COMMANDS, type Report } from '../report/model.ts'
 import type { CommonOptions } from './options.ts'
 

@@ -1,8 +1,8 @@
 // What a file under commands/ provides. All of them load for `--help`, so each imports its job inside `run`.
 
 import { type Command, InvalidArgumentError } from 'commander'
-import type { Config } from '../config/schema.ts'
-import type { JobOptions } from '../report/job.ts'
+import type { JobOptions } from '../base/job.ts'
+import type { Config } from '../project/config/schema.ts'
 import type { Report } from '../report/model.ts'
 
 export interface Invocation<Args, Options> {

@@ -1,8 +1,8 @@
 // One invocation: config in, job, baseline, reporters out.
 
 import type { Command } from 'commander'
-import { loadConfig } from '../config/load.ts'
-import { CannotRunError } from '../report/job.ts'
+import { CannotRunError } from '../base/job.ts'
+import { loadConfig } from '../project/config/load.ts'
 import type { Report } from '../report/model.ts'
 import { isNarrowed, outcomeOf } from '../report/outcome.ts'
 import { prepareBaseline } from './baseline.ts'

@@ -1,7 +1,7 @@
 // The process around a command. Users' modules run in it, so it guards standard output and the exit status from them.
 
 import { constants } from 'node:os'
-import { fs } from '../common/builtins.ts'
+import { fs } from '../base/builtins.ts'
 import { printableLines } from '../report/reporters/text.ts'
 
 interface Lifetime {

@@ -1,7 +1,7 @@
 // The options of the commands that read logs: whose catalog judges them, and how large they may be.
 
 import { type Command, InvalidArgumentError } from 'commander'
-import type { Limits } from '../storage/limits.ts'
+import type { Limits } from '../logs/bytes/limits.ts'
 import { integer } from './command.ts'
 
 export interface LogFlags extends Partial<Limits> {

@@ -1,7 +1,7 @@
 // The options that commands share.
 
 import { type Command, InvalidArgumentError } from 'commander'
-import type { JobOptions } from '../report/job.ts'
+import type { JobOptions } from '../base/job.ts'
 import { type CommandDefinition, integer, repeated } from './command.ts'
 
 export interface CommonOptions extends Pick<JobOptions, 'only' | 'shard' | 'jobs' | 'seed'> {

@@ -1,8 +1,8 @@
 // Which reporter writes where, from `--json`, `--reporter` and `--out`.
 
 import { extname, isAbsolute, join, relative, sep } from 'node:path'
-import { fs } from '../common/builtins.ts'
-import { CannotRunError } from '../report/job.ts'
+import { fs } from '../base/builtins.ts'
+import { CannotRunError } from '../base/job.ts'
 import type { Report } from '../report/model.ts'
 import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
 import { saveText } from '../report/save.ts'

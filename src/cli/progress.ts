@@ -1,7 +1,7 @@
 // One line of progress that redraws itself on a terminal, and nothing anywhere else.
 
 import type { WriteStream } from 'node:tty'
-import type { JobOptions } from '../report/job.ts'
+import type { JobOptions } from '../base/job.ts'
 import { count, printable } from '../report/reporters/text.ts'
 
 interface Progress {

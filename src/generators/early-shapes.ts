@@ -1,6 +1,6 @@
 // Rewrites v0 rows as the earliest releases stored them: no message ids, flat results, other names.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 
 type Rewrite = (data: JsonObject) => JsonObject
 

@@ -1,7 +1,7 @@
 // Valid sessions of every released format, as fast-check arbitraries.
 
 import type { Arbitrary } from 'fast-check'
-import type { StoredLog } from '../persistence/adapter.ts'
+import type { StoredLog } from '../contract/adapter.ts'
 import { familyStories, stories } from './stories.ts'
 import { writeStory } from './write-story.ts'
 

@@ -1,6 +1,6 @@
 // Messages, their sources and their blocks, as each format spells them.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import type { StoryLog } from './story-log.ts'
 
 export const route = { provider: 'example', model: 'example-chat' }

@@ -1,6 +1,6 @@
 // Payloads of the events that stand alone: no rule ties them to a turn or to another event.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import { route, textBlock } from './messages.ts'
 
 const team = { version: 1, teamId: 'team-1' }

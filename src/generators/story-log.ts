@@ -1,6 +1,6 @@
 // Keeps the rows, clock and surface of a log while a story is written in one format.
 
-import type { JsonObject, SessionEvent } from '../format/model.ts'
+import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
 
 type SurfaceMembers = Pick<SessionEvent, 'sourceEventSeqs' | 'surfaceOp'>
 

@@ -1,6 +1,6 @@
 // A model's reply as a stream: chunk events and packed rows up to v1, records inside the message from v2.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import { route } from './messages.ts'
 import type { StoryLog } from './story-log.ts'
 import type { Step } from './story.ts'

@@ -1,6 +1,6 @@
 // What follows a tool call that the model asked for.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import { textBlock, toolMessage } from './messages.ts'
 import type { StoryLog } from './story-log.ts'
 import type { ToolCall } from './story.ts'

@@ -1,6 +1,6 @@
 // A turn: its prompt, and for each step the request, any retries, the reply and the tools.
 
-import type { JsonObject } from '../format/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import { attachmentBlock, contextSource, producerSource, route, textBlock, userMessage } from './messages.ts'
 import type { StoryLog } from './story-log.ts'
 import type { Step, Turn } from './story.ts'

@@ -1,8 +1,8 @@
 // Turns a story into the log that a DSH writing a given format would have stored.
 
-import type { SessionEvent, SessionHeader } from '../format/model.ts'
-import type { StoredLog } from '../persistence/adapter.ts'
-import { encodeRows } from '../releases/encode.ts'
+import type { StoredLog } from '../contract/adapter.ts'
+import { encodeRows } from '../formats/encode.ts'
+import type { SessionEvent, SessionHeader } from '../formats/kernel/model.ts'
 import { inEarlyShape } from './early-shapes.ts'
 import { writeScene } from './scenes.ts'
 import { StoryLog } from './story-log.ts'

@@ -1,11 +1,11 @@
 // What a running check is given. The runner owns everything in it and cleans it up, however the check ends.
 
-import type { StepAddress } from '../faults/address.ts'
-import type { Trap } from '../faults/traps.ts'
-import type { Watched } from '../faults/watch.ts'
-import type { CatalogModule } from '../format/catalog-api.ts'
-import type { Adapter, Compression, Mounted } from '../persistence/adapter.ts'
-import type { PublicationPolicy, SessionPersistence } from '../persistence/api.ts'
+import type { Adapter, Compression, Mounted } from '../contract/adapter.ts'
+import type { PublicationPolicy, SessionPersistence } from '../contract/api.ts'
+import type { CatalogModule } from '../formats/kernel/catalog-api.ts'
+import type { StepAddress } from './faults/address.ts'
+import type { Trap } from './faults/traps.ts'
+import type { Watched } from './faults/watch.ts'
 
 /** A mounted provider. Calls pass straight through, but a synchronous throw arrives as a rejection. */
 export interface Provider extends SessionPersistence {

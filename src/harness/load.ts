@@ -1,11 +1,11 @@
 // Loads an adapter from its source and says, in one message, all that is wrong with its shape.
 
 import { relative } from 'node:path'
-import { importModule } from '../loading/modules.ts'
-import { adapterSchema, mountedSchema } from '../persistence/adapter-schema.ts'
-import type { Adapter, Mounted } from '../persistence/adapter.ts'
+import { CannotRunError } from '../base/job.ts'
+import { adapterSchema, mountedSchema } from '../contract/adapter-schema.ts'
+import type { Adapter, Mounted } from '../contract/adapter.ts'
+import { importModule } from '../project/modules.ts'
 import { validated } from '../report/input.ts'
-import { CannotRunError } from '../report/job.ts'
 import type { AdapterSource } from './source.ts'
 
 /** Our own adapters are imported late too, so that the caller can wrap `node:fs` first. */

@@ -1,7 +1,7 @@
 // Which checks a given adapter gets: one per encoding, each either runnable or skipped with its reason.
 
-import type { Adapter, Compression } from '../persistence/adapter.ts'
-import type { PublicationPolicy } from '../persistence/api.ts'
+import type { Adapter, Compression } from '../contract/adapter.ts'
+import type { PublicationPolicy } from '../contract/api.ts'
 import type { Result, SkipReason } from '../report/model.ts'
 import { skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'

@@ -1,9 +1,9 @@
 // The jobs behind `run` and `list`.
 
-import { DEFAULT_SEED, type JobOptions } from '../report/job.ts'
+import { DEFAULT_SEED, type JobOptions } from '../base/job.ts'
+import { requireZstd } from '../logs/bytes/zstd.ts'
 import { createReport, type Report } from '../report/model.ts'
 import { select } from '../report/selection.ts'
-import { requireZstd } from '../storage/zstd.ts'
 import { Runner, type RunnerOptions } from './runner.ts'
 
 export interface RunOptions extends JobOptions, RunnerOptions {}

@@ -2,9 +2,9 @@
 
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { resolveModule } from '../loading/modules.ts'
-import type { PublicationPolicy } from '../persistence/api.ts'
-import { CannotRunError } from '../report/job.ts'
+import { CannotRunError } from '../base/job.ts'
+import type { PublicationPolicy } from '../contract/api.ts'
+import { resolveModule } from '../project/modules.ts'
 
 export type AdapterSource =
   /** The default export is the adapter, or a function that makes it from `argument`. */

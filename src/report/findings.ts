@@ -1,7 +1,7 @@
 // How findings are made: from a job's table of codes, or from the refusal of a log.
 
-import type { CodeEntry } from '../format/codes.ts'
-import type { Refusal } from '../format/refusal.ts'
+import type { CodeEntry } from '../formats/kernel/codes.ts'
+import type { Refusal } from '../formats/kernel/refusal.ts'
 import type { Finding } from './model.ts'
 
 export type FindingEntry = CodeEntry & Pick<Finding, 'severity' | 'intact'>

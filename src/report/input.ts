@@ -2,10 +2,10 @@
 
 import { isUtf8 } from 'node:buffer'
 import type { core, ZodType } from 'zod'
-import { fs } from '../common/builtins.ts'
-import type { KeyPath } from '../format/refusal.ts'
-import { formatKeyPath } from '../format/wording.ts'
-import { CannotRunError } from './job.ts'
+import { fs } from '../base/builtins.ts'
+import { CannotRunError } from '../base/job.ts'
+import type { KeyPath } from '../formats/kernel/refusal.ts'
+import { formatKeyPath } from '../formats/kernel/wording.ts'
 
 /** Just under the longest string that Node can make. */
 const MAX_MIB = 500

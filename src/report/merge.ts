@@ -1,9 +1,9 @@
 // Joins the reports of shards into the report that an unsharded run would have given.
 
 import { isDeepStrictEqual } from 'node:util'
-import { groupBy } from '../common/collections.ts'
+import { groupBy } from '../base/collections.ts'
+import { CannotRunError } from '../base/job.ts'
 import { isOrphan } from './baseline/apply.ts'
-import { CannotRunError } from './job.ts'
 import { partsOf, type Report, type Result, type Selection, withResults } from './model.ts'
 import { describeSelection } from './selection.ts'
 

@@ -5,8 +5,8 @@ import { join } from 'node:path'
 import { glob, isDynamicPattern } from 'tinyglobby'
 import { z } from 'zod'
 import published from '../../reports/report.schema.json' with { type: 'json' }
+import { CannotRunError } from '../base/job.ts'
 import { readJson, validated } from './input.ts'
-import { CannotRunError } from './job.ts'
 import type { NamedReport } from './merge.ts'
 import type { Report } from './model.ts'
 

@@ -1,9 +1,9 @@
 // Writes the files that options ask for.
 
 import { dirname } from 'node:path'
-import { fs } from '../common/builtins.ts'
-import { replaceFile } from '../common/replace-file.ts'
-import { CannotRunError } from './job.ts'
+import { fs } from '../base/builtins.ts'
+import { CannotRunError } from '../base/job.ts'
+import { replaceFile } from '../base/replace-file.ts'
 
 /** `kind` names the file's role in messages. A full disk leaves what was there before, and no part of `text`. */
 export async function saveText(file: string, kind: string, text: string): Promise<void> {

@@ -1,7 +1,7 @@
 // Which items a job runs: `only` narrows them, then `shard` takes its share.
 
 import { createRequire } from 'node:module'
-import { CannotRunError, type JobOptions } from './job.ts'
+import { CannotRunError, type JobOptions } from '../base/job.ts'
 import type { Selection } from './model.ts'
 
 // Most runs have neither a glob nor a shard, and should not wait for what those need.

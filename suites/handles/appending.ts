@@ -1,6 +1,6 @@
 // Which batches `append` takes, and what a refused one leaves behind.
 
-import type { SessionEvent } from '../../src/format/model.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/expect.ts'

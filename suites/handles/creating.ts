@@ -1,6 +1,6 @@
 // Creating a session, and its life until the first write.
 
-import type { SessionHeader } from '../../src/format/model.ts'
+import type { SessionHeader } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import {
   ALREADY_EXISTS,

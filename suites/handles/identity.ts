@@ -1,9 +1,9 @@
 // Which session an id names, and how errors name it.
 
 import { existsSync } from 'node:fs'
+import type { SessionHandle, SessionPersistence } from '../../src/contract/api.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
 import { AWKWARD_IDS } from '../support/awkward.ts'
 import {

@@ -1,9 +1,9 @@
 // What `read` returns.
 
-import type { SessionEvent } from '../../src/format/model.ts'
+import { eventsOf, type ReadResult, type SessionHandle } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import { fail } from '../../src/harness/failure.ts'
-import { eventsOf, type ReadResult, type SessionHandle } from '../../src/persistence/api.ts'
 import { show } from '../support/difference.ts'
 import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'

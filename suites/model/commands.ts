@@ -1,7 +1,7 @@
 // Random commands for the model-based check. Numbers pick among whatever exists when the command runs.
 
 import type { Arbitrary } from 'fast-check'
-import type { Access } from '../../src/persistence/api.ts'
+import type { Access } from '../../src/contract/api.ts'
 import { AWKWARD_DATA, AWKWARD_IDS, AWKWARD_TEXT } from '../support/awkward.ts'
 
 type FastCheck = typeof import('fast-check')

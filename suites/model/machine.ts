@@ -1,8 +1,8 @@
 // Runs commands against a provider and a small model of it. A command whose outcome no rule fixes is left out.
 
-import type { SessionEvent } from '../../src/format/model.ts'
+import { type Access, eventsOf, type SessionHandle } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
-import { type Access, eventsOf, type SessionHandle } from '../../src/persistence/api.ts'
 import { show } from '../support/difference.ts'
 import {
   ALREADY_EXISTS,

@@ -1,8 +1,8 @@
 // A provider that refuses everything, or does nothing, keeps many rules by accident. It must not pass for that.
 
+import type { Adapter } from '../../src/contract/adapter.ts'
 import type { Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { Adapter } from '../../src/persistence/adapter.ts'
 import { skip } from '../../src/report/skip.ts'
 import { plant } from './planting.ts'
 import { ID } from './released-logs.ts'

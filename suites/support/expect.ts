@@ -1,6 +1,6 @@
 // Assertions. Each takes a hint that tells the provider's author what to change.
 
-import type { Artifact, SessionEvent } from '../../src/format/model.ts'
+import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { CheckFailure, fail, type Failure } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
 

@@ -1,13 +1,13 @@
 // Logs in the formats before the provider's own.
 
 import { basename, dirname } from 'node:path'
-import type { StepPattern } from '../../src/faults/step.ts'
-import type { ChildFact, SessionEvent } from '../../src/format/model.ts'
+import type { Adapter, StoredLog } from '../../src/contract/adapter.ts'
+import type { ChildFact, SessionEvent } from '../../src/formats/kernel/model.ts'
+import { NEWEST_VERSION } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { Adapter, StoredLog } from '../../src/persistence/adapter.ts'
-import { NEWEST_VERSION } from '../../src/releases/targets.ts'
+import type { StepPattern } from '../../src/harness/faults/step.ts'
+import { generationsAmong, LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 import { skip } from '../../src/report/skip.ts'
-import { generationsAmong, LOCK_FILE } from '../../src/storage/layout.ts'
 import { rejectionOf, UNSUPPORTED } from './expect.ts'
 import { logPath, plant, plantFile } from './planting.ts'
 import { CWD, ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'

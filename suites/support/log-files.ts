@@ -2,12 +2,12 @@
 
 import { readFileSync } from 'node:fs'
 import { basename } from 'node:path'
-import type { JsonObject } from '../../src/format/model.ts'
+import type { JsonObject } from '../../src/formats/kernel/model.ts'
 import { fail } from '../../src/harness/failure.ts'
-import { DamagedLogError } from '../../src/storage/errors.ts'
-import { compressionOf } from '../../src/storage/layout.ts'
-import { readLines } from '../../src/storage/reader.ts'
-import { parseRow } from '../../src/storage/rows.ts'
+import { DamagedLogError } from '../../src/logs/bytes/errors.ts'
+import { compressionOf } from '../../src/logs/bytes/layout.ts'
+import { readLines } from '../../src/logs/bytes/reader.ts'
+import { parseRow } from '../../src/logs/bytes/rows.ts'
 import { isPresent } from './snapshot.ts'
 
 export function bytesAt(path: string): Buffer {

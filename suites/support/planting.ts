@@ -2,10 +2,10 @@
 
 import { mkdirSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import type { StoredLog } from '../../src/contract/adapter.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { StoredLog } from '../../src/persistence/adapter.ts'
-import { encodeLog, encodeText, plantLog } from '../../src/storage/encode.ts'
-import { generationFileName, sessionDirectory } from '../../src/storage/layout.ts'
+import { encodeLog, encodeText, plantLog } from '../../src/logs/bytes/encode.ts'
+import { generationFileName, sessionDirectory } from '../../src/logs/bytes/layout.ts'
 import { CWD, ID } from './released-logs.ts'
 import { FIRST_WITH_GENERATIONS } from './samples.ts'
 

@@ -1,10 +1,10 @@
 // A story as a released format stores it, and what a catalog makes of that.
 
-import { catalogFor } from '../../src/format/any-catalog.ts'
-import type { CatalogModule } from '../../src/format/catalog-api.ts'
-import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import { restoreWith } from '../../src/format/whole-log.ts'
-import type { StoredLog } from '../../src/persistence/adapter.ts'
+import type { StoredLog } from '../../src/contract/adapter.ts'
+import { catalogFor } from '../../src/formats/kernel/any-catalog.ts'
+import type { CatalogModule } from '../../src/formats/kernel/catalog-api.ts'
+import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
+import { restoreWith } from '../../src/formats/kernel/whole-log.ts'
 import { numbered, type Story } from './stories.ts'
 
 /** The session that a check works on, unless it names another. */

@@ -1,12 +1,12 @@
 // Headers, events and logs in the format that the provider writes, be it a released one or a fork's.
 
-import { catalogFor } from '../../src/format/any-catalog.ts'
-import type { CatalogModule } from '../../src/format/catalog-api.ts'
-import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
-import { encodeWith } from '../../src/format/whole-log.ts'
+import type { StoredLog } from '../../src/contract/adapter.ts'
+import { catalogFor } from '../../src/formats/kernel/any-catalog.ts'
+import type { CatalogModule } from '../../src/formats/kernel/catalog-api.ts'
+import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
+import { encodeWith } from '../../src/formats/kernel/whole-log.ts'
+import { NEWEST_VERSION } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { StoredLog } from '../../src/persistence/adapter.ts'
-import { NEWEST_VERSION } from '../../src/releases/targets.ts'
 import { skip } from '../../src/report/skip.ts'
 import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
 import { type Draft, emptyTurns, numbered, step, type Story, turn, userMessage } from './stories.ts'

@@ -1,8 +1,8 @@
 // Short routes through a provider's public interface.
 
-import type { Artifact, SessionEvent, SessionHeader } from '../../src/format/model.ts'
+import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/contract/api.ts'
+import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
-import { type Access, eventsOf, type SessionHandle, type SessionPersistence } from '../../src/persistence/api.ts'
 import { skip } from '../../src/report/skip.ts'
 import { refuses, rejectionOf, same, succeeds } from './expect.ts'
 import { ID } from './released-logs.ts'

@@ -2,10 +2,10 @@
 
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { slashPath } from '../../src/common/paths.ts'
-import { repeatablePath } from '../../src/faults/repeatable.ts'
+import { slashPath } from '../../src/base/paths.ts'
 import { fail } from '../../src/harness/failure.ts'
-import { LOCK_FILE } from '../../src/storage/layout.ts'
+import { repeatablePath } from '../../src/harness/faults/repeatable.ts'
+import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 
 interface Entry {
   kind: 'file' | 'directory' | 'symbolic link'

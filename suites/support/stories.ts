@@ -1,6 +1,6 @@
 // Event sequences that are valid in each released format, written as that format's own writer would.
 
-import type { JsonObject, SessionEvent } from '../../src/format/model.ts'
+import type { JsonObject, SessionEvent } from '../../src/formats/kernel/model.ts'
 
 /** An event that has no place in a log yet. */
 export type Draft = Omit<SessionEvent, 'seq' | 'time'>

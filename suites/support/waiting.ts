@@ -1,8 +1,8 @@
 // Waiting for what a provider does in its own time. Nothing announces it, so it can only be asked for again.
 
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { SessionHandle, SessionPersistence } from '../../src/contract/api.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import type { SessionHandle, SessionPersistence } from '../../src/persistence/api.ts'
 import { ALREADY_OWNED, type Rejection } from './expect.ts'
 import { ID } from './released-logs.ts'
 

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
 import { cli, cliReport, repository } from '../support/cli.ts'
 import { scratch } from '../support/scratch.ts'
-import { log } from '../unit/gate/logs.ts'
+import { log } from '../unit/jobs/gate/logs.ts'
 
 const json = JSON.stringify
 const published = (name: string) =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { referenceCatalog } from '../../src/releases/reference.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
 import { oldLog } from '../../suites/support/history.ts'
 import { migrate } from '../../suites/support/released-logs.ts'
 import { conversation, fork } from '../../suites/support/stories.ts'

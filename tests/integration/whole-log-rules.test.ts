@@ -2,9 +2,9 @@
 
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { createRestorer } from '../../src/format/restorer.ts'
+import { createRestorer } from '../../src/formats/kernel/restorer.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
 import { sessions } from '../../src/generators/index.ts'
-import { referenceCatalog } from '../../src/releases/reference.ts'
 import { damage } from '../support/damage.ts'
 import { restore } from '../support/rows.ts'
 

@@ -1,4 +1,4 @@
-import type { Catalog, RestoreOptions } from '../../src/format/catalog-api.ts'
+import type { Catalog, RestoreOptions } from '../../src/formats/kernel/catalog-api.ts'
 import type { Log } from './edits.ts'
 import { restore, STRICT } from './rows.ts'
 

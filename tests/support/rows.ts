@@ -1,9 +1,9 @@
 // Small stored logs for the tests of codecs and edges, and ways to restore them without the whole-log rules.
 
-import { createCatalog } from '../../src/format/catalog.ts'
-import { refusalOf } from '../../src/format/errors.ts'
-import { createRestorer } from '../../src/format/restorer.ts'
-import { referenceCatalog } from '../../src/releases/reference.ts'
+import { createCatalog } from '../../src/formats/kernel/catalog.ts'
+import { refusalOf } from '../../src/formats/kernel/errors.ts'
+import { createRestorer } from '../../src/formats/kernel/restorer.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
 
 export const STRICT = { recovery: 'strict', validation: 'current' } as const
 export const RECOVERABLE = { ...STRICT, recovery: 'recoverable' } as const

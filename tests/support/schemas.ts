@@ -1,7 +1,7 @@
 // Persisted types written as nested values, and the inventories that DSH would store for them.
 
-import { canonical, digestOf, reachable } from '../../src/evolution/release/schema/canonical.ts'
-import { relinked } from '../../src/evolution/release/schema/graph.ts'
+import { canonical, digestOf, reachable } from '../../src/jobs/release/schema/canonical.ts'
+import { relinked } from '../../src/jobs/release/schema/graph.ts'
 
 /** A node whose references are the nodes themselves. */
 export type Type = any

@@ -3,12 +3,12 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
+import type { Compression, StoredLog } from '../../src/contract/adapter.ts'
+import { eventsOf } from '../../src/contract/api.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
 import { type Story, type Turn, writeStory } from '../../src/generators/index.ts'
-import type { Compression, StoredLog } from '../../src/persistence/adapter.ts'
-import { eventsOf } from '../../src/persistence/api.ts'
-import { JsonlProvider, type ProviderOptions } from '../../src/provider/provider.ts'
-import { referenceCatalog } from '../../src/releases/reference.ts'
-import { plantLog } from '../../src/storage/encode.ts'
+import { plantLog } from '../../src/logs/bytes/encode.ts'
+import { JsonlProvider, type ProviderOptions } from '../../src/reference/provider/provider.ts'
 import { scratch } from './scratch.ts'
 
 export const HEADER = { version: 4, id: 's', createdAt: 1, cwd: '/srv', isSeeded: false }

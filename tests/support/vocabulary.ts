@@ -1,5 +1,5 @@
-import { referenceCatalog } from '../../src/releases/reference.ts'
-import { nearestTarget } from '../../src/releases/targets.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
+import { nearestTarget } from '../../src/formats/targets.ts'
 
 /** The event types of a format. v0 has those of v1. */
 export function vocabularyOf(version: number) {

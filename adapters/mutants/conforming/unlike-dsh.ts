@@ -1,10 +1,10 @@
 // The opposite of DSH's choice, wherever the rules leave one.
 
 import { createHash } from 'node:crypto'
-import { catalogFor } from '../../../src/format/any-catalog.ts'
-import { SessionFormatUnsupportedError, versionRefusal } from '../../../src/persistence/errors.ts'
-import { referenceCatalog } from '../../../src/releases/reference.ts'
-import type { Target } from '../../../src/releases/targets.ts'
+import { SessionFormatUnsupportedError, versionRefusal } from '../../../src/contract/errors.ts'
+import { catalogFor } from '../../../src/formats/kernel/any-catalog.ts'
+import { referenceCatalog } from '../../../src/formats/reference.ts'
+import type { Target } from '../../../src/formats/targets.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
 import {
   aroundOpen,

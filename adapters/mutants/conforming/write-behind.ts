@@ -1,9 +1,9 @@
 // Appends that are visible at once but reach the storage only at a flush or close, as the interface allows.
 
 import pLimit from 'p-limit'
-import { snapshotJson } from '../../../src/format/json.ts'
-import type { SessionEvent } from '../../../src/format/model.ts'
-import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/persistence/api.ts'
+import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/contract/api.ts'
+import { snapshotJson } from '../../../src/formats/kernel/json.ts'
+import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { snapshotting } from '../parts/calls.ts'
 import type { Change } from '../reference.ts'
 

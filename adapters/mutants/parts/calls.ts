@@ -1,6 +1,5 @@
 // Parts that change what goes into a provider's calls and what comes out.
 
-import type { Artifact, SessionEvent, SessionHeader } from '../../../src/format/model.ts'
 import {
   type Access,
   type CallOptions,
@@ -8,7 +7,8 @@ import {
   type SessionHandle,
   type SessionPersistence,
   type SessionSnapshot,
-} from '../../../src/persistence/api.ts'
+} from '../../../src/contract/api.ts'
+import type { Artifact, SessionEvent, SessionHeader } from '../../../src/formats/kernel/model.ts'
 import type { Change, Site } from '../reference.ts'
 import { overlay } from '../wrap.ts'
 

@@ -1,11 +1,11 @@
 // Runs the checks that cite a mutant's rule against that mutant.
 
 import { withDir } from 'tmp-promise'
+import type { Adapter } from '../../../src/contract/adapter.ts'
 import type { Check } from '../../../src/harness/check.ts'
 import { Execution } from '../../../src/harness/execution/execution.ts'
 import { judge } from '../../../src/harness/execution/result.ts'
 import { planChecks } from '../../../src/harness/plan.ts'
-import type { Adapter } from '../../../src/persistence/adapter.ts'
 import type { Finding } from '../../../src/report/model.ts'
 import { checks } from '../../../suites/index.ts'
 import adapterNamed from '../adapter.entry.ts'

@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os'
 import { pathToFileURL } from 'node:url'
 import pLimit from 'p-limit'
 import { Tinypool } from 'tinypool'
-import { builtEntry } from '../../../src/common/own-package.ts'
+import { builtEntry } from '../../../src/base/own-package.ts'
 import type { Mutant } from '../mutant.ts'
 import type { Catch, Task } from './catches.ts'
 

@@ -1,6 +1,6 @@
 // A process that runs checks against mutants, one mutant at a time.
 
-import { interpose } from '../../../src/faults/interpose.ts'
+import { interpose } from '../../../src/harness/faults/interpose.ts'
 
 // A provider may copy functions from `node:fs` as it loads, so nothing else is imported before this.
 interpose()

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
-import type { Catalog } from '../../../src/format/catalog-api.ts'
+import type { Catalog } from '../../../src/formats/kernel/catalog-api.ts'
 
 interface Row {
   type: string

@@ -2,7 +2,7 @@
 
 import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
-import type { SessionEvent } from '../../../src/format/model.ts'
+import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { doWork } from './provider-work.ts'
 
 interface Context {

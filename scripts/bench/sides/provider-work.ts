@@ -2,7 +2,7 @@
 
 import { mkdtempSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import type { SessionEvent } from '../../../src/format/model.ts'
+import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 
 export interface Store {
   list(): Promise<string[]>

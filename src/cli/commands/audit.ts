@@ -9,7 +9,7 @@ export default defineCommand<[root?: string], LogFlags>({
       addCatalogOptions(command.argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')),
     ),
   async run({ args: [root], options, job, config }) {
-    const { audit } = await import('../../store/audit/audit.ts')
+    const { audit } = await import('../../jobs/audit/audit.ts')
     return audit({ ...job, ...logOptions(options), root, config })
   },
 })

@@ -1,4 +1,4 @@
-import type { GateOptions } from '../../gate/options.ts'
+import type { GateOptions } from '../../jobs/gate/options.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
@@ -17,7 +17,7 @@ export default defineCommand<[paths: string[]], Options>({
     addLimitOptions(command)
   },
   async run({ args: [paths], options, job, config }) {
-    const { gate } = await import('../../gate/gate.ts')
+    const { gate } = await import('../../jobs/gate/gate.ts')
     const { through, against, snapshots, updateSnapshots } = options
     return gate({ ...job, ...logOptions(options), config, paths, through, against, snapshots, updateSnapshots })
   },

@@ -1,5 +1,5 @@
 import { Argument } from 'commander'
-import { kinds, type StarterKind } from '../../starters/kinds.ts'
+import { kinds, type StarterKind } from '../../jobs/init/kinds.ts'
 import { defineCommand } from '../command.ts'
 
 const table = Object.entries(kinds).map(([kind, { summary }]) => `  ${kind.padEnd(10)}${summary}`)
@@ -14,7 +14,7 @@ export default defineCommand<[StarterKind], { dir?: string }>({
       .option('--dir <folder>', 'where its files go (default for a provider: conformance)')
       .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
   async run({ args: [kind], options: { dir }, job: { cwd } }) {
-    const { init } = await import('../../starters/init.ts')
+    const { init } = await import('../../jobs/init/init.ts')
     return init({ kind, cwd, dir })
   },
 })

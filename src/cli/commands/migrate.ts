@@ -13,7 +13,7 @@ export default defineCommand<[root?: string], LogFlags & { through?: string; tar
         .option('--dry-run', 'say what would happen, and write nothing'),
     ),
   async run({ args: [root], options, job }) {
-    const { migrate } = await import('../../store/migrate/migrate.ts')
+    const { migrate } = await import('../../jobs/migrate/migrate.ts')
     const { through, target, dryRun } = options
     return migrate({ ...job, root, through, target, dryRun, limits: logOptions(options).limits })
   },

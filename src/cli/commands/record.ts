@@ -15,7 +15,7 @@ export default defineCommand<[session: string, scenario: string], LogFlags & { r
     addLimitOptions(command)
   },
   async run({ args: [session, scenario], options, job, config }) {
-    const { record } = await import('../../gate/recording/record.ts')
+    const { record } = await import('../../jobs/record/record.ts')
     return record({
       ...job,
       ...logOptions(options),

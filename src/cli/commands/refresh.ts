@@ -11,7 +11,7 @@ export default defineCommand<[scenarios: string[]], LogFlags>({
     addLimitOptions(command)
   },
   async run({ args: [scenarios], options, job, config }) {
-    const { refresh } = await import('../../gate/recording/refresh.ts')
+    const { refresh } = await import('../../jobs/record/refresh.ts')
     return refresh({ ...job, ...logOptions(options), config, scenarios })
   },
 })

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { ReleaseOptions } from '../../evolution/release/release.ts'
+import type { ReleaseOptions } from '../../jobs/release/release.ts'
 import { defineCommand } from '../command.ts'
 
 export default defineCommand<[checkout?: string], Pick<ReleaseOptions, 'sourceRef' | 'scope' | 'before' | 'after'>>({
@@ -13,7 +13,7 @@ export default defineCommand<[checkout?: string], Pick<ReleaseOptions, 'sourceRe
       .option('--before <inventory>', "classify each change from this schema inventory to the checkout's")
       .option('--after <inventory>', 'compare --before with this inventory, and check nothing else'),
   async run({ args: [named], options, job, config }) {
-    const { release } = await import('../../evolution/release/release.ts')
+    const { release } = await import('../../jobs/release/release.ts')
     const { checkout: configured, ...settings } = config.release ?? {}
     const { sourceRef = settings.sourceRef, scope = settings.scope, before, after } = options
     const checkout = named ?? (configured && resolve(config.dir, configured))

@@ -5,7 +5,7 @@ export default defineCommand({
   summary: 'Run everything that the config names, as one release gate',
   declare() {},
   async run({ job, config }) {
-    const { verify } = await import('../../verify/verify.ts')
+    const { verify } = await import('../../jobs/verify/verify.ts')
     return verify({ ...job, config })
   },
 })

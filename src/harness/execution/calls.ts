@@ -1,7 +1,7 @@
 // Follows the calls that a check makes to a provider, so that a failure, a hang or a crash can name its call.
 
 import { inspect } from 'node:util'
-import type { SessionHandle, SessionPersistence } from '../../persistence/api.ts'
+import type { SessionHandle, SessionPersistence } from '../../contract/api.ts'
 import { plural } from '../../report/reporters/text.ts'
 
 const RECALLED_CALLS = 4

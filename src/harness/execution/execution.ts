@@ -2,17 +2,17 @@
 
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { omitSyncsBelow } from '../../faults/interpose.ts'
-import type { Step } from '../../faults/step.ts'
-import { Watch } from '../../faults/watch.ts'
-import { asCatalogModule } from '../../format/any-catalog.ts'
-import type { CatalogModule } from '../../format/catalog-api.ts'
-import type { Adapter, Compression } from '../../persistence/adapter.ts'
-import type { SessionHandle } from '../../persistence/api.ts'
-import { nearestTarget, NEWEST_VERSION } from '../../releases/targets.ts'
+import type { Adapter, Compression } from '../../contract/adapter.ts'
+import type { SessionHandle } from '../../contract/api.ts'
+import { asCatalogModule } from '../../formats/kernel/any-catalog.ts'
+import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../formats/targets.ts'
 import type { Details, Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import type { CheckContext, Provider } from '../context.ts'
+import { omitSyncsBelow } from '../faults/interpose.ts'
+import type { Step } from '../faults/step.ts'
+import { Watch } from '../faults/watch.ts'
 import { mountAdapter } from '../load.ts'
 import { policyOf } from '../plan.ts'
 import { type AdapterSource, originOf } from '../source.ts'
@@ -185,7 +185,7 @@ export class Execution {
 async function catalogOf({ catalog, formatVersion }: Adapter): Promise<CatalogModule> {
   if (catalog) return asCatalogModule(catalog)
   if (formatVersion <= NEWEST_VERSION)
-    return (await import('../../releases/reference.ts')).referenceCatalog(nearestTarget(formatVersion))
+    return (await import('../../formats/reference.ts')).referenceCatalog(nearestTarget(formatVersion))
   return skip('needs-hook', `Format v${formatVersion} is not one of ours, and the adapter has no \`catalog\`.`, [
     'catalog',
   ])

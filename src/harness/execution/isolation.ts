@@ -1,7 +1,7 @@
 // Tries the adapter itself before any check, since no verdict means anything on storage that checks share.
 
 import { randomUUID } from 'node:crypto'
-import { CannotRunError } from '../../report/job.ts'
+import { CannotRunError } from '../../base/job.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import type { Execution } from './execution.ts'
 

@@ -1,10 +1,10 @@
 // The provider processes of one check. One that comes through unharmed serves the check's next storage as well.
 
-import { builtEntry } from '../../common/own-package.ts'
-import type { SessionHandle } from '../../persistence/api.ts'
-import { mountRemote } from '../../remote/client.ts'
-import { Connection } from '../../remote/connection.ts'
+import { builtEntry } from '../../base/own-package.ts'
+import type { SessionHandle } from '../../contract/api.ts'
 import type { CheckContext, ProviderProcess } from '../context.ts'
+import { mountRemote } from '../remote/client.ts'
+import { Connection } from '../remote/connection.ts'
 import type { AdapterSource } from '../source.ts'
 import { type CallTracker, type Track, trackedService } from './calls.ts'
 

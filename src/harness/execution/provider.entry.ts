@@ -1,11 +1,11 @@
 // A second process with the adapter in it, driven over the same protocol as `--exec`.
 
-import { type StepAddress, stepAt } from '../../faults/address.ts'
-import { interpose, setInterceptor } from '../../faults/interpose.ts'
-import type { Trap } from '../../faults/traps.ts'
-import { Watch } from '../../faults/watch.ts'
-import { serve } from '../../remote/server.ts'
+import { type StepAddress, stepAt } from '../faults/address.ts'
+import { interpose, setInterceptor } from '../faults/interpose.ts'
+import type { Trap } from '../faults/traps.ts'
+import { Watch } from '../faults/watch.ts'
 import { loadAdapter } from '../load.ts'
+import { serve } from '../remote/server.ts'
 import type { AdapterSource } from '../source.ts'
 
 const source = JSON.parse(process.argv[2]!) as AdapterSource

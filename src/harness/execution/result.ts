@@ -1,13 +1,13 @@
 // Turns the way a check ended into its result.
 
 import { inspect } from 'node:util'
-import { repeatableText } from '../../faults/repeatable.ts'
-import { reportedSteps } from '../../faults/step.ts'
+import { AddonError } from '../../base/addons.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
 import { CheckSkipped } from '../../report/skip.ts'
-import { AddonError } from '../../storage/addons.ts'
 import { CheckFailure } from '../failure.ts'
+import { repeatableText } from '../faults/repeatable.ts'
+import { reportedSteps } from '../faults/step.ts'
 import { type PlannedCheck, skippedCheck } from '../plan.ts'
 import type { Execution } from './execution.ts'
 

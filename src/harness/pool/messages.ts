@@ -1,6 +1,6 @@
 // What the runner and its workers say to each other. A worker handles one request at a time.
 
-import type { Compression } from '../../persistence/adapter.ts'
+import type { Compression } from '../../contract/adapter.ts'
 import type { Finding, Result, Subject } from '../../report/model.ts'
 import type { RunSettings } from '../execution/execution.ts'
 import type { AdapterSource } from '../source.ts'

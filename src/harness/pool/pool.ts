@@ -1,6 +1,6 @@
 // Worker processes with the adapter loaded: started on demand, reused while sound, and never left running.
 
-import { CannotRunError } from '../../report/job.ts'
+import { CannotRunError } from '../../base/job.ts'
 import type { Finding } from '../../report/model.ts'
 import type { AdapterSource } from '../source.ts'
 import { type Reply, Worker } from './worker.ts'

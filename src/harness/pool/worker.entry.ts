@@ -2,9 +2,9 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { rmSync } from 'node:fs'
-import { interpose } from '../../faults/interpose.ts'
 import type { Finding } from '../../report/model.ts'
 import { describeError } from '../execution/result.ts'
+import { interpose } from '../faults/interpose.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
 import { WorkerMethods } from './methods.ts'
 

@@ -1,9 +1,9 @@
 // The runner's end of one worker process, which it watches for hangs, crashes and uncaught errors.
 
 import { type ChildProcess, fork } from 'node:child_process'
-import { builtEntry } from '../../common/own-package.ts'
-import { killTree } from '../../remote/kill-tree.ts'
+import { builtEntry } from '../../base/own-package.ts'
 import type { Finding } from '../../report/model.ts'
+import { killTree } from '../remote/kill-tree.ts'
 import type { Methods, FromWorker, ToWorker } from './messages.ts'
 
 const KEPT_OUTPUT_LENGTH = 2000

@@ -1,6 +1,6 @@
 // Gathers the findings of a report by cause, so that one fault met a hundred times is told once.
 
-import { type Group, groupBy } from '../../common/collections.ts'
+import { type Group, groupBy } from '../../base/collections.ts'
 import { type Finding, partFinder, type Report, type Result } from '../model.ts'
 import { formatLocation, printable } from './text.ts'
 

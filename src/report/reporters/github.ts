@@ -1,7 +1,7 @@
 // Workflow commands that make GitHub Actions show each error and warning at its file and line.
 
 import { resolve } from 'node:path'
-import { slashPath } from '../../common/paths.ts'
+import { slashPath } from '../../base/paths.ts'
 import type { Report } from '../model.ts'
 import { problemsOf, type Occurrence } from './causes.ts'
 import { describeCounts, headline, outcomeWord } from './overview.ts'

@@ -1,6 +1,6 @@
 // JUnit XML, as CI servers read it: a test suite for each folder or suite, and a test case for each result.
 
-import { groupBy } from '../../common/collections.ts'
+import { groupBy } from '../../base/collections.ts'
 import { partFinder, type Report, type Result, summarize } from '../model.ts'
 import { isError } from '../results.ts'
 import { headline } from './overview.ts'

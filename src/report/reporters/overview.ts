@@ -1,7 +1,7 @@
 // What a report says as a whole, as sentences and tables that the terminal, Markdown and HTML each lay out.
 
 import { basename } from 'node:path'
-import { groupBy, tally } from '../../common/collections.ts'
+import { groupBy, tally } from '../../base/collections.ts'
 import { type Details, type Report, type Result, resultsOf, type Status, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
 import { count, plural } from './text.ts'

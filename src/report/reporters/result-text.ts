@@ -1,6 +1,6 @@
 // What there is to say about a finding, as labelled fields that each reporter lays out in its own way.
 
-import { formatKeyPath } from '../../format/wording.ts'
+import { formatKeyPath } from '../../formats/kernel/wording.ts'
 import type { Finding, Result } from '../model.ts'
 import { formatLocation, printableLines } from './text.ts'
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
+import { referenceCatalog } from '../../../src/formats/reference.ts'
+import { streamReplayFault } from '../../../src/formats/session-rules/stream-replay.ts'
+import { childFactOf } from '../../../src/formats/v4/child-facts.ts'
 import { sessionFamilies, sessions, writeStory } from '../../../src/generators/index.ts'
-import { referenceCatalog } from '../../../src/releases/reference.ts'
-import { streamReplayFault } from '../../../src/releases/session-rules/stream-replay.ts'
-import { childFactOf } from '../../../src/releases/v4/child-facts.ts'
 import { outcomeOf } from '../../support/outcome.ts'
 import { vocabularyOf } from '../../support/vocabulary.ts'
 

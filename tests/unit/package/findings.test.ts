@@ -7,7 +7,7 @@ import { findingsPage } from '../../../scripts/findings/page.ts'
 import { repository } from '../../support/cli.ts'
 
 const read = (path: string) => readFileSync(join(repository, path), 'utf8').replaceAll('\r\n', '\n')
-const sources = globSync(['{src,suites}/**/*.ts', '!src/generators', '!src/starters/edge/template'], {
+const sources = globSync(['{src,suites}/**/*.ts', '!src/generators', '!src/jobs/init/edge/template'], {
   cwd: repository,
 })
 const source = sources.map(read).join('\n')

@@ -31,7 +31,7 @@ async function loadedBy(...args: string[]) {
   await promisify(execFile)(process.execPath, ['--import', watch, ...args], { cwd })
   const files = readFileSync(join(cwd, 'loaded.txt'), 'utf8').replaceAll('\\', '/').split('\n')
   const libraries = files.flatMap((file) => /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? [])
-  // These are slow to import: see `src/common/builtins.ts`.
+  // These are slow to import: see `src/base/builtins.ts`.
   const builtins = files.filter((file) => /^node:(crypto|fs|util)$/.test(file))
   return {
     builtins,

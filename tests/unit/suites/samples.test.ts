@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { referenceCatalog } from '../../../src/releases/reference.ts'
+import { referenceCatalog } from '../../../src/formats/reference.ts'
 import { oldLog } from '../../../suites/support/history.ts'
 import { samplesFor } from '../../../suites/support/samples.ts'
 import { conversation, emptyTurns, foreignEvent, fork, question, summary } from '../../../suites/support/stories.ts'

@@ -1,6 +1,6 @@
 // The panels above the results: suites by encoding, a corpus or store by generation, and the causes.
 
-import { groupBy, tally } from '../../../common/collections.ts'
+import { groupBy, tally } from '../../../base/collections.ts'
 import { partsOf, type Report, type Result, resultsOf, summarize } from '../../model.ts'
 import { problemsOf } from '../causes.ts'
 import { byGeneration, describeCounts, hooksTable, STATUSES, type Table, tables } from '../overview.ts'

@@ -1,0 +1,150 @@
+// Our reference catalog, as each DSH release that wrote a given format would have assembled it.
+
+import { HeaderCodec, type HeaderFormat } from './header.ts'
+import type { Catalog, CatalogModule } from './kernel/catalog-api.ts'
+import { createCatalog } from './kernel/catalog.ts'
+import type { ChildFact } from './kernel/model.ts'
+import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
+import { createRestorer } from './kernel/restorer.ts'
+import { sessionValidator } from './session-rules/validator.ts'
+import { NEWEST_VERSION, type Target, TARGETS } from './targets.ts'
+import { createPackedCodec } from './v0/codec.ts'
+import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
+import { V0_EVENT_TYPES } from './v0/vocabulary.ts'
+import { createV0ToV1 } from './v1/edge.ts'
+import { v1LogValidator } from './v1/validator.ts'
+import { createFramedCodec } from './v2/codec.ts'
+import { createV1ToV2 } from './v2/edge.ts'
+import { v2LogValidator } from './v2/validator.ts'
+import { V2_EVENT_TYPES } from './v2/vocabulary.ts'
+import { v3Codec } from './v3/codec.ts'
+import { createV2ToV3 } from './v3/edge.ts'
+import { V3_EVENT_TYPES } from './v3/events.ts'
+import { v3LogValidator } from './v3/validator.ts'
+import { createV4Codec } from './v4/codec.ts'
+import { LATEST_V4, RELEASED_V4, type V4Dialect } from './v4/dialect.ts'
+import { createV3ToV4 } from './v4/edge.ts'
+import { v4LogValidator } from './v4/validator.ts'
+
+export interface ReferenceCatalog extends CatalogModule {
+  sessionFormatCatalog: Required<Catalog>
+  createSessionFormatCatalogWithChildren: (children: readonly ChildFact[]) => Required<Catalog>
+  /** The DSH releases whose verdicts it gives. */
+  description: string
+}
+
+const DESCRIPTIONS: Record<Target, string> = {
+  1: 'as the first edge of DSH 0.1.3-alpha.2 leaves it',
+  2: 'as in DSH 0.1.3-alpha.2',
+  3: 'as in DSH 0.1.5-rc.2',
+  4: 'as in DSH 0.1.7-rc.2 to 0.2.0-rc.2',
+  latest: 'with what DSH releases after 0.2.0-rc.2 are known to accept',
+}
+
+/** One format, with the edge that leads to it. */
+interface Release extends HeaderFormat {
+  codec: Codec & Encoder
+  edge: Migration
+  eventTypes: ReadonlySet<string>
+  /** The format's own whole-log rules, and then those of DSH's `Session`, where it has any that we know. */
+  layers: ValidationLayer[]
+}
+
+function frozenReleases(descriptors: Descriptors): Release[] {
+  return [
+    {
+      version: 1,
+      codec: createPackedCodec(1),
+      edge: createV0ToV1(descriptors),
+      eventTypes: V0_EVENT_TYPES,
+      layers: [{ stage: 'v1', createValidator: v1LogValidator(V0_EVENT_TYPES) }],
+    },
+    {
+      version: 2,
+      codec: createFramedCodec({ version: 2 }),
+      edge: createV1ToV2(descriptors),
+      eventTypes: V2_EVENT_TYPES,
+      layers: [{ stage: 'v2', createValidator: v2LogValidator(V2_EVENT_TYPES) }],
+    },
+    {
+      version: 3,
+      codec: v3Codec,
+      edge: createV2ToV3(descriptors),
+      eventTypes: V3_EVENT_TYPES,
+      layers: [
+        { stage: 'v3', createValidator: v3LogValidator(V3_EVENT_TYPES) },
+        { stage: 'session', createValidator: sessionValidator(3, V3_EVENT_TYPES) },
+      ],
+    },
+  ]
+}
+
+function v4Release(dialect: V4Dialect): Release {
+  const { origins, eventTypes } = dialect
+  return {
+    version: 4,
+    origins,
+    codec: createV4Codec(dialect),
+    edge: createV3ToV4(undefined, dialect),
+    eventTypes,
+    layers: [
+      { stage: 'v4', createValidator: v4LogValidator(dialect) },
+      { stage: 'session', createValidator: sessionValidator(4, eventTypes) },
+    ],
+  }
+}
+
+function catalogOf(releases: readonly Release[]): Required<Catalog> {
+  const current = releases.at(-1) as Release
+  const headers = new HeaderCodec(current)
+  return createCatalog({
+    currentVersion: current.version,
+    codecs: [createPackedCodec(0), ...releases.map(({ codec }) => codec)],
+    migrations: releases.map(({ edge }) => edge),
+    currentEncoder: current.codec,
+    eventTypes: current.eventTypes,
+    restoreCurrent: createRestorer(current.layers),
+    restoreTransformedCurrent: createRestorer(current.layers.slice(0, 1)),
+    restoreCurrentHeader(header) {
+      headers.assert(header)
+      return header
+    },
+  })
+}
+
+function assemble(target: Target): ReferenceCatalog {
+  const frozen = frozenReleases(target === 'latest' ? LATEST_DESCRIPTORS : RELEASED_DESCRIPTORS)
+  if (target === 'latest' || target === 4) return assembleV4(frozen, target)
+  const catalog = catalogOf(frozen.slice(0, target))
+  return {
+    description: DESCRIPTIONS[target],
+    sessionFormatCatalog: catalog,
+    createSessionFormatCatalogWithChildren: () => catalog,
+  }
+}
+
+function assembleV4(frozen: readonly Release[], target: 4 | 'latest'): ReferenceCatalog {
+  const dialect = target === 'latest' ? LATEST_V4 : RELEASED_V4
+  const v4 = v4Release(dialect)
+  const withChildren = (children: readonly ChildFact[]): Required<Catalog> =>
+    catalogOf([...frozen, { ...v4, edge: createV3ToV4(children, dialect) }])
+  let childless: Required<Catalog> | undefined
+  return {
+    description: DESCRIPTIONS[target],
+    sessionFormatCatalog: catalogOf([...frozen, v4]),
+    createSessionFormatCatalogWithChildren: (children) =>
+      children.length > 0 ? withChildren(children) : (childless ??= withChildren([])),
+    // The installed Session reads v4 only, so children are held to the rules of v3 alone.
+    historicalSessionFormatCatalog: catalogOf(frozen.map((each) => ({ ...each, layers: each.layers.slice(0, 1) }))),
+  }
+}
+
+const assembled = new Map<Target, ReferenceCatalog>()
+
+/** Has the exports of DSH's catalog package. From v4 on, only a catalog that was given child facts migrates a body. */
+export function referenceCatalog(target: Target = NEWEST_VERSION): ReferenceCatalog {
+  if (!TARGETS.includes(target)) throw new RangeError(`The target must be 1, 2, 3, 4 or "latest", not ${target}`)
+  const catalog = assembled.get(target) ?? assemble(target)
+  assembled.set(target, catalog)
+  return catalog
+}

@@ -1,0 +1,73 @@
+// Where v4 looks for messages and content blocks. Nothing is searched recursively.
+
+import { isObject, itemsOf } from '../kernel/json.ts'
+import type { JsonObject } from '../kernel/model.ts'
+import type { Fault, KeyPath } from '../kernel/refusal.ts'
+import { invalidMember } from '../payload-rules/faults.ts'
+import { member } from '../unchecked.ts'
+import { MESSAGE_LISTS } from '../v3/rewrite.ts'
+
+/** A value in a row. It may have any shape. */
+export interface Slot {
+  value: unknown
+  keyPath: KeyPath
+}
+
+const SINGLE_MESSAGE = new Set(['system/message', 'developer/message', 'assistant/message', 'tool/result'])
+const NONE: readonly Slot[] = []
+
+/** A queued team message is not among these. */
+export function messageSlots(type: string, data: JsonObject): readonly Slot[] {
+  if (type === 'user/message') return [{ value: data, keyPath: ['data'] }]
+  if (SINGLE_MESSAGE.has(type)) return [{ value: data.message, keyPath: ['data', 'message'] }]
+  const key = MESSAGE_LISTS.get(type)
+  return key ? itemsOf(data[key]).map((value, index) => ({ value, keyPath: ['data', key, index] })) : NONE
+}
+
+/** The fault of a payload whose messages are not where its type has them. */
+export function missingMessageFault(type: string, data: JsonObject): Fault | undefined {
+  const key = MESSAGE_LISTS.get(type)
+  if (key && !Array.isArray(data[key])) return invalidMember(['data', key], 'an array', data[key])
+  const slot = messageSlots(type, data).find(({ value }) => !isObject(value))
+  return slot && invalidMember(slot.keyPath, 'an object', slot.value)
+}
+
+/** The payload with each message rewritten. It is the same object if none changed. */
+export function mapMessages(
+  type: string,
+  data: JsonObject,
+  rewrite: (message: JsonObject, keyPath: KeyPath) => JsonObject,
+): JsonObject {
+  const slots = messageSlots(type, data)
+  const messages = slots.map(({ value, keyPath }) => (isObject(value) ? rewrite(value, keyPath) : value))
+  if (slots.every(({ value }, index) => value === messages[index])) return data
+  if (type === 'user/message') return messages[0] as JsonObject
+  const key = MESSAGE_LISTS.get(type)
+  return key ? { ...data, [key]: messages } : { ...data, message: messages[0] }
+}
+
+export function hasStream(type: string): boolean {
+  return type === 'assistant/message' || type === 'assistant/attempt'
+}
+
+/** Where a chunk that opens or closes a block keeps the block's tag. */
+export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): KeyPath | undefined {
+  const stream = itemsOf(data.stream)
+  for (let index = 0; index < stream.length; index++) {
+    if (member(stream[index], 'type') !== 'chunk') continue
+    const chunk = member(stream[index], 'chunk')
+    const type = member(chunk, 'type')
+    if (type === 'block-start' && tags.has(member(chunk, 'blockType')))
+      return ['data', 'stream', index, 'chunk', 'blockType']
+    if (type === 'block-end' && tags.has(member(member(chunk, 'block'), 'type'))) {
+      return ['data', 'stream', index, 'chunk', 'block', 'type']
+    }
+  }
+  return undefined
+}
+
+/** The first block with one of these tags in the list that `holder` has under `key`. */
+export function findTag({ value, keyPath }: Slot, key: string, tags: ReadonlySet<unknown>): KeyPath | undefined {
+  const index = itemsOf(member(value, key)).findIndex((block) => tags.has(member(block, 'type')))
+  return index < 0 ? undefined : [...keyPath, key, index, 'type']
+}

@@ -1,0 +1,105 @@
+// The whole-log rules of v4: vocabulary and retired syntax, then messages and markers, then relationships.
+
+import { DELIVERY, deliveryFault, deliveryPayload } from '../delivery.ts'
+import { unknownTypeFault } from '../edge.ts'
+import { isObject, membersOf } from '../kernel/json.ts'
+import type { JsonObject, SessionEvent, SessionHeader } from '../kernel/model.ts'
+import type { Fault } from '../kernel/refusal.ts'
+import type { CreateLogValidator } from '../kernel/validator.ts'
+import { LogRules } from '../log-rules/log-rules.ts'
+import { V4_RELATIONSHIPS } from '../log-rules/relationships/dialect.ts'
+import { Relationships } from '../log-rules/relationships/relationships.ts'
+import { firstFault, invalidMember } from '../payload-rules/faults.ts'
+import { name } from '../payload-rules/scalars.ts'
+import { open } from '../payload-rules/shapes.ts'
+import { isSeedMarker } from '../seed-marker.ts'
+import { member } from '../unchecked.ts'
+import { ChildEntries, entryFault } from './child-entries.ts'
+import { LIFTED_HINT, type V4Dialect } from './dialect.ts'
+import { developerFault, pluginSourceFault, syntaxFault } from './rows.ts'
+import { messageSlots, missingMessageFault } from './slots.ts'
+
+/** Their payloads must be objects. That of any other type may be anything, unless a rule of its own says otherwise. */
+const RELATED_TYPES: ReadonlySet<string> = new Set([
+  ...V4_RELATIONSHIPS.surfaceTypes,
+  ...V4_RELATIONSHIPS.dispatchTypes,
+  ...['turn', 'step', 'compaction'].flatMap((scope) => [`${scope}/start`, `${scope}/end`]),
+  'assistant/attempt',
+  'command/done',
+  'command/run',
+  'compaction/prune',
+  'compaction/summary',
+  'llm/retry',
+  'llm/retry-started',
+  'request/context',
+  'request/header',
+  'session/end-seed',
+  'session/title',
+  'session/title-llm-request',
+  'tool/call',
+])
+
+const delivery = deliveryPayload(4)
+const attributed = open({ source: open({ kind: name }) })
+
+export function v4LogValidator(dialect: V4Dialect): CreateLogValidator {
+  return (header) => new V4Rules(header, dialect)
+}
+
+class V4Rules extends LogRules {
+  private readonly dialect: V4Dialect
+  private readonly relationships = new Relationships(V4_RELATIONSHIPS, this.passes.relationships)
+  private entries: ChildEntries
+
+  constructor(header: SessionHeader, dialect: V4Dialect) {
+    super(header)
+    this.dialect = dialect
+    this.entries = new ChildEntries(dialect.entryForms)
+  }
+
+  protected judge(event: SessionEvent): void {
+    const { type, data } = event
+    const { eventTypes, later } = this.dialect
+    const { vocabulary, payloads, relationships } = this.passes
+    if (!eventTypes.has(type)) {
+      if (event.ignorable !== true) vocabulary.note(liftedIf(later?.eventTypes.has(type), unknownTypeFault(type, 4)))
+      return
+    }
+    vocabulary.note(syntaxFault(event))
+    payloads.note(developerFault(event) ?? pluginSourceFault(event))
+    if (isObject(data)) payloads.note(missingMessageFault(type, data) ?? sourceFault(type, data))
+    if (type === DELIVERY) this.judgeDelivery(event)
+    else if (type === 'subagent/catalog') this.judgeEntry(event)
+    else if (isSeedMarker(event)) this.entries = new ChildEntries(this.dialect.entryForms)
+    if (!RELATED_TYPES.has(type)) return
+    if (!isObject(data)) relationships.note(invalidMember(['data'], 'an object', data))
+    this.relationships.accept(event, membersOf(data))
+  }
+
+  private judgeDelivery(event: SessionEvent): void {
+    const { header, dialect, passes } = this
+    passes.payloads.note(firstFault(delivery, event.data, event.seq, ['data']))
+    const fault = member(event.data, 'sessionFormatVersion') === 4 && deliveryFault(event, header, 0)
+    if (!fault) return
+    passes.payloads.suspect(fault, (cut) => event.seq >= cut)
+    if (dialect.inheritanceNeedsParent && header.parentSession === undefined)
+      passes.payloads.note(liftedIf(true, fault))
+  }
+
+  private judgeEntry({ seq, data }: SessionEvent): void {
+    const { later } = this.dialect
+    const fault = this.entries.add(data)
+    if (!fault) return
+    const isLifted = fault.code === 'invalid-child-entry' && later && !entryFault(data, later.entryForms)
+    this.passes.payloads.suspect(liftedIf(isLifted, fault), (cut) => seq >= cut)
+  }
+}
+
+function sourceFault(type: string, data: JsonObject): Fault | undefined {
+  const slot = messageSlots(type, data).find(({ value }) => attributed(value, 0))
+  return slot && firstFault(attributed, slot.value, 0, slot.keyPath)
+}
+
+function liftedIf(isLifted: boolean | undefined, fault: Fault): Fault {
+  return isLifted ? { ...fault, hint: LIFTED_HINT } : fault
+}

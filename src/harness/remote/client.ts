@@ -1,0 +1,85 @@
+// Presents a provider in another process as a SessionPersistence. Every call is forwarded; none is answered here.
+
+import { z } from 'zod'
+import type { Mounted } from '../../contract/adapter.ts'
+import type { CallOptions, SessionHandle, SessionPersistence } from '../../contract/api.ts'
+import { isLosslessJson } from '../../formats/kernel/json.ts'
+import { skip } from '../../report/skip.ts'
+import { answers } from './answers.ts'
+import type { Connection } from './connection.ts'
+import type { Answer, Cancellable, Methods, Opened, Params, Token } from './protocol.ts'
+
+export interface RemoteInstance extends Mounted {
+  connection: Connection
+  instance: Token
+}
+
+/** Sends one request of the protocol, and holds the answer to the shape that its method promises. */
+export async function call<Method extends keyof Methods>(
+  connection: Connection,
+  method: Method,
+  params: Params<Method>,
+  { signal }: CallOptions = {},
+): Promise<Answer<Method>> {
+  if (!Object.values(params).every((value) => value === undefined || isLosslessJson(value))) {
+    skip('not-observable', 'the check passes a value that JSON cannot carry to another process')
+  }
+  const answer = await connection.request(method, { ...params, ...forward(connection, signal) }, signal)
+  const misfit = answers[method]?.safeParse(answer).error
+  if (misfit) await connection.abandon(`answered "${method}" with the wrong shape:\n${z.prettifyError(misfit)}\n`)
+  return answer as Answer<Method>
+}
+
+let lastSignalId = 0
+
+/** The listener stays after the answer, so that a provider which clings to a finished call's signal is found out. */
+function forward(connection: Connection, signal: AbortSignal | undefined): Cancellable {
+  if (!signal) return {}
+  const id = ++lastSignalId
+  signal.addEventListener('abort', () => connection.notify('abort', { id }), { once: true })
+  return { signal: { id, aborted: signal.aborted } }
+}
+
+/** Mounts a new instance in the remote process. */
+export async function mountRemote(connection: Connection, storage: unknown): Promise<RemoteInstance> {
+  const { instance } = await call(connection, 'mount', { storage })
+  const persistence: SessionPersistence = {
+    async create(header, options) {
+      const params = { instance, header, inheritedEventCount: options?.inheritedEventCount }
+      return remoteHandle(connection, await call(connection, 'create', params, options))
+    },
+    async open(id, access, options) {
+      return remoteHandle(connection, await call(connection, 'open', { instance, id, access }, options))
+    },
+    stat: async (id, options) => (await call(connection, 'stat', { instance, id }, options)) ?? undefined,
+    list: (options) => call(connection, 'list', { instance }, options),
+    flush: () => perform(connection, 'flush', { instance }),
+  }
+  const dispose = async () => {
+    if (connection.usable) await perform(connection, 'dispose', { instance })
+  }
+  return { persistence, dispose, connection, instance }
+}
+
+/** A call with no result: JSON says `null` where the interface says nothing. */
+export async function perform<Method extends keyof Methods>(...args: Parameters<typeof call<Method>>): Promise<void> {
+  await call(...args)
+}
+
+function remoteHandle(connection: Connection, opened: Opened): SessionHandle {
+  const { handle, id, header, access, inheritedEventCount } = opened
+  return {
+    id,
+    header,
+    access,
+    inheritedEventCount,
+    async read(offset, length, options) {
+      const events = await call(connection, 'handle/read', { handle, offset, length }, options)
+      return { eventState: 'detached', events }
+    },
+    append: (events, options) => perform(connection, 'handle/append', { handle, events }, options),
+    flush: (options) => perform(connection, 'handle/flush', { handle }, options),
+    close: () => perform(connection, 'handle/close', { handle }),
+    [Symbol.asyncDispose]: async () => skip('not-observable', 'the protocol has only one way to close a handle'),
+  }
+}

@@ -1,0 +1,77 @@
+// The audit: a read-only prediction of what DSH will do with every session of a store.
+
+import { groupBy } from '../../base/collections.ts'
+import { builtEntry } from '../../base/own-package.ts'
+import { gather } from '../../base/threads/gather.ts'
+import { mapInParallel } from '../../base/threads/map.ts'
+import { Threads } from '../../base/threads/threads.ts'
+import { parentOf } from '../../formats/v4/child-facts.ts'
+import { dependsOnChildren } from '../../logs/open/children.ts'
+import type { Policy } from '../../logs/open/policy.ts'
+import type { CatalogChoice } from '../../project/catalog-choice.ts'
+import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { createReport, type Report, type Result } from '../../report/model.ts'
+import { policiesFor } from './catalogs.ts'
+import { type HeadedSession, readSessionHeader } from './headers.ts'
+import { judgeSession, type SessionTask } from './session.ts'
+import { type JudgedProvider, StoreFaults } from './store-faults.ts'
+import { strayResult } from './strays.ts'
+import { type Store, type StoreOptions, selectEntries, surveyStore } from './survey.ts'
+
+export type AuditOptions = StoreOptions & CatalogOptions
+
+export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
+  choice: CatalogChoice
+}
+
+/** Takes no lock and writes nothing, so it is safe beside a running DSH. */
+export async function audit(options: AuditOptions = {}): Promise<Report> {
+  const catalog = await openCatalog(options)
+  const store = surveyStore(options)
+  const { selected, selection } = selectEntries(store, options)
+  return createReport('audit', catalog.subject, await auditEntries(store, selected, catalog, options), selection)
+}
+
+/** One result for each of `ids`, in their order. The rest of the store is consulted, but not judged. */
+export async function auditEntries(
+  store: Store,
+  ids: readonly string[],
+  catalog: LoadedCatalog,
+  options: StoreOptions & { provider?: JudgedProvider },
+): Promise<Result[]> {
+  const { limits, jobs, signal, onProgress, provider = 'dsh' } = options
+  const policies = policiesFor(catalog, limits)
+  const sessions = await gather(store.sessions, async (session) => {
+    signal?.throwIfAborted()
+    return readSessionHeader(policies.deciding, session)
+  })
+  const tasks = tasksFor(sessions, new Set(ids), policies.deciding)
+  const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
+  const verdicts = await mapInParallel(tasks, {
+    work: (task) => judgeSession(policies, task, signal),
+    workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs), setup },
+    signal,
+    onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
+  })
+  const faults = new StoreFaults(store, sessions, policies.deciding, provider)
+  const results = [
+    ...verdicts.map((verdict, index) => faults.resultFor(tasks[index]!, verdict)),
+    ...store.strays.map(strayResult),
+  ]
+  const byId = new Map(results.map((result) => [result.id, result]))
+  return ids.flatMap((id) => byId.get(id) ?? [])
+}
+
+/** The largest first, so that no thread is left alone with one at the end. */
+function tasksFor(sessions: readonly HeadedSession[], ids: ReadonlySet<string>, policy: Policy): SessionTask[] {
+  const listed = sessions.flatMap(({ file, header, isLink }) => (header && !isLink ? { file, header } : []))
+  // An id that is stored twice stops the listing, and so the migration; it is no fault of the parent's as well.
+  const distinct = new Map(listed.map((entry) => [entry.header.id, entry])).values()
+  const byParent = groupBy(distinct, ({ header }) => parentOf(header))
+  const childrenOf = ({ file, header }: HeadedSession) =>
+    (header && dependsOnChildren(policy, file) && byParent.get(header.id)) || []
+  return sessions
+    .filter(({ id }) => ids.has(id))
+    .map((session) => ({ ...session, children: childrenOf(session) }))
+    .sort((a, b) => b.size - a.size)
+}

@@ -1,0 +1,124 @@
+// The codes of the findings that `audit` and `migrate` make themselves. Those of a log's rows come from its catalog.
+
+import { type FindingEntry, tableFinding } from '../../report/findings.ts'
+import type { Finding } from '../../report/model.ts'
+
+const STOP_DSH = 'With DSH stopped,'
+
+export const STORE_CODES = {
+  'mixed-encodings': {
+    severity: 'error',
+    intact: true,
+    meaning: 'The store has both plain and Zstandard logs.',
+    hint: `${STOP_DSH} move the file out of the store and keep it. Do not rename it or compress it in one piece.`,
+  },
+  'flat-log': {
+    severity: 'error',
+    intact: true,
+    meaning: 'A log lies directly in a project directory.',
+    hint: `${STOP_DSH} move the file out of the store and keep it.`,
+  },
+  'duplicate-session-id': {
+    severity: 'error',
+    intact: true,
+    meaning: 'One id is stored in several project directories.',
+    hint: `${STOP_DSH} move all but one of the directories out of the store. Keep them: each may hold turns that the others lack.`,
+  },
+  'blocked-by-store': {
+    severity: 'error',
+    intact: true,
+    meaning: 'A fault elsewhere in the store keeps this session from opening.',
+    hint: 'Leave this session alone, and mend the entry that is named.',
+  },
+  'not-a-log-file': {
+    severity: 'error',
+    meaning: "A generation's name belongs to a directory, or to a link that leads nowhere.",
+    hint: `${STOP_DSH} put the log back in its place, or move the entry out of the store.`,
+  },
+  unreadable: {
+    severity: 'error',
+    meaning: 'A file or directory could not be read, so it was not judged.',
+    hint: 'Run the audit as the user that DSH runs as. If DSH cannot read it either, it lists no session at all.',
+  },
+  vanished: {
+    severity: 'error',
+    meaning: 'A file or directory was removed while the store was being read, so it was not judged.',
+    hint: 'Run the audit again.',
+  },
+  'audit-error': {
+    severity: 'error',
+    meaning: 'The audit itself failed on a log, so it was not judged.',
+    hint: 'This says nothing about the log. If you raised a limit, lower it again; otherwise please report it.',
+  },
+  'dangling-link': {
+    severity: 'warning',
+    meaning: 'A link in the store leads nowhere. DSH passes over it.',
+    hint: 'If it led to sessions, bring them back as real directories.',
+  },
+  'linked-directory': {
+    severity: 'warning',
+    intact: true,
+    meaning: 'A project or session directory is a symbolic link, which DSH does not list.',
+    hint: `${STOP_DSH} replace the link with the directory itself.`,
+  },
+  'no-generation': {
+    severity: 'warning',
+    meaning: 'A session directory has files named session*, but none with the name of a generation.',
+    hint: 'A .tmp file alone is a first write that never finished. If a log was renamed, give it its name back.',
+  },
+  'dropped-rows': {
+    severity: 'warning',
+    intact: true,
+    meaning: 'A bad row in the last turn makes DSH silently drop it and every row after it.',
+    hint: 'Copy the file before the session is resumed: the rows are still in it, and DSH may then cut them off.',
+  },
+  'stale-successor': {
+    severity: 'warning',
+    intact: true,
+    meaning: 'An older generation has events that the one DSH reads lacks.',
+    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. Keep both files, and use one DSH release for this store.',
+  },
+  'catalogs-disagree': {
+    severity: 'warning',
+    meaning: 'Your catalog and the reference catalog give different verdicts.',
+    hint: 'The verdict is that of your catalog, whose release may know more or less than the reference does.',
+  },
+  'more-findings': {
+    severity: 'note',
+    meaning: 'A log has more faults than are listed.',
+    hint: 'Mend those that are listed, and audit again.',
+  },
+  'torn-tail': {
+    severity: 'note',
+    intact: true,
+    meaning: 'The log ends in a write that was cut short, or is still under way.',
+    hint: 'Nothing to do: DSH reads up to it, and repairs it when it next writes.',
+  },
+  'leftover-stage': {
+    severity: 'note',
+    intact: true,
+    meaning: 'A temporary file was left by a write or migration that was interrupted, or is still under way.',
+    hint: 'DSH ignores it. It can be deleted while DSH is stopped.',
+  },
+  'windows-session': {
+    severity: 'note',
+    intact: true,
+    meaning: 'The session was written on Windows, and is judged as it would be there.',
+    hint: 'DSH on any other system neither lists nor opens it.',
+  },
+  'session-held': {
+    severity: 'warning',
+    intact: true,
+    meaning: 'Another process has the session open for writing, so it was not migrated.',
+    hint: 'Run migrate again once that process has closed it.',
+  },
+  'migration-failed': {
+    severity: 'error',
+    meaning: 'The provider did not publish a successor.',
+    hint: 'The source is as it was. Run migrate again once the cause is gone.',
+  },
+} as const satisfies Record<string, FindingEntry>
+
+export function storeFinding(code: keyof typeof STORE_CODES, message: string, place: Partial<Finding> = {}): Finding {
+  return tableFinding(STORE_CODES, code, { message, ...place })
+}

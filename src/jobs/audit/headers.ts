@@ -1,0 +1,79 @@
+// The first pass of an audit: each session's header, and what DSH's listing makes of it.
+
+import { lstatSync, statSync } from 'node:fs'
+import { realpath } from 'node:fs/promises'
+import { join } from 'node:path'
+import { refusalOf } from '../../formats/kernel/errors.ts'
+import type { SessionHeader } from '../../formats/kernel/model.ts'
+import type { Refusal } from '../../formats/kernel/refusal.ts'
+import { errnoOf } from '../../logs/bytes/errors.ts'
+import { fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
+import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
+import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import { hasWindowsCwd } from './catalogs.ts'
+import { storeFinding } from './codes.ts'
+import type { StoredSession } from './survey.ts'
+import { failedRead, notJudged, type Verdict } from './verdict.ts'
+
+/** DSH's listing passes over any other bad header. */
+const ALWAYS_STOP_LISTING = new Set(['retired-header-field', 'name-version-mismatch', 'misplaced-log'])
+/** Releases that write v4 pass over a damaged header frame too. */
+const FIRST_VERSION_TO_SKIP_BAD_FRAMES = 4
+const FRAME_DAMAGE = new Set(['first-frame-not-header', 'plain-text-named-zstd', 'invalid-frame', 'damaged-frame'])
+
+export interface HeadedSession extends StoredSession {
+  file: LogFile
+  size: number
+  /** Present when it is readable and in its place. */
+  header?: SessionHeader
+  /** Why it is not. */
+  refusal?: Refusal
+  /** Present when there is nothing more to read. */
+  verdict?: Verdict
+  stopsListing: boolean
+  isFromWindows: boolean
+}
+
+export async function readSessionHeader(policy: Policy, session: StoredSession): Promise<HeadedSession> {
+  const { name, version, compression } = session.selected
+  const file = { path: join(session.directory, name), version, compression }
+  const headed: HeadedSession = { ...session, file, size: 0, stopsListing: false, isFromWindows: false }
+  const presentHeader = (physical: unknown) => {
+    headed.isFromWindows = hasWindowsCwd(physical)
+    return policy.presentHeader?.(physical)
+  }
+  try {
+    headed.size = statSync(file.path).size
+    const { header } = await readLogHeader({ ...policy, presentHeader }, file, fileBytes(file.path, HEADER_CHUNK_BYTES))
+    await checkPlace(file, header, headed.isFromWindows ? foldCase : realpath)
+    return { ...headed, header }
+  } catch (error) {
+    const refusal = refusalOf(error)
+    return {
+      ...headed,
+      ...(refusal ? { refusal, stopsListing: stopsListing(policy, refusal) } : unopenable(file, error)),
+    }
+  }
+}
+
+function stopsListing({ catalog }: Policy, { code }: Refusal): boolean {
+  return (
+    ALWAYS_STOP_LISTING.has(code) ||
+    (FRAME_DAMAGE.has(code) && catalog.currentVersion < FIRST_VERSION_TO_SKIP_BAD_FRAMES)
+  )
+}
+
+function unopenable({ path }: LogFile, error: unknown): Pick<HeadedSession, 'verdict' | 'stopsListing'> {
+  const errno = errnoOf(error)
+  const isDangling = errno === 'ENOENT' && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
+  const kind = isDangling
+    ? 'a link that leads nowhere'
+    : { EISDIR: 'a directory', ELOOP: 'a link that leads back to itself' }[String(errno)]
+  if (!kind) return { verdict: notJudged(failedRead(error)), stopsListing: false }
+  const findings = [storeFinding('not-a-log-file', `the log is ${kind}`)]
+  return { verdict: { state: 'damaged', opens: false, resumes: false, findings }, stopsListing: !isDangling }
+}
+
+async function foldCase(path: string): Promise<string> {
+  return path.toLowerCase()
+}

@@ -1,0 +1,31 @@
+// The results of the entries of a store that are no session.
+
+import type { Finding, Result } from '../../report/model.ts'
+import { storeFinding } from './codes.ts'
+import { STOPS_EVERYTHING } from './store-faults.ts'
+import type { Stray } from './survey.ts'
+import { auditResult, failedCall, notJudged } from './verdict.ts'
+
+export function strayResult(stray: Stray): Result {
+  const { id } = stray
+  const passedOver = (finding: Finding) => auditResult(id, notJudged({ ...finding, file: id }))
+  switch (stray.kind) {
+    case 'flat-log': {
+      const message = `a log must be in a directory of its own, not directly in a project's. ${STOPS_EVERYTHING}`
+      const findings = [storeFinding('flat-log', message, { file: id })]
+      return auditResult(
+        id,
+        { state: 'damaged', opens: false, resumes: false, findings },
+        { listed: false, breaksListing: true },
+      )
+    }
+    case 'linked-project':
+      return passedOver(storeFinding('linked-directory', 'DSH finds no session in a project directory that is a link'))
+    case 'no-generation':
+      return passedOver(storeFinding('no-generation', 'no file here has the name of a log, so DSH finds no session'))
+    case 'unreadable': {
+      const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
+      return passedOver(isDangling ? storeFinding('dangling-link', 'the link leads nowhere') : failedCall(stray.errno))
+    }
+  }
+}

@@ -1,0 +1,75 @@
+// The logs that an edge must carry: our corpus, generated sessions and the user's fixtures, of every older format.
+
+import { readdirSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import fc from 'fast-check'
+import { packagePath } from '../../../base/own-package.ts'
+import { DELIVERY } from '../../../formats/delivery.ts'
+import { catalogFor } from '../../../formats/kernel/any-catalog.ts'
+import { membersOf } from '../../../formats/kernel/json.ts'
+import { encodeWith, type Log, restoreWith } from '../../../formats/kernel/whole-log.ts'
+import { referenceCatalog } from '../../../formats/reference.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../../formats/targets.ts'
+import { sessions } from '../../../generators/index.ts'
+import { discoverFixtures, type Fixture } from '../../gate/fixtures/discovery.ts'
+import { loadFixture } from '../../gate/fixtures/read.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { attempt } from './attempt.ts'
+import { type NamedLog, versionOf } from './logs.ts'
+
+const SESSIONS_PER_FORMAT = 30
+
+const CORPUS = packagePath('corpus')
+
+/**
+ * Whether the source format takes the log. Before v4 much of what a format demands is checked only by the edge out of
+ * it, so there DSH's own edge must take the log too.
+ */
+export function isSound({ from, to, below }: EdgeSubject, log: Log): boolean {
+  const claimsTarget = log.rows.some(
+    ({ type, data }) => type === DELIVERY && membersOf(data).sessionFormatVersion === to,
+  )
+  if (claimsTarget || !(versionOf(log) <= from)) return false
+  const released = from < NEWEST_VERSION && catalogFor(referenceCatalog(nearestTarget(Math.max(to, 2))), [])
+  const validation = versionOf(log) === from ? 'current' : 'transformed'
+  return !attempt(() => {
+    if (below) restoreWith(below, log, validation)
+    if (released) restoreWith(released, log, 'transformed')
+  }).error
+}
+
+/** The log in the source format, as a build that writes that format would publish it. */
+export function atSource({ from, below }: EdgeSubject, log: Log): Log {
+  return below && versionOf(log) < from ? encodeWith(below, restoreWith(below, log, 'transformed')) : log
+}
+
+export async function ourHistory(subject: EdgeSubject, seed: number): Promise<NamedLog[]> {
+  const fixtures = discoverFixtures([CORPUS], { dir: dirname(CORPUS) })
+  const logs = await Promise.all(fixtures.map(async ({ id, path }) => ({ ...(await loadFixture(path)), name: id })))
+  for (let version = 0; version <= Math.min(subject.from, NEWEST_VERSION); version++) {
+    const generated = fc.sample(sessions(version), { seed: seed + version, numRuns: SESSIONS_PER_FORMAT })
+    logs.push(...generated.map(({ header, rows }) => ({ header, rows, name: `a generated v${version} session` })))
+  }
+  const sound = logs.filter((log) => isSound(subject, log))
+  // No generator writes a fork's format, so its native logs are made by migrating.
+  const latest = subject.from > NEWEST_VERSION ? sound.filter((log) => versionOf(log) === NEWEST_VERSION) : []
+  return [...sound, ...latest.map((log) => ({ ...atSource(subject, log), name: `${log.name}, as v${subject.from}` }))]
+}
+
+/** Nothing for a fixture that cannot be read or that the source format refuses. Saying why is the gate's job. */
+export async function userLog(subject: EdgeSubject, { id, path }: Fixture): Promise<NamedLog | undefined> {
+  const log = await loadFixture(path).catch(() => undefined)
+  return log && isSound(subject, log) ? { ...log, name: id, file: id } : undefined
+}
+
+/** Our fixtures with one fault each, by the code of that fault. */
+export async function refusedFixtures(): Promise<{ code: string; log: Log }[]> {
+  const folder = join(CORPUS, 'refused')
+  const names = readdirSync(folder).filter((name) => /^v\d+-.*\.jsonl$/.test(name))
+  return Promise.all(
+    names.toSorted().map(async (name) => ({
+      code: name.replace(/^v\d+-|\.jsonl$/g, ''),
+      log: await loadFixture(join(folder, name)),
+    })),
+  )
+}

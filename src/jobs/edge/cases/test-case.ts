@@ -1,0 +1,68 @@
+// One log and one edge. What several laws need of the pair is worked out once.
+
+import type { Artifact } from '../../../formats/kernel/model.ts'
+import { copyJson, type Log, restoreWith } from '../../../formats/kernel/whole-log.ts'
+import { encoderOf } from '../extend.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { attempt, type Attempt } from './attempt.ts'
+import { type Lineage, traceLineage } from './lineage.ts'
+import { type NamedLog, versionOf } from './logs.ts'
+import { decode, type EdgeInput, expandAll, type ExpandedInput, type Migrated, StageRun } from './stage-run.ts'
+
+export class TestCase {
+  readonly subject: EdgeSubject
+  readonly log: NamedLog
+  private lifted?: Artifact
+  private cachedOutcome?: Attempt<Migrated>
+  private cachedLineage?: Attempt<Lineage | undefined>
+
+  constructor(subject: EdgeSubject, log: NamedLog) {
+    this.subject = subject
+    this.log = log
+  }
+
+  /** A fresh copy of the log as it reaches the edge, with its true cut. */
+  input(): EdgeInput & { cut: number } {
+    const { edge, from, below } = this.subject
+    if (!below || versionOf(this.log) === from) return decode(edge.sourceCodec, this.log)
+    this.lifted ??= restoreWith(below, this.log, 'transformed')
+    const { header, inheritedEventCount: cut, events } = copyJson(this.lifted)
+    return { header, cut, kind: 'transformed', items: events }
+  }
+
+  /** The same, event by event. */
+  expandedInput(): ExpandedInput {
+    const input = this.input()
+    return { ...input, items: expandAll(input.items) }
+  }
+
+  migrate(input: EdgeInput = this.input()): Migrated {
+    return new StageRun(this.subject.migration, input).finish()
+  }
+
+  /** Of the first, plain migration. Laws must leave it as it is. */
+  get outcome(): Attempt<Migrated> {
+    return (this.cachedOutcome ??= attempt(() => this.migrate()))
+  }
+
+  /** Nothing if the edge does not keep times, by which events are followed through it. */
+  get lineage(): Lineage | undefined {
+    return (this.cachedLineage ??= attempt(() => traceLineage(this.expandedInput(), (it) => this.migrate(it)))).value
+  }
+}
+
+/** Runs the target's header validator and restorer. */
+export function restoreTarget(
+  { edge, vocabulary }: EdgeSubject,
+  { header, inheritedEventCount, events }: Artifact,
+): Artifact {
+  edge.targetHeaderValidator(header)
+  return edge.targetRestorer({ header, inheritedEventCount, events }, vocabulary.target)
+}
+
+/** The log as it would be read back from a file of the target format. */
+export function storeTarget({ edge }: EdgeSubject, { header, inheritedEventCount, events }: Artifact): Log {
+  const encoder = encoderOf(edge)
+  const rows = events.map((event) => encoder.encodeEvent(event))
+  return JSON.parse(JSON.stringify({ header: encoder.encodeHeader(header, inheritedEventCount), rows })) as Log
+}

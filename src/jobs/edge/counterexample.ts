@@ -1,0 +1,80 @@
+// The smallest log that shows a violation, as a message quotes it and as a fixture to commit.
+
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { copyJson, type Log } from '../../formats/kernel/whole-log.ts'
+import { toLines } from '../../logs/bytes/encode.ts'
+import { errnoOf } from '../../logs/bytes/errors.ts'
+import type { Finding } from '../../report/model.ts'
+import { plural } from '../../report/reporters/text.ts'
+import { idOf } from '../gate/fixtures/discovery.ts'
+import { RowMaterializer } from '../gate/fixtures/materialize.ts'
+import { fixtureName } from '../gate/fixtures/names.ts'
+import { fixtureText } from '../gate/fixtures/write.ts'
+import { isSound } from './cases/history.ts'
+import { type NamedLog, versionOf } from './cases/logs.ts'
+import { shrink } from './cases/shrink.ts'
+import { TestCase } from './cases/test-case.ts'
+import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
+import type { EdgeSubject } from './subject/subject.ts'
+
+const MOST_LINES_SHOWN = 16
+
+/** A log that shows a violation, as a file to commit. */
+export interface Counterexample {
+  name: string
+  text: string
+  /** It comes from a log of the user's. */
+  isPrivate: boolean
+}
+
+/** Shrinks a log that breaks the law, and gives the violation as the smaller log shows it. */
+export function minimize(
+  law: Law,
+  subject: EdgeSubject,
+  log: NamedLog,
+  first: Violation,
+): { violation: Violation; counterexample: Counterexample } {
+  const violationIn = (candidate: Log): Violation | undefined => {
+    const found = judgeCase(law, new TestCase(subject, { ...log, ...candidate }))
+    return found !== NOT_JUDGED && found?.code === first.code ? found : undefined
+  }
+  const fails = (candidate: Log): boolean => isSound(subject, candidate) && violationIn(candidate) !== undefined
+  const small = law.probes ? log : shrink(log, fails)
+  // A projected fixture is shorter, but has every time 0 and dense seqs.
+  const canProject = violationIn(asProjected(small)) !== undefined
+  const text = canProject ? fixtureText(small.header, small.rows) : toLines([small.header, ...small.rows])
+  const isPrivate = log.file !== undefined
+  const lines = text.trimEnd().split('\n')
+  const quoted = isPrivate || lines.length > MOST_LINES_SHOWN ? [] : lines
+  const source = `${log.name}${small === log ? '' : `, shrunk to ${plural(small.rows.length, 'row')}`}`
+  return {
+    violation: {
+      ...(violationIn(small) ?? first),
+      file: log.file,
+      after: [`migrating ${source}`, ...quoted].join('\n'),
+    },
+    counterexample: { name: fixtureName({ role: 0, version: versionOf(small) }), text, isPrivate },
+  }
+}
+
+/** The log as the gate would read it from a projected fixture. */
+function asProjected({ header, rows }: Log): Log {
+  const materializer = new RowMaterializer()
+  const projected = copyJson(rows).map(({ seq: _seq, time: _time, seq0: _seq0, time0: _time0, ...row }) => row)
+  for (const row of projected) materializer.complete(row, 0)
+  return { header, rows: projected }
+}
+
+/** Writes it below `folder`, in a folder named for its law. No file is replaced. */
+export function saveCounterexample({ name, text }: Counterexample, lawId: string, folder: string, cwd = '.'): Finding {
+  const path = join(resolve(cwd, folder), lawId.replaceAll('/', '-'), name)
+  const file = idOf(path, resolve(cwd))
+  try {
+    mkdirSync(dirname(path), { recursive: true })
+    writeFileSync(path, text, { flag: 'wx' })
+    return { severity: 'warning', code: 'fixture-saved', message: `the log is saved as ${file}` }
+  } catch (error) {
+    return { severity: 'warning', code: 'fixture-not-saved', message: `${file} was not written: ${errnoOf(error)}` }
+  }
+}

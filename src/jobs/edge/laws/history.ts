@@ -1,0 +1,59 @@
+// The edge carries sound logs, and what it gives can be stored and read again.
+
+import { isUnsupported } from '../../../formats/kernel/errors.ts'
+import { isLosslessJson } from '../../../formats/kernel/json.ts'
+import { attempt } from '../cases/attempt.ts'
+import { decodeArtifact } from '../cases/stage-run.ts'
+import { restoreTarget, storeTarget } from '../cases/test-case.ts'
+import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+
+/** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
+export function historyLaw(): Law {
+  const logs = { carried: 0, refused: 0 }
+  return {
+    id: 'history',
+    title: 'a log that the source format accepts migrates to one that the target format accepts',
+    hint: 'If the log has no mapping, refuse it on purpose with a SessionFormatUnsupportedMigrationError.',
+    judge(testCase) {
+      const { error } = testCase.outcome
+      if (error && isUnsupported(error)) {
+        logs.refused++
+        const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
+        return {
+          severity: 'warning',
+          code: 'sound-log-refused',
+          message: `the edge refuses it: ${error.message}`,
+          hint,
+        }
+      }
+      logs.carried++
+      if (error) return edgeThrew(error)
+      const refusal = attempt(() => restoreTarget(testCase.subject, testCase.migrate())).error
+      const hint = "Make the stage and the target restorer agree. A new event type belongs in the edge's eventTypes."
+      return refusal && { code: 'output-refused', message: `the target refuses the result: ${refusal.message}`, hint }
+    },
+    conclude() {
+      const message = 'the edge refuses most sound logs'
+      return {
+        findings:
+          logs.refused > logs.carried ? [{ code: 'history-refused', message, hint: 'See the warning for why.' }] : [],
+      }
+    },
+  }
+}
+
+export const roundTripLaw: Law = {
+  id: 'round-trip',
+  title: 'a migrated log survives being encoded and strictly restored',
+  hint: 'The target codec must write and read all that the stage emits. Otherwise a session opens once, and never again.',
+  judge: whenMigrated((migrated, testCase) => {
+    const { subject } = testCase
+    const isStorable = isLosslessJson([migrated.header, migrated.events])
+    if (!isStorable || attempt(() => restoreTarget(subject, testCase.migrate())).error) return NOT_JUDGED
+    const { value: reread, error } = attempt(() =>
+      restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, testCase.migrate()))),
+    )
+    if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${String(error)}` }
+    return differs('successor-differs', 'once it is stored and read again', migrated, reread)
+  }),
+}

@@ -1,0 +1,76 @@
+// What a law is, and the ways in which laws describe a violation.
+
+import type { Artifact, JsonObject } from '../../../formats/kernel/model.ts'
+import type { Details, Finding } from '../../../report/model.ts'
+import { compareLogs } from '../../gate/compare.ts'
+import { attempt } from '../cases/attempt.ts'
+import type { NamedLog } from '../cases/logs.ts'
+import type { Migrated } from '../cases/stage-run.ts'
+import type { TestCase } from '../cases/test-case.ts'
+
+/** An error unless it says otherwise. */
+export type Violation = Omit<Finding, 'severity' | 'hint'> & Partial<Pick<Finding, 'severity' | 'hint'>>
+
+/** The log tells nothing about the law. */
+export const NOT_JUDGED = 'not-judged'
+
+export type Judgement = Violation | typeof NOT_JUDGED | undefined
+
+export interface LawInfo {
+  id: string
+  /** The promised behaviour. */
+  title: string
+  /** How a violation is usually mended. */
+  hint: string
+  /** Why the law does not apply to this edge. */
+  exempt?: string | false
+}
+
+export interface Law extends LawInfo {
+  /** Logs made for this law, in place of the history. They are small, and need not be sound. */
+  probes?: NamedLog[]
+  /** What it throws counts as a violation, since it comes from the edge. */
+  judge(testCase: TestCase): Judgement
+  /** What can be said only once every log has been judged. */
+  conclude?(): Conclusion
+}
+
+interface Conclusion extends Pick<Details, 'changes'> {
+  findings: Violation[]
+}
+
+/** For a law about what the edge gives. That it gives anything is the business of `history`. */
+export function whenMigrated(judge: (migrated: Migrated, testCase: TestCase) => Judgement): Law['judge'] {
+  return (testCase) => (testCase.outcome.value ? judge(testCase.outcome.value, testCase) : NOT_JUDGED)
+}
+
+export function judgeCase(law: Law, testCase: TestCase): Judgement {
+  const { value, error } = attempt(() => law.judge(testCase))
+  return error ? edgeThrew(error) : value
+}
+
+export function edgeThrew(error: Error): Violation {
+  return { code: 'edge-threw', message: `the edge throws ${String(error)}` }
+}
+
+/** The first difference between two logs. `situation` starts the message. */
+export function differs(
+  code: string,
+  situation: string,
+  expected: Artifact,
+  observed: Artifact,
+): Violation | undefined {
+  const [first] = compareLogs(asLines(expected), asLines(observed))
+  if (!first) return undefined
+  const { index: _index, message, ...place } = first
+  return { code, message: `${situation}, ${message}`, ...place }
+}
+
+function asLines({ header, inheritedEventCount, events }: Artifact): JsonObject[] {
+  return [{ ...header, inheritedEventCount }, ...(events as unknown as JsonObject[])]
+}
+
+/** A law that compares two migrations can say nothing where even equal inputs give different results. */
+export function isRepeatable(migrated: Migrated, testCase: TestCase): boolean {
+  return compareLogs(asLines(migrated), asLines(testCase.migrate())).length === 0
+}

@@ -1,0 +1,12 @@
+// A worker thread of the gate. It loads the chosen catalog again, and judges the fixtures that it claims.
+
+import { serveItems } from '../../base/threads/serve.ts'
+import type { CatalogChoice } from '../../project/catalog-choice.ts'
+import { loadCatalog } from '../../project/catalogs.ts'
+import { judgeFixture, type JudgeSettings } from './judge.ts'
+import type { Task } from './plan.ts'
+
+await serveItems(async ({ choice, ...settings }: JudgeSettings & { choice: CatalogChoice }) => {
+  const { catalog } = await loadCatalog(choice)
+  return (task: Task) => judgeFixture(task, catalog, settings)
+})

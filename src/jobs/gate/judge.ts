@@ -1,0 +1,62 @@
+// Judges one fixture: restores it, and holds it to its name, its history, its snapshot and a provider.
+
+import { basename } from 'node:path'
+import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import type { Result } from '../../report/model.ts'
+import { hasError } from '../../report/results.ts'
+import { gateFinding } from './codes.ts'
+import { nameFindings } from './fixtures/names.ts'
+import { type FixtureReadOptions, readFixtureHeader } from './fixtures/read.ts'
+import { changeFinding } from './history.ts'
+import { failed, type Judgement, resultOf } from './judgement.ts'
+import type { Task } from './plan.ts'
+import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
+import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
+
+export interface JudgeSettings extends FixtureReadOptions {
+  snapshots?: SnapshotSettings
+  /** Opens a fixture that restored through a provider. */
+  through?: (task: Task, restored: Restored) => Promise<Judgement>
+}
+
+export async function judgeFixture(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Result> {
+  const { findings, details } = await examine(task, catalog, settings)
+  findings.push(...(task.findings ?? []))
+  if (task.change) findings.push(changeFinding(task.change, catalog.currentVersion))
+  return resultOf(task.id, { findings, details })
+}
+
+function examine(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> | Judgement {
+  if (task.absent) return { findings: task.unversioned ? [gateFinding('unversioned-names-nothing')] : [], details: {} }
+  if (task.unlisted) return failed(unreadable('folder', task.unlisted))
+  return task.unversioned ? examineUnversioned(task.path, settings) : examineVersioned(task, catalog, settings)
+}
+
+async function examineVersioned(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> {
+  const { limits, signal, snapshots, through } = settings
+  const keepEvents = snapshots !== undefined || through !== undefined
+  const restoration = await restoreFixture(task.path, catalog, { limits, signal, keepEvents })
+  const { outcome, sourceVersion } = restoration
+  const { verdict } = outcome
+  const findings = verdict === 'restored' ? [] : [outcome.finding]
+  if (sourceVersion !== undefined) findings.push(...nameFindings(basename(task.path), sourceVersion))
+  if (restoration.hasByteOrderMark) findings.push(gateFinding('skipped-byte-order-mark', { line: 1 }))
+  if (verdict !== 'restored') return { findings, details: { verdict, sourceVersion } }
+
+  const { eventCount: events, inheritedEventCount } = outcome
+  if (snapshots) findings.push(...(await checkSnapshot(task.id, outcome, snapshots)))
+  const opened = await through?.(task, outcome)
+  findings.push(...(opened?.findings ?? []))
+  return { findings, details: { verdict, sourceVersion, events, inheritedEventCount, ...opened?.details } }
+}
+
+async function examineUnversioned(path: string, options: FixtureReadOptions): Promise<Judgement> {
+  try {
+    const hasVersion = 'version' in (await readFixtureHeader(path, options))
+    const finding = gateFinding(hasVersion ? 'unversioned-has-version' : 'unversioned')
+    const findings = [finding, ...nameFindings(basename(path), 0)]
+    return { findings, details: { unversioned: true, ...(!hasError(findings) && { why: 'not-applicable' }) } }
+  } catch (error) {
+    return failed(await failureOf(error, path, options))
+  }
+}

@@ -1,0 +1,20 @@
+// What was found about one fixture, and the result that it makes.
+
+import type { Details, Finding, Result } from '../../report/model.ts'
+import { hasError } from '../../report/results.ts'
+import type { Failure } from './restore.ts'
+
+export interface Judgement {
+  findings: Finding[]
+  details: Details
+}
+
+/** A finding that names no file is about the one with this id. */
+export function resultOf(id: string, { findings, details }: Judgement): Result {
+  const status = hasError(findings) ? 'failed' : details.why ? 'skipped' : 'passed'
+  return { id, status, findings: findings.map((finding) => ({ file: id, ...finding })), details }
+}
+
+export function failed({ verdict, finding }: Failure): Judgement {
+  return { findings: [finding], details: { verdict } }
+}

@@ -1,0 +1,75 @@
+// The provider that a migration goes through. A successor hides its source for good, so none is ever chosen by guess.
+
+import { CannotRunError } from '../../base/job.ts'
+import type { Adapter, Mounted } from '../../contract/adapter.ts'
+import { loadAdapter, mountAdapter } from '../../harness/load.ts'
+import { type AdapterName, resolveSource } from '../../harness/source.ts'
+import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { JsonlProvider } from '../../reference/provider/provider.ts'
+import type { Subject } from '../../report/model.ts'
+import type { JudgedProvider } from '../audit/store-faults.ts'
+import type { Store, StoreOptions } from '../audit/survey.ts'
+
+export interface MigratorOptions extends StoreOptions {
+  /** `dsh` (the default) for the DSH installed in `cwd`, `reference` for ours, or the module of an adapter. */
+  through?: AdapterName
+  /** The format that the reference provider writes. It needs one, and no other provider takes one. */
+  target?: number
+}
+
+export interface Migrator {
+  subject: Subject & { formatVersion: number }
+  /** The nearest that there is to the provider's own. */
+  catalog: LoadedCatalog
+  provider: JudgedProvider
+  mount(): Promise<Mounted>
+}
+
+const USE_OURS = 'To migrate with our reference provider instead, give --through reference --target <version>.'
+
+export async function findMigrator({ root, compression }: Store, options: MigratorOptions): Promise<Migrator> {
+  const { through = 'dsh', target, cwd = process.cwd(), limits } = options
+  const source = await resolveSource(through, cwd)
+  if ((source.kind === 'reference') !== (target !== undefined)) {
+    throw new CannotRunError(
+      '--through reference and --target <version> go together. Name the format that your DSH writes: it cannot read a later one, and does not fall back to the source.',
+    )
+  }
+  if (source.kind === 'reference') {
+    const catalog = await openCatalog({ target })
+    const mount = async () => {
+      const persistence = new JsonlProvider({ root, compression, limits, catalog: catalog.module })
+      return { persistence, dispose: () => persistence.dispose() }
+    }
+    return {
+      subject: { ...catalog.subject, formatVersion: catalog.catalog.currentVersion },
+      catalog,
+      provider: 'reference',
+      mount,
+    }
+  }
+
+  const adapter = await loadAdapter(source, cwd).catch((cause: unknown) => {
+    throw options.through === undefined && cause instanceof CannotRunError
+      ? new CannotRunError(`${cause.message} ${USE_OURS}`, { cause })
+      : cause
+  })
+  const storage = { root, compression }
+  checkFit(adapter, storage)
+  const { name, formatVersion } = adapter
+  const catalog = await openCatalog({ catalog: adapter.catalog ?? 'reference' }, formatVersion)
+  return { subject: { name, formatVersion }, catalog, provider: 'dsh', mount: () => mountAdapter(adapter, storage) }
+}
+
+function checkFit({ name, formatVersion, files }: Adapter, storage: Pick<Store, 'root' | 'compression'>): void {
+  if (formatVersion === 0)
+    throw new CannotRunError(`${name} writes format v0, so it has nothing to migrate to. Upgrade DSH first.`)
+  if (files?.root(storage) !== storage.root) {
+    throw new CannotRunError(
+      `${name} cannot be pointed at a store: it needs files, and a storage of { root, compression }.`,
+    )
+  }
+  if (!files.compressions.includes(storage.compression)) {
+    throw new CannotRunError(`${name} does not read the store's compression, "${storage.compression}".`)
+  }
+}

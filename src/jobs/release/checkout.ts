@@ -1,0 +1,96 @@
+// The files of a DSH checkout or fork. Paths are from its top, with `/`.
+
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import type { ZodType } from 'zod'
+import { CannotRunError } from '../../base/job.ts'
+import { ancestors } from '../../base/paths.ts'
+import { importModule, type ModuleExports } from '../../project/modules.ts'
+import { describeIssues, readJson, readText } from '../../report/input.ts'
+import { skip } from '../../report/skip.ts'
+import { lazy, Unusable } from './check.ts'
+import { problem, type ReleaseCode } from './codes.ts'
+
+export const WRITER_FILE = 'packages/core/session/src/types.ts'
+const LANDMARKS = [WRITER_FILE, 'packages/session/session-format-catalog', 'docs/persistence-schema.json']
+
+/** `named` has to be the top of a checkout. Without it, the checkout is looked for from `cwd` upward. */
+export function findCheckout(cwd: string, named?: string): Checkout | undefined {
+  const candidates = named === undefined ? [...ancestors(cwd)] : [resolve(cwd, named)]
+  const root = candidates.find((candidate) => LANDMARKS.some((path) => existsSync(resolve(candidate, path))))
+  return root === undefined ? undefined : new Checkout(root)
+}
+
+/** A file that cannot be read is `Unusable`. */
+export class Checkout {
+  readonly root: string
+
+  constructor(root: string) {
+    this.root = root
+  }
+
+  /** The format that the checkout writes, read as DSH's catalog generator reads it. */
+  readonly writer = lazy(async () => {
+    const digits = /export const SESSION_FORMAT_VERSION = (\d+)\b/.exec(await this.text(WRITER_FILE))?.[1]
+    if (digits) return Number(digits)
+    throw new Unusable(problem('writer-version-unreadable', 'cannot read SESSION_FORMAT_VERSION', WRITER_FILE))
+  })
+
+  resolve(path: string): string {
+    return resolve(this.root, path)
+  }
+
+  has(path: string): boolean {
+    return existsSync(this.resolve(path))
+  }
+
+  /** The names in a folder, in order. A folder that is not there has none. */
+  list(folder: string): string[] {
+    const path = this.resolve(folder)
+    return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(path).toSorted() : []
+  }
+
+  /** With CRLF read as LF. */
+  async text(file: string): Promise<string> {
+    return (await this.read(file, readText)).replaceAll('\r\n', '\n')
+  }
+
+  json(file: string): Promise<unknown> {
+    return this.read(file, readJson)
+  }
+
+  /** Runs a module from its sources. The check is skipped if a package that they import is not installed. */
+  async importSource(path: string): Promise<ModuleExports> {
+    try {
+      return await importModule(`./${path}`, { cwd: this.root, role: 'source', sources: true })
+    } catch (error) {
+      const message = (error as Error).message.split(this.root).join('.')
+      const missing = /Cannot find (?:module|package) '([@\w][^':]*)'/.exec(message)?.[1]
+      if (missing) skip('not-observable', `the sources import ${missing}, which is not installed`)
+      throw new Unusable(problem('edge-export-mismatch', message, path))
+    }
+  }
+
+  private async read<Content>(file: string, read: (path: string, kind: string) => Promise<Content>): Promise<Content> {
+    const path = this.resolve(file)
+    try {
+      return await read(path, 'file')
+    } catch (error) {
+      if (!(error instanceof CannotRunError)) throw error
+      throw new Unusable(problem('unreadable-file', error.message.split(path).join(file), file))
+    }
+  }
+}
+
+/** The value, if it fits the schema. Otherwise it is `Unusable`, with a finding for each fault. */
+export function parseShape<Value>(
+  schema: ZodType<Value>,
+  value: unknown,
+  code: ReleaseCode,
+  file: string,
+  line?: number,
+): Value {
+  const parsed = schema.safeParse(value)
+  if (parsed.success) return parsed.data
+  throw new Unusable(describeIssues(parsed.error).map((fault) => problem(code, fault, file, line)))
+}

@@ -1,0 +1,44 @@
+// What a session's migration must know about its direct children.
+
+import { scanWith } from '../../formats/kernel/any-catalog.ts'
+import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
+import { refusalOf } from '../../formats/kernel/errors.ts'
+import type { ChildFact, SessionHeader } from '../../formats/kernel/model.ts'
+import { ChildFactCollector, unreadChildFact } from '../../formats/v4/child-facts.ts'
+import type { ByteSource } from '../bytes/source.ts'
+import { feedLog } from './feed.ts'
+import type { LogFile, Policy } from './policy.ts'
+import { RowFeed } from './recovery.ts'
+
+/** The edge that leads to this version is the one that takes child facts. */
+const FIRST_VERSION_WITH_CHILDREN = 4
+
+export function dependsOnChildren({ catalog }: Policy, { version }: LogFile): boolean {
+  return version < FIRST_VERSION_WITH_CHILDREN && catalog.currentVersion >= FIRST_VERSION_WITH_CHILDREN
+}
+
+/** A child that is refused still counts, with no descriptor. A failure to read it is thrown: it may not last. */
+export async function readChildFact(
+  policy: Policy,
+  { file, header }: { file: LogFile; header: SessionHeader },
+  source: ByteSource,
+  signal: AbortSignal | undefined,
+): Promise<ChildFact> {
+  const { historicalSessionFormatCatalog: historical } = policy.catalogs as CatalogModule
+  const catalog = historical && file.version <= historical.currentVersion ? historical : policy.catalog
+  const sink = new ChildFactCollector()
+  try {
+    const options = { recovery: 'recoverable', validation: 'current', sink } as const
+    const { feed } = await feedLog(
+      policy,
+      file,
+      source,
+      { signal },
+      (physical) => new RowFeed(scanWith(catalog, physical, options), policy.limits),
+    )
+    return sink.finish(feed.scan.finish())
+  } catch (error) {
+    if (!refusalOf(error)) throw error
+    return unreadChildFact(header)
+  }
+}

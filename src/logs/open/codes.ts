@@ -1,0 +1,27 @@
+// The refusals that a provider adds to those of its catalog.
+
+import { type CodeTable, faultsOf } from '../../formats/kernel/codes.ts'
+import type { Layer } from '../../formats/kernel/errors.ts'
+
+export const PROVIDER: Layer = { stage: 'provider' }
+
+export const PROVIDER_CODES = {
+  'header-incomplete': {
+    meaning: 'The file is empty, or ends inside its header.',
+    hint: 'Keep the file unless it is empty: an editor may only have changed its line endings. Restore it from a backup if you have one.',
+  },
+  'retired-header-field': {
+    meaning: 'The header has sandboxMode or approvalPolicy, which only builds before the first release wrote.',
+    hint: 'The events are intact. Move the session out of the store, and remove the field from the header of a copy.',
+  },
+  'name-version-mismatch': {
+    meaning: "The file's name and its header give different format versions.",
+    hint: 'Renaming a log does not migrate it. With DSH stopped, give the file the name of the version in its header.',
+  },
+  'misplaced-log': {
+    meaning: "The header's id and cwd lead to another directory than the one that holds the file.",
+    hint: 'The log is intact. With DSH stopped, move its directory to where the header leads.',
+  },
+} as const satisfies CodeTable
+
+export const providerFault = faultsOf(PROVIDER_CODES)

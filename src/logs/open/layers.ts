@@ -1,0 +1,75 @@
+// The rules that a provider puts on events beside those of its catalog, as layers of validation.
+
+import type { SessionEvent } from '../../formats/kernel/model.ts'
+import type { ValidationLayer } from '../../formats/kernel/parts.ts'
+import { FaultQuota } from '../../formats/kernel/quota.ts'
+import type { Fault, Origin } from '../../formats/kernel/refusal.ts'
+import { adoptionFault } from '../../formats/session-rules/adoption.ts'
+import { streamReplayFault } from '../../formats/session-rules/stream-replay.ts'
+
+export const ADOPTION_STAGE = 'adoption'
+
+/** The formats whose events these rules were written for. A fork's later format may have reshaped them. */
+const STREAM_VERSIONS = [2, 3, 4]
+
+type Found = [fault: Fault, origin: Origin | undefined]
+
+/** Each event on its own: a type that the build knows or may ignore, and the shape that a Session relies on. */
+export function adoptionLayer(version: number, eventTypes: ReadonlySet<string>): ValidationLayer {
+  return eventLayer(ADOPTION_STAGE, (event) => adoptionFault(event, version, eventTypes))
+}
+
+/** Each assistant message against the stream that it embeds. */
+export function replayLayer(version: number): ValidationLayer {
+  return eventLayer('replay', (event) => (STREAM_VERSIONS.includes(version) ? streamReplayFault(event) : undefined))
+}
+
+/** DSH blames the migration, not the log, for what a layer finds in migrated events. */
+export function blamingMigration(layer: ValidationLayer): ValidationLayer {
+  return revised(layer, (found) => found.map(([fault, origin]) => [{ ...fault, unsupported: true }, origin]))
+}
+
+/** In a current log DSH reads the relationships before the vocabulary, so one that fails both is corrupt. */
+export function vocabularyLast(layer: ValidationLayer): ValidationLayer {
+  const rank = ([fault]: Found): number => (fault.unsupported ? 1 : 0)
+  return revised(layer, (found) => found.toSorted((a, b) => rank(a) - rank(b)))
+}
+
+function revised({ stage, createValidator }: ValidationLayer, revise: (found: Found[]) => Found[]): ValidationLayer {
+  return {
+    stage,
+    createValidator(header) {
+      const validator = createValidator(header)
+      const finish = validator.finish.bind(validator)
+      validator.finish = (cut, context) => {
+        const found: Found[] = []
+        finish(cut, { origin: context.origin, refuse: (fault, origin) => found.push([fault, origin]) })
+        for (const [fault, origin] of revise(found)) context.refuse(fault, origin)
+      }
+      return validator
+    },
+  }
+}
+
+/** Reports what is unsupported before what is malformed, as DSH's two passes do. */
+function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | undefined): ValidationLayer {
+  return {
+    stage,
+    createValidator() {
+      const unsupported: Found[] = []
+      const malformed: Found[] = []
+      const quota = new FaultQuota()
+      return {
+        acceptEvent(event, origin) {
+          const fault = faultOf(event)
+          if (fault && quota.admits(fault)) (fault.unsupported ? unsupported : malformed).push([fault, origin])
+        },
+        // A run holds stream chunks, which the codec has checked and no rule here is about.
+        acceptRun() {},
+        finish(_cut, context) {
+          for (const [fault, origin] of [...unsupported, ...malformed]) context.refuse(fault, origin)
+        },
+      }
+    },
+  }
+}

@@ -1,0 +1,37 @@
+// What a staged successor must pass before it is published: more than opening asks, since it will hide its source.
+
+import { scanWith } from '../../formats/kernel/any-catalog.ts'
+import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
+import { refusalOf, toError } from '../../formats/kernel/errors.ts'
+import { Judge } from '../../formats/kernel/judge.ts'
+import type { SessionHeader } from '../../formats/kernel/model.ts'
+import { Validation } from '../../formats/kernel/restorer.ts'
+import { parseRow } from '../bytes/rows.ts'
+import type { ByteSource } from '../bytes/source.ts'
+import { feedLog } from './feed.ts'
+import { replayLayer } from './layers.ts'
+import type { LogFile, Policy } from './policy.ts'
+
+/** Strict decoding, the catalog's full validation, and a replay of every assistant stream. */
+export async function verifySuccessor(
+  policy: Policy,
+  stage: LogFile,
+  header: SessionHeader,
+  source: ByteSource,
+): Promise<void> {
+  const replay = new Validation([replayLayer(stage.version)], header)
+  const sink: ScanSink = { emitEvent: replay.acceptEvent.bind(replay), emitRun: replay.acceptRun.bind(replay) }
+  try {
+    const { feed } = await feedLog(policy, stage, source, {}, (physical) => {
+      const scan = scanWith(policy.catalog, physical, { recovery: 'strict', validation: 'current', sink })
+      return { scan, accept: (text: string, line: number) => scan.decodeRow(parseRow(text, line, policy.limits), line) }
+    })
+    replay.finish(feed.scan.finish().inheritedEventCount, new Judge({}))
+  } catch (cause) {
+    const refusal = refusalOf(cause)
+    if (!refusal) throw cause
+    const message = `its successor failed verification, because ${refusal.message}`
+    // The line is one of the stage, which is about to be removed.
+    throw toError({ ...refusal, verdict: 'malformed', message, line: undefined }, { cause })
+  }
+}

@@ -1,0 +1,121 @@
+// Importing a user's module, in TypeScript, ESM or CommonJS, as their own tools would resolve it.
+
+import { createRequire } from 'node:module'
+import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import type { Jiti } from 'jiti'
+import { fs } from '../base/builtins.ts'
+import { CannotRunError } from '../base/job.ts'
+import { OWN_NAME, packagePath } from '../base/own-package.ts'
+import { ancestors } from '../base/paths.ts'
+import { findInstalledPackage, workspacePackages } from './packages.ts'
+
+/** A module's exports. `default` is the module itself when it has no default export. */
+export type ModuleExports = Record<string, unknown>
+
+interface ImportOptions {
+  /** Where a relative path or package name is resolved from. Defaults to the working directory. */
+  cwd?: string
+  /** What the module is to the user, for messages: `adapter`, `catalog`, `config`. */
+  role?: string
+  /** Takes every workspace package from its `src` folder, even one that tsconfig `paths` leaves out. */
+  sources?: boolean
+}
+
+const imported = new Map<string, Promise<ModuleExports>>()
+
+/** Imports a path or package, once per process. Every failure is a `CannotRunError` that names module and cause. */
+export async function importModule(specifier: string, options: ImportOptions = {}): Promise<ModuleExports> {
+  const file = await resolveModule(specifier, options)
+  const loading = imported.get(file) ?? evaluate(file, options)
+  imported.set(file, loading)
+  return explained(specifier, options, () => loading)
+}
+
+/** The file that `importModule` would load. A path needs no `./`, and wins over a package of the same name. */
+export function resolveModule(specifier: string, options: ImportOptions = {}): Promise<string> {
+  const { cwd = process.cwd(), role = 'module' } = options
+  return explained(specifier, options, async () => {
+    const path = resolve(cwd, specifier)
+    const isPath = isAbsolute(specifier) || specifier.startsWith('.') || fs.existsSync(path)
+    const { jiti } = await createLoader(isPath ? dirname(path) : resolve(cwd), options)
+    const url = jiti.esmResolve(isPath ? path : specifier, { try: true })
+    if (url?.startsWith('file:')) return fileURLToPath(url)
+    const cause = whyUnresolved(isPath ? undefined : specifier, path, cwd)
+    throw new CannotRunError(`Cannot find the ${role} ${specifier}: ${cause}.`)
+  })
+}
+
+function whyUnresolved(packageName: string | undefined, path: string, cwd: string): string {
+  if (fs.existsSync(path)) return `${path} has no entry file`
+  if (packageName === undefined) return `${path} does not exist`
+  const installed = findInstalledPackage(packageName, cwd)
+  return installed ? `its entry file is missing from ${installed.directory}` : `no such file or package in ${cwd}`
+}
+
+async function evaluate(file: string, options: ImportOptions): Promise<ModuleExports> {
+  const { jiti, redirects } = await createLoader(dirname(file), options)
+  if (!redirects || !/\.m?js$/.test(file)) return jiti.import(file)
+  // Node would load JavaScript by itself, and send its imports to built output that may be stale.
+  const source = fs.readFileSync(file, 'utf8')
+  return jiti.evalModule(source, { filename: file, async: true, forceTranspile: true }) as Promise<ModuleExports>
+}
+
+/** `redirects` tells whether some package names lead elsewhere than Node would take them. */
+async function createLoader(directory: string, options: ImportOptions): Promise<{ jiti: Jiti; redirects: boolean }> {
+  const { createJiti } = await import('jiti')
+  const isInstalled = directory.split(sep).includes('node_modules')
+  const paths = isInstalled ? undefined : await findTsconfigPaths(directory)
+  const alias = options.sources && !isInstalled ? await sourceAliases(directory, paths?.candidates) : {}
+  const settings = { tsconfigPaths: paths?.file ?? false, alias: { ...ownAliases(directory), ...alias } }
+  return {
+    jiti: createJiti(join(directory, 'index.js'), settings),
+    redirects: paths !== undefined || Object.keys(alias).length > 0,
+  }
+}
+
+/** Where this package is not installed, as under `npx`, a module that imports it gets the running copy. */
+function ownAliases(directory: string): Record<string, string> {
+  if (findInstalledPackage(OWN_NAME, directory)) return {}
+  const { exports } = createRequire(import.meta.url)(packagePath('package.json')) as { exports: Record<string, string> }
+  const entries = Object.entries(exports).map(([subpath, file]) => [OWN_NAME + subpath.slice(1), packagePath(file)])
+  return Object.fromEntries(entries)
+}
+
+type Candidates = (specifier: string) => string[]
+
+async function findTsconfigPaths(directory: string): Promise<{ file: string; candidates: Candidates } | undefined> {
+  const file = [...ancestors(directory)].map((each) => join(each, 'tsconfig.json')).find(fs.existsSync)
+  if (file === undefined) return undefined
+  const { createPathsMatcher, parseTsconfig } = await import('get-tsconfig')
+  const candidates = createPathsMatcher({ path: file, config: parseTsconfig(file) })
+  return candidates ? { file, candidates } : undefined
+}
+
+async function sourceAliases(directory: string, candidates?: Candidates): Promise<Record<string, string>> {
+  const alias: Record<string, string> = {}
+  for (const { directory: root, manifest } of await workspacePackages(directory)) {
+    const { name } = manifest
+    if (!name || !sourceEntry(root) || candidates?.(name).some(fs.existsSync)) continue
+    alias[name] = alias[`${name}/src`] = join(root, 'src')
+    alias[`${name}/package.json`] = join(root, 'package.json')
+  }
+  return alias
+}
+
+/** The TypeScript entry of a package that is laid out as DSH's are. */
+export function sourceEntry(packageDirectory: string): string | undefined {
+  return ['index.ts', 'index.mts'].map((name) => join(packageDirectory, 'src', name)).find(fs.existsSync)
+}
+
+async function explained<T>(specifier: string, { role = 'module' }: ImportOptions, act: () => Promise<T>): Promise<T> {
+  try {
+    return await act()
+  } catch (cause) {
+    if (cause instanceof CannotRunError) throw cause
+    const reason = (cause instanceof Error ? cause.message : String(cause))
+      .replace(/\s*Require stack:\n- ([^\n]*)[^]*/, ', imported by $1')
+      .replaceAll(/\s*\n\s*/g, ' ')
+    throw new CannotRunError(`The ${role} ${specifier} does not load: ${reason}`, { cause })
+  }
+}

@@ -1,1 +1,0 @@
-export { referenceProjectionCache } from './cache.ts'

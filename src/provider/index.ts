@@ -1,3 +1,0 @@
-export { LiveBuffer } from './live.ts'
-export { referencePlugin } from './plugin.ts'
-export { JsonlProvider, type ProviderOptions } from './provider.ts'

@@ -1,2 +1,0 @@
-export { plantLog } from './encode.ts'
-export type { Limits } from './limits.ts'

@@ -1,0 +1,101 @@
+// The short workloads that faults are injected into. Each is built once per check and rerun on fresh storage.
+
+import type { CallOptions, SessionHandle, SessionPersistence } from '../../../src/contract/api.ts'
+import type { SessionEvent, SessionHeader } from '../../../src/formats/kernel/model.ts'
+import type { CheckContext, Provider } from '../../../src/harness/context.ts'
+import { encodeLog } from '../../../src/logs/bytes/encode.ts'
+import { historicalLog } from '../history.ts'
+import { bytesOf, logPath, plantBytes } from '../planting.ts'
+import { ID } from '../released-logs.ts'
+import { type SampleLog, samplesFor } from '../samples.ts'
+import { readAll } from '../sessions.ts'
+import { emptyTurns } from '../stories.ts'
+
+export interface Workload {
+  header: SessionHeader
+  /** Every event that the session is to hold in the end. What it holds on the way is a prefix of these. */
+  script: SessionEvent[]
+  /** How many of them are safely stored beforehand; absent when there is no session yet. */
+  stored?: number
+  /** How many it holds once the workload has succeeded. */
+  written: number
+  /** The log that is there beforehand. */
+  planted?: { version: number; bytes: Buffer }
+}
+
+export interface Publication extends Required<Workload> {
+  source: SampleLog
+}
+
+export const TURN_LENGTH = 2
+
+export async function firstWrite(context: CheckContext): Promise<Workload> {
+  const { header, turns } = await samplesFor(context)
+  return { header: header(), script: turns(4), written: TURN_LENGTH }
+}
+
+export async function laterAppend(context: CheckContext): Promise<Required<Workload>> {
+  const { header, turns, logOf } = await samplesFor(context)
+  const planted = { version: context.formatVersion, bytes: await bytesOf(context, logOf(turns(1))) }
+  return { header: header(), script: turns(4), stored: TURN_LENGTH, written: 2 * TURN_LENGTH, planted }
+}
+
+/** The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
+export async function tailRepair(context: CheckContext): Promise<Required<Workload>> {
+  const { header, turns, logOf } = await samplesFor(context)
+  const log = logOf(turns(2))
+  const batches = [log.rows.slice(0, TURN_LENGTH), log.rows.slice(TURN_LENGTH)]
+  const bytes = (await encodeLog(log.header, batches, context.compression)).subarray(0, -2)
+  const planted = { version: context.formatVersion, bytes }
+  return { header: header(), script: turns(5), stored: TURN_LENGTH, written: 3 * TURN_LENGTH, planted }
+}
+
+export async function publication(context: CheckContext): Promise<Publication> {
+  const { turnAfter } = await samplesFor(context)
+  const source = await historicalLog(context, context.exhaustive ? {} : { story: emptyTurns(2) })
+  const { header, events } = source.restored
+  const script = [...events]
+  for (let more = 0; more < 3; more++) script.push(...turnAfter(script))
+  const planted = { version: source.version, bytes: await bytesOf(context, source) }
+  return { header, script, stored: events.length, written: events.length, planted, source }
+}
+
+export function plantWorkload(context: CheckContext, { planted }: Workload): void {
+  if (planted) plantBytes(logPath(context, { version: planted.version }), planted.bytes)
+}
+
+/** The provider has made its first call, because DSH remembers a fault in that one until it is mounted again. */
+export async function mountWorkload(context: CheckContext, workload: Workload): Promise<Provider> {
+  plantWorkload(context, workload)
+  const provider = await context.mount()
+  await provider.stat('another')
+  return provider
+}
+
+/** The workload's write handle, with how many events the session holds so far. */
+export async function acquire(
+  provider: SessionPersistence,
+  { header, planted }: Workload,
+): Promise<{ handle: SessionHandle; held: number }> {
+  if (!planted) return { handle: await provider.create(header), held: 0 }
+  const handle = await provider.open(ID, 'write')
+  try {
+    return { handle, held: (await readAll(handle)).length }
+  } catch (error) {
+    await handle.close()
+    throw error
+  }
+}
+
+/** Appends and flushes. An empty batch is left out. */
+export async function commit(handle: SessionHandle, batch: SessionEvent[], options?: CallOptions): Promise<void> {
+  if (batch.length > 0) await handle.append(batch, options)
+  await handle.flush(options)
+}
+
+/** The whole workload, up to its acknowledgement. The handle stays open. */
+export async function perform(provider: SessionPersistence, workload: Workload): Promise<SessionHandle> {
+  const { handle, held } = await acquire(provider, workload)
+  await commit(handle, workload.script.slice(held, workload.written))
+  return handle
+}
