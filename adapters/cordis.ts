@@ -12,7 +12,7 @@ interface Fiber {
 }
 
 /** As much of a Cordis context as we use. */
-interface Context {
+interface CordisContext {
   fiber: Fiber
   plugin(plugin: unknown, config?: unknown): PromiseLike<Fiber>
   get(service: string): unknown
@@ -25,7 +25,7 @@ interface SessionStore {
 }
 
 export interface CordisInstance extends Mounted {
-  context: Context
+  context: CordisContext
 }
 
 /** What an adapter that gives no `createStorage` gets: a directory that does not exist yet. */
@@ -34,29 +34,32 @@ export interface DirectoryStorage {
   compression?: Compression
 }
 
-type Members<Storage, Shared> = Adapter<Storage, CordisInstance, Shared>
+type AdapterMembers<Storage, Shared> = Adapter<Storage, CordisInstance, Shared>
 
-export interface CordisOptions<Storage, Shared> extends Omit<Members<Storage, Shared>, 'mount' | 'createStorage'> {
+export interface CordisOptions<Storage, Shared> extends Omit<
+  AdapterMembers<Storage, Shared>,
+  'mount' | 'createStorage'
+> {
   /** The class from the copy of Cordis that the plugin itself imports. */
-  Context: new () => object
+  CordisContext: new () => object
   /** The plugin, or the module that exports it. */
   plugin: unknown
   /** The plugin's config for a storage. Defaults to the storage itself. */
   config?: (storage: Storage) => unknown
   /** Plugins to mount first, each alone or as `[plugin, config]`. DSH's session store among them unlocks `live`. */
   services?: readonly unknown[] | ((storage: Storage) => readonly unknown[])
-  createStorage?: Members<Storage, Shared>['createStorage']
+  createStorage?: AdapterMembers<Storage, Shared>['createStorage']
 }
 
 /** Each instance gets a context of its own, and is disposed of with it. */
 export function cordisAdapter<Storage = DirectoryStorage, Shared = undefined>(
   options: CordisOptions<Storage, Shared>,
 ): Adapter<Storage, CordisInstance, Shared> {
-  const { Context, plugin, config = (storage) => storage, services = [], ...members } = options
+  const { CordisContext, plugin, config = (storage) => storage, services = [], ...members } = options
   return {
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }) as Storage,
     async mount(storage) {
-      const context = new Context() as Context
+      const context = new CordisContext() as CordisContext
       const dispose = () => context.fiber.dispose()
       try {
         for (const service of typeof services === 'function' ? services(storage) : services) {
@@ -76,7 +79,7 @@ export function cordisAdapter<Storage = DirectoryStorage, Shared = undefined>(
   }
 }
 
-function plug(context: Context, plugin: unknown, config: unknown): PromiseLike<Fiber> {
+function plug(context: CordisContext, plugin: unknown, config: unknown): PromiseLike<Fiber> {
   return context.plugin((plugin as { default?: unknown }).default ?? plugin, config)
 }
 
@@ -84,7 +87,7 @@ function plug(context: Context, plugin: unknown, config: unknown): PromiseLike<F
  * Reaches a service as DSH's own plugins do, by injection. What arrives is Cordis's proxy and not the object itself,
  * so a method that uses `#private` members fails here just as it would inside DSH.
  */
-async function consume<Service>(context: Context, name: string): Promise<{ service?: Service; consumer: Fiber }> {
+async function consume<Service>(context: CordisContext, name: string): Promise<{ service?: Service; consumer: Fiber }> {
   let service: Service | undefined
   const apply = (scope: Record<string, Service>) => {
     service = scope[name]
@@ -93,7 +96,7 @@ async function consume<Service>(context: Context, name: string): Promise<{ servi
   return { service, consumer }
 }
 
-function failToProvide(context: Context, fiber: Fiber): never {
+function failToProvide(context: CordisContext, fiber: Fiber): never {
   const missing = Object.keys(fiber.inject).filter((name) => context.get(name) === undefined)
   throw new Error(
     missing.length > 0

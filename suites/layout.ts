@@ -10,7 +10,7 @@ import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, succeeds } from './s
 import { refusesHeader } from './support/headers.ts'
 import { oldLog } from './support/history.ts'
 import { logPath, plantBytes, plantFile } from './support/planting.ts'
-import { ID, type Members } from './support/released-logs.ts'
+import { ID, type HeaderMembers } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { ACCESSES, listedIds, load, loadFresh, store } from './support/sessions.ts'
 import { isAbsent, namesIn, snapshot, unchanged } from './support/snapshot.ts'
@@ -236,7 +236,7 @@ export const layout: Check[] = [
   }),
 ]
 
-async function storeEach(context: CheckContext, ...sessions: Members[]): Promise<void> {
+async function storeEach(context: CheckContext, ...sessions: HeaderMembers[]): Promise<void> {
   const { header, turn } = await samplesFor(context)
   const provider = await context.mount()
   for (const members of sessions) await store(provider, header(members), turn(1))

@@ -13,7 +13,7 @@ import { plant, plantBytes } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
 import { loadFresh } from './support/sessions.ts'
-import { fork, type Story } from './support/stories.ts'
+import { fork, type Sample } from './support/stories.ts'
 
 const PROJECTIONS: Projection[] = [
   { key: 'count', stateVersion: 2, init: () => 0, apply: (count) => Number(count) + 1 },
@@ -31,7 +31,7 @@ const OTHER_FORMATS = { unstated: undefined, older: -1, newer: 1 }
 const trueValues = ({ events }: Artifact) => ({ count: events.length, title: events.at(-1)?.type })
 const recordPath = ({ scratchDir }: CheckContext) => join(scratchDir, 'session_projcache', 'sessions', `${ID}.json`)
 
-async function session(context: CheckContext, story?: Story): Promise<Artifact> {
+async function session(context: CheckContext, story?: Sample): Promise<Artifact> {
   return (await samplesFor(context)).currentLog(story).restored
 }
 

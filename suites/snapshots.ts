@@ -6,11 +6,11 @@ import { fail } from '../src/harness/failure.ts'
 import { AWKWARD_TEXT } from './support/awkward.ts'
 import { show } from './support/difference.ts'
 import { includes, same, succeeds } from './support/expect.ts'
-import { ID, type Members } from './support/released-logs.ts'
+import { ID, type HeaderMembers } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { listedIds, load, mountStored, store } from './support/sessions.ts'
 
-const HEADERS: Record<string, Members> = {
+const HEADERS: Record<string, HeaderMembers> = {
   'no-options': { cwd: undefined, delegationDepth: undefined, createdAt: 0 },
   'every-option': { parentSession: 'p1', origin: 'subagent', delegationDepth: 3, agentPreset: 'review' },
   'awkward-values': {

@@ -30,7 +30,7 @@ import {
   fork,
   numbered,
   question,
-  type Story,
+  type Sample,
   turn,
 } from './support/stories.ts'
 
@@ -101,7 +101,7 @@ export const sourcePreservation: Check[] = [
     needs: ['files', 'history'],
     async run(context) {
       // Migration changes this story's length, so no offset in the source is right for the successor.
-      const story: Story = (version) => [...question(version), ...turn(2)]
+      const story: Sample = (version) => [...question(version), ...turn(2)]
       const { header, rows, version, restored } = await historicalLog(context, { story })
       const intact = await historicalLog(context, { story: question })
       const committed = await encodeLog(header, [intact.rows], context.compression)

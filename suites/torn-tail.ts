@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto'
 import type { SessionEvent } from '../src/formats/kernel/model.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { fail, type Failure } from '../src/harness/failure.ts'
+import { fail, type Breach } from '../src/harness/failure.ts'
 import { encodeLog } from '../src/logs/bytes/encode.ts'
 import { CHECKSUM_BYTES, walkFrame } from '../src/logs/bytes/frames.ts'
 import { LF } from '../src/logs/bytes/lines.ts'
@@ -197,7 +197,7 @@ async function wholeLog(context: CheckContext, lastBatch: SessionEvent[]): Promi
 
 /** Tries them all, so that the report shows which fail. The first of those is run again last, to be the one described. */
 async function tryEachCut(context: CheckContext, log: WholeLog, cuts: number[]): Promise<void> {
-  let first: { cut: number; failure: Failure } | undefined
+  let first: { cut: number; failure: Breach } | undefined
   for (const cut of cuts) {
     const failure = await failureOf(
       survivesCut(context, log, cut).then((kept) => context.cut(cut, `${kept} events kept`)),

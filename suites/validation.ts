@@ -12,20 +12,20 @@ import { ID, migrate } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
 import { ACCESSES, load, loadFresh, mountStored, refusesAgain, store } from './support/sessions.ts'
 import {
-  type Draft,
+  type EventDraft,
   endOfSeed,
   foreignEvent,
   fork,
   numbered,
   requestHeader,
-  type Story,
+  type Sample,
   turn,
   userMessage,
 } from './support/stories.ts'
 
 const REQUIRED_UNKNOWN = foreignEvent({}, {})
 
-const RETIRED_ROWS: Record<string, Draft> = {
+const RETIRED_ROWS: Record<string, EventDraft> = {
   'code-dispatch': {
     type: 'tool/code-dispatch-start',
     data: { rootCallId: 'a', parentCallId: 'a', subCallId: 'b', name: 'read', arguments: {} },
@@ -34,7 +34,7 @@ const RETIRED_ROWS: Record<string, Draft> = {
 }
 
 /** Each is intact, and refused on the way from some formats. */
-const REFUSED_BY_EDGES: Story[] = [() => turn(1, REQUIRED_UNKNOWN), () => turn(1, userMessage('before any step'))]
+const REFUSED_BY_EDGES: Sample[] = [() => turn(1, REQUIRED_UNKNOWN), () => turn(1, userMessage('before any step'))]
 
 export const validation: Check[] = [
   ...check('validation/unknown-type-is-stored', {
@@ -144,7 +144,7 @@ export const validation: Check[] = [
     needs: ['files'],
     async run(context) {
       needsFormat(context, 2)
-      const forkOfFork: Story = (version) => [...fork(version), endOfSeed(version), ...turn(3)]
+      const forkOfFork: Sample = (version) => [...fork(version), endOfSeed(version), ...turn(3)]
       const log = (await samplesFor(context)).currentLog(forkOfFork)
       await plantFile(context, log)
 

@@ -6,7 +6,7 @@ import { SessionAlreadyOwnedError } from '../../src/contract/errors.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen } from './parts/calls.ts'
 import { generationsOf } from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 
 const checksSignalLast = aroundOpen(async ({ id, access, options, real }) => {
   const handle = await real.open(id, access)
@@ -15,7 +15,7 @@ const checksSignalLast = aroundOpen(async ({ id, access, options, real }) => {
   return handle
 })
 
-function sharesFirstCallersOpen(): Change {
+function sharesFirstCallersOpen(): Alteration {
   const opening = new Map<string, Promise<SessionHandle>>()
   return aroundOpen(({ id, open }) => {
     const shared = opening.get(id) ?? open().finally(() => opening.delete(id))

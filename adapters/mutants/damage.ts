@@ -11,7 +11,7 @@ import {
   beforeOpen,
   dropsErrorMembers,
   named,
-  type Opening,
+  type OpenCall,
   renamingErrors,
   throwing,
   unless,
@@ -161,7 +161,7 @@ export const damageMutants: Mutant[] = [
   mutant('takes-any-error-for-absence', 'ERR-8', takesErrorsForAbsence),
 ]
 
-async function truncateTear({ id, site }: Opening): Promise<void> {
+async function truncateTear({ id, site }: OpenCall): Promise<void> {
   const [log] = generationsOf(site, id)
   const tear = log && (await tearIn(readFileSync(log.path), site))
   if (log && tear !== undefined) truncateSync(log.path, tear)

@@ -17,7 +17,7 @@ import {
   storingValues,
   unless,
 } from './parts/calls.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 const PLUGIN_TYPE = foreignEvent({}).type
@@ -253,7 +253,7 @@ function halved(data: JsonObject): JsonObject {
 }
 
 /** Holds appends back, and stores them at only one of the two calls that should. */
-function bufferingUntil(barrier: 'flush' | 'close'): Change {
+function bufferingUntil(barrier: 'flush' | 'close'): Alteration {
   return {
     handle(real) {
       const buffer: SessionEvent[] = []
@@ -269,7 +269,7 @@ function bufferingUntil(barrier: 'flush' | 'close'): Change {
 }
 
 /** An append takes a moment, and `leave` decides what remains of one that disposal interrupts. */
-function interruptible(leave: (batch: readonly SessionEvent[], handle: SessionHandle) => unknown): Change {
+function interruptible(leave: (batch: readonly SessionEvent[], handle: SessionHandle) => unknown): Alteration {
   let interrupt: (() => unknown) | undefined
   return {
     handle: (real) => ({

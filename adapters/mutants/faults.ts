@@ -16,7 +16,7 @@ import {
   withoutLock,
   withoutTruncation,
 } from './parts/disk.ts'
-import { type Change, mutant, type Mutation, type Site } from './reference.ts'
+import { type Alteration, mutant, type Mutation, type Site } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 const STALE_AFTER_MS = 10_000
@@ -26,15 +26,15 @@ function faulty(name: string, rule: string, mutation: Mutation | Mutation[]): Mu
   return { ...base, adapter: async () => ({ ...(await base.adapter()), writers: { exclusion: 'cross-process' } }) }
 }
 
-function neverSyncing(isSpared: (path: string, site: Site) => boolean): Change {
+function neverSyncing(isSpared: (path: string, site: Site) => boolean): Alteration {
   return { file: (_real, path, site) => (isSpared(path, site) ? { sync: async () => {} } : {}) }
 }
 
 const withoutFileSync = neverSyncing((path) => !isDirectory(path))
 const withoutDirectorySync = neverSyncing(isDirectory)
-const swallowsSyncErrors: Change = { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }
+const swallowsSyncErrors: Alteration = { file: (real) => ({ sync: () => real.sync().catch(() => {}) }) }
 
-const writesUnderFinalName: Change = {
+const writesUnderFinalName: Alteration = {
   fs: (real) => ({
     async link(stage, target) {
       const file = await real.open(target, 'wx')
@@ -48,7 +48,7 @@ const writesUnderFinalName: Change = {
   }),
 }
 
-const replacesTarget: Change = {
+const replacesTarget: Alteration = {
   fs: (real) => ({
     link: (stage, target) => real.link(stage, target).catch(() => real.rm(target).then(() => real.link(stage, target))),
   }),

@@ -9,9 +9,9 @@ import { CORRUPT } from '../../suites/support/expect.ts'
 import { load, readAll } from '../../suites/support/sessions.ts'
 import { liveMutants } from './live.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, memoryHandle, named, type Opening, throwing, unless } from './parts/calls.ts'
+import { aroundOpen, memoryHandle, named, type OpenCall, throwing, unless } from './parts/calls.ts'
 import { generationsOf, hiding, parseLines, seeingRows, versionOf, withoutLock } from './parts/disk.ts'
-import { alteredReference, type Change, type Mutation, mutant, type Site } from './reference.ts'
+import { alteredReference, type Alteration, type Mutation, mutant, type Site } from './reference.ts'
 
 const planted = { reveals: 'plant' } as const
 const files = { reveals: 'files' } as const
@@ -25,14 +25,14 @@ function declaring(members: Partial<Adapter<Site>>, name: string, rule: string, 
 function openingOther(
   differs: (stored: number, own: number) => boolean,
   open: Parameters<typeof aroundOpen>[0],
-): Change {
+): Alteration {
   return aroundOpen((opening) => {
     const [newest] = generationsOf(opening.site, opening.id)
     return newest && differs(newest.version, opening.site.version) ? open(opening) : opening.open()
   })
 }
 
-async function asIfCurrent({ site, id, access }: Opening) {
+async function asIfCurrent({ site, id, access }: OpenCall) {
   const [stored, ...rows] = parseLines(readFileSync(generationsOf(site, id)[0]!.path, 'utf8'))
   const header = { ...stored, version: site.version } as SessionHeader
   return memoryHandle({ header, inheritedEventCount: 0, events: rows as unknown as SessionEvent[] }, access)
@@ -53,7 +53,7 @@ const isNewer = (stored: number, own: number) => stored > own
 const crossProcess = { writers: { exclusion: 'cross-process' } } as const
 
 /** Ownership is a file that only `close` removes. */
-const lockFile: Change = {
+const lockFile: Alteration = {
   handle(real, { scratchDir }) {
     if (real.access === 'read') return {}
     const path = join(scratchDir, 'owner')
@@ -68,7 +68,7 @@ const lockFile: Change = {
 }
 
 /** Numbers each batch for the storage itself, and counts one that failed. */
-const countsFailedBatch: Change = {
+const countsFailedBatch: Alteration = {
   handle(real) {
     let lost = 0
     return {

@@ -19,7 +19,7 @@ import {
   reportingHeaders,
 } from './parts/calls.ts'
 import { type Generation, generationsIn, generationsOf, hiding, naming, redirecting, versionOf } from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 const SHORTER_THAN_ANY_HEADER = 40
@@ -176,7 +176,7 @@ export const layoutMutants: Mutant[] = [
   ),
 ]
 
-function beforeCreate(act: (directory: string, header: SessionHeader) => unknown): Change {
+function beforeCreate(act: (directory: string, header: SessionHeader) => unknown): Alteration {
   return {
     service: (real, { root }) => ({
       async create(header, options) {
@@ -188,6 +188,6 @@ function beforeCreate(act: (directory: string, header: SessionHeader) => unknown
 }
 
 /** Only the first that `rank` returns is seen. */
-function selecting(rank: (generations: Generation[]) => Generation[]): Change {
+function selecting(rank: (generations: Generation[]) => Generation[]): Alteration {
   return hiding((path) => versionOf(path) !== undefined && rank(generationsIn(dirname(path)))[0]?.path !== path)
 }

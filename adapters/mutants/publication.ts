@@ -9,7 +9,7 @@ import type { FileSystem } from '../../src/reference/provider/platform/platform.
 import { CORRUPT } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, beforeOpen, frozenReaders, memoryHandle, named, type Opening } from './parts/calls.ts'
+import { aroundOpen, beforeOpen, frozenReaders, memoryHandle, named, type OpenCall } from './parts/calls.ts'
 import {
   encodeWhole,
   generationsOf,
@@ -20,17 +20,17 @@ import {
   withoutLock,
   writingRows,
 } from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
-const renamesOverTarget: Change = { fs: () => ({ link: async (from, to) => renameSync(from, to) }) }
+const renamesOverTarget: Alteration = { fs: () => ({ link: async (from, to) => renameSync(from, to) }) }
 
 const trustsAnyRival = aroundOpen(async ({ id, access, open, real }) => {
   const migration = await load(real, id)
   return open().catch(() => memoryHandle(migration, access))
 })
 
-const readsThroughWritableFile: Change = {
+const readsThroughWritableFile: Alteration = {
   fs: (real) => ({
     open: (path, flags, mode) => real.open(path, versionOf(String(path)) === undefined ? flags : 'a+', mode),
   }),
@@ -153,7 +153,7 @@ export const publicationMutants: Mutant[] = [
   ),
 ]
 
-function beforeMigrating(act: (source: string, opening: Opening) => unknown): Change {
+function beforeMigrating(act: (source: string, opening: OpenCall) => unknown): Alteration {
   return beforeOpen((opening) => {
     const [highest] = generationsOf(opening.site, opening.id)
     return opening.access === 'write' && highest && highest.version < opening.site.version && act(highest.path, opening)

@@ -6,7 +6,7 @@ import { UNSUPPORTED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { appending, aroundOpen, keyedBy, named, storingValues, throwing } from './parts/calls.ts'
 import { versionOf, writingText } from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 const PAGE = 100
@@ -111,7 +111,7 @@ export const rareMutants: Mutant[] = [
 ]
 
 /** Takes "2" where 2 is due, and stores it as it came. */
-function storesTextSeqs(): Change {
+function storesTextSeqs(): Alteration {
   let cameAsText = false
   return {
     ...appending((events) => {
@@ -123,7 +123,7 @@ function storesTextSeqs(): Change {
 }
 
 /** Calls its events detached, but they are the ones that it keeps. */
-function sharingWriter(): Change {
+function sharingWriter(): Alteration {
   return {
     handle(real) {
       const kept: SessionEvent[] = []

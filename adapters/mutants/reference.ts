@@ -26,7 +26,7 @@ export interface Site {
 }
 
 /** Each function gets the real object and returns the members to replace. */
-export interface Change extends Wrapping<Site> {
+export interface Alteration extends Wrapping<Site> {
   fs?(this: void, real: FileSystem, site: Site): Partial<FileSystem>
   file?(this: void, real: FileHandle, path: string, site: Site): Partial<FileHandle>
   catalog?(this: void, real: Catalog): Partial<Catalog>
@@ -36,9 +36,9 @@ export interface Change extends Wrapping<Site> {
 }
 
 /** A function is called at each mount, so that the parts of its change can share state. */
-export type Mutation = Change | ((site: Site) => Change)
+export type Mutation = Alteration | ((site: Site) => Alteration)
 
-export interface Options {
+export interface ReferenceOptions {
   formatVersion?: TargetVersion
   publishes?: PublicationPolicy
   /** What the adapter reveals of the storage. */
@@ -46,13 +46,18 @@ export interface Options {
 }
 
 /** A rule that binds every provider is broken in one that shows no files, unless `options` says otherwise. */
-export function mutant(name: string, rule: string, mutation: Mutation | Mutation[], options: Options = {}): Mutant {
+export function mutant(
+  name: string,
+  rule: string,
+  mutation: Mutation | Mutation[],
+  options: ReferenceOptions = {},
+): Mutant {
   const reveals = RULE_LEVELS.get(rule) === 'ALL' ? 'nothing' : 'files'
   return { name, rule, adapter: () => alteredReference(name, [mutation].flat(), { reveals, ...options }) }
 }
 
 /** Later mutations wrap earlier ones. */
-export function alteredReference(name: string, mutations: Mutation[], options: Options = {}): Adapter<Site> {
+export function alteredReference(name: string, mutations: Mutation[], options: ReferenceOptions = {}): Adapter<Site> {
   const { formatVersion = 4, publishes = 'on-write-open', reveals = 'files' } = options
   const hooks: Record<typeof reveals, Partial<Adapter<Site>>> = {
     files: { files: { root: ({ root }) => root, compressions: ['none', 'zstd'] } },
@@ -77,7 +82,7 @@ export function alteredReference(name: string, mutations: Mutation[], options: O
   }
 }
 
-function mount(site: Site, changes: Change[], catalogs: CatalogModule, declared: PublicationPolicy): Mounted {
+function mount(site: Site, changes: Alteration[], catalogs: CatalogModule, declared: PublicationPolicy): Mounted {
   const provider = new JsonlProvider({
     root: site.root,
     compression: site.compression,
@@ -98,7 +103,7 @@ function mount(site: Site, changes: Change[], catalogs: CatalogModule, declared:
   }
 }
 
-function wrapFileSystem(real: FileSystem, { fs, file }: Change, site: Site): FileSystem {
+function wrapFileSystem(real: FileSystem, { fs, file }: Alteration, site: Site): FileSystem {
   const withFiles = overlay(real, {
     async open(path, ...rest) {
       const handle = await real.open(path, ...rest)

@@ -9,7 +9,7 @@ import { ALREADY_EXISTS, ALREADY_OWNED } from '../../suites/support/expect.ts'
 import type { Mutant } from './mutant.ts'
 import { aroundOpen, dropsErrorMembers, keyedBy, reportingHeaders, snapshotting, unless } from './parts/calls.ts'
 import { generationsOf } from './parts/disk.ts'
-import { type Change, mutant } from './reference.ts'
+import { type Alteration, mutant } from './reference.ts'
 import { overlay } from './wrap.ts'
 
 export const sessionMutants: Mutant[] = [
@@ -149,7 +149,7 @@ export const sessionMutants: Mutant[] = [
   mutant('disposal-leaves-handles-open', 'MNT-7', { dispose: async () => {} }),
 ]
 
-function keepsClaimOfFailedOpen(): Change {
+function keepsClaimOfFailedOpen(): Alteration {
   const claimed = new Set<string>()
   return aroundOpen(async ({ id, access, open }) => {
     if (access === 'read') return open()
@@ -161,7 +161,7 @@ function keepsClaimOfFailedOpen(): Change {
   })
 }
 
-function flushesOneByOne(): Change {
+function flushesOneByOne(): Alteration {
   const writers = new Set<SessionHandle>()
   return {
     handle(real) {
@@ -176,6 +176,6 @@ function flushesOneByOne(): Change {
   }
 }
 
-function creatingWith(alter: (header: SessionHeader) => SessionHeader): Change {
+function creatingWith(alter: (header: SessionHeader) => SessionHeader): Alteration {
   return { service: (real) => ({ create: (header, options) => real.create(alter(header), options) }) }
 }

@@ -6,7 +6,7 @@ import type { JsonObject, SessionEvent } from './kernel/model.ts'
 import type { Fault } from './kernel/refusal.ts'
 import { formatKeyPath } from './kernel/wording.ts'
 
-type Entry = number | [start: number, end: number]
+type SeqOrRange = number | [start: number, end: number]
 
 /**
  * Judges a row's list without expanding it. Before v2 only its length is bounded by the seq; with `onlyEarlier` each
@@ -33,7 +33,7 @@ export function seqListFault({ seq, sourceEventSeqs: entries }: JsonObject, only
   return onlyEarlier && new Set(entries).size < size ? listFault('must not repeat a seq') : undefined
 }
 
-function isEntry(entry: unknown): entry is Entry {
+function isEntry(entry: unknown): entry is SeqOrRange {
   if (!Array.isArray(entry)) return isCount(entry)
   return entry.length === 2 && isCount(entry[0]) && isCount(entry[1]) && entry[0] <= entry[1]
 }
@@ -53,7 +53,7 @@ export function toEvent(row: JsonObject, seq: number): SessionEvent {
 /** Spells out the ranges of a sound list, up to `most` seqs. */
 export function expandSeqList(entries: readonly unknown[], most = Infinity): number[] {
   const seqs: number[] = []
-  for (const entry of entries as Entry[]) {
+  for (const entry of entries as SeqOrRange[]) {
     if (typeof entry === 'number') seqs.push(entry)
     else for (let member = entry[0]; member <= entry[1] && seqs.length < most; member++) seqs.push(member)
   }
@@ -66,7 +66,7 @@ export function toRow(event: SessionEvent): JsonObject {
   const seqs = event.sourceEventSeqs
   if (seqs === undefined) return row
   if (seqs.some((seq, index) => seq <= (seqs[index - 1] as number))) return { ...row, sourceEventSeqs: [...seqs] }
-  const entries: Entry[] = []
+  const entries: SeqOrRange[] = []
   let runStart = 0
   for (const [index, seq] of seqs.entries()) {
     if (seqs[index + 1] === seq + 1) continue

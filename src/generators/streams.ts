@@ -23,7 +23,7 @@ function assembled({ fragments, ...block }: StreamedBlock): JsonObject {
 }
 
 /** One attempt at a reply. */
-class Attempt {
+class StreamedReply {
   private readonly log: StoryLog
   private readonly packing: Step['packing']
   private readonly firstSeq: number
@@ -69,14 +69,14 @@ class Attempt {
 }
 
 export function writeFailedAttempt(log: StoryLog, fragments: string[], step: Step, failure: JsonObject): void {
-  const attempt = new Attempt(log, step.packing)
+  const attempt = new StreamedReply(log, step.packing)
   attempt.block({ type: 'text', fragments }, 0)
   attempt.chunk({ type: 'finish', reason: { kind: 'error', failure } })
   if (log.version >= 2) log.event('assistant/attempt', { ...log.position, stream: attempt.records })
 }
 
 export function writeReply(log: StoryLog, blocks: StreamedBlock[], step: Step): void {
-  const attempt = new Attempt(log, step.packing)
+  const attempt = new StreamedReply(log, step.packing)
   for (const [index, block] of blocks.entries()) {
     attempt.block(block, index)
     if (!step.interrupted) attempt.chunk({ type: 'block-end', index, block: assembled(block) })

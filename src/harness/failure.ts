@@ -2,7 +2,7 @@
 
 import type { Finding } from '../report/model.ts'
 
-export interface Failure extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps'> {
+export interface Breach extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps'> {
   /** Defaults to the check's title. */
   message?: string
   /** Baselines pin it. Defaults to `rule-broken`. */
@@ -13,9 +13,9 @@ export interface Failure extends Pick<Finding, 'after' | 'expected' | 'observed'
 
 export class CheckFailure extends Error {
   override name = 'CheckFailure'
-  readonly failure: Failure
+  readonly failure: Breach
 
-  constructor(failure: Failure) {
+  constructor(failure: Breach) {
     const { expected, observed, message = `expected ${expected}, observed ${observed}`, cause } = failure
     super(message, { cause })
     this.failure = failure
@@ -23,6 +23,6 @@ export class CheckFailure extends Error {
 }
 
 /** Fails the check. `after` defaults to the provider calls that settled last, and `steps` to those last watched. */
-export function fail(failure: Failure): never {
+export function fail(failure: Breach): never {
   throw new CheckFailure(failure)
 }

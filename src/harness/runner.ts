@@ -7,7 +7,7 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../base/job.ts'
 import type { Finding, Result } from '../report/model.ts'
 import type { RunSettings } from './execution/execution.ts'
-import { type GuestCheck, ISOLATION, type Plan } from './pool/messages.ts'
+import { type GuestCheck, ISOLATION, type RunPlan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
@@ -33,7 +33,7 @@ export class Runner {
   private readonly limit: LimitFunction
   private readonly timeoutMs: number
   private readonly settings: RunSettings
-  private planned: Promise<Plan> | undefined
+  private planned: Promise<RunPlan> | undefined
   private started: Promise<void> | undefined
   private closed: Promise<Result[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
@@ -55,7 +55,7 @@ export class Runner {
     process.once('exit', this.cleanUp)
   }
 
-  plan(): Promise<Plan> {
+  plan(): Promise<RunPlan> {
     return (this.planned ??= this.withWorker(async (worker) => {
       const reply = await worker.call('plan', [], { timeoutMs: Math.max(this.timeoutMs, DEFAULT_TIMEOUT_MS) })
       return answerOf(reply, 'The adapter does not load', worker)

@@ -8,14 +8,14 @@ import { refusesHeader } from '../support/headers.ts'
 import { oldLog, packedVersions } from '../support/history.ts'
 import { rowsAt } from '../support/log-files.ts'
 import { logPath, plantFile } from '../support/planting.ts'
-import { ID, type Members } from '../support/released-logs.ts'
+import { ID, type HeaderMembers } from '../support/released-logs.ts'
 import { needsFormat, samplesFor } from '../support/samples.ts'
 import { load, loadFresh, store } from '../support/sessions.ts'
 import { emptyTurns, fork } from '../support/stories.ts'
 
 const EVERY_KEY = 'type version id createdAt cwd parentSession isSeeded origin delegationDepth agentPreset'
 
-const WRITTEN_KEYS: Record<string, { members: Members; keys: string }> = {
+const WRITTEN_KEYS: Record<string, { members: HeaderMembers; keys: string }> = {
   'every-option': { members: { agentPreset: 'review', origin: 'subagent', parentSession: 'p1' }, keys: EVERY_KEY },
   'no-options': {
     members: { cwd: undefined, delegationDepth: undefined },

@@ -7,7 +7,7 @@ import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { isStored, loadFresh, mountStored, readAll } from '../support/sessions.ts'
-import { type Draft, foreignEvent } from '../support/stories.ts'
+import { type EventDraft, foreignEvent } from '../support/stories.ts'
 
 /** The seqs of three events that should have 2, 3 and 4. */
 const WRONG_SEQS = {
@@ -33,7 +33,7 @@ const NOT_JSON_DATA: Record<string, () => unknown> = {
   },
 }
 
-const NOT_JSON: Record<string, () => Draft> = {
+const NOT_JSON: Record<string, () => EventDraft> = {
   ...Object.fromEntries(
     Object.entries(NOT_JSON_DATA).map(([name, makeValue]) => [name, () => foreignEvent({ value: makeValue() })]),
   ),

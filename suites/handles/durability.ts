@@ -6,12 +6,12 @@ import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, roundTrips, store } from '../support/sessions.ts'
-import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Story, summary } from '../support/stories.ts'
+import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Sample, summary } from '../support/stories.ts'
 
 const VERBATIM_HINT =
   "Store the text that JSON.stringify gives, and read it with JSON.parse. A database's own JSON type, such as jsonb, alters some strings, keys and numbers."
 
-const FORKS: Record<string, Story> = {
+const FORKS: Record<string, Sample> = {
   conversation: fork,
   'nothing-inherited': (version) => [endOfSeed(version), ...emptyTurns(1)(version)],
 }

@@ -9,7 +9,7 @@ type FastCheck = typeof import('fast-check')
 export const INSTANCES = 2
 const SESSIONS = 3
 
-export type Command =
+export type ModelCommand =
   | { kind: 'create' | 'stat'; instance: number; session: number }
   | { kind: 'open'; instance: number; session: number; access: Access }
   | { kind: 'list' | 'flush-all' | 'remount'; instance: number }
@@ -19,7 +19,7 @@ export type Command =
 
 export interface Script {
   ids: string[]
-  commands: Command[]
+  commands: ModelCommand[]
 }
 
 /** JSON that shrinks to `null`, with the strings, keys and numbers that stores tend to alter. */

@@ -3,7 +3,7 @@
 import type { Arbitrary } from 'fast-check'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
-import { fail, type Failure } from '../../src/harness/failure.ts'
+import { fail, type Breach } from '../../src/harness/failure.ts'
 import { show } from '../support/difference.ts'
 import { failureOf } from '../support/expect.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -67,11 +67,11 @@ async function holdsForAll<T>(
   context: CheckContext,
   id: string,
   arbitrary: Arbitrary<T>,
-  attempt: (fresh: CheckContext, value: T) => Promise<Failure | undefined>,
+  attempt: (fresh: CheckContext, value: T) => Promise<Breach | undefined>,
 ): Promise<void> {
   const fc = await import('fast-check')
   const { seed, exhaustive } = context
-  let smallest: Failure | undefined
+  let smallest: Breach | undefined
   let shrinks = 0
   const property = fc.asyncProperty(arbitrary, async (value) => {
     if (smallest && ++shrinks > MAX_SHRINKS) return true

@@ -19,7 +19,7 @@ import {
 import type { Samples } from '../support/samples.ts'
 import { listedIds, loadFresh } from '../support/sessions.ts'
 import { foreignEvent } from '../support/stories.ts'
-import { type Command, INSTANCES, type Script } from './commands.ts'
+import { type ModelCommand, INSTANCES, type Script } from './commands.ts'
 
 interface Session {
   id: string
@@ -67,7 +67,7 @@ export class Machine {
     }
   }
 
-  private async apply(command: Command, ids: string[]): Promise<unknown> {
+  private async apply(command: ModelCommand, ids: string[]): Promise<unknown> {
     if ('handle' in command) {
       const handle = this.handles.at(-1 - (command.handle % this.handles.length))
       if (!handle) return

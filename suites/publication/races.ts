@@ -14,7 +14,7 @@ import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { load, loadFresh } from '../support/sessions.ts'
 import { isAbsent, type Snapshot, snapshot, unchanged } from '../support/snapshot.ts'
-import { conversation, type Story, turn } from '../support/stories.ts'
+import { conversation, type Sample, turn } from '../support/stories.ts'
 
 /** Takes the successor's name, knowing the bytes that the provider has staged. */
 type Rival = (target: string, staged: Buffer, scratchDir: string) => void
@@ -99,7 +99,7 @@ export const races: Check[] = [
     needs: ['files', 'history'],
     async run(context) {
       const { log, source, target } = await plantHistorical(context)
-      const story: Story = (version) => [...conversation(version), ...turn(2)]
+      const story: Sample = (version) => [...conversation(version), ...turn(2)]
       const grown = await historicalLog(context, { story })
       const growth = await encodeText(toLines(grown.rows.slice(log.rows.length)), context.compression)
       const provider = await context.mount()

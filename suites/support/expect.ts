@@ -1,7 +1,7 @@
 // Assertions. Each takes a hint that tells the provider's author what to change.
 
 import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
-import { CheckFailure, fail, type Failure } from '../../src/harness/failure.ts'
+import { CheckFailure, fail, type Breach } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
 
 export const NOT_FOUND = 'SessionPersistenceNotFoundError'
@@ -85,7 +85,7 @@ export async function rejectionOf(call: Promise<unknown>): Promise<Rejection | u
 }
 
 /** How a part of a check failed, for a check that goes on after that. */
-export async function failureOf(part: Promise<unknown>): Promise<Failure | undefined> {
+export async function failureOf(part: Promise<unknown>): Promise<Breach | undefined> {
   try {
     await part
     return undefined

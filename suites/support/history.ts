@@ -10,17 +10,17 @@ import { generationsAmong, LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 import { skip } from '../../src/report/skip.ts'
 import { rejectionOf, UNSUPPORTED } from './expect.ts'
 import { logPath, plant, plantFile } from './planting.ts'
-import { CWD, ID, type Members, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
+import { CWD, ID, type HeaderMembers, migrate, releasedArtifact, releasedLog } from './released-logs.ts'
 import type { SampleLog } from './samples.ts'
 import { loadFresh } from './sessions.ts'
-import { conversation, emptyTurns, foreignEvent, type Story, turn } from './stories.ts'
+import { conversation, emptyTurns, foreignEvent, type Sample, turn } from './stories.ts'
 
 interface HistoricalOptions {
   /** Defaults to the newest that the provider migrates. */
   version?: number
   /** Defaults to the conversation. */
-  story?: Story
-  members?: Members
+  story?: Sample
+  members?: HeaderMembers
   children?: ChildFact[]
 }
 
@@ -30,7 +30,7 @@ export function olderVersions({ formatVersion }: CheckContext): number[] {
 }
 
 /** No catalog sees it, so the story may be one that migration refuses. */
-export function oldLog(version: number, story: Story, members: Members = {}): StoredLog {
+export function oldLog(version: number, story: Sample, members: HeaderMembers = {}): StoredLog {
   return releasedLog(releasedArtifact(version, story, members))
 }
 
@@ -54,7 +54,7 @@ export async function plantHistorical(context: CheckContext, options?: Historica
 }
 
 /** The story once in every format that the provider migrates, each under an id that names the format. */
-export async function plantEachFormat(context: CheckContext, story?: Story): Promise<PlantedHistory[]> {
+export async function plantEachFormat(context: CheckContext, story?: Sample): Promise<PlantedHistory[]> {
   const planted: PlantedHistory[] = []
   for (const version of await migratedVersions(context)) {
     planted.push(await plantHistorical(context, { version, story, members: { id: `from-v${version}` } }))
@@ -64,7 +64,7 @@ export async function plantEachFormat(context: CheckContext, story?: Story): Pro
 
 /** A historical log that every catalog refuses, though only after its first rows. Returns its path. */
 export async function plantRefused(context: CheckContext): Promise<string> {
-  const story: Story = () => [...turn(1), ...turn(2, foreignEvent({}, {}))]
+  const story: Sample = () => [...turn(1), ...turn(2, foreignEvent({}, {}))]
   return plantFile(context, oldLog(await newestMigratedVersion(context), story))
 }
 
@@ -78,7 +78,7 @@ interface PlantedFamily extends PlantedHistory {
 export async function plantFamily(context: CheckContext, version: number): Promise<PlantedFamily> {
   const id = `parent-v${version}`
   const descriptor = { version: 3, provider: 'spawn', mode: 'one-shot', label: 'search' }
-  const story: Story = () => [{ type: 'subagent/descriptor', data: descriptor }, ...turn(1)]
+  const story: Sample = () => [{ type: 'subagent/descriptor', data: descriptor }, ...turn(1)]
   const children: ChildFact[] = []
   const childFiles: string[] = []
   for (const [createdAt, cwd] of [CWD, '/elsewhere'].entries()) {

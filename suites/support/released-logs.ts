@@ -5,16 +5,16 @@ import { catalogFor } from '../../src/formats/kernel/any-catalog.ts'
 import type { CatalogModule } from '../../src/formats/kernel/catalog-api.ts'
 import type { Artifact, ChildFact, JsonObject, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 import { restoreWith } from '../../src/formats/kernel/whole-log.ts'
-import { numbered, type Story } from './stories.ts'
+import { numbered, type Sample } from './stories.ts'
 
 /** The session that a check works on, unless it names another. */
 export const ID = 's1'
 export const CWD = '/srv/app'
 
 /** Overrides for a sample header. A member set to `undefined` is left out. */
-export type Members = Partial<SessionHeader>
+export type HeaderMembers = Partial<SessionHeader>
 
-function releasedHeader(version: number, members: Members): SessionHeader {
+function releasedHeader(version: number, members: HeaderMembers): SessionHeader {
   const defaults = { version, id: ID, createdAt: 1_700_000_000_000, cwd: CWD, isSeeded: false, delegationDepth: 0 }
   return withMembers(defaults, members)
 }
@@ -26,7 +26,7 @@ export function withMembers<Header extends object>(header: Header, members: obje
 }
 
 /** A story with a `session/end-seed` makes a seeded session. */
-export function releasedArtifact(version: number, story: Story, members: Members): Artifact {
+export function releasedArtifact(version: number, story: Sample, members: HeaderMembers): Artifact {
   const events = numbered(story(version))
   const cut = events.findLastIndex(({ type }) => type === 'session/end-seed')
   const lineage = cut < 0 ? {} : { isSeeded: true, parentSession: 'forked-from' }

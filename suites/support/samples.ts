@@ -8,8 +8,8 @@ import { encodeWith } from '../../src/formats/kernel/whole-log.ts'
 import { NEWEST_VERSION } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/report/skip.ts'
-import { type Members, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
-import { type Draft, emptyTurns, numbered, step, type Story, turn, userMessage } from './stories.ts'
+import { type HeaderMembers, migrate, releasedArtifact, releasedLog, withMembers } from './released-logs.ts'
+import { type EventDraft, emptyTurns, numbered, step, type Sample, turn, userMessage } from './stories.ts'
 
 /** A log to plant, with what opening it must give. */
 export interface SampleLog extends StoredLog {
@@ -18,7 +18,7 @@ export interface SampleLog extends StoredLog {
 
 export interface Samples {
   /** For `create`. Its id is `ID` unless `members` has one. */
-  header: (members?: Members) => SessionHeader
+  header: (members?: HeaderMembers) => SessionHeader
   /** The nth turn, from 1, of a log of empty turns. */
   turn: (n: number) => SessionEvent[]
   /** The first `count` turns of that log. */
@@ -26,11 +26,11 @@ export interface Samples {
   /** A turn with these user messages, which continues any log whose turns are closed. */
   messagesAfter: (events: readonly SessionEvent[], ...texts: string[]) => SessionEvent[]
   /** Likewise, with these events just as they are. A fork may have changed the released types, so prefer foreign ones. */
-  turnAfter: (events: readonly SessionEvent[], ...body: Draft[]) => SessionEvent[]
+  turnAfter: (events: readonly SessionEvent[], ...body: EventDraft[]) => SessionEvent[]
   /** The story defaults to two empty turns. */
-  currentLog: (story?: Story, members?: Members) => SampleLog
+  currentLog: (story?: Sample, members?: HeaderMembers) => SampleLog
   /** A current log of exactly these events, which need not be valid. */
-  logOf: (events: readonly SessionEvent[], members?: Members) => StoredLog
+  logOf: (events: readonly SessionEvent[], members?: HeaderMembers) => StoredLog
   /** A well-formed log that claims the next format, or this one. */
   futureLog: (version?: number) => StoredLog
 }
@@ -41,10 +41,10 @@ export async function samplesFor(context: CheckContext): Promise<Samples> {
   const header: Samples['header'] = (members = {}) => withMembers(format.tell(emptyTurns(0), {}).header, members)
   const turns: Samples['turns'] = (count) => format.tell(emptyTurns(count), {}).events
   /** The last turn of a log whose earlier turns are empty, moved to follow `events`. */
-  const following = (events: readonly SessionEvent[], body: (turnNumber: number) => Draft[]): SessionEvent[] => {
+  const following = (events: readonly SessionEvent[], body: (turnNumber: number) => EventDraft[]): SessionEvent[] => {
     const opening = turns(1)[0]?.type
     const count = events.filter(({ type }) => type === opening).length
-    const story: Story = (version) => [...emptyTurns(count)(version), ...turn(count + 1, ...body(count + 1))]
+    const story: Sample = (version) => [...emptyTurns(count)(version), ...turn(count + 1, ...body(count + 1))]
     return numbered(format.tell(story, {}).events.slice(turns(count).length), events.length)
   }
   const logOf: Samples['logOf'] = (events, members) =>
@@ -56,7 +56,7 @@ export async function samplesFor(context: CheckContext): Promise<Samples> {
     turns,
     logOf,
     turnAfter: (events, ...body) =>
-      numbered((following(events, () => []) as Draft[]).toSpliced(1, 0, ...body), events.length),
+      numbered((following(events, () => []) as EventDraft[]).toSpliced(1, 0, ...body), events.length),
     messagesAfter: (events, ...texts) =>
       following(events, (n) => step(n, ...texts.map((text, index) => userMessage(text, `message-${n}-${index}`)))),
     currentLog(story = emptyTurns(2), members = {}) {
@@ -80,7 +80,7 @@ export function needsFormat({ formatVersion }: CheckContext, first: number, last
 }
 
 interface Format {
-  tell(story: Story, members: Members): Artifact
+  tell(story: Sample, members: HeaderMembers): Artifact
   store(artifact: Artifact): StoredLog
 }
 

@@ -7,7 +7,7 @@ import { fail } from '../../src/harness/failure.ts'
 import { repeatablePath } from '../../src/harness/faults/repeatable.ts'
 import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 
-interface Entry {
+interface FileState {
   kind: 'file' | 'directory' | 'symbolic link'
   inode: bigint
   /** A directory's is left out, since it moves whenever an entry comes and goes. */
@@ -19,12 +19,12 @@ interface Entry {
 export interface Snapshot {
   path: string
   locks: boolean
-  entries: Map<string, Entry>
+  entries: Map<string, FileState>
 }
 
 /** `session.lock` is left out unless `locks` is set: a write open may leave one, whatever comes of it. */
 export function snapshot(path: string, { locks = false } = {}): Snapshot {
-  const entries = new Map<string, Entry>()
+  const entries = new Map<string, FileState>()
   const visit = (path: string): void => {
     const entry = entryAt(path)
     if (entry) entries.set(path, entry)
@@ -69,7 +69,7 @@ export function shownNamesIn(directory: string): string[] {
   return namesIn(directory).map(repeatablePath).sort()
 }
 
-function entryAt(path: string): Entry | undefined {
+function entryAt(path: string): FileState | undefined {
   const stats = lstatSync(path, { bigint: true, throwIfNoEntry: false })
   if (!stats) return undefined
   const { ino: inode, mtimeNs: modified } = stats
@@ -78,14 +78,14 @@ function entryAt(path: string): Entry | undefined {
   return { kind: 'file', inode, modified, content: readFileSync(path) }
 }
 
-function changeBetween(was: Entry | undefined, is: Entry | undefined): string | undefined {
+function changeBetween(was: FileState | undefined, is: FileState | undefined): string | undefined {
   if (!was || !is || was.kind !== is.kind || was.content?.length !== is.content?.length) return describe(is)
   if (was.content && is.content && !was.content.equals(is.content)) return 'as many bytes, but different ones'
   if (was.inode !== is.inode) return 'replaced by a copy, which has another inode'
   return was.modified === is.modified ? undefined : 'the same bytes, with a new modification time'
 }
 
-function describe(entry: Entry | undefined): string {
+function describe(entry: FileState | undefined): string {
   if (!entry) return 'absent'
   return entry.kind === 'file' ? `a file of ${entry.content?.length} bytes` : `a ${entry.kind}`
 }

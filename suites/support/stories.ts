@@ -3,13 +3,13 @@
 import type { JsonObject, SessionEvent } from '../../src/formats/kernel/model.ts'
 
 /** An event that has no place in a log yet. */
-export type Draft = Omit<SessionEvent, 'seq' | 'time'>
+export type EventDraft = Omit<SessionEvent, 'seq' | 'time'>
 
 /** A story in the terms of one format. */
-export type Story = (version: number) => Draft[]
+export type Sample = (version: number) => EventDraft[]
 
 /** Gives drafts, or events from elsewhere, their places after `firstSeq` earlier events. */
-export function numbered(drafts: readonly Draft[], firstSeq = 0): SessionEvent[] {
+export function numbered(drafts: readonly EventDraft[], firstSeq = 0): SessionEvent[] {
   return drafts.map(({ type, data, ...envelope }, index) => {
     const seq = firstSeq + index
     const place = { seq, time: 1_700_000_000_000 + seq }
@@ -18,7 +18,7 @@ export function numbered(drafts: readonly Draft[], firstSeq = 0): SessionEvent[]
 }
 
 /** A complete turn. With no `body` it is the shortest that every format accepts. */
-export function turn(turn: number, ...body: Draft[]): Draft[] {
+export function turn(turn: number, ...body: EventDraft[]): EventDraft[] {
   return [
     { type: 'turn/start', data: { turn } },
     ...body,
@@ -26,37 +26,37 @@ export function turn(turn: number, ...body: Draft[]): Draft[] {
   ]
 }
 
-export function step(turn: number, ...body: Draft[]): Draft[] {
+export function step(turn: number, ...body: EventDraft[]): EventDraft[] {
   return [{ type: 'step/start', data: { turn, step: 1 } }, ...body, { type: 'step/end', data: { turn, step: 1 } }]
 }
 
 /** Goes inside a step. */
-export function userMessage(text: string, id = 'question'): Draft {
+export function userMessage(text: string, id = 'question'): EventDraft {
   const data = { id, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
   return { type: 'user/message', data, surfaceOp: 'append' }
 }
 
 /** Goes inside a turn. */
-export function requestHeader(members: JsonObject = {}, reason = 'initial'): Draft {
+export function requestHeader(members: JsonObject = {}, reason = 'initial'): EventDraft {
   return { type: 'request/header', data: { header: { config: { provider: 'p', model: 'm' }, ...members }, reason } }
 }
 
 /** An event of a type that no DSH release knows. Marked `ignorable`, it can carry any JSON. */
-export function foreignEvent(data: unknown, envelope: Partial<Draft> = { ignorable: true }): Draft {
+export function foreignEvent(data: unknown, envelope: Partial<EventDraft> = { ignorable: true }): EventDraft {
   return { type: 'conformance/probe', data, ...envelope }
 }
 
 /** The event that ends a fork's inherited prefix. */
-export function endOfSeed(version: number): Draft {
+export function endOfSeed(version: number): EventDraft {
   return { type: 'session/end-seed', data: version < 2 ? {} : { inherited: true } }
 }
 
-export function emptyTurns(count: number): Story {
+export function emptyTurns(count: number): Sample {
   return () => Array.from({ length: count }, (_, index) => turn(index + 1)).flat()
 }
 
 /** One turn with a prompt, a streamed answer and a tool call. Every released edge but the first rewrites some of it. */
-export const conversation: Story = (version) => {
+export const conversation: Sample = (version) => {
   const at = { turn: 1, step: 1 }
   const call = { name: 'read', arguments: '{"path":"说明.md"}' }
   const opening = [...prompt(version, at), userMessage('What does 说明.md say? 🙂')]
@@ -74,14 +74,14 @@ export const conversation: Story = (version) => {
 }
 
 /** The conversation as a fork's inherited prefix, and then a turn of the fork's own. */
-export const fork: Story = (version) => [...conversation(version), endOfSeed(version), ...turn(2)]
+export const fork: Sample = (version) => [...conversation(version), endOfSeed(version), ...turn(2)]
 
 /** A question not yet answered. Its types are all known to later formats, so only its payloads show a skipped edge. */
-export const question: Story = (version) =>
+export const question: Sample = (version) =>
   turn(1, ...step(1, ...prompt(version, { turn: 1, step: 1 }), userMessage('Are you there?')))
 
 /** Three messages, one that cites them out of order, and one that replaces all four. */
-export const summary: Story = (version) => {
+export const summary: Sample = (version) => {
   const replaced = version < 3 ? { start: 2, end: 5 } : { startSeq: 2, endSeq: 5 }
   return turn(
     1,
@@ -98,7 +98,7 @@ export const summary: Story = (version) => {
   )
 }
 
-function prompt(version: number, at: JsonObject): Draft[] {
+function prompt(version: number, at: JsonObject): EventDraft[] {
   const text = 'Be brief.'
   if (version < 3) return [requestHeader({ system: text })]
   const source = version < 4 ? { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' } : { kind: 'system-prompt' }
@@ -106,7 +106,7 @@ function prompt(version: number, at: JsonObject): Draft[] {
   return [{ type: 'system/message', data: { ...at, message }, surfaceOp: 'append' }, requestHeader()]
 }
 
-function answer(version: number, at: JsonObject, firstSeq: number, toolCall: JsonObject): Draft[] {
+function answer(version: number, at: JsonObject, firstSeq: number, toolCall: JsonObject): EventDraft[] {
   const texts = ['Let me ', 'look.']
   const text = { type: 'text', text: texts.join('') }
   const content = [text, toolCall]

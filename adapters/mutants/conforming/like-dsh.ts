@@ -9,7 +9,7 @@ import type { FileSystem } from '../../../src/reference/provider/platform/platfo
 import * as names from '../../../suites/support/expect.ts'
 import { aroundOpen, named, readsBareArray, snapshotting, throwing } from '../parts/calls.ts'
 import { generationsIn, generationsOf, isStage, versionOf, withoutLock } from '../parts/disk.ts'
-import type { Change, Mutation, Site } from '../reference.ts'
+import type { Alteration, Mutation, Site } from '../reference.ts'
 import { overlay } from '../wrap.ts'
 
 const MESSAGES: Record<string, string> = {
@@ -30,7 +30,7 @@ const wording = throwing((error) => {
 })
 
 /** One such entry makes `list` reject, and with it the open of every historical session. */
-const badEntriesSpread: Change = {
+const badEntriesSpread: Alteration = {
   service(real, site) {
     const scan = async (): Promise<void> => {
       for (const id of storedIds(site)) {
@@ -51,7 +51,7 @@ const badEntriesSpread: Change = {
 }
 
 /** The first call scans the root, whatever its signal, and a mixed root stays refused until the next mount. */
-const rootVerdictIsKept: Change = {
+const rootVerdictIsKept: Alteration = {
   service(real) {
     let verdict: Promise<unknown> | undefined
     const scanned = (): Promise<unknown> =>
@@ -70,7 +70,7 @@ const historicalRevisionCoversRoot = snapshotting((snapshot, site) => {
 })
 
 /** Once the stage is begun, an abort lets publication finish and only then rejects the open. */
-function publicationIgnoresSignal(): Change {
+function publicationIgnoresSignal(): Alteration {
   let isStaging = false
   return {
     file(_, path) {
@@ -90,7 +90,7 @@ function publicationIgnoresSignal(): Change {
 }
 
 /** A rival's successor is compared only as far as the stage goes. */
-const acceptsRivalWithTail: Change = {
+const acceptsRivalWithTail: Alteration = {
   fs(real) {
     let stagedSize = 0
     return {
@@ -107,7 +107,7 @@ const acceptsRivalWithTail: Change = {
 }
 
 /** A first write that fails leaves its temporary file, or its log if that has its name already. Dropped rows are not kept. */
-const untidy: Change = {
+const untidy: Alteration = {
   fs: (real) => ({
     async rm(path, options) {
       const isFirstWrite = !isStage(String(path))

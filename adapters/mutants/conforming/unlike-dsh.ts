@@ -17,7 +17,7 @@ import {
   unless,
 } from '../parts/calls.ts'
 import { generationsOf, writingText } from '../parts/disk.ts'
-import type { Change, Mutation } from '../reference.ts'
+import type { Alteration, Mutation } from '../reference.ts'
 
 /** A reader learns of an unknown event type at its first read instead of at the open. */
 const refusesAtFirstRead = aroundOpen(({ id, access, open, real }) =>
@@ -47,11 +47,11 @@ export const unlikeDsh: Mutation[] = [
 ]
 
 /** A frame for each line of events, and an empty one after them. */
-export const otherFraming: Change = writingText((text) =>
+export const otherFraming: Alteration = writingText((text) =>
   text.startsWith('{"type":"session"') ? text : [...text.split(/(?<=\n)/), ''],
 )
 
-export const migratesNothing: Change = beforeOpen(({ id, site }) => {
+export const migratesNothing: Alteration = beforeOpen(({ id, site }) => {
   const [{ version, path } = { version: site.version, path: '' }] = generationsOf(site, id)
   if (version >= site.version) return
   throw new SessionFormatUnsupportedError(versionRefusal(id, version, site.version), { kind: 'jsonl', path })

@@ -5,9 +5,9 @@ import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/con
 import { snapshotJson } from '../../../src/formats/kernel/json.ts'
 import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { snapshotting } from '../parts/calls.ts'
-import type { Change } from '../reference.ts'
+import type { Alteration } from '../reference.ts'
 
-export function writeBehind(): Change {
+export function writeBehind(): Alteration {
   const buffers = new Map<string, EventBuffer>()
   const drainAll = (): Promise<unknown>[] => [...buffers.values()].map((buffer) => buffer.drain())
   const { service: counting } = snapshotting((snapshot) => {

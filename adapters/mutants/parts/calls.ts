@@ -9,10 +9,10 @@ import {
   type SessionSnapshot,
 } from '../../../src/contract/api.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../../src/formats/kernel/model.ts'
-import type { Change, Site } from '../reference.ts'
+import type { Alteration, Site } from '../reference.ts'
 import { overlay } from '../wrap.ts'
 
-export interface Opening {
+export interface OpenCall {
   id: string
   access: Access
   options: CallOptions | undefined
@@ -22,7 +22,7 @@ export interface Opening {
   site: Site
 }
 
-export function aroundOpen(around: (opening: Opening) => Promise<SessionHandle>): Change {
+export function aroundOpen(around: (opening: OpenCall) => Promise<SessionHandle>): Alteration {
   return {
     service: (real, site) => ({
       open: (id, access, options) =>
@@ -31,14 +31,14 @@ export function aroundOpen(around: (opening: Opening) => Promise<SessionHandle>)
   }
 }
 
-export function beforeOpen(act: (opening: Opening) => unknown): Change {
+export function beforeOpen(act: (opening: OpenCall) => unknown): Alteration {
   return aroundOpen(async (opening) => {
     await act(opening)
     return opening.open()
   })
 }
 
-export function afterWriteOpen(act: (opening: Opening) => unknown): Change {
+export function afterWriteOpen(act: (opening: OpenCall) => unknown): Alteration {
   return aroundOpen(async (opening) => {
     const handle = await opening.open()
     if (opening.access === 'write') await act(opening)
@@ -46,7 +46,7 @@ export function afterWriteOpen(act: (opening: Opening) => unknown): Change {
   })
 }
 
-export function afterWriterCloses(act: (id: string, site: Site) => unknown): Change {
+export function afterWriterCloses(act: (id: string, site: Site) => unknown): Alteration {
   return {
     handle: (real, site) => ({
       async close() {
@@ -57,11 +57,11 @@ export function afterWriterCloses(act: (id: string, site: Site) => unknown): Cha
   }
 }
 
-export function appending(alter: (events: readonly SessionEvent[]) => readonly SessionEvent[]): Change {
+export function appending(alter: (events: readonly SessionEvent[]) => readonly SessionEvent[]): Alteration {
   return { handle: (real) => ({ append: async (events, options) => real.append(alter(events), options) }) }
 }
 
-export function reading(alter: (events: SessionEvent[]) => SessionEvent[]): Change {
+export function reading(alter: (events: SessionEvent[]) => SessionEvent[]): Alteration {
   return {
     handle: (real) => ({
       read: async (...args) => ({
@@ -73,15 +73,15 @@ export function reading(alter: (events: SessionEvent[]) => SessionEvent[]): Chan
 }
 
 /** `alter` sees every value of every event on its way in, innermost first. `undefined` drops it. */
-export function storingValues(alter: (value: unknown, key: string) => unknown): Change {
+export function storingValues(alter: (value: unknown, key: string) => unknown): Alteration {
   return appending((events) => JSON.parse(JSON.stringify(events), (key, value) => alter(value, key)) as SessionEvent[])
 }
 
-export function storingText(alter: (text: string) => string): Change {
+export function storingText(alter: (text: string) => string): Alteration {
   return storingValues((value) => (typeof value === 'string' ? alter(value) : value))
 }
 
-export function snapshotting(alter: (snapshot: SessionSnapshot, site: Site) => SessionSnapshot): Change {
+export function snapshotting(alter: (snapshot: SessionSnapshot, site: Site) => SessionSnapshot): Alteration {
   return {
     service: (real, site) => ({
       stat: (...args) => real.stat(...args).then((snapshot) => snapshot && alter(snapshot, site)),
@@ -91,7 +91,7 @@ export function snapshotting(alter: (snapshot: SessionSnapshot, site: Site) => S
 }
 
 /** Alters the header of every handle and snapshot. */
-export function reportingHeaders(alter: (header: SessionHeader, site: Site) => SessionHeader): Change {
+export function reportingHeaders(alter: (header: SessionHeader, site: Site) => SessionHeader): Alteration {
   return {
     ...snapshotting((snapshot, site) => ({ ...snapshot, header: alter(snapshot.header, site) })),
     handle: (real, site) => ({ header: alter(real.header, site) }),
@@ -99,7 +99,7 @@ export function reportingHeaders(alter: (header: SessionHeader, site: Site) => S
 }
 
 /** Stores and finds each session under a key made from its id. */
-export function keyedBy(key: (id: string) => string): Change {
+export function keyedBy(key: (id: string) => string): Alteration {
   return {
     service: (real) => ({
       create: (header, options) => real.create({ ...header, id: key(header.id) }, options),
@@ -110,7 +110,7 @@ export function keyedBy(key: (id: string) => string): Change {
 }
 
 /** Replaces each rejection of the service and its handles. */
-export function throwing(replace: (error: Error, site: Site) => unknown): Change {
+export function throwing(replace: (error: Error, site: Site) => unknown): Alteration {
   const replacing = <T extends object>(real: T, site: Site, ...methods: (keyof T)[]): Partial<T> => {
     const replaced = methods.map((method) => [
       method,
@@ -127,7 +127,7 @@ export function throwing(replace: (error: Error, site: Site) => unknown): Change
   }
 }
 
-export function renamingErrors(from: string, to: string): Change {
+export function renamingErrors(from: string, to: string): Alteration {
   return throwing((error) => (error.name === from ? named(to, error.message) : error))
 }
 
@@ -157,13 +157,15 @@ export function memoryHandle({ header, inheritedEventCount, events }: Artifact, 
 }
 
 /** Readers keep the events that they found at open. */
-export const frozenReaders: Change = aroundOpen(async ({ access, open }) => {
+export const frozenReaders: Alteration = aroundOpen(async ({ access, open }) => {
   const handle = await open()
   const view = await handle.read()
   return access === 'read' ? overlay(handle, { read: async () => view }) : handle
 })
 
 /** As early releases did. */
-export const readsBareArray: Change = { handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }) }
+export const readsBareArray: Alteration = {
+  handle: (real) => ({ read: (...args) => real.read(...args).then(eventsOf) }),
+}
 
-export const dropsErrorMembers: Change = throwing(({ name, message }) => named(name, message))
+export const dropsErrorMembers: Alteration = throwing(({ name, message }) => named(name, message))

@@ -10,7 +10,7 @@ import { encodeSessionId, generationsAmong, LOCK_FILE } from '../../../src/logs/
 import { readLines } from '../../../src/logs/bytes/reader.ts'
 import { decodeFrames } from '../../../src/logs/bytes/zstd.ts'
 import type { FileSystem } from '../../../src/reference/provider/platform/platform.ts'
-import type { Change, Site } from '../reference.ts'
+import type { Alteration, Site } from '../reference.ts'
 
 export interface Generation {
   path: string
@@ -39,7 +39,7 @@ export function versionOf(path: string): number | undefined {
 }
 
 /** Leaves entries out of directory listings. */
-export function hiding(isHidden: (path: string, site: Site) => boolean): Change {
+export function hiding(isHidden: (path: string, site: Site) => boolean): Alteration {
   return {
     fs: (real, site) => ({
       readdir: (async (directory: string, options: never) => {
@@ -53,7 +53,7 @@ export function hiding(isHidden: (path: string, site: Site) => boolean): Change 
 }
 
 /** Sends every call to another path. */
-export function redirecting(redirect: (path: string, site: Site) => string): Change {
+export function redirecting(redirect: (path: string, site: Site) => string): Alteration {
   return {
     fs(real, site) {
       const methods = ['open', 'stat', 'lstat', 'realpath', 'mkdir', 'readdir', 'rm', 'link'] as const
@@ -69,7 +69,7 @@ export function redirecting(redirect: (path: string, site: Site) => string): Cha
 }
 
 /** Gives other names on disk to the projects (depth 0), the sessions (1) or their files (2). */
-export function naming(depth: 0 | 1 | 2, rename: (name: string) => string): Change {
+export function naming(depth: 0 | 1 | 2, rename: (name: string) => string): Alteration {
   return redirecting((path, { root }) => {
     const segments = relative(root, path).split(sep)
     const name = segments[depth]
@@ -78,7 +78,7 @@ export function naming(depth: 0 | 1 | 2, rename: (name: string) => string): Chan
 }
 
 /** Each instance locks files that no other knows of. */
-export function withoutLock({ scratchDir }: Site): Change {
+export function withoutLock({ scratchDir }: Site): Alteration {
   const instance = randomUUID()
   return redirecting((path) => (basename(path) === LOCK_FILE ? join(scratchDir, digest(instance + path)) : path))
 }
@@ -88,7 +88,7 @@ function digest(content: Buffer | string): string {
 }
 
 /** Shows the provider's reader other bytes than a generation has, which makes it as lenient or strict as they are. */
-export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => Buffer | Promise<Buffer>): Change {
+export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => Buffer | Promise<Buffer>): Alteration {
   async function standIn(path: string, site: Site): Promise<string> {
     if (versionOf(path) === undefined || !statSync(path, { throwIfNoEntry: false })?.isFile()) return path
     const bytes = readFileSync(path)
@@ -111,7 +111,7 @@ export function seeingBytes(alter: (bytes: Buffer, path: string, site: Site) => 
 }
 
 /** As `seeingBytes`, for the text in either encoding. A file whose frames do not decode is shown as it is. */
-export function seeingText(alter: (text: string, path: string) => string): Change {
+export function seeingText(alter: (text: string, path: string) => string): Alteration {
   return seeingBytes(async (bytes, path, site) => {
     const text = await textOf(bytes, site)
     return text ? encodeWhole(alter(text, path), site) : bytes
@@ -119,21 +119,21 @@ export function seeingText(alter: (text: string, path: string) => string): Chang
 }
 
 /** As `seeingText`, for the rows. A line that is not JSON is skipped. */
-export function seeingRows(alter: (rows: JsonObject[], header: JsonObject) => JsonObject[]): Change {
+export function seeingRows(alter: (rows: JsonObject[], header: JsonObject) => JsonObject[]): Alteration {
   return seeingText((text) => {
     const [header = {}, ...rows] = parseLines(text)
     return toLines([header, ...alter(rows, header)])
   })
 }
 
-export function seeingHeader(alter: (header: JsonObject, path: string) => JsonObject): Change {
+export function seeingHeader(alter: (header: JsonObject, path: string) => JsonObject): Alteration {
   return seeingText((text, path) =>
     text.replace(/^.*/, (line) => JSON.stringify(alter(parseLines(line)[0] ?? {}, path))),
   )
 }
 
 /** Alters each piece of a log as it is written. A stage is left alone, since the provider reads that back. */
-export function writingBytes(alter: (bytes: Buffer, site: Site) => Buffer | Promise<Buffer>): Change {
+export function writingBytes(alter: (bytes: Buffer, site: Site) => Buffer | Promise<Buffer>): Alteration {
   return {
     file: (real, path, site) =>
       isStage(path) ? {} : { writeFile: async (bytes) => real.writeFile(await alter(bytes as Buffer, site)) },
@@ -145,7 +145,7 @@ export function isStage(path: string): boolean {
 }
 
 /** As `writingBytes`, for the text of each frame. It may be split into several. */
-export function writingText(alter: (text: string) => string | string[]): Change {
+export function writingText(alter: (text: string) => string | string[]): Alteration {
   return writingBytes(async (bytes, site) => {
     const frames = site.compression === 'zstd' ? walkFrames(bytes) : [{ start: 0, end: bytes.length }]
     const texts = await Promise.all(frames.map(({ start, end }) => textOf(bytes.subarray(start, end), site)))
@@ -196,17 +196,17 @@ export function parseLines(text: string): JsonObject[] {
     .map((line) => JSON.parse(line) as JsonObject)
 }
 
-export function writingRows(alter: (row: JsonObject) => JsonObject): Change {
+export function writingRows(alter: (row: JsonObject) => JsonObject): Alteration {
   return { catalog: (real) => ({ encodeCurrentEvent: (event) => alter(real.encodeCurrentEvent(event)) }) }
 }
 
-export function writingHeader(alter: (header: JsonObject) => JsonObject): Change {
+export function writingHeader(alter: (header: JsonObject) => JsonObject): Alteration {
   return { catalog: (real) => ({ encodeCurrentHeader: (...args) => alter(real.encodeCurrentHeader(...args)) }) }
 }
 
-export const withoutTruncation: Change = { file: () => ({ truncate: async () => {} }) }
+export const withoutTruncation: Alteration = { file: () => ({ truncate: async () => {} }) }
 
-export const takesErrorsForAbsence: Change = {
+export const takesErrorsForAbsence: Alteration = {
   fs: (real) => ({
     readdir: ((...args: Parameters<typeof real.readdir>) =>
       real.readdir(...args).catch(() => [])) as typeof real.readdir,

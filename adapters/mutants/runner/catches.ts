@@ -11,7 +11,7 @@ import { checks } from '../../../suites/index.ts'
 import adapterNamed from '../adapter.entry.ts'
 import { sourceOf } from './source.ts'
 
-export interface Task {
+export interface MutantTask {
   name: string
   rule: string
   /** Checks that are run only if no other catches the mutant, and only until one does. */
@@ -27,7 +27,7 @@ export interface Catch {
 /** A mutant that trips over a bug of its own has not shown that a check sees its mistake. */
 const OWN_BUG = /^(unexpected-error|wrongly-refused) (TypeError|ReferenceError)/
 
-export async function findCatches({ name, rule, lastResort }: Task): Promise<Catch[]> {
+export async function findCatches({ name, rule, lastResort }: MutantTask): Promise<Catch[]> {
   const adapter = await adapterNamed(name)
   const citing = checks.filter(({ rules }) => rules.includes(rule))
   const isLastResort = ({ id }: Check): boolean => lastResort.includes(id)

@@ -6,13 +6,13 @@ import pLimit from 'p-limit'
 import { Tinypool } from 'tinypool'
 import { builtEntry } from '../../../src/base/own-package.ts'
 import type { Mutant } from '../mutant.ts'
-import type { Catch, Task } from './catches.ts'
+import type { Catch, MutantTask } from './catches.ts'
 
 export interface MutantResult extends Pick<Mutant, 'name' | 'rule'> {
   catches: Catch[]
 }
 
-interface Options {
+interface MutantRunOptions {
   /** Once a check has caught a mutant, run it again only for mutants that no other check catches. */
   quick?: boolean
   onResult?: (quarry: MutantResult) => void
@@ -23,7 +23,7 @@ const MUTANT_TIMEOUT_MS = 240_000
 
 export async function runMutants(
   mutants: readonly Mutant[],
-  { quick, onResult }: Options = {},
+  { quick, onResult }: MutantRunOptions = {},
 ): Promise<MutantResult[]> {
   const filename = pathToFileURL(builtEntry('adapters/mutants/runner/worker.entry')).href
   const jobs = availableParallelism()
@@ -31,7 +31,7 @@ export async function runMutants(
   const proven = new Set<string>()
 
   const runOne = async ({ name, rule }: Mutant): Promise<MutantResult> => {
-    const task: Task = { name, rule, lastResort: quick ? [...proven] : [] }
+    const task: MutantTask = { name, rule, lastResort: quick ? [...proven] : [] }
     const catches = (await pool
       .run(task, { signal: AbortSignal.timeout(MUTANT_TIMEOUT_MS) })
       .catch((cause: unknown) => {

@@ -2,9 +2,9 @@ import type { GateOptions } from '../../jobs/gate/options.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-type Options = LogFlags & Pick<GateOptions, 'through' | 'against' | 'snapshots' | 'updateSnapshots'>
+type GateFlags = LogFlags & Pick<GateOptions, 'through' | 'against' | 'snapshots' | 'updateSnapshots'>
 
-export default defineCommand<[paths: string[]], Options>({
+export default defineCommand<[paths: string[]], GateFlags>({
   name: 'gate',
   summary: 'Restore every session fixture below the paths',
   declare(command) {

@@ -12,7 +12,7 @@ export interface Pass {
   suspect(fault: Fault, confirm: Confirmation): void
 }
 
-interface Entry {
+interface LedgerEntry {
   pass: number
   position: number
   origin: Origin
@@ -21,7 +21,7 @@ interface Entry {
 }
 
 export class Ledger {
-  private readonly entries: Entry[] = []
+  private readonly entries: LedgerEntry[] = []
   private position = 0
   private origin: Origin = {}
 

@@ -18,7 +18,7 @@ export interface VisibleMessage {
   fixed?: unknown
 }
 
-interface Target {
+interface OffloadTarget {
   seq: number
   imageIndexes: number[]
 }
@@ -27,7 +27,7 @@ const increasing: Rule<number[]> = (indexes) =>
   indexes.every((index, at) => index > (indexes[at - 1] ?? -1)) ? undefined : flaw('invalid-value', 'must increase')
 
 const payload = compile({
-  targets: list<Target>(
+  targets: list<OffloadTarget>(
     { seq: count, imageIndexes: list(count, nonEmpty, increasing) },
     nonEmpty,
     distinct(({ seq }) => seq),
@@ -37,7 +37,7 @@ const payload = compile({
 export function offloadImages(data: unknown, surface: Surface<VisibleMessage>): Fault | undefined {
   const malformed = firstFault(payload, data, 0, ['data'])
   if (malformed) return malformed
-  for (const [at, { seq, imageIndexes }] of (data as { targets: Target[] }).targets.entries()) {
+  for (const [at, { seq, imageIndexes }] of (data as { targets: OffloadTarget[] }).targets.entries()) {
     const { offloaded, hasNullBlock } = surface.find(seq)?.content ?? {}
     const keyPath = ['data', 'targets', at]
     if (!offloaded) {

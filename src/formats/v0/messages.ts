@@ -58,7 +58,7 @@ function withForm(rule: Rule<JsonObject>): Rule<JsonObject> {
 const relay: Shape = { form: oneOf('relay'), senderSessionId: name }
 const notice: Shape = { form: oneOf('notice'), summary: string }
 
-type Reference = Record<
+type SessionReference = Record<
   'originalMessages' | 'retainedMessages' | 'omittedMessages' | 'omittedBytes' | 'inputIndex',
   number
 > & {
@@ -81,12 +81,12 @@ export function sessionReference(more: Shape = {}): Shape {
     inputIndex: count,
     ...more,
     [ALSO]: [
-      agree<Reference>(
+      agree<SessionReference>(
         'omittedMessages',
         'and retainedMessages must add up to originalMessages',
         (each) => each.omittedMessages === each.originalMessages - each.retainedMessages,
       ),
-      agree<Reference>(
+      agree<SessionReference>(
         'truncated',
         'must be true exactly when a message or a byte was omitted',
         (each) => each.truncated === (each.omittedMessages > 0 || each.omittedBytes > 0),
@@ -96,13 +96,13 @@ export function sessionReference(more: Shape = {}): Shape {
   return {
     form: oneOf('recall'),
     version: oneOf(1),
-    references: list<Reference>(
+    references: list<SessionReference>(
       reference,
       nonEmpty,
       distinct(({ sessionId }) => sessionId),
     ),
     [ALSO]: [
-      agree<{ references: Reference[] }>(
+      agree<{ references: SessionReference[] }>(
         'references',
         'must each have their position as inputIndex',
         ({ references }) => references.every(({ inputIndex }, index) => inputIndex === index),

@@ -13,7 +13,7 @@ import { member, soleItem } from '../unchecked.ts'
 import { RENAMED_TYPES } from '../v3/events.ts'
 import { v4Fault } from './codes.ts'
 import { developerPayload, systemPayload, toolPayload } from './messages.ts'
-import { findStreamTag, findTag, hasStream, messageSlots, type Slot } from './slots.ts'
+import { findStreamTag, findTag, hasStream, messageSlots, type RowSlot } from './slots.ts'
 
 /** A stored row has not been framed yet, so any member may be anything. */
 type Row = Partial<Record<keyof SessionEvent, unknown>>
@@ -81,7 +81,7 @@ function findInContent(type: string, data: JsonObject, tags: ReadonlySet<unknown
   }
   if (hasStream(type)) return findStreamTag(data, tags)
   if (type !== 'compaction/summary') return undefined
-  const payload: Slot = { value: data, keyPath: DATA }
+  const payload: RowSlot = { value: data, keyPath: DATA }
   return findTag(payload, 'summary', tags) ?? findTag(payload, 'rawOutput', tags)
 }
 

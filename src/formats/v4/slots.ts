@@ -8,16 +8,16 @@ import { member } from '../unchecked.ts'
 import { MESSAGE_LISTS } from '../v3/rewrite.ts'
 
 /** A value in a row. It may have any shape. */
-export interface Slot {
+export interface RowSlot {
   value: unknown
   keyPath: KeyPath
 }
 
 const SINGLE_MESSAGE = new Set(['system/message', 'developer/message', 'assistant/message', 'tool/result'])
-const NONE: readonly Slot[] = []
+const NONE: readonly RowSlot[] = []
 
 /** A queued team message is not among these. */
-export function messageSlots(type: string, data: JsonObject): readonly Slot[] {
+export function messageSlots(type: string, data: JsonObject): readonly RowSlot[] {
   if (type === 'user/message') return [{ value: data, keyPath: ['data'] }]
   if (SINGLE_MESSAGE.has(type)) return [{ value: data.message, keyPath: ['data', 'message'] }]
   const key = MESSAGE_LISTS.get(type)
@@ -67,7 +67,7 @@ export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): Key
 }
 
 /** The first block with one of these tags in the list that `holder` has under `key`. */
-export function findTag({ value, keyPath }: Slot, key: string, tags: ReadonlySet<unknown>): KeyPath | undefined {
+export function findTag({ value, keyPath }: RowSlot, key: string, tags: ReadonlySet<unknown>): KeyPath | undefined {
   const index = itemsOf(member(value, key)).findIndex((block) => tags.has(member(block, 'type')))
   return index < 0 ? undefined : [...keyPath, key, index, 'type']
 }

@@ -11,7 +11,7 @@ import type { Details, Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import { omitSyncsBelow } from '../faults/interpose.ts'
-import type { Step } from '../faults/step.ts'
+import type { IoStep } from '../faults/step.ts'
 import { Watch } from '../faults/watch.ts'
 import { mountAdapter } from '../load.ts'
 import { policyOf } from '../plan.ts'
@@ -46,7 +46,7 @@ export class Execution {
   readonly findings: Finding[] = []
   readonly details: Pick<Details, 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
-  watched: { root: string; steps: readonly Step[] } | undefined
+  watched: { root: string; steps: readonly IoStep[] } | undefined
   private readonly host: Host
   private readonly compression: Compression | undefined
   private readonly processes: ProviderProcesses

@@ -1,7 +1,7 @@
 // Names a step so that a rerun, on other storage or in another process, can find it again.
 
 import { slashPath } from '../../base/paths.ts'
-import type { Operation, Step } from './step.ts'
+import type { Operation, IoStep } from './step.ts'
 
 export interface StepAddress {
   operation: Operation
@@ -14,7 +14,7 @@ export interface StepAddress {
 }
 
 /** Gives the address of each step that it is shown, in turn. */
-export function addresser(root: string, lasting: readonly string[]): (step: Step) => StepAddress {
+export function addresser(root: string, lasting: readonly string[]): (step: IoStep) => StepAddress {
   const seen = new Map<string, number>()
   const mask = (name: string) => (name === '' || name === '..' || lasting.includes(name) ? name : '*')
   return ({ operation, path: absolute }) => {
@@ -26,7 +26,7 @@ export function addresser(root: string, lasting: readonly string[]): (step: Step
 }
 
 /** A pattern for one watch only, since it counts the steps that it sees. */
-export function stepAt(root: string, wanted: StepAddress): (step: Step) => boolean {
+export function stepAt(root: string, wanted: StepAddress): (step: IoStep) => boolean {
   const addressOf = addresser(root, wanted.lasting)
   return (step) => {
     const { operation, path, occurrence } = addressOf(step)

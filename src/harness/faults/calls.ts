@@ -3,7 +3,7 @@
 import { constants, existsSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import type { Operation, Step } from './step.ts'
+import type { Operation, IoStep } from './step.ts'
 
 /** By the name of the callback form. The other forms have the same names, with `Sync` or without a leading `f`. */
 export const operations: Readonly<Record<string, Operation>> = Object.fromEntries(
@@ -62,7 +62,7 @@ export function readFlags(flags: unknown): { mutates: boolean; creates: boolean;
 }
 
 /** `args` starts with the path, descriptor or handle. Gives nothing for a target that we cannot name. */
-export function stepOf(operation: Operation, args: readonly unknown[], synchronous: boolean): Step | undefined {
+export function stepOf(operation: Operation, args: readonly unknown[], synchronous: boolean): IoStep | undefined {
   const names = naming.has(operation)
   const path = pathOf(args[names ? 1 : 0])
   if (path === undefined) return undefined
@@ -71,7 +71,7 @@ export function stepOf(operation: Operation, args: readonly unknown[], synchrono
   return { operation, path, from, descriptor: descriptorOf(args[0]), mutates, creates, synchronous }
 }
 
-function effectOf(operation: Operation, path: string): Pick<Step, 'mutates' | 'creates'> {
+function effectOf(operation: Operation, path: string): Pick<IoStep, 'mutates' | 'creates'> {
   if (operation !== 'mkdir') return { mutates: !looking.has(operation), creates: naming.has(operation) }
   // Even read-only storage answers that a directory is already there.
   const isNew = !existsSync(path)

@@ -7,19 +7,19 @@ import { syncBuiltinESMExports } from 'node:module'
 import { sep } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { descriptorOf, halved, openFiles, operations, pathOf, readFlags, stepOf } from './calls.ts'
-import type { Operation, Step } from './step.ts'
+import type { Operation, IoStep } from './step.ts'
 
 type Fn = (this: unknown, ...args: unknown[]) => unknown
 
 /** A call that was held back. Each function gives its result, or for an asynchronous call a promise of it. */
 export interface HeldCall {
-  step: Step
+  step: IoStep
   proceed(): unknown
   proceedHalfway(): unknown
 }
 
 export interface Interceptor {
-  wants(step: Step): boolean
+  wants(step: IoStep): boolean
   /** Makes the call, or fails in its place. Gives the result, or for an asynchronous call a promise of it. */
   intercept(call: HeldCall): unknown
 }

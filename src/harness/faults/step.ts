@@ -28,7 +28,7 @@ export type Operation =
   | 'remove'
   | 'touch'
 
-export interface Step {
+export interface IoStep {
   operation: Operation
   /** Absolute. For a descriptor, the path it was opened by; for `link`, `rename` and `copy`, the new name. */
   path: string
@@ -52,9 +52,9 @@ export interface Step {
 /** Chooses steps. A string `path` is compared whole; a pattern is tried on the last segment. */
 export type StepPattern =
   | { operation?: Operation | readonly Operation[]; path?: string | RegExp }
-  | ((step: Step) => boolean)
+  | ((step: IoStep) => boolean)
 
-export function matches(pattern: StepPattern, step: Step): boolean {
+export function matches(pattern: StepPattern, step: IoStep): boolean {
   if (typeof pattern === 'function') return pattern(step)
   const { operation = step.operation, path = step.path } = pattern
   if (![operation].flat().includes(step.operation)) return false
@@ -67,7 +67,7 @@ export function creating(path: string): StepPattern {
 }
 
 /** As a report shows them: relative to the root, so that they read the same on any machine. */
-export function reportedSteps(root: string, steps: readonly Step[]): NonNullable<Finding['steps']> {
+export function reportedSteps(root: string, steps: readonly IoStep[]): NonNullable<Finding['steps']> {
   return steps.map(({ operation, path, fault }) => ({
     operation,
     path: repeatablePath(slashPath(root, path)) || '.',

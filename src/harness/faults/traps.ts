@@ -2,7 +2,7 @@
 
 import { constants } from 'node:os'
 import { systemError } from '../../logs/bytes/errors.ts'
-import { matches, type Step, type StepPattern } from './step.ts'
+import { matches, type IoStep, type StepPattern } from './step.ts'
 
 export interface Trap {
   /** Shown beside the step in a report, such as `abort` or `ENOSPC`. A trap that only looks has none. */
@@ -14,7 +14,7 @@ export interface Trap {
    * What it throws becomes the error of the provider's call. The call waits for a promise that it returns; since a
    * synchronous call cannot, the check then ends as not observable. No I/O is recorded or trapped until it settles.
    */
-  spring(step: Step): unknown
+  spring(step: IoStep): unknown
   /** Fires at every matching step, not only the first. */
   always?: boolean
   /** The check goes on even if it never fires. */
@@ -47,7 +47,7 @@ export function failingMidway(at: StepPattern): Trap {
 
 /** Makes a write store half of its data and report that count, which is no error. */
 export function shortWrite(at: StepPattern): Trap {
-  const shortened = (step: Step) => matches(at, step) && step.mayBeShort === true
+  const shortened = (step: IoStep) => matches(at, step) && step.mayBeShort === true
   return { fault: 'short write', at: shortened, when: 'midway', spring() {} }
 }
 

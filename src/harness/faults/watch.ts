@@ -2,14 +2,14 @@
 
 import { sep } from 'node:path'
 import { type HeldCall, type Interceptor, setInterceptor } from './interpose.ts'
-import { matches, type Step } from './step.ts'
+import { matches, type IoStep } from './step.ts'
 import type { Trap } from './traps.ts'
 
 export interface Watched<T> {
   /** The action's own promise, already settled: await it for the value, or expect its refusal. */
   outcome: Promise<T>
   /** In the order in which they began. */
-  steps: Step[]
+  steps: IoStep[]
 }
 
 /** Yields what it must wait for, so that one procedure serves blocking and asynchronous calls alike. */
@@ -17,7 +17,7 @@ type Procedure = Generator<unknown, unknown, unknown>
 
 /** Sees the steps on `root`, below it and on its ancestors. One watch is active at a time. */
 export class Watch implements Interceptor {
-  readonly steps: Step[] = []
+  readonly steps: IoStep[] = []
   private readonly root: string
   private readonly traps: readonly Trap[]
   private readonly fired = new Set<Trap>()
@@ -47,7 +47,7 @@ export class Watch implements Interceptor {
     return idle && `The provider took no visible step at which to inject the fault (${idle.fault}).`
   }
 
-  wants({ operation, path }: Step): boolean {
+  wants({ operation, path }: IoStep): boolean {
     if (this.springing > 0) return false
     if (this.removing.has(path) && (operation === 'stat' || operation === 'remove')) return false
     return path.startsWith(this.root) || this.root.startsWith(path + sep)
@@ -82,7 +82,7 @@ export class Watch implements Interceptor {
     }
   }
 
-  private *spring(due: readonly Trap[], when: Trap['when'], step: Step): Procedure {
+  private *spring(due: readonly Trap[], when: Trap['when'], step: IoStep): Procedure {
     for (const trap of due) {
       if (trap.when !== when || (!trap.always && this.fired.has(trap))) continue
       this.fired.add(trap)

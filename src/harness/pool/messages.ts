@@ -8,7 +8,7 @@ import type { AdapterSource } from '../source.ts'
 /** Stands for a check's id while the adapter's isolation is tried. */
 export const ISOLATION = 'isolation'
 
-export interface Plan {
+export interface RunPlan {
   subject: Subject
   /** Every check as not yet run. Those that cannot run have `details.why`. */
   checks: Result[]
@@ -23,9 +23,9 @@ export interface GuestCheck {
   compression?: Compression
 }
 
-export interface Methods {
+export interface WorkerMethods {
   load(source: AdapterSource): void
-  plan(): Plan
+  plan(): RunPlan
   setup(): unknown
   teardown(shared: unknown): void
   checkIsolation(settings: RunSettings): void
@@ -34,7 +34,7 @@ export interface Methods {
 }
 
 export type ToWorker =
-  | { type: 'request'; method: keyof Methods; args: unknown[] }
+  | { type: 'request'; method: keyof WorkerMethods; args: unknown[] }
   /** Asks for the `pending` calls of a check that has gone quiet. */
   | { type: 'ask-pending' }
   /** Asks the worker to end once the timers that a provider left behind have had a moment to fire. */

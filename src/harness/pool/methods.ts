@@ -9,7 +9,7 @@ import { judge } from '../execution/result.ts'
 import { loadAdapter } from '../load.ts'
 import { planChecks, type PlannedCheck, policyOf, skippedCheck } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
-import { type GuestCheck, ISOLATION, type Plan } from './messages.ts'
+import { type GuestCheck, ISOLATION, type RunPlan } from './messages.ts'
 
 export class WorkerMethods {
   private readonly currentCheck: AsyncLocalStorage<string>
@@ -40,7 +40,7 @@ export class WorkerMethods {
     this.checks = planChecks(checks, adapter)
   }
 
-  plan(): Plan {
+  plan(): RunPlan {
     const { adapter } = this.host
     const { name, formatVersion, setupTimeoutMs } = adapter
     return {

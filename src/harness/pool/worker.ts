@@ -4,7 +4,7 @@ import { type ChildProcess, fork } from 'node:child_process'
 import { builtEntry } from '../../base/own-package.ts'
 import type { Finding } from '../../report/model.ts'
 import { killTree } from '../remote/kill-tree.ts'
-import type { Methods, FromWorker, ToWorker } from './messages.ts'
+import type { WorkerMethods, FromWorker, ToWorker } from './messages.ts'
 
 const KEPT_OUTPUT_LENGTH = 2000
 /** How long a worker has to name its pending calls, or to end when told. Only a blocked event loop takes longer. */
@@ -20,7 +20,7 @@ export type Reply<Value> =
   /** The worker is of no more use. `byEarlierCheck` means that what an earlier check left running ended it. */
   | { kind: 'broken'; finding: Finding; byEarlierCheck?: true }
 
-export interface Limits {
+export interface WorkerLimits {
   /** How long the worker may go without progress. */
   timeoutMs: number
   /** The check that the request runs. */
@@ -29,7 +29,7 @@ export interface Limits {
   hangs?: Map<string, number>
 }
 
-interface Request extends Limits {
+interface Request extends WorkerLimits {
   /** Counted in ticks, not by the clock, so that time for which the run was suspended is not held against a provider. */
   quietMs: number
   timer: NodeJS.Timeout
@@ -79,11 +79,11 @@ export class Worker {
     })
   }
 
-  call<Method extends keyof Methods>(
+  call<Method extends keyof WorkerMethods>(
     method: Method,
-    args: Parameters<Methods[Method]>,
-    limits: Limits,
-  ): Promise<Reply<ReturnType<Methods[Method]>>> {
+    args: Parameters<WorkerMethods[Method]>,
+    limits: WorkerLimits,
+  ): Promise<Reply<ReturnType<WorkerMethods[Method]>>> {
     this.output = ''
     return new Promise((settle) => {
       const timer = setInterval(() => this.tick(), TICK_MS)

@@ -2,7 +2,7 @@
 
 import { z } from 'zod'
 import { adapterSchema } from '../../contract/adapter-schema.ts'
-import { HOOKS, type Methods, PROTOCOL_VERSION } from './protocol.ts'
+import { HOOKS, type PortMethods, PROTOCOL_VERSION } from './protocol.ts'
 
 const { publishes, files, writers } = adapterSchema.shape
 const token = z.union([z.string(), z.number()], 'expected a string or a number')
@@ -10,7 +10,7 @@ const object = z.looseObject({})
 const opened = z.object({ handle: token, header: object })
 const snapshot = z.object({ header: object })
 
-export const answers: Partial<Record<keyof Methods, z.ZodType>> = {
+export const answers: Partial<Record<keyof PortMethods, z.ZodType>> = {
   initialize: z.strictObject({
     protocol: z.literal(PROTOCOL_VERSION),
     name: z.string(),

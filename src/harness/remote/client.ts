@@ -7,7 +7,7 @@ import { isLosslessJson } from '../../formats/kernel/json.ts'
 import { skip } from '../../report/skip.ts'
 import { answers } from './answers.ts'
 import type { Connection } from './connection.ts'
-import type { Answer, Cancellable, Methods, Opened, Params, Token } from './protocol.ts'
+import type { PortAnswer, Cancellable, PortMethods, Opened, Params, Token } from './protocol.ts'
 
 export interface RemoteInstance extends Mounted {
   connection: Connection
@@ -15,19 +15,19 @@ export interface RemoteInstance extends Mounted {
 }
 
 /** Sends one request of the protocol, and holds the answer to the shape that its method promises. */
-export async function call<Method extends keyof Methods>(
+export async function call<Method extends keyof PortMethods>(
   connection: Connection,
   method: Method,
   params: Params<Method>,
   { signal }: CallOptions = {},
-): Promise<Answer<Method>> {
+): Promise<PortAnswer<Method>> {
   if (!Object.values(params).every((value) => value === undefined || isLosslessJson(value))) {
     skip('not-observable', 'the check passes a value that JSON cannot carry to another process')
   }
   const answer = await connection.request(method, { ...params, ...forward(connection, signal) }, signal)
   const misfit = answers[method]?.safeParse(answer).error
   if (misfit) await connection.abandon(`answered "${method}" with the wrong shape:\n${z.prettifyError(misfit)}\n`)
-  return answer as Answer<Method>
+  return answer as PortAnswer<Method>
 }
 
 let lastSignalId = 0
@@ -62,7 +62,9 @@ export async function mountRemote(connection: Connection, storage: unknown): Pro
 }
 
 /** A call with no result: JSON says `null` where the interface says nothing. */
-export async function perform<Method extends keyof Methods>(...args: Parameters<typeof call<Method>>): Promise<void> {
+export async function perform<Method extends keyof PortMethods>(
+  ...args: Parameters<typeof call<Method>>
+): Promise<void> {
   await call(...args)
 }
 

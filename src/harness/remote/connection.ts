@@ -5,10 +5,10 @@ import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
 import { z } from 'zod'
 import { decodeError, type ErrorData } from './errors.ts'
 import { killTree } from './kill-tree.ts'
-import { type Command, launch } from './launch.ts'
+import { type PortCommand, launch } from './launch.ts'
 import { onLines } from './lines.ts'
 
-interface RemoteOptions extends Command {
+interface RemoteOptions extends PortCommand {
   /** How long one request may stay unanswered. */
   timeoutMs?: number
 }

@@ -3,7 +3,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
 import { killTree } from './kill-tree.ts'
 
-export interface Command {
+export interface PortCommand {
   command: string
   /** Without them, `command` is a line for the shell. */
   args?: readonly string[]
@@ -16,7 +16,7 @@ export interface Command {
  */
 const WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; '
 
-export function launch({ command, args, cwd }: Command): ChildProcessWithoutNullStreams {
+export function launch({ command, args, cwd }: PortCommand): ChildProcessWithoutNullStreams {
   const posix = process.platform !== 'win32'
   const options = { cwd, detached: posix, shell: !args }
   const child =

@@ -3,17 +3,19 @@
 import type { Adapter, LiveSession, Mounted } from '../../contract/adapter.ts'
 import { type CallOptions, eventsOf, type SessionHandle } from '../../contract/api.ts'
 import {
-  type Answer,
+  type PortAnswer,
   type Cancellable,
   HOOKS,
-  type Methods,
+  type PortMethods,
   type Opened,
   type Params,
   PROTOCOL_VERSION,
   type Token,
 } from './protocol.ts'
 
-type Handlers = { [Method in keyof Methods]: (params: Params<Method>) => Answer<Method> | Promise<Answer<Method>> }
+type Handlers = {
+  [Method in keyof PortMethods]: (params: Params<Method>) => PortAnswer<Method> | Promise<PortAnswer<Method>>
+}
 
 /** Objects that the client names by token. Closed ones stay, since calls on them must reach the provider too. */
 class Registry<Value> {

@@ -37,7 +37,7 @@ export interface RemoteStorage {
   root?: string
 }
 
-export interface Methods {
+export interface PortMethods {
   initialize(params: { protocol: number }): Description
   setup(params: JsonObject): unknown
   teardown(params: { shared: unknown }): void
@@ -66,5 +66,5 @@ export interface Methods {
   'live/dispose'(params: { session: Token }): void
 }
 
-export type Params<Method extends keyof Methods> = Parameters<Methods[Method]>[0]
-export type Answer<Method extends keyof Methods> = ReturnType<Methods[Method]>
+export type Params<Method extends keyof PortMethods> = Parameters<PortMethods[Method]>[0]
+export type PortAnswer<Method extends keyof PortMethods> = ReturnType<PortMethods[Method]>

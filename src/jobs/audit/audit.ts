@@ -7,7 +7,7 @@ import { mapInParallel } from '../../base/threads/map.ts'
 import { Threads } from '../../base/threads/threads.ts'
 import { parentOf } from '../../formats/v4/child-facts.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
-import type { Policy } from '../../logs/open/policy.ts'
+import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
@@ -63,7 +63,7 @@ export async function auditEntries(
 }
 
 /** The largest first, so that no thread is left alone with one at the end. */
-function tasksFor(sessions: readonly HeadedSession[], ids: ReadonlySet<string>, policy: Policy): SessionTask[] {
+function tasksFor(sessions: readonly HeadedSession[], ids: ReadonlySet<string>, policy: OpenPolicy): SessionTask[] {
   const listed = sessions.flatMap(({ file, header, isLink }) => (header && !isLink ? { file, header } : []))
   // An id that is stored twice stops the listing, and so the migration; it is no fault of the parent's as well.
   const distinct = new Map(listed.map((entry) => [entry.header.id, entry])).values()

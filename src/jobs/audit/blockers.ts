@@ -11,7 +11,7 @@ import { readHeaderLine } from '../../logs/bytes/reader.ts'
 import { mayBeObject, parseRow } from '../../logs/bytes/rows.ts'
 import { fileBytes } from '../../logs/bytes/source.ts'
 import { feedLog } from '../../logs/open/feed.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { openingScan } from '../../logs/open/scan.ts'
 import { Authors } from './authors.ts'
 import { laterLayers } from './resuming.ts'
@@ -26,7 +26,7 @@ interface Blockers {
 class TooManyFaults extends Error {}
 
 export async function findBlockers(
-  policy: Policy,
+  policy: OpenPolicy,
   named: LogFile,
   children: readonly ChildFact[],
   signal?: AbortSignal,

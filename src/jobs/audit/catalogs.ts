@@ -5,13 +5,13 @@ import { membersOf } from '../../formats/kernel/json.ts'
 import { referenceCatalog } from '../../formats/reference.ts'
 import { nearestTarget } from '../../formats/targets.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
-import { createPolicy, type Policy } from '../../logs/open/policy.ts'
+import { createPolicy, type OpenPolicy } from '../../logs/open/policy.ts'
 import type { LoadedCatalog } from '../../project/catalogs.ts'
 
 export interface Policies {
-  deciding: Policy
+  deciding: OpenPolicy
   /** The same object, unless the deciding catalog is not built on our kernel. Then it is the nearest reference. */
-  explaining: Policy
+  explaining: OpenPolicy
 }
 
 export function policiesFor({ module, catalog }: LoadedCatalog, limits: Partial<Limits> | undefined): Policies {

@@ -9,7 +9,7 @@ import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
 import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { hasWindowsCwd } from './catalogs.ts'
 import { storeFinding } from './codes.ts'
 import type { StoredSession } from './survey.ts'
@@ -34,7 +34,7 @@ export interface HeadedSession extends StoredSession {
   isFromWindows: boolean
 }
 
-export async function readSessionHeader(policy: Policy, session: StoredSession): Promise<HeadedSession> {
+export async function readSessionHeader(policy: OpenPolicy, session: StoredSession): Promise<HeadedSession> {
   const { name, version, compression } = session.selected
   const file = { path: join(session.directory, name), version, compression }
   const headed: HeadedSession = { ...session, file, size: 0, stopsListing: false, isFromWindows: false }
@@ -56,7 +56,7 @@ export async function readSessionHeader(policy: Policy, session: StoredSession):
   }
 }
 
-function stopsListing({ catalog }: Policy, { code }: Refusal): boolean {
+function stopsListing({ catalog }: OpenPolicy, { code }: Refusal): boolean {
   return (
     ALWAYS_STOP_LISTING.has(code) ||
     (FRAME_DAMAGE.has(code) && catalog.currentVersion < FIRST_VERSION_TO_SKIP_BAD_FRAMES)

@@ -13,7 +13,7 @@ import { readLines } from '../../logs/bytes/reader.ts'
 import { fileBytes } from '../../logs/bytes/source.ts'
 import { readChildFact } from '../../logs/open/children.ts'
 import { type OpenedLog, openLog } from '../../logs/open/open.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import type { Finding } from '../../report/model.ts'
 import { findBlockers } from './blockers.ts'
 import { storeFinding } from './codes.ts'
@@ -42,7 +42,7 @@ export interface LogOptions {
 }
 
 /** Rejects for a limit, a failed read or an abort. */
-export async function judgeLog(policy: Policy, task: LogTask, options: LogOptions): Promise<LogVerdict> {
+export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOptions): Promise<LogVerdict> {
   const { file, header } = task
   const children = await childFacts(policy, task, options.signal)
   let { refusal } = task
@@ -61,7 +61,7 @@ export async function judgeLog(policy: Policy, task: LogTask, options: LogOption
 
 /** DSH takes a child that it cannot read, for whatever reason, as one without a descriptor. */
 async function childFacts(
-  policy: Policy,
+  policy: OpenPolicy,
   { children }: LogTask,
   signal: AbortSignal | undefined,
 ): Promise<ChildFact[]> {
@@ -75,7 +75,7 @@ async function childFacts(
 }
 
 async function open(
-  policy: Policy,
+  policy: OpenPolicy,
   file: LogFile,
   header: SessionHeader,
   children: ChildFact[],
@@ -102,7 +102,7 @@ async function open(
 }
 
 async function explain(
-  policy: Policy,
+  policy: OpenPolicy,
   file: LogFile,
   children: ChildFact[],
   first: Refusal,
@@ -125,7 +125,7 @@ async function explain(
   ]
 }
 
-async function tailFindings(policy: Policy, file: LogFile, { tail, lines }: OpenedLog): Promise<Finding[]> {
+async function tailFindings(policy: OpenPolicy, file: LogFile, { tail, lines }: OpenedLog): Promise<Finding[]> {
   if (!tail) return []
   if (tail.dropped?.code === 'blank-line' && (await lastFilledLine(policy, file)) < tail.dropped.line!)
     return [storeFinding('torn-tail', 'the log ends in blank lines, which DSH leaves out', { line: tail.dropped.line })]
@@ -135,7 +135,7 @@ async function tailFindings(policy: Policy, file: LogFile, { tail, lines }: Open
   return [storeFinding('torn-tail', message, { line: lines + 1 })]
 }
 
-async function lastFilledLine({ limits }: Policy, { path, compression }: LogFile): Promise<number> {
+async function lastFilledLine({ limits }: OpenPolicy, { path, compression }: LogFile): Promise<number> {
   let last = 0
   await readLines(fileBytes(path), { compression, limits }, (text, line) => {
     if (text.trim() !== '') last = line

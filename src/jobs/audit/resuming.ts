@@ -3,7 +3,7 @@
 import type { ValidationLayer } from '../../formats/kernel/parts.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { replayLayer } from '../../logs/open/layers.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { refusalFinding } from '../../report/findings.ts'
 import type { Finding } from '../../report/model.ts'
 
@@ -11,7 +11,7 @@ const LATER = 'later'
 const CANNOT_RESUME = 'the session cannot be resumed: '
 
 /** The catalog's rules beyond its format's own, which are those of DSH's `Session`, and for a successor the replay. */
-export function laterLayers({ catalog }: Policy, { version }: LogFile): ValidationLayer[] {
+export function laterLayers({ catalog }: OpenPolicy, { version }: LogFile): ValidationLayer[] {
   const { restoreCurrent, restoreTransformedCurrent } = catalog.parts ?? {}
   const session = restoreCurrent?.layers?.slice(restoreTransformedCurrent?.layers?.length) ?? []
   const replay = version < catalog.currentVersion ? [replayLayer(catalog.currentVersion)] : []

@@ -4,7 +4,7 @@ import { basename } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import type { GenerationFile } from '../../logs/bytes/layout.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
-import type { Policy } from '../../logs/open/policy.ts'
+import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
 import type { HeadedSession } from './headers.ts'
@@ -20,7 +20,7 @@ export type JudgedProvider = 'dsh' | 'reference'
 
 export class StoreFaults {
   private readonly store: Store
-  private readonly policy: Policy
+  private readonly policy: OpenPolicy
   private readonly provider: JudgedProvider
   private readonly namesakes: Map<string, HeadedSession[]>
   /** The first entry that makes every call of DSH's provider fail. */
@@ -28,7 +28,7 @@ export class StoreFaults {
   /** The first entry that makes its `list` fail. */
   private readonly stopsListing: string | undefined
 
-  constructor(store: Store, sessions: readonly HeadedSession[], policy: Policy, provider: JudgedProvider) {
+  constructor(store: Store, sessions: readonly HeadedSession[], policy: OpenPolicy, provider: JudgedProvider) {
     this.provider = provider
     this.store = store
     this.policy = policy

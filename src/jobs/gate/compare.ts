@@ -9,7 +9,7 @@ import { formatKeyPath } from '../../formats/kernel/wording.ts'
 import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 
-interface Difference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
+interface LogDifference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
   /** The position in the expected log. */
   index: number
 }
@@ -22,7 +22,7 @@ const MAX_EDITS = 500
 const VOCABULARY_KEYS = new Set(['type', 'kind', 'role', 'form', 'mode', 'op', 'surfaceOp', 'blockType', 'origin'])
 
 /** Each log is what stands for its header, then its events. The order of keys does not count. */
-export function compareLogs(expected: readonly JsonObject[], observed: readonly JsonObject[]): Difference[] {
+export function compareLogs(expected: readonly JsonObject[], observed: readonly JsonObject[]): LogDifference[] {
   const differing = align(expected, observed).filter(({ before, after }) => !util.isDeepStrictEqual(before, after))
   // One added event renumbers all that follow it, which would hide the next real difference.
   const telling = differing.filter((pair) => !isOnlyRenumbered(pair))
@@ -60,7 +60,7 @@ function isOnlyRenumbered({ before, after }: Pair): boolean {
   return before !== undefined && util.isDeepStrictEqual({ ...before, seq: 0 }, { ...after, seq: 0 })
 }
 
-function describePair({ index, before, after }: Pair): Difference {
+function describePair({ index, before, after }: Pair): LogDifference {
   const { type, seq } = after ?? before!
   const eventType = typeof type === 'string' ? type : undefined
   const subject = eventType === undefined ? 'the header' : `the ${eventType} event at restored seq ${String(seq)}`

@@ -7,7 +7,7 @@ import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
 import type { GateOptions } from './options.ts'
-import { planGate, type Task } from './plan.ts'
+import { planGate, type FixtureTask } from './plan.ts'
 import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
@@ -46,7 +46,7 @@ async function gateOn(threads: Threads, options: GateOptions): Promise<Report> {
 }
 
 function judgeAll(
-  tasks: Task[],
+  tasks: FixtureTask[],
   { catalog, choice }: LoadedCatalog,
   settings: JudgeSettings,
   { signal, onProgress }: GateOptions,

@@ -4,9 +4,9 @@ import { serveItems } from '../../base/threads/serve.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { loadCatalog } from '../../project/catalogs.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
-import type { Task } from './plan.ts'
+import type { FixtureTask } from './plan.ts'
 
 await serveItems(async ({ choice, ...settings }: JudgeSettings & { choice: CatalogChoice }) => {
   const { catalog } = await loadCatalog(choice)
-  return (task: Task) => judgeFixture(task, catalog, settings)
+  return (task: FixtureTask) => judgeFixture(task, catalog, settings)
 })

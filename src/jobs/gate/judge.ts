@@ -9,30 +9,30 @@ import { nameFindings } from './fixtures/names.ts'
 import { type FixtureReadOptions, readFixtureHeader } from './fixtures/read.ts'
 import { changeFinding } from './history.ts'
 import { failed, type Judgement, resultOf } from './judgement.ts'
-import type { Task } from './plan.ts'
+import type { FixtureTask } from './plan.ts'
 import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
 import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
 
 export interface JudgeSettings extends FixtureReadOptions {
   snapshots?: SnapshotSettings
   /** Opens a fixture that restored through a provider. */
-  through?: (task: Task, restored: Restored) => Promise<Judgement>
+  through?: (task: FixtureTask, restored: Restored) => Promise<Judgement>
 }
 
-export async function judgeFixture(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Result> {
+export async function judgeFixture(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Result> {
   const { findings, details } = await examine(task, catalog, settings)
   findings.push(...(task.findings ?? []))
   if (task.change) findings.push(changeFinding(task.change, catalog.currentVersion))
   return resultOf(task.id, { findings, details })
 }
 
-function examine(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> | Judgement {
+function examine(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> | Judgement {
   if (task.absent) return { findings: task.unversioned ? [gateFinding('unversioned-names-nothing')] : [], details: {} }
   if (task.unlisted) return failed(unreadable('folder', task.unlisted))
   return task.unversioned ? examineUnversioned(task.path, settings) : examineVersioned(task, catalog, settings)
 }
 
-async function examineVersioned(task: Task, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> {
+async function examineVersioned(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> {
   const { limits, signal, snapshots, through } = settings
   const keepEvents = snapshots !== undefined || through !== undefined
   const restoration = await restoreFixture(task.path, catalog, { limits, signal, keepEvents })

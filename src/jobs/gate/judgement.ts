@@ -2,7 +2,7 @@
 
 import type { Details, Finding, Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
-import type { Failure } from './restore.ts'
+import type { RestoreFailure } from './restore.ts'
 
 export interface Judgement {
   findings: Finding[]
@@ -15,6 +15,6 @@ export function resultOf(id: string, { findings, details }: Judgement): Result {
   return { id, status, findings: findings.map((finding) => ({ file: id, ...finding })), details }
 }
 
-export function failed({ verdict, finding }: Failure): Judgement {
+export function failed({ verdict, finding }: RestoreFailure): Judgement {
   return { findings: [finding], details: { verdict } }
 }

@@ -13,7 +13,7 @@ import { roleChecker } from './roles.ts'
 import { snapshotSettings, unclaimedSnapshots } from './snapshots.ts'
 
 /** Plain data, so that any thread can judge it. */
-export interface Task extends Fixture {
+export interface FixtureTask extends Fixture {
   unversioned?: true
   /** How it differs from the git ref. */
   change?: GitChange
@@ -22,8 +22,8 @@ export interface Task extends Fixture {
   findings?: Finding[]
 }
 
-interface Plan {
-  tasks: Task[]
+interface GatePlan {
+  tasks: FixtureTask[]
   selection: Selection | undefined
 }
 
@@ -32,17 +32,17 @@ export async function fixtureIds(options: GateOptions = {}): Promise<string[]> {
   return (await planGate(options)).tasks.map(({ id }) => id)
 }
 
-export async function planGate(options: GateOptions, onFound?: (count: number) => void): Promise<Plan> {
+export async function planGate(options: GateOptions, onFound?: (count: number) => void): Promise<GatePlan> {
   const cwd = resolve(options.cwd ?? '.')
   const { dir, gate: config = {} } = options.config ?? { dir: cwd }
   const configured = options.paths?.length ? undefined : config.paths
   const roots = await (configured ? expandPaths(configured, dir) : expandPaths(pathsOrHere(options.paths), cwd))
   const within = roots.map((root) => idOf(root, dir))
 
-  const tasks = new Map<string, Task>()
+  const tasks = new Map<string, FixtureTask>()
   for (const fixture of discoverFixtures(roots, { dir, exclude: config.exclude, onFound }))
     tasks.set(fixture.id, fixture)
-  const taskFor = (path: string): Task => {
+  const taskFor = (path: string): FixtureTask => {
     const id = idOf(path, dir)
     return tasks.get(id) ?? tasks.set(id, { id, path, absent: true }).get(id)!
   }
@@ -82,7 +82,7 @@ async function namedElsewhere(
   ids: Iterable<string>,
   dir: string,
   options: GateOptions,
-): Promise<Pick<Task, 'path' | 'findings'>[]> {
+): Promise<Pick<FixtureTask, 'path' | 'findings'>[]> {
   const listed = (options.config?.gate?.unversioned ?? []).filter((entry) => !/[*?[{]/.test(entry))
   const snapshots = snapshotSettings(options)
   const unclaimed = snapshots ? await unclaimedSnapshots(ids, snapshots) : []

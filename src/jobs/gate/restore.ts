@@ -16,7 +16,7 @@ import { columnOf } from './fixtures/column.ts'
 import type { Omissions } from './fixtures/materialize.ts'
 import { type FixtureReadOptions, type FixtureSource, readFixture, readFixtureLine } from './fixtures/read.ts'
 
-export interface Failure {
+export interface RestoreFailure {
   verdict: 'unsupported' | 'malformed' | 'not-judged'
   finding: Finding
 }
@@ -29,7 +29,7 @@ export interface Restored extends ScanResult {
 }
 
 export interface Restoration {
-  outcome: Restored | Failure
+  outcome: Restored | RestoreFailure
   /** The header's version, when it has a valid one. */
   sourceVersion: number | undefined
   hasByteOrderMark: boolean
@@ -66,7 +66,11 @@ export async function restoreFixture(
 }
 
 /** What an error from reading or restoring a fixture means for it. */
-export async function failureOf(error: unknown, source: FixtureSource, options: FixtureReadOptions): Promise<Failure> {
+export async function failureOf(
+  error: unknown,
+  source: FixtureSource,
+  options: FixtureReadOptions,
+): Promise<RestoreFailure> {
   if (error instanceof AddonError) throw error
   if (error instanceof LogError) {
     const { code, message, details } = error
@@ -83,7 +87,7 @@ export async function failureOf(error: unknown, source: FixtureSource, options: 
   return { verdict: 'not-judged', finding: gateFinding('restore-crashed', { message }) }
 }
 
-export function unreadable(what: 'file' | 'folder', errno: string): Failure {
+export function unreadable(what: 'file' | 'folder', errno: string): RestoreFailure {
   const message = `the ${what} cannot be read (${errno})`
   return { verdict: 'not-judged', finding: gateFinding('unreadable', { message }) }
 }

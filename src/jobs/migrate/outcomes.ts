@@ -5,7 +5,7 @@ import { hasError, isError } from '../../report/results.ts'
 import { storeFinding } from '../audit/codes.ts'
 import { isResumeFinding } from '../audit/resuming.ts'
 
-type Outcome = keyof typeof STATUSES
+type MigrateOutcome = keyof typeof STATUSES
 
 /** Why a write open did not publish. */
 export interface OpenFailure {
@@ -60,7 +60,7 @@ function againstPublishing(findings: readonly Finding[]): Finding[] {
 
 function resultOf(
   { id, details: { sourceVersion } }: Pick<Result, 'id' | 'details'>,
-  outcome: Outcome,
+  outcome: MigrateOutcome,
   findings: Finding[],
 ): Result {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }

@@ -12,7 +12,7 @@ import type { FixtureReadOptions } from '../gate/fixtures/read.ts'
 import { failed, type Judgement, resultOf } from '../gate/judgement.ts'
 import { restoreFixture } from '../gate/restore.ts'
 
-export interface Draft extends Fixture, Judgement {
+export interface FixtureDraft extends Fixture, Judgement {
   /** Absent when there is nothing to write: `title` or a finding says why. */
   text?: string
   title?: string
@@ -24,7 +24,7 @@ export async function checkedDraft(
   text: string,
   catalog: Catalog,
   options: FixtureReadOptions,
-): Promise<Draft> {
+): Promise<FixtureDraft> {
   const { outcome, sourceVersion } = await restoreFixture(Buffer.from(text), catalog, options)
   if (outcome.verdict === 'restored') {
     return {
@@ -38,7 +38,7 @@ export async function checkedDraft(
   return { ...target, ...failed({ ...outcome, finding: { ...outcome.finding, message } }) }
 }
 
-export function writeDrafts(drafts: readonly Draft[]): Result[] {
+export function writeDrafts(drafts: readonly FixtureDraft[]): Result[] {
   const isHeldBack = drafts.some(({ findings }) => hasError(findings))
   const unwritten = drafts.filter(({ text }) => text !== undefined)
   if (!isHeldBack) writeAll(unwritten)
@@ -50,7 +50,7 @@ export function writeDrafts(drafts: readonly Draft[]): Result[] {
 }
 
 /** Staged first, so that a full disk leaves neither half a fixture nor half a scenario. */
-function writeAll(drafts: readonly Draft[]): void {
+function writeAll(drafts: readonly FixtureDraft[]): void {
   const staged: string[] = []
   try {
     for (const { path, text } of drafts) {

@@ -10,7 +10,7 @@ import { encodeSessionId, generationsAmong, isProjectKey } from '../../logs/byte
 import type { FixtureReadOptions } from '../gate/fixtures/read.ts'
 import { readHeader } from './source-log.ts'
 
-interface Member {
+interface FamilyMember {
   path: string
   header: JsonObject
 }
@@ -38,7 +38,7 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
   const unknown: string[] = []
   const headerOf = (path: string): Promise<JsonObject | undefined> =>
     readHeader(path, options).catch(() => void unknown.push(path))
-  const subagents: Member[] = []
+  const subagents: FamilyMember[] = []
   for (const path of neighbours(dirname(log)).flatMap(highestLog)) {
     options.signal?.throwIfAborted()
     const header = await headerOf(path)
@@ -47,7 +47,7 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
   }
   const childrenOf = groupBy(subagents, ({ header }) => header.parentSession)
   const ids = new Set([(await headerOf(log))?.id])
-  const descendants: Member[] = []
+  const descendants: FamilyMember[] = []
   for (const parent of ids) {
     for (const child of childrenOf.get(parent) ?? []) {
       if (!ids.has(child.header.id)) descendants.push(child)

@@ -16,8 +16,8 @@ import { fixtureName } from '../gate/fixtures/names.ts'
 import { fixtureText } from '../gate/fixtures/write.ts'
 import { failed } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
-import { type Failure, failureOf, restoreFixture } from '../gate/restore.ts'
-import { checkedDraft, type Draft, writeDrafts } from './drafts.ts'
+import { type RestoreFailure, failureOf, restoreFixture } from '../gate/restore.ts'
+import { checkedDraft, type FixtureDraft, writeDrafts } from './drafts.ts'
 import { familyOf, findLog } from './family.ts'
 import { redact } from './redact.ts'
 import { readSourceLog, type SourceLog } from './source-log.ts'
@@ -42,7 +42,7 @@ export async function record(options: RecordOptions): Promise<Report> {
 
   const { logs, unknown } = await familyOf(log, options)
   const sessions: SourceLog[] = []
-  const refused: Draft[] = []
+  const refused: FixtureDraft[] = []
   for (const path of logs) {
     const session = await restorableSession(path, catalog, options)
     if ('verdict' in session) refused.push({ id: idOf(path, dir), path, ...failed(session) })
@@ -52,7 +52,7 @@ export async function record(options: RecordOptions): Promise<Report> {
 
   await interruptible(() => redact(sessions), options.signal)
   const leftOut = unknown.map((path) => gateFinding('possible-child-unreadable', { file: idOf(path, dir) }))
-  const drafts: Draft[] = []
+  const drafts: FixtureDraft[] = []
   for (const [role, { header, rows, torn }] of sessions.entries()) {
     const version = header.version as number
     const path = join(resolve(cwd, options.scenario), fixtureName({ role, version }))
@@ -66,7 +66,11 @@ export async function record(options: RecordOptions): Promise<Report> {
 }
 
 /** Judged with its envelopes, since leaving them out would hide a gap in the log. */
-async function restorableSession(path: string, catalog: Catalog, options: RecordOptions): Promise<SourceLog | Failure> {
+async function restorableSession(
+  path: string,
+  catalog: Catalog,
+  options: RecordOptions,
+): Promise<SourceLog | RestoreFailure> {
   try {
     const session = await readSourceLog(path, options)
     // The log may come from a system whose paths are not absolute here.
@@ -79,7 +83,7 @@ async function restorableSession(path: string, catalog: Catalog, options: Record
   }
 }
 
-function guardExisting(draft: Draft, mayReplace: boolean): Draft {
+function guardExisting(draft: FixtureDraft, mayReplace: boolean): FixtureDraft {
   const { text, ...unwritten } = draft
   if (text === undefined || !existsSync(draft.path) || mayReplace) return draft
   if (existingText(draft.path) === text) return { ...unwritten, title: 'unchanged' }

@@ -15,7 +15,7 @@ import type { FixtureJobOptions } from '../gate/options.ts'
 import { failureOf, type Restoration, type Restored, restoreFixture, unreadable } from '../gate/restore.ts'
 import { highestGenerations, scenarioMatcher } from '../gate/roles.ts'
 import { withChildren } from './children.ts'
-import { checkedDraft, type Draft, writeDrafts } from './drafts.ts'
+import { checkedDraft, type FixtureDraft, writeDrafts } from './drafts.ts'
 import { pinnedVersion } from './pinning.ts'
 import { successorText } from './successor.ts'
 
@@ -83,14 +83,18 @@ function rolesIn(folder: string, dir: string, currentVersion: number): Role[] {
   }))
 }
 
-async function draftsFor(roles: Role[], { catalog, module }: LoadedCatalog, options: RefreshOptions): Promise<Draft[]> {
+async function draftsFor(
+  roles: Role[],
+  { catalog, module }: LoadedCatalog,
+  options: RefreshOptions,
+): Promise<FixtureDraft[]> {
   const restore = ({ path }: Role, through: Catalog): Promise<Restoration> =>
     restoreFixture(path, through, { ...options, keepEvents: true })
   const alone: Restoration[] = []
   for (const role of roles) alone.push(await restore(role, catalog))
   const family = alone.flatMap(({ outcome }) => (outcome.verdict === 'restored' ? outcome : []))
 
-  const drafts: Draft[] = []
+  const drafts: FixtureDraft[] = []
   for (const [index, role] of roles.entries()) {
     const { outcome, sourceVersion = role.version } = alone[index]!
     const misnamed = nameFindings(basename(role.path), sourceVersion)
@@ -112,7 +116,7 @@ async function successorDraft(
   findings: Finding[],
   catalog: Catalog,
   options: RefreshOptions,
-): Promise<Draft> {
+): Promise<FixtureDraft> {
   try {
     const draft = await checkedDraft(role.successor, successorText(restored, catalog), catalog, options)
     return { ...draft, findings: [...draft.findings, ...findings] }

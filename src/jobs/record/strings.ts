@@ -5,7 +5,7 @@ import type { JsonObject } from '../../formats/kernel/model.ts'
 import type { Span } from './patterns.ts'
 
 /** A place that holds a string. */
-export interface Slot {
+export interface StringSlot {
   holder: JsonObject
   key: string | number
 }
@@ -17,7 +17,7 @@ export interface LogString {
   owner: JsonObject
   rowType: unknown
   /** Several for a streamed block, where a path or an id may be cut anywhere. */
-  slots: Slot[]
+  slots: StringSlot[]
 }
 
 type Pieces = Pick<LogString, 'slots'>
@@ -47,7 +47,7 @@ export function stringsOf(rows: readonly JsonObject[], onObject: (object: JsonOb
     for (const name of Object.keys(owner)) visit({ holder: owner, key: name }, name, owner, type)
   }
 
-  function visit(slot: Slot, name: string, owner: JsonObject, type: unknown): void {
+  function visit(slot: StringSlot, name: string, owner: JsonObject, type: unknown): void {
     const value = slot.holder[slot.key]
     if (typeof value === 'string') return add(slot, name, owner, type)
     // A packed row keeps its type outside its `data`.
@@ -56,7 +56,7 @@ export function stringsOf(rows: readonly JsonObject[], onObject: (object: JsonOb
     for (const key of value.keys()) visit({ holder: value as never, key }, name, owner, type)
   }
 
-  function add(slot: Slot, name: string, owner: JsonObject, type: unknown): void {
+  function add(slot: StringSlot, name: string, owner: JsonObject, type: unknown): void {
     const blockName = typeof type === 'string' && typeof owner.index === 'number' && PIECES.get(`${type}.${name}`)
     const block = blockName && `${owner.index as number} ${blockName}`
     const earlier = block && blocks.get(block)

@@ -25,7 +25,7 @@ export interface ReleaseOptions extends JobOptions, ReleaseConfig {
   after?: string
 }
 
-interface Plan {
+interface ReleasePlan {
   subject: Subject
   checks: ReleaseCheck[]
   /** Set when the checks are only one group of them all. */
@@ -50,7 +50,7 @@ export async function release(options: ReleaseOptions = {}): Promise<Report> {
   return createReport('release', subject, results, selection)
 }
 
-async function plan(options: ReleaseOptions): Promise<Plan> {
+async function plan(options: ReleaseOptions): Promise<ReleasePlan> {
   const { cwd = '.', checkout: named, before, after } = options
   const checkout = findCheckout(resolve(cwd), named)
   const side = (name: string): Side => ({ path: resolve(cwd, name), name })
@@ -63,7 +63,11 @@ async function plan(options: ReleaseOptions): Promise<Plan> {
   throw new CannotRunError(`${place} a DSH checkout: there is no ${WRITER_FILE}.`)
 }
 
-async function planCheckout(checkout: Checkout, { sourceRef, scope }: ReleaseConfig, before?: Side): Promise<Plan> {
+async function planCheckout(
+  checkout: Checkout,
+  { sourceRef, scope }: ReleaseConfig,
+  before?: Side,
+): Promise<ReleasePlan> {
   const [packages, schemas] = [packagesOf(checkout), schemasOf(checkout)]
   const policy = await schemas.policy()
   const checks = [
@@ -81,7 +85,7 @@ async function planCheckout(checkout: Checkout, { sourceRef, scope }: ReleaseCon
 }
 
 /** A checkout around the two files decides the policy, and nothing else. */
-async function planComparison(before: Side, after: Side, checkout: Checkout | undefined): Promise<Plan> {
+async function planComparison(before: Side, after: Side, checkout: Checkout | undefined): Promise<ReleasePlan> {
   const policy = checkout ? await schemasOf(checkout).policy() : 'bump'
   const subject = { name: `${before.name} to ${after.name}`, policy, description: POLICIES[policy] }
   return { subject, checks: await diffChecks(before, after, policy), within: ['diff'] }

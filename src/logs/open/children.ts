@@ -7,19 +7,19 @@ import type { ChildFact, SessionHeader } from '../../formats/kernel/model.ts'
 import { ChildFactCollector, unreadChildFact } from '../../formats/v4/child-facts.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { feedLog } from './feed.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 import { RowFeed } from './recovery.ts'
 
 /** The edge that leads to this version is the one that takes child facts. */
 const FIRST_VERSION_WITH_CHILDREN = 4
 
-export function dependsOnChildren({ catalog }: Policy, { version }: LogFile): boolean {
+export function dependsOnChildren({ catalog }: OpenPolicy, { version }: LogFile): boolean {
   return version < FIRST_VERSION_WITH_CHILDREN && catalog.currentVersion >= FIRST_VERSION_WITH_CHILDREN
 }
 
 /** A child that is refused still counts, with no descriptor. A failure to read it is thrown: it may not last. */
 export async function readChildFact(
-  policy: Policy,
+  policy: OpenPolicy,
   { file, header }: { file: LogFile; header: SessionHeader },
   source: ByteSource,
   signal: AbortSignal | undefined,

@@ -4,14 +4,14 @@ import type { LineListener } from '../bytes/lines.ts'
 import { type LogEnd, type ReadOptions, readLines } from '../bytes/reader.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { decodeHeader, refuseHeaderless } from './header.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 
 interface LineFeed {
   accept: LineListener
 }
 
 export async function feedLog<Feed extends LineFeed>(
-  policy: Policy,
+  policy: OpenPolicy,
   file: LogFile,
   source: ByteSource,
   options: Pick<ReadOptions, 'signal' | 'onDamage'>,

@@ -13,7 +13,7 @@ import { readHeaderLine } from '../bytes/reader.ts'
 import { parseRow } from '../bytes/rows.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { PROVIDER, providerFault } from './codes.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 
 const HEADER_LINE = { line: 1 }
 const RETIRED_FIELDS = ['sandboxMode', 'approvalPolicy']
@@ -25,7 +25,7 @@ interface LogHeader {
 }
 
 /** Reads no more of the file than its header. */
-export async function readLogHeader(policy: Policy, file: LogFile, source: ByteSource): Promise<LogHeader> {
+export async function readLogHeader(policy: OpenPolicy, file: LogFile, source: ByteSource): Promise<LogHeader> {
   const text = await readHeaderLine(source, { compression: file.compression, limits: policy.limits })
   return decodeHeader(policy, file, text ?? refuseHeaderless())
 }
@@ -36,7 +36,7 @@ export function refuseHeaderless(): never {
 }
 
 /** Throws what `refusalOf` reads. */
-export function decodeHeader(policy: Policy, file: LogFile, text: string): LogHeader {
+export function decodeHeader(policy: OpenPolicy, file: LogFile, text: string): LogHeader {
   const stored = parseRow(text, 1, policy.limits)
   const physical = policy.presentHeader?.(stored) ?? stored
   const reading = policy.catalog.readHeader(physical)

@@ -12,7 +12,7 @@ export const ADOPTION_STAGE = 'adoption'
 /** The formats whose events these rules were written for. A fork's later format may have reshaped them. */
 const STREAM_VERSIONS = [2, 3, 4]
 
-type Found = [fault: Fault, origin: Origin | undefined]
+type PlacedFault = [fault: Fault, origin: Origin | undefined]
 
 /** Each event on its own: a type that the build knows or may ignore, and the shape that a Session relies on. */
 export function adoptionLayer(version: number, eventTypes: ReadonlySet<string>): ValidationLayer {
@@ -31,18 +31,21 @@ export function blamingMigration(layer: ValidationLayer): ValidationLayer {
 
 /** In a current log DSH reads the relationships before the vocabulary, so one that fails both is corrupt. */
 export function vocabularyLast(layer: ValidationLayer): ValidationLayer {
-  const rank = ([fault]: Found): number => (fault.unsupported ? 1 : 0)
+  const rank = ([fault]: PlacedFault): number => (fault.unsupported ? 1 : 0)
   return revised(layer, (found) => found.toSorted((a, b) => rank(a) - rank(b)))
 }
 
-function revised({ stage, createValidator }: ValidationLayer, revise: (found: Found[]) => Found[]): ValidationLayer {
+function revised(
+  { stage, createValidator }: ValidationLayer,
+  revise: (found: PlacedFault[]) => PlacedFault[],
+): ValidationLayer {
   return {
     stage,
     createValidator(header) {
       const validator = createValidator(header)
       const finish = validator.finish.bind(validator)
       validator.finish = (cut, context) => {
-        const found: Found[] = []
+        const found: PlacedFault[] = []
         finish(cut, { origin: context.origin, refuse: (fault, origin) => found.push([fault, origin]) })
         for (const [fault, origin] of revise(found)) context.refuse(fault, origin)
       }
@@ -56,8 +59,8 @@ function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | und
   return {
     stage,
     createValidator() {
-      const unsupported: Found[] = []
-      const malformed: Found[] = []
+      const unsupported: PlacedFault[] = []
+      const malformed: PlacedFault[] = []
       const quota = new FaultQuota()
       return {
         acceptEvent(event, origin) {

@@ -6,7 +6,7 @@ import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { feedLog } from './feed.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 import { RowFeed } from './recovery.ts'
 import { openingScan, tailScan } from './scan.ts'
 
@@ -34,7 +34,7 @@ interface OpenOptions {
 
 /** Rejects with what `refusalOf` reads when the log does not open. */
 export async function openLog(
-  policy: Policy,
+  policy: OpenPolicy,
   file: LogFile,
   source: ByteSource,
   options: OpenOptions,

@@ -5,7 +5,7 @@ import { catalogFor } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { type Limits, resolveLimits } from '../bytes/limits.ts'
 
-export interface Policy {
+export interface OpenPolicy {
   catalogs: Catalog | CatalogModule
   /** For all that does not depend on a session's children. */
   catalog: Catalog
@@ -21,6 +21,6 @@ export interface LogFile {
   compression: Compression
 }
 
-export function createPolicy(catalogs: Catalog | CatalogModule, limits?: Partial<Limits>): Policy {
+export function createPolicy(catalogs: Catalog | CatalogModule, limits?: Partial<Limits>): OpenPolicy {
   return { catalogs, catalog: catalogFor(catalogs, []), limits: resolveLimits(limits) }
 }

@@ -9,7 +9,7 @@ import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { ValidationLayer } from '../../formats/kernel/parts.ts'
 import { createRestorer } from '../../formats/kernel/restorer.ts'
 import { adoptionLayer, blamingMigration, vocabularyLast } from './layers.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 import type { TailScan } from './recovery.ts'
 
 export const FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS = 4
@@ -20,7 +20,7 @@ interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefu
   furtherLayers?: readonly ValidationLayer[]
 }
 
-export function openingScan(policy: Policy, file: LogFile, physical: unknown, options: OpeningOptions): Scan {
+export function openingScan(policy: OpenPolicy, file: LogFile, physical: unknown, options: OpeningOptions): Scan {
   const { children, furtherLayers = [], ...scanOptions } = options
   const catalog = children.length > 0 ? catalogFor(policy.catalogs, children) : policy.catalog
   const isCurrent = file.version === catalog.currentVersion
@@ -34,7 +34,7 @@ export function openingScan(policy: Policy, file: LogFile, physical: unknown, op
 }
 
 /** A scan that is dropping rows already, and so throws only for the retired syntax that must never be dropped. */
-export function tailScan({ catalog }: Policy, physical: unknown): TailScan {
+export function tailScan({ catalog }: OpenPolicy, physical: unknown): TailScan {
   const scan = scanWith(catalog, physical, { recovery: 'recoverable', validation: 'transformed' })
   scan.decodeRow(null, 1)
   return { decodeRow: (row, line) => scan.decodeRow(withKnownType(row), line) }

@@ -10,11 +10,11 @@ import { parseRow } from '../bytes/rows.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { feedLog } from './feed.ts'
 import { replayLayer } from './layers.ts'
-import type { LogFile, Policy } from './policy.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 
 /** Strict decoding, the catalog's full validation, and a replay of every assistant stream. */
 export async function verifySuccessor(
-  policy: Policy,
+  policy: OpenPolicy,
   stage: LogFile,
   header: SessionHeader,
   source: ByteSource,

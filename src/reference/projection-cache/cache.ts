@@ -3,7 +3,7 @@
 
 import type { MountProjectionCache, Projection, ProjectionSnapshot } from '../../contract/projection-cache.ts'
 import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
-import { type CacheRecord, type Identity, readRecord, type Row, writeRecord } from './records.ts'
+import { type CacheRecord, type Identity, readRecord, type CacheRow, writeRecord } from './records.ts'
 
 export const referenceProjectionCache: MountProjectionCache = ({ root, projections }) => {
   /** An id can be used again, so a record has to be of this very session. */
@@ -49,7 +49,7 @@ function isSameSession({ createdAt, cwd, isSeeded = false }: Identity, header: S
   return createdAt === header.createdAt && cwd === header.cwd && isSeeded === header.isSeeded
 }
 
-function usableRow({ rows }: CacheRecord, { key, stateVersion }: Projection): Row | undefined {
+function usableRow({ rows }: CacheRecord, { key, stateVersion }: Projection): CacheRow | undefined {
   return rows[key]?.ver === stateVersion ? rows[key] : undefined
 }
 
@@ -61,7 +61,7 @@ function view(record: CacheRecord, projections: readonly Projection[]): Projecti
   return values.length > 0 ? { values: Object.fromEntries(values) } : undefined
 }
 
-function fold(projection: Projection, seed: Row | undefined, events: readonly SessionEvent[]): Row {
+function fold(projection: Projection, seed: CacheRow | undefined, events: readonly SessionEvent[]): CacheRow {
   // A row that is ahead of the log holds events that the log has lost.
   const start = seed && seed.seq < events.length ? seed : { seq: -1, val: projection.init() }
   const val = events.slice(start.seq + 1).reduce((state, event) => projection.apply(state, event), start.val)

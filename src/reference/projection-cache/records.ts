@@ -16,7 +16,7 @@ export interface Identity {
   inheritedEventCount?: number
 }
 
-export interface Row {
+export interface CacheRow {
   /** The projection's `stateVersion`. */
   ver: number
   /** The last event folded in, or -1. */
@@ -26,7 +26,7 @@ export interface Row {
 
 export interface CacheRecord {
   identity: Identity
-  rows: Record<string, Row>
+  rows: Record<string, CacheRow>
 }
 
 /** Of the document, and unrelated to the session format. */

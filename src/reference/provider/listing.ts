@@ -12,10 +12,10 @@ import { errnoOf, ifPresent, LimitError } from '../../logs/bytes/errors.ts'
 import { HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
 import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError } from './failures.ts'
-import type { Root } from './root.ts'
+import type { StoreRoot } from './root.ts'
 
 /** With one of these there is no session to speak of, so `stat` finds none. */
 const NO_HEADER = new Set<string | undefined>([
@@ -32,7 +32,7 @@ const BAD_ENTRY_ERRNOS = new Set<string | undefined>(['ENOENT', 'EISDIR', 'ELOOP
 /** Stands for the parent of a session whose header has not been read. */
 const UNREAD = Symbol('unread')
 
-export interface Entry {
+export interface ListedSession {
   file: LogFile
   state: FileState
   header: SessionHeader
@@ -40,14 +40,14 @@ export interface Entry {
 
 export class Listing {
   private readonly disk: Disk
-  private readonly root: Root
-  private readonly policy: Policy
+  private readonly root: StoreRoot
+  private readonly policy: OpenPolicy
   /** By session directory. A header never changes, so migrating a whole store need not read each once per session. */
   private readonly parents = new Map<string, string | undefined>()
   /** The same the other way round, for each listing of a project. */
   private readonly byParent = new WeakMap<string[], Map<string | undefined | typeof UNREAD, string[]>>()
 
-  constructor(disk: Disk, root: Root, policy: Policy) {
+  constructor(disk: Disk, root: StoreRoot, policy: OpenPolicy) {
     this.disk = disk
     this.root = root
     this.policy = policy
@@ -72,7 +72,7 @@ export class Listing {
   }
 
   /** The children that this log's migration depends on. */
-  async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<Entry[]> {
+  async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<ListedSession[]> {
     if (!dependsOnChildren(this.policy, file)) return []
     const projects = await this.root.sessionDirectoriesByProject()
     const candidates = projects.flatMap((directories) => this.possibleChildren(id, directories))
@@ -90,7 +90,7 @@ export class Listing {
   }
 
   /** Leaves out every entry that `stat` would not show, so that none of them gets in the way of the others. */
-  private async entriesIn(directories: readonly string[], signal: AbortSignal | undefined): Promise<Entry[]> {
+  private async entriesIn(directories: readonly string[], signal: AbortSignal | undefined): Promise<ListedSession[]> {
     const entries = await gather(directories, async (directory) => {
       signal?.throwIfAborted()
       const file = await this.root.highestIn(directory)
@@ -99,7 +99,7 @@ export class Listing {
     return [...groupBy(entries, ({ header }) => header.id).values()].filter(({ length }) => length === 1).flat()
   }
 
-  private async read(file: LogFile, id?: string): Promise<Entry> {
+  private async read(file: LogFile, id?: string): Promise<ListedSession> {
     const state = await this.disk.stateOf(file.path)
     const source = this.disk.bytes(state, { chunkBytes: HEADER_CHUNK_BYTES })
     const { header } = await readLogHeader(this.policy, file, source)
@@ -111,13 +111,13 @@ export class Listing {
 }
 
 /** A migrated log changes with its children, so their revisions are part of its own. */
-export function revisionOf({ revision }: FileState, children: readonly Entry[]): string {
+export function revisionOf({ revision }: FileState, children: readonly ListedSession[]): string {
   if (children.length === 0) return revision
   const revisions = children.map(({ state }) => state.revision).sort()
   return `${revision}:${loadCrypto().createHash('sha256').update(revisions.join()).digest('hex')}`
 }
 
-function snapshotOf({ header, state }: Entry, children: readonly Entry[]): SessionSnapshot {
+function snapshotOf({ header, state }: ListedSession, children: readonly ListedSession[]): SessionSnapshot {
   return { header, revision: revisionOf(state, children), sizeBytes: state.size }
 }
 

@@ -7,13 +7,13 @@ import { collectInto } from '../../formats/kernel/sinks.ts'
 import { readChildFact } from '../../logs/open/children.ts'
 import { checkPlace } from '../../logs/open/header.ts'
 import { type OpenedLog, openLog } from '../../logs/open/open.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError, SourceChangedError } from './failures.ts'
 import { freezeDeep } from './freeze.ts'
-import { type Entry, type Listing, revisionOf } from './listing.ts'
+import { type ListedSession, type Listing, revisionOf } from './listing.ts'
 import { publish } from './publish.ts'
-import type { Root } from './root.ts'
+import type { StoreRoot } from './root.ts'
 
 /** Enough for an open to hand its work to the reads and the write open that follow, for a parent and one child. */
 const REMEMBERED_LOGS = 2
@@ -29,13 +29,13 @@ interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | '
 
 export class Loader {
   private readonly disk: Disk
-  private readonly root: Root
-  private readonly policy: Policy
+  private readonly root: StoreRoot
+  private readonly policy: OpenPolicy
   private readonly listing: Listing
   /** By id, least recently used first. */
   private readonly memo = new Map<string, LoadedLog>()
 
-  constructor(disk: Disk, root: Root, policy: Policy, listing: Listing) {
+  constructor(disk: Disk, root: StoreRoot, policy: OpenPolicy, listing: Listing) {
     this.disk = disk
     this.root = root
     this.policy = policy
@@ -100,7 +100,7 @@ export class Loader {
     id: string,
     file: LogFile,
     state: FileState,
-    entries: Entry[],
+    entries: ListedSession[],
     signal: AbortSignal | undefined,
   ): Promise<LoadedLog> {
     const children: ChildFact[] = []

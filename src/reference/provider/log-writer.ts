@@ -12,11 +12,11 @@ import { Appender } from './appender.ts'
 import type { Disk } from './disk.ts'
 import { explainReadOnly } from './failures.ts'
 import type { Lease } from './platform/platform.ts'
-import type { Root } from './root.ts'
+import type { StoreRoot } from './root.ts'
 
 export interface WriterContext {
   disk: Disk
-  root: Root
+  root: StoreRoot
   catalog: Catalog
   limits: Limits
   warn: (message: string) => void

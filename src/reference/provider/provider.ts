@@ -21,7 +21,7 @@ import { LogWriter, type WriterContext } from './log-writer.ts'
 import { inProcessPlatform } from './platform/in-process.ts'
 import { nativePlatform } from './platform/native.ts'
 import type { FileSystem, Lease } from './platform/platform.ts'
-import { Root } from './root.ts'
+import { StoreRoot } from './root.ts'
 
 export interface ProviderOptions {
   root: string
@@ -53,7 +53,7 @@ export class JsonlProvider implements Api.SessionPersistence {
   constructor({ compression = 'zstd', fs = nodeFs, onWarning: warn = () => {}, ...options }: ProviderOptions) {
     const policy = createPolicy(options.catalog ?? referenceCatalog(), options.limits)
     const disk = new Disk(fs, options.locks === 'in-process' ? inProcessPlatform(fs) : nativePlatform(fs))
-    const root = new Root(fs, resolve(options.root), compression)
+    const root = new StoreRoot(fs, resolve(options.root), compression)
     this.context = { disk, root, catalog: policy.catalog, limits: policy.limits, warn }
     this.listing = new Listing(disk, root, policy)
     this.loader = new Loader(disk, root, policy, this.listing)

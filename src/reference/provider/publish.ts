@@ -8,7 +8,7 @@ import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
 import { encodeText, toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf, systemError } from '../../logs/bytes/errors.ts'
 import { generationFileName } from '../../logs/bytes/layout.ts'
-import type { LogFile, Policy } from '../../logs/open/policy.ts'
+import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { verifySuccessor } from '../../logs/open/successor.ts'
 import type { Disk, FileState } from './disk.ts'
 import { explainReadOnly, TargetConflictError } from './failures.ts'
@@ -23,7 +23,7 @@ interface MigratedLog {
   events: readonly SessionEvent[]
 }
 
-interface Content {
+interface SuccessorContent {
   size: number
   digest: string
 }
@@ -31,7 +31,7 @@ interface Content {
 /** Nothing is published if `beforeCommit` throws. Leaves no stage, and never changes or removes a generation. */
 export async function publish(
   disk: Disk,
-  policy: Policy,
+  policy: OpenPolicy,
   log: MigratedLog,
   beforeCommit: () => Promise<void>,
 ): Promise<{ file: LogFile; size: number }> {
@@ -56,7 +56,7 @@ export async function publish(
   }
 }
 
-async function writeStage(disk: Disk, policy: Policy, log: MigratedLog, stage: LogFile): Promise<Content> {
+async function writeStage(disk: Disk, policy: OpenPolicy, log: MigratedLog, stage: LogFile): Promise<SuccessorContent> {
   const [written, reread] = [loadCrypto().createHash('sha256'), loadCrypto().createHash('sha256')]
   await disk.create(stage.path, hashing(encode(policy.catalog, log), written))
   const state = await disk.stateOf(stage.path)
@@ -66,7 +66,7 @@ async function writeStage(disk: Disk, policy: Policy, log: MigratedLog, stage: L
   throw systemError('EIO', `${stage.path} does not hold what was written to it`)
 }
 
-async function commit(disk: Disk, stage: string, target: string, content: Content): Promise<void> {
+async function commit(disk: Disk, stage: string, target: string, content: SuccessorContent): Promise<void> {
   try {
     await disk.platform.install(stage, target)
   } catch (error) {
@@ -78,7 +78,7 @@ async function commit(disk: Disk, stage: string, target: string, content: Conten
   if (committed !== content.digest) throw new TargetConflictError(target, 'its bytes are not the staged ones')
 }
 
-async function checkRival(disk: Disk, target: string, { size }: Content): Promise<void> {
+async function checkRival(disk: Disk, target: string, { size }: SuccessorContent): Promise<void> {
   const names = await disk.fs.readdir(dirname(target))
   if (!names.includes(basename(target))) throw new TargetConflictError(target, 'its name is spelled in another case')
   const stats = await disk.fs.lstat(target)

@@ -20,7 +20,7 @@ interface ProjectListing {
   directories?: string[]
 }
 
-export class Root {
+export class StoreRoot {
   readonly path: string
   readonly compression: Compression
   private readonly fs: FileSystem

@@ -5,7 +5,7 @@ import { basename } from 'node:path'
 import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
 import { addresser, type StepAddress, stepAt } from '../../../src/harness/faults/address.ts'
-import type { Step, StepPattern } from '../../../src/harness/faults/step.ts'
+import type { IoStep, StepPattern } from '../../../src/harness/faults/step.ts'
 import type { Trap } from '../../../src/harness/faults/traps.ts'
 import type { Watched } from '../../../src/harness/faults/watch.ts'
 import { skip } from '../../../src/report/skip.ts'
@@ -14,7 +14,7 @@ import { ID } from '../released-logs.ts'
 import { acquire, commit, mountWorkload, perform, type Publication, type Workload } from './workloads.ts'
 
 /** A step of the undisturbed run. */
-export interface Rehearsed extends Step {
+export interface Rehearsed extends IoStep {
   address: StepAddress
   /** Its place relative to the step that gives the current generation its name. */
   phase: 'before-naming' | 'naming' | 'after-naming'

@@ -13,7 +13,7 @@
 import { closeSync, fstatSync, lstatSync, openSync, readdirSync, readlinkSync, readSync } from 'node:fs'
 import { join } from 'node:path'
 import { errnoOf } from '../../../logs/bytes/errors.ts'
-import type { Step } from '../step.ts'
+import type { IoStep } from '../step.ts'
 import type { Trap } from '../traps.ts'
 
 export type Inode =
@@ -22,22 +22,22 @@ export type Inode =
   | { kind: 'file'; descriptor: number; contents: Buffer[]; synced: number }
 
 /** Without `inode`, the name is removed. */
-export interface Entry {
+export interface DirectoryEntry {
   directory: Inode
   name: string
   inode?: Inode
 }
 
 /** Entries that change together. */
-export interface Change {
-  entries: Entry[]
+export interface DirectoryChange {
+  entries: DirectoryEntry[]
   durable: boolean
 }
 
 /** An instant at which the power may fail. */
 export interface Moment<Promised> {
   root: Inode
-  changes: Change[]
+  changes: DirectoryChange[]
   /** For each file, its durable content and then each later one. */
   contents: Map<Inode, Buffer[]>
   /** How many steps had begun. */
@@ -55,9 +55,9 @@ export class Journal<Promised> {
   private readonly root: Inode = { kind: 'directory' }
   private readonly inodes = new Map<bigint, Inode>()
   private readonly listings = new Map<Inode, Map<string, Inode>>()
-  private readonly changes: Change[] = []
+  private readonly changes: DirectoryChange[] = []
   /** For each sync in progress, what it will have made durable: only what was there when it began. */
-  private readonly syncing = new Map<Step, () => void>()
+  private readonly syncing = new Map<IoStep, () => void>()
   private readonly visiblyWritten = new Set<Inode | undefined>()
   private stepCount = 0
 
@@ -91,7 +91,7 @@ export class Journal<Promised> {
     for (const { descriptor } of this.files()) closeSync(descriptor)
   }
 
-  private before(step: Step): void {
+  private before(step: IoStep): void {
     this.stepCount++
     if (step.operation !== 'sync') return
     this.look()
@@ -105,7 +105,7 @@ export class Journal<Promised> {
     }
   }
 
-  private after(step: Step): void {
+  private after(step: IoStep): void {
     if (step.mutates) {
       this.look()
       if (['write', 'copy', 'truncate'].includes(step.operation)) this.visiblyWritten.add(this.inodeOf(step))
@@ -128,8 +128,8 @@ export class Journal<Promised> {
 
   /** Records every difference from the last look. */
   private look(): void {
-    const changed = new Map<Inode, Entry[]>()
-    const note = (about: Inode, entry: Entry) => changed.set(about, [...(changed.get(about) ?? []), entry])
+    const changed = new Map<Inode, DirectoryEntry[]>()
+    const note = (about: Inode, entry: DirectoryEntry) => changed.set(about, [...(changed.get(about) ?? []), entry])
     const visit = (directory: Inode, path: string): void => {
       const was = this.listings.get(directory) ?? new Map<string, Inode>()
       const is = this.list(path)
@@ -173,7 +173,7 @@ export class Journal<Promised> {
     return inode
   }
 
-  private inodeOf({ descriptor, path }: Step): Inode | undefined {
+  private inodeOf({ descriptor, path }: IoStep): Inode | undefined {
     const options = { bigint: true } as const
     const stats = unlessGone(() =>
       descriptor === undefined ? lstatSync(path, options) : fstatSync(descriptor, options),
@@ -187,7 +187,7 @@ export class Journal<Promised> {
 }
 
 /** A rename between directories is durable once the directory of the new name is. */
-function deciding(entries: readonly Entry[]): Entry {
+function deciding(entries: readonly DirectoryEntry[]): DirectoryEntry {
   return entries.find(({ inode }) => inode) ?? entries[0]!
 }
 

@@ -5,7 +5,7 @@ import { linkSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
 import { Volume } from 'memfs'
 import { repeatablePath } from '../repeatable.ts'
-import type { Change, Inode, Moment } from './journal.ts'
+import type { DirectoryChange, Inode, Moment } from './journal.ts'
 
 /** With more unsynced changes than this, only each alone and each run to the end is lost, not every combination. */
 const MOST_COMBINED_CHANGES = 8
@@ -61,14 +61,14 @@ export function writeToDisk(disk: Volume, root: string): void {
   }
 }
 
-function losable(unsynced: readonly Change[]): Change[][] {
+function losable(unsynced: readonly DirectoryChange[]): DirectoryChange[][] {
   if (unsynced.length > MOST_COMBINED_CHANGES) {
     return [[], ...unsynced.flatMap((change, index) => [[change], unsynced.slice(index)])]
   }
-  return unsynced.reduce<Change[][]>((sets, change) => sets.flatMap((set) => [set, [...set, change]]), [[]])
+  return unsynced.reduce<DirectoryChange[][]>((sets, change) => sets.flatMap((set) => [set, [...set, change]]), [[]])
 }
 
-function treeOf({ root, changes }: Moment<unknown>, lost: readonly Change[]): Tree {
+function treeOf({ root, changes }: Moment<unknown>, lost: readonly DirectoryChange[]): Tree {
   const listings = new Map<Inode, Map<string, Inode | undefined>>()
   for (const { directory, name, inode } of changes.flatMap((change) => (lost.includes(change) ? [] : change.entries))) {
     listings.set(directory, (listings.get(directory) ?? new Map<string, Inode | undefined>()).set(name, inode))

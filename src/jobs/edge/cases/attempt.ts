@@ -1,8 +1,8 @@
 // Calling code that is under test, which refuses by throwing.
 
-export type Attempt<Value> = { value: Value; error?: undefined } | { value?: undefined; error: Error }
+export type Tried<Value> = { value: Value; error?: undefined } | { value?: undefined; error: Error }
 
-export function attempt<Value>(call: () => Value): Attempt<Value> {
+export function attempt<Value>(call: () => Value): Tried<Value> {
   try {
     return { value: call() }
   } catch (thrown) {

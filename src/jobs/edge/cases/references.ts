@@ -5,7 +5,7 @@ import type { SessionEvent } from '../../../formats/kernel/model.ts'
 import type { KeyPath } from '../../../formats/kernel/refusal.ts'
 import { type Renumber, renumberList, renumberPayload } from '../../../formats/renumber.ts'
 
-interface Reference {
+interface SeqReference {
   /** The same for a reference before and after any released edge. */
   role: string
   keyPath: KeyPath
@@ -25,8 +25,8 @@ export function mapReferences(event: SessionEvent, renumber: Renumber): SessionE
   return mapped
 }
 
-export function referencesOf(event: SessionEvent): Reference[] {
-  const references: Reference[] = []
+export function referencesOf(event: SessionEvent): SeqReference[] {
+  const references: SeqReference[] = []
   mapReferences(event, (seq, keyPath) => {
     if (seq !== undefined) references.push({ role: keyPath.join('.'), keyPath, seq })
     return 0

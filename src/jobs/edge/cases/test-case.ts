@@ -4,7 +4,7 @@ import type { Artifact } from '../../../formats/kernel/model.ts'
 import { copyJson, type Log, restoreWith } from '../../../formats/kernel/whole-log.ts'
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { attempt, type Attempt } from './attempt.ts'
+import { attempt, type Tried } from './attempt.ts'
 import { type Lineage, traceLineage } from './lineage.ts'
 import { type NamedLog, versionOf } from './logs.ts'
 import { decode, type EdgeInput, expandAll, type ExpandedInput, type Migrated, StageRun } from './stage-run.ts'
@@ -13,8 +13,8 @@ export class TestCase {
   readonly subject: EdgeSubject
   readonly log: NamedLog
   private lifted?: Artifact
-  private cachedOutcome?: Attempt<Migrated>
-  private cachedLineage?: Attempt<Lineage | undefined>
+  private cachedOutcome?: Tried<Migrated>
+  private cachedLineage?: Tried<Lineage | undefined>
 
   constructor(subject: EdgeSubject, log: NamedLog) {
     this.subject = subject
@@ -41,7 +41,7 @@ export class TestCase {
   }
 
   /** Of the first, plain migration. Laws must leave it as it is. */
-  get outcome(): Attempt<Migrated> {
+  get outcome(): Tried<Migrated> {
     return (this.cachedOutcome ??= attempt(() => this.migrate()))
   }
 

@@ -11,7 +11,7 @@ const WHOLE_EVENT = '(the event)'
 
 type Kind = 'added' | 'changed' | 'removed'
 
-interface Change {
+interface EventTypeChange {
   kind: Kind
   /** With `[]` for any index. */
   path: string
@@ -25,7 +25,7 @@ interface Tally extends Record<Kind | 'lost', Set<string>> {
 
 export function changesLaw({ settings }: EdgeSubject): Law {
   const tallies = new Map<string, Tally>()
-  function record(type: string, changes: Change[]): void {
+  function record(type: string, changes: EventTypeChange[]): void {
     if (changes.length === 0) return
     const tally = tallies.get(type) ?? {
       events: 0,
@@ -65,7 +65,11 @@ export function changesLaw({ settings }: EdgeSubject): Law {
   }
 }
 
-function* changesIn({ source, migrated, counterparts }: Lineage): Generator<[type: string, changes: Change[]]> {
+function* changesIn({
+  source,
+  migrated,
+  counterparts,
+}: Lineage): Generator<[type: string, changes: EventTypeChange[]]> {
   for (const [seq, event] of source.entries()) {
     const counterpart = counterparts[seq]
     yield [
@@ -82,7 +86,7 @@ function unplaced({ seq: _seq, time: _time, ...members }: SessionEvent): object 
   return members
 }
 
-function* compare(before: unknown, after: unknown, path: string): Generator<Change> {
+function* compare(before: unknown, after: unknown, path: string): Generator<EventTypeChange> {
   if (Array.isArray(before) && Array.isArray(after)) {
     if (after.length < before.length) yield { kind: 'removed', path: `${path}[]`, value: before }
     else if (after.length > before.length) yield { kind: 'added', path: `${path}[]`, value: after }
@@ -98,7 +102,7 @@ function* compare(before: unknown, after: unknown, path: string): Generator<Chan
 }
 
 /** Only payloads count. A value that turns up within a new member of the same event has only moved. */
-function isLoss({ kind, path, value }: Change, all: readonly Change[]): boolean {
+function isLoss({ kind, path, value }: EventTypeChange, all: readonly EventTypeChange[]): boolean {
   const isPayload = path === WHOLE_EVENT || path.startsWith('data')
   return kind === 'removed' && isPayload && !all.some((other) => other.kind === 'added' && holds(other.value, value, 3))
 }

@@ -14,7 +14,7 @@ export type Violation = Omit<Finding, 'severity' | 'hint'> & Partial<Pick<Findin
 /** The log tells nothing about the law. */
 export const NOT_JUDGED = 'not-judged'
 
-export type Judgement = Violation | typeof NOT_JUDGED | undefined
+export type LawVerdict = Violation | typeof NOT_JUDGED | undefined
 
 export interface LawInfo {
   id: string
@@ -30,7 +30,7 @@ export interface Law extends LawInfo {
   /** Logs made for this law, in place of the history. They are small, and need not be sound. */
   probes?: NamedLog[]
   /** What it throws counts as a violation, since it comes from the edge. */
-  judge(testCase: TestCase): Judgement
+  judge(testCase: TestCase): LawVerdict
   /** What can be said only once every log has been judged. */
   conclude?(): Conclusion
 }
@@ -40,11 +40,11 @@ interface Conclusion extends Pick<Details, 'changes'> {
 }
 
 /** For a law about what the edge gives. That it gives anything is the business of `history`. */
-export function whenMigrated(judge: (migrated: Migrated, testCase: TestCase) => Judgement): Law['judge'] {
+export function whenMigrated(judge: (migrated: Migrated, testCase: TestCase) => LawVerdict): Law['judge'] {
   return (testCase) => (testCase.outcome.value ? judge(testCase.outcome.value, testCase) : NOT_JUDGED)
 }
 
-export function judgeCase(law: Law, testCase: TestCase): Judgement {
+export function judgeCase(law: Law, testCase: TestCase): LawVerdict {
   const { value, error } = attempt(() => law.judge(testCase))
   return error ? edgeThrew(error) : value
 }

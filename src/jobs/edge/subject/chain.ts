@@ -14,7 +14,7 @@ import { type LoadedEdge, loadEdge, type Settings } from './load.ts'
 import { declarationOf, isSameLocation, type Location, locatePackage } from './locate.ts'
 import { vocabularyOf } from './vocabulary.ts'
 
-export interface Chain {
+export interface EdgeStack {
   catalog: Catalog
   name: string
 }
@@ -37,7 +37,7 @@ export async function chainBelow(
   location: Location | undefined,
   around: Surroundings,
   options: CatalogOptions,
-): Promise<Chain | undefined> {
+): Promise<EdgeStack | undefined> {
   if (version === 0) return undefined
   if (location?.kind === 'reference') return ours(version)
   const { catalog, subject, choice } = await openCatalog(options, version)
@@ -48,7 +48,7 @@ export async function chainBelow(
   return stacked(version, location, around)
 }
 
-async function stacked(version: number, above: Location | undefined, around: Surroundings): Promise<Chain> {
+async function stacked(version: number, above: Location | undefined, around: Surroundings): Promise<EdgeStack> {
   const found = await edgeTo(version, above, around)
   if (!found) return ours(version)
   const { location, settings, loaded } = found
@@ -61,7 +61,7 @@ async function stacked(version: number, above: Location | undefined, around: Sur
   return { catalog: catalogFor(extendCatalog(base, { ...edge, eventTypes }), []), name: edge.migration.name }
 }
 
-function ours(version: number): Chain {
+function ours(version: number): EdgeStack {
   if (version <= NEWEST_VERSION)
     return { catalog: catalogFor(referenceCatalog(nearestTarget(version)), []), name: 'reference' }
   throw new CannotRunError(

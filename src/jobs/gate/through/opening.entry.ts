@@ -11,12 +11,12 @@ import { gateFinding } from '../codes.ts'
 import { compareLogs } from '../compare.ts'
 import type { Restored } from '../restore.ts'
 
-type Log = Pick<Restored, 'header' | 'inheritedEventCount' | 'events'>
+type RestoredLog = Pick<Restored, 'header' | 'inheritedEventCount' | 'events'>
 
-export interface Opening {
+export interface ThroughTask {
   log: StoredLog
   /** If present, every handle must read exactly this. */
-  expected?: Log
+  expected?: RestoredLog
 }
 
 /** Opening for writing publishes an older log's successor, so the last read is of what was published. */
@@ -26,7 +26,7 @@ const OPENINGS: [access: Access, name: string][] = [
   ['read', 'a second open(id, "read")'],
 ]
 
-export default async function open(context: CheckContext, { log, expected }: Opening): Promise<void> {
+export default async function open(context: CheckContext, { log, expected }: ThroughTask): Promise<void> {
   const { adapter, root, storage, compression } = context
   let after = 'planting the fixture'
   try {
@@ -68,6 +68,6 @@ async function readAll(persistence: SessionPersistence, id: string, access: Acce
 }
 
 /** As plain JSON, since a provider may return frozen objects or ones without a prototype. */
-function comparable({ header: { id, version }, inheritedEventCount, events }: Log): JsonObject[] {
+function comparable({ header: { id, version }, inheritedEventCount, events }: RestoredLog): JsonObject[] {
   return JSON.parse(JSON.stringify([{ id, version, inheritedEventCount }, ...events]))
 }

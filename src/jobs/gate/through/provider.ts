@@ -17,9 +17,9 @@ import { loadFixture } from '../fixtures/read.ts'
 import type { JudgeSettings } from '../judge.ts'
 import type { Judgement } from '../judgement.ts'
 import type { GateOptions } from '../options.ts'
-import type { Task } from '../plan.ts'
+import type { FixtureTask } from '../plan.ts'
 import type { Restored } from '../restore.ts'
-import type { Opening } from './opening.entry.ts'
+import type { ThroughTask } from './opening.entry.ts'
 
 interface Through {
   source: AdapterSource
@@ -61,7 +61,7 @@ export function withProvider(
 async function openFixture(
   runner: Runner,
   { formatVersion, files }: Adapter,
-  { id, path }: Task,
+  { id, path }: FixtureTask,
   restored: Restored,
   options: GateOptions,
 ): Promise<Judgement> {
@@ -71,7 +71,7 @@ async function openFixture(
     return { findings: [gateFinding('newer-than-provider')], details: { why: 'not-applicable' } }
 
   const module = builtEntry('src/jobs/gate/through/opening.entry')
-  const argument: Opening = { log, expected: restored.header.version === formatVersion ? restored : undefined }
+  const argument: ThroughTask = { log, expected: restored.header.version === formatVersion ? restored : undefined }
   for (const compression of files?.compressions ?? [undefined]) {
     const planned: Result = { id, status: 'skipped', findings: [], details: {} }
     const { status, findings, details } = await runner.run(planned, { module, argument, compression })

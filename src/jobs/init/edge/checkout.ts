@@ -9,13 +9,13 @@ import { type Manifest, workspacePackages } from '../../../project/packages.ts'
 import { releasedVocabulary } from '../../edge/extend.ts'
 import { declarationOf } from '../../edge/subject/locate.ts'
 import { writerVocabulary } from '../../edge/subject/vocabulary.ts'
-import type { Plan } from './plan.ts'
+import type { EdgePlacement } from './plan.ts'
 
 const FIRST_VERSION_WITH_SEED_MARKERS = 2
 const COPIED_MEMBERS = ['version', 'private', 'publishConfig', 'type', 'main', 'types', 'exports', 'files', 'license']
 
 /** Nothing outside a workspace that has edges. */
-export async function checkoutPlan({ cwd, dir }: { cwd: string; dir?: string }): Promise<Plan | undefined> {
+export async function checkoutPlan({ cwd, dir }: { cwd: string; dir?: string }): Promise<EdgePlacement | undefined> {
   const workspace = await workspacePackages(cwd)
   const edges = workspace.flatMap((home) => {
     const { data: metadata } = edgeMetadataSchema.safeParse(declarationOf(home))

@@ -5,7 +5,7 @@ import { posix } from 'node:path'
 import { packagePath } from '../../../base/own-package.ts'
 import { quoted, type Starter, type StarterFactory } from '../starter.ts'
 import { checkoutPlan } from './checkout.ts'
-import type { Plan } from './plan.ts'
+import type { EdgePlacement } from './plan.ts'
 
 const SHARED = ['src/events.ts', 'src/header.ts', 'src/migration.ts', 'src/target.ts']
 const STANDALONE = ['src/index.ts', 'src/previous.ts', 'conformance/adapter.ts', 'conformance/catalog.ts']
@@ -43,7 +43,7 @@ export const edgeStarter: StarterFactory = async (place) => {
   }
 }
 
-async function standalonePlan(folder = 'session-format-v4-to-v5'): Promise<Plan> {
+async function standalonePlan(folder = 'session-format-v4-to-v5'): Promise<EdgePlacement> {
   const parts = Object.fromEntries(ROLES.map((role) => [role, role]))
   const manifest = {
     name: 'session-format-v4-to-v5',

@@ -19,7 +19,7 @@ const WORDING = {
   'union-variants-changed': 'has other variants',
 }
 
-export interface Change {
+export interface SchemaChange {
   kind: keyof typeof WORDING
   path: string
   /** Older readers may refuse or misread a log that has it. */
@@ -29,18 +29,18 @@ export interface Change {
 /** As DSH has had them: under `bump` a breaking change needs a new version, and under `review` only a record. */
 export type ReleasePolicy = 'bump' | 'review'
 
-export function change(kind: Change['kind'], path = '', breaking = true): Change {
+export function change(kind: SchemaChange['kind'], path = '', breaking = true): SchemaChange {
   return { kind, path, breaking }
 }
 
-export function below(step: string, changes: readonly Change[]): Change[] {
+export function below(step: string, changes: readonly SchemaChange[]): SchemaChange[] {
   return changes.map((each) => ({ ...each, path: step + each.path }))
 }
 
-export function isBreaking(changes: readonly Change[]): boolean {
+export function isBreaking(changes: readonly SchemaChange[]): boolean {
   return changes.some(({ breaking }) => breaking)
 }
 
-export function describeChange({ kind, path, breaking }: Change): string {
+export function describeChange({ kind, path, breaking }: SchemaChange): string {
   return `${path} ${WORDING[kind]} (${kind}, ${breaking ? 'breaking' : 'compatible'})`
 }

@@ -3,13 +3,17 @@
 import type { Details, Finding } from '../../../report/model.ts'
 import { Unusable } from '../check.ts'
 import { problem, type ReleaseCode } from '../codes.ts'
-import { below, type Change, change, describeChange, isBreaking, type ReleasePolicy } from './changes.ts'
+import { below, type SchemaChange, change, describeChange, isBreaking, type ReleasePolicy } from './changes.ts'
 import { Comparison } from './comparison.ts'
 import { SchemaLimitError } from './graph.ts'
-import type { Root } from './inventory.ts'
+import type { SchemaRoot } from './inventory.ts'
 
 /** Either root may be absent. A pair that is past our limits is `Unusable`. */
-export function classify(before: Root | undefined, after: Root | undefined, policy: ReleasePolicy): Change[] {
+export function classify(
+  before: SchemaRoot | undefined,
+  after: SchemaRoot | undefined,
+  policy: ReleasePolicy,
+): SchemaChange[] {
   if (!after) return before ? [change('root-removed', before.key)] : []
   if (!before) return [change('root-added', after.key, after.surface !== false)]
   const moved =
@@ -18,7 +22,7 @@ export function classify(before: Root | undefined, after: Root | undefined, poli
   return below(after.key, changes.length === 0 && before.digest !== after.digest ? [change('type-changed')] : changes)
 }
 
-function typeChanges(before: Root, after: Root, policy: ReleasePolicy): Change[] {
+function typeChanges(before: SchemaRoot, after: SchemaRoot, policy: ReleasePolicy): SchemaChange[] {
   try {
     const comparison = new Comparison(before.graph, after.graph, before.surface === false ? policy : undefined)
     return comparison.ofRoots(before.kind === 'event' ? 'event' : 'strict')
@@ -28,12 +32,17 @@ function typeChanges(before: Root, after: Root, policy: ReleasePolicy): Change[]
   }
 }
 
-export function decisionDetails(changes: readonly Change[]): Details {
+export function decisionDetails(changes: readonly SchemaChange[]): Details {
   return changes.length === 0
     ? {}
     : { decision: isBreaking(changes) ? 'version-bump' : 'same-version', schemaChanges: changes }
 }
 
-export function changeFindings(code: ReleaseCode, changes: readonly Change[], file: string, line?: number): Finding[] {
+export function changeFindings(
+  code: ReleaseCode,
+  changes: readonly SchemaChange[],
+  file: string,
+  line?: number,
+): Finding[] {
   return changes.map((each) => problem(code, describeChange(each), file, line))
 }

@@ -3,7 +3,7 @@
 import { groupBy } from '../../../base/collections.ts'
 import { isCount } from '../../../formats/kernel/json.ts'
 import { colourNodes } from './canonical.ts'
-import { below, type Change, change, isBreaking, type ReleasePolicy } from './changes.ts'
+import { below, type SchemaChange, change, isBreaking, type ReleasePolicy } from './changes.ts'
 import {
   alternativesOf,
   type Graph,
@@ -31,7 +31,7 @@ export class Comparison {
   private readonly newRoot: number
   private readonly colourOf: (index: number) => number
   private readonly payloadVersions: ReleasePolicy | undefined
-  private readonly settled = new Map<string, Change[]>()
+  private readonly settled = new Map<string, SchemaChange[]>()
   /** The pairs on the current path, with their depths. One that is met again is assumed to be equal. */
   private readonly open = new Map<string, number>()
   private shallowestAssumption = Infinity
@@ -45,11 +45,11 @@ export class Comparison {
     this.payloadVersions = payloadVersions
   }
 
-  ofRoots(scope: Scope): Change[] {
+  ofRoots(scope: Scope): SchemaChange[] {
     return this.compare(0, this.newRoot, scope)
   }
 
-  private compare(before: number, after: number, scope: Scope): Change[] {
+  private compare(before: number, after: number, scope: Scope): SchemaChange[] {
     if (this.colourOf(before) === this.colourOf(after)) return []
     if (++this.comparisons > MAX_COMPARISONS)
       throw new SchemaLimitError(`is past the limit of ${MAX_COMPARISONS} comparisons`)
@@ -62,7 +62,7 @@ export class Comparison {
   }
 
   /** A result that rests on an assumption about an enclosing pair holds for this path alone, and is not kept. */
-  private enter(pair: string, walk: () => Change[]): Change[] {
+  private enter(pair: string, walk: () => SchemaChange[]): SchemaChange[] {
     const [depth, outer] = [this.open.size, this.shallowestAssumption]
     if (depth > MAX_DEPTH) throw tooDeep()
     this.open.set(pair, depth)
@@ -74,7 +74,7 @@ export class Comparison {
     return changes
   }
 
-  private differences(before: number, after: number, scope: Scope): Change[] {
+  private differences(before: number, after: number, scope: Scope): SchemaChange[] {
     const [old, next] = [this.graph[before]!, this.graph[after]!]
     if (old.kind === 'union' && next.kind === 'union') return this.variants(old.types, next.types, scope)
     if (old.kind === 'object' && next.kind === 'object')
@@ -85,7 +85,7 @@ export class Comparison {
     return [change('type-changed')]
   }
 
-  private properties(old: NodeOf<'object'>, next: NodeOf<'object'>, scope: Scope): Change[] {
+  private properties(old: NodeOf<'object'>, next: NodeOf<'object'>, scope: Scope): SchemaChange[] {
     const added = new Map(next.properties.map((property) => [property.name, property]))
     const kept = old.properties.flatMap((property) => {
       const successor = added.get(property.name)
@@ -112,7 +112,7 @@ export class Comparison {
     return [...kept, ...additions]
   }
 
-  private value(old: Property, next: Property, scope: Scope): Change[] {
+  private value(old: Property, next: Property, scope: Scope): SchemaChange[] {
     if (scope === 'event' && old.name === 'data')
       return this.newPayloadVersion(old.type, next.type) ?? this.compare(old.type, next.type, 'body')
     const bySourceKind = scope === 'body' ? this.sourceKinds(old, next) : undefined
@@ -125,7 +125,7 @@ export class Comparison {
   }
 
   /** Nothing unless every old payload lives on beside at least one of a higher version. */
-  private newPayloadVersion(before: number, after: number): Change[] | undefined {
+  private newPayloadVersion(before: number, after: number): SchemaChange[] | undefined {
     const versionOf = (index: number) => requiredLiteral(this.graph, index, 'version')
     const olds = alternativesOf(this.graph, before)
     const versions = olds.map(versionOf)
@@ -140,7 +140,7 @@ export class Comparison {
   }
 
   /** Nothing unless both sides make the same promise about every kind of source that there was. */
-  private sourceKinds(old: Property, next: Property): Change[] | undefined {
+  private sourceKinds(old: Property, next: Property): SchemaChange[] | undefined {
     if (!old.compatibility || old.compatibility.binding !== next.compatibility?.binding) return undefined
     const [wasAttribution, isAttribution] = [
       new Set(old.compatibility.attributionKinds),
@@ -155,7 +155,7 @@ export class Comparison {
     })
   }
 
-  private indices(old: NodeOf<'object'>, next: NodeOf<'object'>, scope: Scope): Change[] {
+  private indices(old: NodeOf<'object'>, next: NodeOf<'object'>, scope: Scope): SchemaChange[] {
     const valuesByKey = ({ indices }: NodeOf<'object'>) =>
       new Map(indices.map(({ key, value }) => [this.colourOf(key), value]))
     const [olds, news] = [valuesByKey(old), valuesByKey(next)]
@@ -164,7 +164,7 @@ export class Comparison {
     return shared.length === Math.max(olds.size, news.size) ? values : [change('index-signature-changed'), ...values]
   }
 
-  private elements(old: NodeOf<'tuple'>, next: NodeOf<'tuple'>, scope: Scope): Change[] {
+  private elements(old: NodeOf<'tuple'>, next: NodeOf<'tuple'>, scope: Scope): SchemaChange[] {
     if (old.elements.length !== next.elements.length) return [change('tuple-length-changed')]
     return old.elements.flatMap((element, position) => {
       const { type, optional, rest } = next.elements[position]!
@@ -174,7 +174,7 @@ export class Comparison {
     })
   }
 
-  private variants(olds: readonly number[], news: readonly number[], scope: Scope): Change[] {
+  private variants(olds: readonly number[], news: readonly number[], scope: Scope): SchemaChange[] {
     if (olds.length !== news.length) return [change('union-variants-changed')]
     // Compatible changes compose, so pairing the unchanged variants with themselves never spoils a pairing of the rest.
     const [left, arrived] = [this.without(olds, news), this.without(news, olds)]
@@ -182,7 +182,7 @@ export class Comparison {
 
     const tagOf = this.tagger([...left, ...arrived])
     const byTag = groupBy(arrived, tagOf)
-    const compatible = new Map<number, Map<number, Change[]>>()
+    const compatible = new Map<number, Map<number, SchemaChange[]>>()
     for (const old of left) {
       const tried = (byTag.get(tagOf(old)) ?? []).map((next) => [next, this.compare(old, next, scope)] as const)
       compatible.set(old, new Map(tried.filter(([, changes]) => !isBreaking(changes))))
@@ -217,7 +217,7 @@ function inner(scope: Scope): Scope {
 }
 
 /** If there are too many, the breaking ones are kept. */
-function distinct(changes: Change[]): Change[] {
+function distinct(changes: SchemaChange[]): SchemaChange[] {
   if (changes.length < 2) return changes
   const unique = [...new Map(changes.map((each) => [`${each.kind} ${each.breaking} ${each.path}`, each])).values()]
   return unique.length > MAX_CHANGES

@@ -6,7 +6,7 @@ import { type Checkout, parseShape } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import { finalizedVersion } from '../version-checks.ts'
 import { changeFindings, classify } from './classify.ts'
-import { digestSchema, headerVersion, keysOf, type Root } from './inventory.ts'
+import { digestSchema, headerVersion, keysOf, type SchemaRoot } from './inventory.ts'
 import { CHECKPOINTS, INVENTORY, type Schemas } from './schemas.ts'
 
 const checkpointSchema = z.object({ roots: z.record(z.string(), z.object({ digest: digestSchema })) })
@@ -27,7 +27,7 @@ export function finalizedCheck(checkout: Checkout, schemas: Schemas): ReleaseChe
         Object.entries(parseShape(checkpointSchema, await checkout.json(file), 'unreadable-file', file).roots),
       )
       // A checkpoint has digests alone. The schemas behind them are in the records' snapshots.
-      const recorded = async (key: string, digest: string): Promise<Root | undefined> =>
+      const recorded = async (key: string, digest: string): Promise<SchemaRoot | undefined> =>
         (await schemas.history()).map(({ snapshot }) => snapshot.get(key)).find((root) => root?.digest === digest)
 
       const steps = keysOf(accepted, current).map((key) => async () => {

@@ -36,13 +36,13 @@ function nodeSchema<Reference extends number | string>(type: z.ZodType<Reference
 export const inlineNodeSchema = nodeSchema(z.int())
 export const tableNodeSchema = nodeSchema(z.string())
 
-export type Policy = z.infer<typeof policySchema>
+export type SourcePolicy = z.infer<typeof policySchema>
 
 export interface Property<Reference = number> {
   name: string
   type: Reference
   optional: boolean
-  compatibility?: Policy
+  compatibility?: SourcePolicy
 }
 
 export type Node<Reference = number> =

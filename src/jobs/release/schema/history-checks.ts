@@ -5,10 +5,10 @@ import type { Details, Finding } from '../../../report/model.ts'
 import { findingsOf, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'
 import { problem } from '../codes.ts'
-import type { Change } from './changes.ts'
+import type { SchemaChange } from './changes.ts'
 import { changeFindings, classify, decisionDetails } from './classify.ts'
-import { HEADER_ROOT, headerVersion, type Inventory, keysOf, type Root, versionOf } from './inventory.ts'
-import { type ChangeRecord, RECORDS, type Step } from './records.ts'
+import { HEADER_ROOT, headerVersion, type Inventory, keysOf, type SchemaRoot, versionOf } from './inventory.ts'
+import { type ChangeRecord, RECORDS, type RootTransition } from './records.ts'
 import { INVENTORY, type Schemas } from './schemas.ts'
 
 export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseCheck[] {
@@ -59,9 +59,9 @@ async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Det
   if (record.baseline) return []
   const { file, line, steps, snapshot } = record
   const policy = await schemas.policy()
-  const allChanges: Change[][] = []
+  const allChanges: SchemaChange[][] = []
 
-  async function stepFaults(step: Step): Promise<Finding[]> {
+  async function stepFaults(step: RootTransition): Promise<Finding[]> {
     const [before, after] = [await rootBefore(step, record, schemas), snapshot.get(step.root)]
     const changes = classify(before, after, policy)
     allChanges.push(changes)
@@ -94,10 +94,10 @@ async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Det
 }
 
 async function rootBefore(
-  { root, previous }: Step,
+  { root, previous }: RootTransition,
   { file, line }: ChangeRecord,
   schemas: Schemas,
-): Promise<Root | undefined> {
+): Promise<SchemaRoot | undefined> {
   if (previous === null) return undefined
   const predecessor = await schemas.records.get(previous)?.()
   if (predecessor?.steps.has(root)) return predecessor.snapshot.get(root)
@@ -113,7 +113,7 @@ function latestRoots(history: readonly ChangeRecord[]): Inventory {
     .slice(1)
     .map((record) => broken('there is more than one baseline', record))
   const links = history.flatMap((record) => [...record.steps.values()].map((step) => ({ record, ...step })))
-  const latest = new Map<string, Root>()
+  const latest = new Map<string, SchemaRoot>()
 
   for (const [root, chain] of groupBy(links, (link) => link.root)) {
     const followers = groupBy(chain, ({ previous }) => previous)

@@ -48,12 +48,12 @@ const tableLayout = common.extend({ roots: z.array(rootSchema), nodes: z.record(
 
 type DeclaredRoot = z.infer<typeof rootSchema>
 
-export interface Root extends DeclaredRoot {
+export interface SchemaRoot extends DeclaredRoot {
   graph: Graph
 }
 
 /** By key. */
-export type Inventory = ReadonlyMap<string, Root>
+export type Inventory = ReadonlyMap<string, SchemaRoot>
 
 interface StoredRoot {
   declared: DeclaredRoot
@@ -69,7 +69,7 @@ interface StoredRoot {
 export function parseInventory(value: unknown, file: string, archived = false): Inventory {
   const { formatVersion, roots } = storedRoots(value, file)
   const invalid = (key: string, fault: string) => problem('inventory-invalid', `${key} ${fault}`, file)
-  const inventory = new Map<string, Root>()
+  const inventory = new Map<string, SchemaRoot>()
 
   function admit({ declared, inline, ...stored }: StoredRoot): Finding[] {
     const { key } = declared
@@ -113,7 +113,7 @@ export function headerVersion(inventory: Inventory): number | undefined {
   return versionOf(inventory.get(HEADER_ROOT))
 }
 
-export function versionOf(header: Root | undefined): number | undefined {
+export function versionOf(header: SchemaRoot | undefined): number | undefined {
   const version = header && requiredLiteral(header.graph, 0, 'version')
   return isCount(version) ? version : undefined
 }
@@ -140,7 +140,7 @@ function storedRoots(value: unknown, file: string): { formatVersion: number; roo
   }
 }
 
-function rootFaults({ key, kind, event, surface, graph }: Root, archived: boolean): string[] {
+function rootFaults({ key, kind, event, surface, graph }: SchemaRoot, archived: boolean): string[] {
   const repeatsName = graph.some(
     (node) => node.kind === 'object' && new Set(node.properties.map(({ name }) => name)).size < node.properties.length,
   )

@@ -26,7 +26,7 @@ const recordSchema = z.strictObject({
   changes: z.array(stepSchema).min(1),
 })
 
-export type Step = z.infer<typeof stepSchema>
+export type RootTransition = z.infer<typeof stepSchema>
 
 export interface ChangeRecord {
   id: string
@@ -34,7 +34,7 @@ export interface ChangeRecord {
   line: number
   baseline: boolean
   /** By root. */
-  steps: ReadonlyMap<string, Step>
+  steps: ReadonlyMap<string, RootTransition>
   snapshot: Inventory
 }
 
@@ -61,7 +61,7 @@ export async function readRecord(checkout: Checkout, id: string): Promise<Change
   const snapshot = parseInventory(await checkout.json(snapshotFile), snapshotFile)
   const steps = new Map(changes.map((step) => [step.root, step]))
 
-  const isFirstStep = ({ previous, after, decision }: Step) =>
+  const isFirstStep = ({ previous, after, decision }: RootTransition) =>
     previous === null && after !== null && decision === 'same-version'
   const faults = [
     ...(ownId === id ? [] : [`the id ${ownId} is not the file's name`]),

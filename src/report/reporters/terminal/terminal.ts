@@ -10,7 +10,7 @@ import { plural, printable } from '../text.ts'
 import { causeHeading, causeLines, listedCheck, resultLines } from './blocks.ts'
 import { createLayout, type Layout } from './layout.ts'
 
-type Block = string[]
+type Paragraph = string[]
 
 const CAUSES_SHOWN = { error: 20, warning: 5, note: 5 }
 const OUTCOME_COLOURS = { passed: 'green', failed: 'red', 'not-judged': 'yellow' } as const
@@ -32,11 +32,11 @@ export async function terminal(report: Report, view: View): Promise<string> {
   return text.replace(/^( *):(?=:)/gm, '$1\\u003a').replaceAll('##[', '##\\u005b')
 }
 
-function listing({ results }: Report, _view: View, layout: Layout): Block[] {
+function listing({ results }: Report, _view: View, layout: Layout): Paragraph[] {
   return [results.flatMap((result) => listedCheck(result, layout)), [plural(results.length, 'check')]]
 }
 
-function filesWritten(report: Report, view: View, layout: Layout): Block[] {
+function filesWritten(report: Report, view: View, layout: Layout): Paragraph[] {
   const done = report.results.filter(({ status }) => status !== 'failed')
   const width = done.reduce((widest, { title = '' }) => Math.max(widest, title.length), 0)
   const notes = done.flatMap(({ findings }) => findings.filter(({ severity }) => severity === 'note'))
@@ -49,7 +49,7 @@ function filesWritten(report: Report, view: View, layout: Layout): Block[] {
   ]
 }
 
-function judgement(report: Report, view: View, layout: Layout): Block[] {
+function judgement(report: Report, view: View, layout: Layout): Paragraph[] {
   const { bold } = layout.colours
   const { description } = report.subject
   const outcome = outcomeOf(report)
@@ -67,7 +67,7 @@ function judgement(report: Report, view: View, layout: Layout): Block[] {
   ]
 }
 
-function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Block[] {
+function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Paragraph[] {
   const causes = causesOf(report, severity)
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
   const blocks = shown.map((cause, index) => {
@@ -86,10 +86,10 @@ function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: 
   return shown.length < causes.length ? [...blocks, layout.paragraph(more)] : blocks
 }
 
-function tableBlock(table: Table, layout: Layout): Block {
+function tableBlock(table: Table, layout: Layout): Paragraph {
   return [...layout.paragraph(table.title).map(layout.colours.bold), ...layout.table(table)]
 }
 
-function sentences(texts: (string | undefined)[], layout: Layout): Block {
+function sentences(texts: (string | undefined)[], layout: Layout): Paragraph {
   return texts.flatMap((text) => (text ? layout.paragraph(text) : []))
 }

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import type { ReleasePolicy } from '../../../../src/jobs/release/schema/changes.ts'
 import { classify } from '../../../../src/jobs/release/schema/classify.ts'
-import type { Root } from '../../../../src/jobs/release/schema/inventory.ts'
+import type { SchemaRoot } from '../../../../src/jobs/release/schema/inventory.ts'
 import {
   array,
   event,
@@ -21,7 +21,7 @@ import {
   union,
 } from '../../../support/schemas.ts'
 
-const asRoot = (root?: StoredRoot) => root && ({ ...root, graph: root.schema.nodes } as Root)
+const asRoot = (root?: StoredRoot) => root && ({ ...root, graph: root.schema.nodes } as SchemaRoot)
 
 /** A breaking change is marked with `!`. */
 function changes(before?: StoredRoot, after?: StoredRoot, policy: ReleasePolicy = 'bump') {
