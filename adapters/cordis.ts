@@ -41,7 +41,7 @@ export interface CordisOptions<Storage, Shared> extends Omit<
   'mount' | 'createStorage'
 > {
   /** The class from the copy of Cordis that the plugin itself imports. */
-  CordisContext: new () => object
+  Context: new () => object
   /** The plugin, or the module that exports it. */
   plugin: unknown
   /** The plugin's config for a storage. Defaults to the storage itself. */
@@ -55,11 +55,11 @@ export interface CordisOptions<Storage, Shared> extends Omit<
 export function cordisAdapter<Storage = DirectoryStorage, Shared = undefined>(
   options: CordisOptions<Storage, Shared>,
 ): Adapter<Storage, CordisInstance, Shared> {
-  const { CordisContext, plugin, config = (storage) => storage, services = [], ...members } = options
+  const { Context, plugin, config = (storage) => storage, services = [], ...members } = options
   return {
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }) as Storage,
     async mount(storage) {
-      const context = new CordisContext() as CordisContext
+      const context = new Context() as CordisContext
       const dispose = () => context.fiber.dispose()
       try {
         for (const service of typeof services === 'function' ? services(storage) : services) {

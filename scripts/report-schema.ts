@@ -9,7 +9,10 @@ const generator = createGenerator({
   topRef: false,
   skipTypeCheck: true,
 })
-const text = `${JSON.stringify({ title: 'dsh-conformance report', ...generator.createSchema('Report') }, null, 2)}\n`
+const schema = { title: 'dsh-conformance report', ...generator.createSchema('StoredReport') }
+// Readers refer to the definitions by their plain names.
+const text = `${JSON.stringify(schema, null, 2).replaceAll(/<Details>|%3CDetails%3E/g, '')}
+`
 
 if (process.argv.includes('--print')) process.stdout.write(text)
 else writeFileSync('reports/report.schema.json', text)

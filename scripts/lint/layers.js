@@ -29,6 +29,7 @@ const MAY_IMPORT = {
   'src/jobs/migrate': [...SERVICES, 'src/harness', 'src/reference', 'src/jobs/audit'],
   'src/jobs/verify': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/init': [...SERVICES, 'src/jobs/edge'],
+  'src/jobs/codes.ts': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/index.ts': [...SERVICES, 'src/jobs'],
   'src/bindings': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/cli': [...SERVICES, 'src/harness', 'src/jobs'],

@@ -4,16 +4,16 @@
 import { type CodeTable, faultsOf } from './kernel/codes.ts'
 
 export const MEND_A_COPY = 'Keep the file as it is, and try any correction on a copy.'
-const DAMAGED = 'The rows before it are intact. Keep a copy of the file, and restore it from a backup if you have one.'
-const FROM_WRITER =
-  'The data is intact, but not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
-const NO_MIGRATION = 'The data is intact. Keep the file, and go on reading it with the DSH release that wrote it.'
+const DAMAGED = 'The rows before it can be read. Keep a copy of the file, and restore it from a backup if you have one.'
+const FROM_WRITER = 'The event is not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
+const NO_MIGRATION = 'Keep the file, and go on reading it with the DSH release that wrote it.'
 
 /** Headers and rows, as stored. */
 const FRAMING_CODES = {
   'cwd-not-absolute': {
     meaning: "The header's `cwd` is not an absolute path on the system that reads it.",
-    hint: 'The data is intact. A log written on Windows opens only on Windows.',
+    hint: 'A log written on Windows opens only on Windows.',
+    intact: true,
   },
   'invalid-row': {
     meaning: 'A row is not an event: it is no object, or its envelope has a wrong, missing or extra member.',
@@ -47,7 +47,8 @@ const FRAMING_CODES = {
   },
   'unexpected-seed-marker': {
     meaning: 'A log that is not seeded has a `session/end-seed` event marked as inherited.',
-    hint: 'The events are intact, but the header may come from another session. Keep the file, and compare it with a backup.',
+    hint: 'The header may come from another session. Keep the file, and compare it with a backup.',
+    intact: true,
   },
 } as const satisfies CodeTable
 
@@ -55,26 +56,34 @@ const FRAMING_CODES = {
 const EVENT_CODES = {
   'unknown-event-type': {
     meaning: 'An event has a type that its format does not define.',
-    hint: 'The data is intact: a plugin or a later DSH release wrote the event. Keep the file. From v3 on a writer can mark its own events `ignorable`; in an older log not even that lets them migrate.',
+    hint: 'A plugin or a later DSH release wrote the event. Keep the file. From v3 on a writer can mark its own events `ignorable`; in an older log not even that lets them migrate.',
+    intact: true,
     unsupported: true,
   },
   'retired-event-type': {
     meaning: 'An event has a type that was withdrawn and has no translation.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
   },
   'retired-member': {
     meaning: 'An event has a member or value that was withdrawn and has no translation.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
   },
   'unexpected-member': {
     meaning: 'An object has a member that its format does not allow.',
-    hint: 'The data is intact: a plugin or another build added the member. Keep the file; a copy without the member passes this rule.',
+    hint: 'A plugin or another build added the member. Keep the file; a copy without the member passes this rule.',
+    intact: true,
   },
-  'missing-member': { meaning: 'An object lacks a member that its format requires.', hint: FROM_WRITER },
-  'invalid-value': { meaning: 'A member has a type or value that its format does not allow.', hint: FROM_WRITER },
-  'inconsistent-members': { meaning: 'Members of one event contradict each other.', hint: FROM_WRITER },
+  'missing-member': { meaning: 'An object lacks a member that its format requires.', hint: FROM_WRITER, intact: true },
+  'invalid-value': {
+    meaning: 'A member has a type or value that its format does not allow.',
+    hint: FROM_WRITER,
+    intact: true,
+  },
+  'inconsistent-members': { meaning: 'Members of one event contradict each other.', hint: FROM_WRITER, intact: true },
   'reference-not-earlier': {
     meaning: 'An event refers to itself or to a later event.',
     hint: 'Rows may have been removed or renumbered. Keep the file, and compare it with a backup.',
@@ -82,94 +91,110 @@ const EVENT_CODES = {
   },
   'descriptor-version': {
     meaning: 'A `subagent/descriptor` has a version that the migration does not accept.',
-    hint: 'The data is intact. DSH 0.1.1 wrote version 2, and DSH 0.2.3 accepts versions 1 and 2 again: keep the file, and check it with `--target latest`.',
+    hint: 'DSH 0.1.1 wrote version 2, and DSH 0.2.3 accepts versions 1 and 2 again: keep the file, and check it with `--target latest`.',
+    intact: true,
     unsupported: true,
   },
   'unknown-source-kind': {
     meaning: 'A message has a source kind that the migration to v3 does not know.',
-    hint: 'The data is intact: a plugin used a kind of its own. Keep the file. Logs written as v3 or later may use any kind.',
+    hint: 'A plugin used a kind of its own. Keep the file. Logs written as v3 or later may use any kind.',
+    intact: true,
     unsupported: true,
   },
   'unknown-content-kind': {
     meaning: 'A content block has a type that the migration to v3 does not know.',
-    hint: 'The data is intact: a plugin used a block type of its own. Keep the file. Logs written as v3 or later may use any type.',
+    hint: 'A plugin used a block type of its own. Keep the file. Logs written as v3 or later may use any type.',
+    intact: true,
     unsupported: true,
   },
   'empty-optional-member': {
     meaning: 'A request header has an empty `tools` or `adapterDefaults`, which must be left out instead.',
-    hint: 'The data is intact. Keep the file; a copy without the empty member means the same.',
+    hint: 'Keep the file; a copy without the empty member means the same.',
+    intact: true,
   },
   'error-on-successful-result': {
     meaning: 'A tool result has `error`, but is not marked with `isError`.',
     hint: FROM_WRITER,
+    intact: true,
   },
   'invalid-repair-id': {
     meaning: 'The result of a tool call that never started lacks the message id that DSH gives it.',
     hint: FROM_WRITER,
+    intact: true,
   },
 } as const satisfies CodeTable
 
 /** What an edge finds between events. */
-const EDGE_CODES = {
+const BETWEEN_EVENTS_CODES = {
   'delivery-wrong-session': {
     meaning: 'A delivery marker that was not inherited names another session.',
-    hint: 'The data is intact, but the log was copied or given a new id. Keep the file, and open it under its first id.',
+    hint: 'The log was copied or given a new id. Keep the file, and open it under its first id.',
+    intact: true,
     relational: true,
   },
   'delivery-claims-target': {
     meaning: 'A delivery marker claims the format that the log is being migrated to.',
     hint: FROM_WRITER,
+    intact: true,
     unsupported: true,
   },
   'replacement-without-identity': {
     meaning: 'An early tool result replaces an event that has no message id to take over.',
     hint: NO_MIGRATION,
+    intact: true,
     relational: true,
   },
   'turn-not-closed': {
     meaning: 'A turn starts while the one before is open, and nothing shows that it was interrupted.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'chunks-not-cited': {
     meaning: 'An assistant message does not cite exactly the stream chunks of the attempt before it.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'dangling-reference': {
     meaning: 'An event refers to a stream chunk, which v2 folds away, or to an event that does not come before it.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'cut-splits-attempt': {
     meaning: "A fork's inherited part ends in the middle of one model attempt.",
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'surface-before-first-step': {
     meaning: 'A message comes before the first step, so v3 has no place for the system prompt ahead of it.',
     hint: `${NO_MIGRATION} An importer must write step/start before its first message.`,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'prompt-outside-step': {
     meaning: 'A request header changes the system prompt while no step is open.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
     relational: true,
   },
   'system-id-collision': {
     meaning: 'A message has the id that the migration to v3 derives for a system message.',
     hint: NO_MIGRATION,
+    intact: true,
     unsupported: true,
   },
 } as const satisfies CodeTable
 
-export const FORMAT_CODES = { ...FRAMING_CODES, ...EVENT_CODES, ...EDGE_CODES }
+export const FORMAT_CODES = { ...FRAMING_CODES, ...EVENT_CODES, ...BETWEEN_EVENTS_CODES }
 
 export type FormatCode = keyof typeof FORMAT_CODES
 

@@ -1,12 +1,13 @@
 // How a check fails the provider.
 
 import type { Finding } from '../report/model.ts'
+import type { CheckCode } from './codes.ts'
 
 export interface Breach extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps'> {
   /** Defaults to the check's title. */
   message?: string
   /** Baselines pin it. Defaults to `rule-broken`. */
-  code?: string
+  code?: CheckCode
   /** The provider's own error. */
   cause?: unknown
 }
@@ -25,4 +26,14 @@ export class CheckFailure extends Error {
 /** Fails the check. `after` defaults to the provider calls that settled last, and `steps` to those last watched. */
 export function fail(failure: Breach): never {
   throw new CheckFailure(failure)
+}
+
+/** How a check that is in no suite fails: with a finding of its own job. */
+export class GuestFailure extends Error {
+  readonly finding: Finding
+
+  constructor(finding: Finding) {
+    super(finding.message)
+    this.finding = finding
+  }
 }

@@ -2,10 +2,12 @@
 
 import type { Adapter, Compression } from '../contract/adapter.ts'
 import type { PublicationPolicy } from '../contract/api.ts'
-import type { Result, SkipReason } from '../report/model.ts'
+import type { SkipReason } from '../report/details/common.ts'
+import type { Result } from '../report/model.ts'
 import { skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'
 import type { Check, Need } from './check.ts'
+import { checkFinding } from './codes.ts'
 
 interface Skip {
   why: SkipReason
@@ -43,9 +45,7 @@ export function skippedCheck(check: Check, { why, reason, hooks, declared }: Ski
     ...(hooks && { hooks }),
     ...(declared && { declared }),
   })
-  return declared
-    ? { ...result, findings: [{ severity: 'warning', code: 'skipped-by-adapter', message: reason }] }
-    : result
+  return declared ? { ...result, findings: [checkFinding('skipped-by-adapter', { message: reason })] } : result
 }
 
 function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undefined)[] {

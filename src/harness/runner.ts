@@ -5,7 +5,9 @@ import { availableParallelism, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../base/job.ts'
-import type { Finding, Result } from '../report/model.ts'
+import type { RunDetails } from '../report/details/run.ts'
+import type { Details, Finding, Result } from '../report/model.ts'
+import { checkFinding } from './codes.ts'
 import type { RunSettings } from './execution/execution.ts'
 import { type GuestCheck, ISOLATION, type RunPlan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
@@ -35,7 +37,7 @@ export class Runner {
   private readonly settings: RunSettings
   private planned: Promise<RunPlan> | undefined
   private started: Promise<void> | undefined
-  private closed: Promise<Result[]> | undefined
+  private closed: Promise<Result<RunDetails>[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
   private setupWorker: { worker: Worker; timeoutMs: number } | undefined
 
@@ -71,13 +73,13 @@ export class Runner {
   }
 
   /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */
-  amended(result: Result): Result {
+  amended<Own extends Details>(result: Result<Own>): Result<Own | RunDetails> {
     const late = this.lateFailures.get(result.id)
     return late ? failedWith(result, late) : result
   }
 
   /** Gives a failed result if cleaning up failed, which takes nothing from the verdicts. */
-  close(): Promise<Result[]> {
+  close(): Promise<Result<RunDetails>[]> {
     return (this.closed ??= this.finish())
   }
 
@@ -129,12 +131,12 @@ export class Runner {
     return this.pool.acquire()
   }
 
-  private async finish(): Promise<Result[]> {
+  private async finish(): Promise<Result<RunDetails>[]> {
     try {
       await this.tearDown(await this.pool.drain(this.setupWorker?.worker))
       return []
     } catch (error) {
-      const finding: Finding = { severity: 'error', code: 'cleanup-failed', message: (error as Error).message }
+      const finding = checkFinding('cleanup-failed', { message: (error as Error).message })
       return [{ id: 'adapter/teardown', status: 'failed', findings: [finding], details: { rules: [] } }]
     } finally {
       await this.pool.drain()
@@ -160,8 +162,8 @@ export class Runner {
   }
 }
 
-function failedWith(result: Result, finding: Finding): Result {
-  const { rules, states, cuts } = result.details
+function failedWith(result: Result, finding: Finding): Result<RunDetails> {
+  const { rules = [], states, cuts } = result.details
   const earlier = result.status === 'skipped' ? [] : result.findings
   const details = { rules, ...(states && { states }), ...(cuts && { cuts }) }
   return { ...result, status: 'failed', findings: [...earlier, finding], details }
@@ -170,6 +172,6 @@ function failedWith(result: Result, finding: Finding): Result {
 /** What a provider prints is kept out of the report, unless it may explain a failure. */
 function withOutput(result: Result, { output }: Worker): Result {
   if (result.status !== 'failed' || output.trim() === '') return result
-  const printed: Finding = { severity: 'note', code: 'provider-output', message: `It printed:\n${output.trim()}` }
+  const printed = checkFinding('provider-output', { message: `It printed:\n${output.trim()}` })
   return { ...result, findings: [...result.findings, printed] }
 }

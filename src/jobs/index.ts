@@ -1,5 +1,6 @@
 // The jobs that users may call. Each loads on its first call.
 
+export type { FindingCode } from './codes.ts'
 export type { GateOptions } from './gate/options.ts'
 export type { RecordOptions } from './record/record.ts'
 export type { RefreshOptions } from './record/refresh.ts'

@@ -1,21 +1,23 @@
-// How findings are made: from a job's table of codes, or from the refusal of a log.
+// How a finding is made: from a declared code, or from the refusal of a log.
 
-import type { CodeEntry } from '../formats/kernel/codes.ts'
-import type { Refusal } from '../formats/kernel/refusal.ts'
+import type { CodeFacts, CodeTable } from '../formats/kernel/codes.ts'
+import type { Fault, Origin } from '../formats/kernel/refusal.ts'
 import type { Finding } from './model.ts'
 
-export type FindingEntry = CodeEntry & Pick<Finding, 'severity' | 'intact'>
+/** What one finding adds to the facts of its code, or has in their place. */
+export type FindingMembers = Partial<Omit<Finding, 'code'>>
 
-/** The message defaults to the code's meaning. */
-export function tableFinding<Code extends string>(
-  table: Record<Code, FindingEntry>,
-  code: Code,
-  members?: Partial<Finding>,
-): Finding {
-  const { severity, meaning, hint, intact } = table[code]
-  return { severity, code, message: meaning, hint, ...(intact && { intact }), ...members }
+/** Gives the function with which an area makes findings of its codes, and no others. The message defaults to the meaning. */
+export function findingsOf<Table extends CodeTable>(
+  table: Table,
+): (code: keyof Table & string, members?: FindingMembers) => Finding {
+  return (code, members) => {
+    const { severity = 'error', meaning, hint, intact } = table[code] as CodeFacts
+    return { severity, code, message: meaning, ...(hint && { hint }), ...(intact && { intact }), ...members }
+  }
 }
 
-export function refusalFinding({ code, message, hint, line, seq, eventType, keyPath }: Refusal): Finding {
-  return { severity: 'error', code, message, hint, line, seq, eventType, keyPath }
+export function refusalFinding(refusal: Fault & Origin & Pick<Finding, 'column'>): Finding {
+  const { code, message, hint, intact, line, column, seq, eventType, keyPath } = refusal
+  return { severity: 'error', code, message, hint, intact, line, column, seq, eventType, keyPath }
 }

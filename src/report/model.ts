@@ -1,7 +1,13 @@
 // The one result model. Every command returns a Report; reporters, baselines and shards know nothing else.
 
+import type { CommonDetails } from './details/common.ts'
+import type { EdgeDetails } from './details/edge.ts'
+import type { GateDetails } from './details/gate.ts'
+import type { ReleaseDetails } from './details/release.ts'
+import type { ListDetails, RunDetails } from './details/run.ts'
+import type { AuditDetails, MigrateDetails } from './details/store.ts'
+
 export type Status = 'passed' | 'failed' | 'expected' | 'skipped'
-export type SkipReason = 'not-applicable' | 'needs-hook' | 'not-observable'
 
 /** Names places and keys. It never quotes the text of a user's messages. */
 export interface Finding {
@@ -29,42 +35,26 @@ export interface Finding {
   steps?: { operation: string; path: string; fault?: string }[]
 }
 
-export interface Details {
-  /** Provider rules that a check enforces. */
-  rules?: readonly string[]
-  /** What a check needs from an adapter. */
-  needs?: readonly string[]
-  /** How many cuts, faults or crash states were tried. */
-  states?: number
-  /** What each cut of a log led to, as inclusive byte ranges. */
-  cuts?: { from: number; to: number; outcome: string; failed?: boolean }[]
-  why?: SkipReason
-  /** The adapter declared the check out of its reach, or the config declared an exception to the law. */
-  declared?: boolean
-  /** Why the baseline expects this result. */
-  expectedBecause?: string
-  /** The adapter members whose absence caused a `needs-hook` skip. */
-  hooks?: readonly string[]
-  verdict?: 'restored' | 'unsupported' | 'malformed' | 'not-judged'
-  sourceVersion?: number
-  events?: number
-  inheritedEventCount?: number
-  state?: 'current' | 'migration-required' | 'needs-newer-harness' | 'unsupported' | 'damaged' | 'not-judged'
-  opens?: boolean | null
-  /** What an edge did to each event type across the corpus, as key paths. */
-  changes?: { eventType: string; events: number; added: string[]; changed: string[]; removed: string[] }[]
-  /** How a persisted type changed, and whether that calls for a new format version. */
-  schemaChanges?: readonly { kind: string; path: string; breaking: boolean }[]
-  decision?: 'same-version' | 'version-bump'
-  [member: string]: unknown
-}
+type Added<Own, Known = never> = Partial<Omit<Own, keyof CommonDetails | Extract<Known, string>>>
 
-export interface Result {
+/** For a report of any command, such as one that was read from a file. Each job gives a narrower type. */
+export interface Details
+  extends
+    CommonDetails,
+    Added<RunDetails>,
+    Added<ListDetails, keyof RunDetails>,
+    Added<AuditDetails>,
+    Added<GateDetails, keyof AuditDetails>,
+    Added<MigrateDetails, keyof AuditDetails>,
+    Added<EdgeDetails>,
+    Added<ReleaseDetails> {}
+
+export interface Result<Own extends CommonDetails = Details> {
   id: string
   title?: string
   status: Status
   findings: Finding[]
-  details: Details
+  details: Own
 }
 
 /** What was judged. Shards of one run have equal subjects. */
@@ -75,7 +65,16 @@ export interface Subject {
   description?: string
   /** The verdicts come from a catalog that is not ours, whose errors have no code. */
   foreign?: boolean
-  [member: string]: unknown
+  /** In `run`: when the provider publishes a successor, and what generated its input. */
+  publishes?: string
+  seed?: number
+  exhaustive?: boolean
+  /** In `gate`: the adapter that also opened each fixture. */
+  through?: string
+  /** In `release`: which rules judge a schema change. */
+  policy?: string
+  /** In `migrate`: nothing was written. */
+  dryRun?: boolean
 }
 
 /** The part of a run that a report covers. A report without one covers everything. */
@@ -95,7 +94,7 @@ export interface Part {
   subject: Subject
 }
 
-export interface Report {
+export interface Report<Own extends CommonDetails = Details> {
   schema: 1
   command: string
   /** The command line that repeats the run, without the options about selection and output. */
@@ -104,13 +103,21 @@ export interface Report {
   parts?: Part[]
   selection?: Selection
   summary: Record<Status, number>
-  results: Result[]
+  results: Result<Own>[]
 }
+
+/** A report as a file holds it. The JSON Schema is made from this type. */
+export interface StoredReport extends Report {}
 
 /** The commands that judge a project. `verify` runs them, and they share the config's baseline. */
 export const PROJECT_COMMANDS = ['run', 'gate', 'edge', 'release']
 
-export function createReport(command: string, subject: Subject, results: Result[], selection?: Selection): Report {
+export function createReport<Own extends CommonDetails>(
+  command: string,
+  subject: Subject,
+  results: Result<Own>[],
+  selection?: Selection,
+): Report<Own> {
   return { schema: 1, command, subject, ...(selection && { selection }), summary: summarize(results), results }
 }
 

@@ -1,6 +1,6 @@
 // How a check, or an adapter that it calls, ends it without a verdict.
 
-import type { SkipReason } from './model.ts'
+import type { SkipReason } from './details/common.ts'
 
 export class CheckSkipped extends Error {
   override name = 'CheckSkipped'

@@ -1,22 +1,26 @@
-// The shape of a table of refusal codes, and the kernel's own table.
+// How a code is declared, and the kernel's own codes. `src/jobs/codes.ts` lists every table.
 
 import type { Fault, KeyPath } from './refusal.ts'
 
-export interface CodeEntry extends Pick<Fault, 'unsupported' | 'relational'> {
+export interface CodeFacts extends Pick<Fault, 'intact' | 'unsupported' | 'relational'> {
   /** One line, for the docs. */
   meaning: string
-  /** Whether the data is intact, and the safe next step. */
-  hint: string
+  /** The likely cause and the safe next step. Only `intact` says whether the data is whole. */
+  hint?: string
+  /** Without one, it is an error. */
+  severity?: 'warning' | 'note'
+  /** Whether DSH's `list` fails on a header with this fault. It passes over any other. */
+  breaksListing?: 'always' | 'before-v4'
 }
 
-export type CodeTable = Readonly<Record<string, CodeEntry>>
+export type CodeTable = Readonly<Record<string, CodeFacts>>
 
 type FaultFactory<Code> = (code: Code, message: string, keyPath?: KeyPath) => Fault
 
 /** Gives the function with which an area's rules raise the codes of its table, and no others. */
 export function faultsOf<Table extends CodeTable>(table: Table): FaultFactory<keyof Table & string> {
   return (code, message, keyPath) => {
-    const { meaning: _meaning, ...entry } = table[code] as CodeEntry
+    const { meaning: _meaning, ...entry } = table[code] as CodeFacts
     return { code, message, ...entry, ...(keyPath && { keyPath }) }
   }
 }
@@ -26,7 +30,7 @@ const CATALOG_FAULT = 'The fault is in the catalog, and the log may be sound.'
 export const KERNEL_CODES = {
   'invalid-header': {
     meaning: 'The first line is not a session header of the format that it claims.',
-    hint: 'The events were not read and may be intact. Correct the header in a copy, or restore the file from a backup.',
+    hint: 'The events were not read, and may be sound. Correct the header in a copy, or restore the file from a backup.',
   },
   'newer-format': {
     meaning: 'The log is in a format newer than the catalog writes.',

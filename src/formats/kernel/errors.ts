@@ -31,10 +31,12 @@ export interface Layer {
 export const CATALOG: Layer = { stage: 'catalog' }
 
 export function toRefusal(fault: Fault, layer: Layer, origin: Origin = {}): Refusal {
-  const { code, message, hint, keyPath } = fault
+  const { code, message, hint, intact, keyPath } = fault
   const { line, seq, eventType } = origin
   const verdict = fault.unsupported || layer.alwaysUnsupported ? 'unsupported' : 'malformed'
-  const details = Object.entries({ hint, keyPath, line, seq, eventType }).filter(([, value]) => value !== undefined)
+  const details = Object.entries({ hint, intact, keyPath, line, seq, eventType }).filter(
+    ([, value]) => value !== undefined,
+  )
   return { verdict, stage: layer.stage, code, message, ...Object.fromEntries(details) }
 }
 

@@ -18,6 +18,8 @@ export interface Fault {
   hint?: string
   /** From the root of the stored row. */
   keyPath?: KeyPath
+  /** Every event is still in the file, as it was written. */
+  intact?: true
   /** Set by a rule that DSH raises as unsupported wherever it runs. */
   unsupported?: true
   /** Set by a rule that compares events with each other, and so can be tripped by a fault in an earlier one. */

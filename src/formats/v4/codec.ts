@@ -4,7 +4,7 @@ import { type SessionFormatError, toError } from '../kernel/errors.ts'
 import type { Codec, Encoder } from '../kernel/parts.ts'
 import { member } from '../unchecked.ts'
 import { createFramedCodec } from '../v2/codec.ts'
-import { LIFTED_HINT, type V4Dialect } from './dialect.ts'
+import { LIFTED, type V4Dialect } from './dialect.ts'
 import { v4RowFault } from './rows.ts'
 
 export function createV4Codec({ origins, later }: V4Dialect): Codec & Encoder {
@@ -15,7 +15,7 @@ export function createV4Codec({ origins, later }: V4Dialect): Codec & Encoder {
     } catch (error) {
       const { refusal } = error as SessionFormatError
       const isLifted = refusal.keyPath?.[0] === 'origin' && later?.origins.includes(member(header, 'origin') as string)
-      throw isLifted ? toError({ ...refusal, hint: LIFTED_HINT }) : error
+      throw isLifted ? toError({ ...refusal, ...LIFTED }) : error
     }
   }
   return {

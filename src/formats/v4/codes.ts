@@ -3,24 +3,28 @@
 import { MEND_A_COPY } from '../codes.ts'
 import { type CodeTable, faultsOf } from '../kernel/codes.ts'
 
-const OLDER_SHAPE = `The data is intact. A plugin or tool written for an older format probably wrote it. ${MEND_A_COPY}`
+const OLDER_SHAPE = `A plugin or tool written for an older format probably wrote it. ${MEND_A_COPY}`
 
 export const V4_CODES = {
   'retired-plugin-source': {
     meaning: 'A v4 message has the source kind "plugin", which v4 replaced with the name of each producer.',
     hint: OLDER_SHAPE,
+    intact: true,
   },
   'retired-result-wrapper': {
     meaning: 'Content holds a tool-result block, which v4 replaced with messages of the role "tool".',
     hint: OLDER_SHAPE,
+    intact: true,
   },
   'retired-header-system': {
     meaning: 'A v4 request header holds a system prompt, which is a message of its own since v3.',
     hint: OLDER_SHAPE,
+    intact: true,
   },
   'misplaced-developer-content': {
     meaning: 'The developer role, or a tool-addition or tool-removal block, is outside a developer/message.',
-    hint: `The data is intact. A plugin or a model adapter probably wrote it. ${MEND_A_COPY}`,
+    hint: `A plugin or a model adapter probably wrote it. ${MEND_A_COPY}`,
+    intact: true,
   },
   'invalid-fork-result': {
     meaning: 'A result that a fork wrote for a call that never started does not have its fixed form.',
@@ -28,11 +32,13 @@ export const V4_CODES = {
   },
   'invalid-child-entry': {
     meaning: 'A subagent/catalog entry has a version, mode or label that the release does not know.',
-    hint: 'The conversation is intact. Open the log with the build that wrote it.',
+    hint: 'Open the log with the build that wrote it.',
+    intact: true,
   },
   'duplicate-child-entry': {
     meaning: 'Two subagent/catalog entries of one session name the same child.',
-    hint: `The conversation is intact. ${MEND_A_COPY}`,
+    hint: `${MEND_A_COPY}`,
+    intact: true,
     relational: true,
   },
 
@@ -49,17 +55,20 @@ export const V4_CODES = {
   },
   'child-conflict': {
     meaning: "A child's own log disagrees with its parent's entry on creation time, mode or label.",
-    hint: 'Both logs are intact. The child was probably recreated, or recorded with another clock than its parent.',
+    hint: 'The child was probably recreated, or recorded with another clock than its parent.',
+    intact: true,
     unsupported: true,
   },
   'nested-tool-result': {
     meaning: 'A v3 tool result holds another tool result, for which v4 has no form.',
-    hint: 'The data is intact. Keep using a release that writes v3 for this session.',
+    hint: 'Keep using a release that writes v3 for this session.',
+    intact: true,
     unsupported: true,
   },
   'premature-defer-loading': {
     meaning: 'A tool in a v3 request header has deferLoading, which would gain a meaning in v4.',
-    hint: 'The data is intact. Keep using a release that writes v3 for this session.',
+    hint: 'Keep using a release that writes v3 for this session.',
+    intact: true,
     unsupported: true,
   },
 } as const satisfies CodeTable

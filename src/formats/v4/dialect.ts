@@ -48,5 +48,8 @@ export const RELEASED_V4: V4Dialect = {
   later: LATEST_V4,
 }
 
-export const LIFTED_HINT =
-  'The data is intact, and DSH releases after 0.2.0-rc.2 accept it. Upgrade DSH, and check the log with `--target latest`.'
+/** Laid over a fault that a later release accepts. */
+export const LIFTED = {
+  intact: true,
+  hint: 'DSH releases after 0.2.0-rc.2 accept it. Upgrade DSH, and check the log with `--target latest`.',
+} as const

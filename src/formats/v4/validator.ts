@@ -15,7 +15,7 @@ import { open } from '../payload-rules/shapes.ts'
 import { isSeedMarker } from '../seed-marker.ts'
 import { member } from '../unchecked.ts'
 import { ChildEntries, entryFault } from './child-entries.ts'
-import { LIFTED_HINT, type V4Dialect } from './dialect.ts'
+import { LIFTED, type V4Dialect } from './dialect.ts'
 import { developerFault, pluginSourceFault, syntaxFault } from './rows.ts'
 import { messageSlots, missingMessageFault } from './slots.ts'
 
@@ -101,5 +101,5 @@ function sourceFault(type: string, data: JsonObject): Fault | undefined {
 }
 
 function liftedIf(isLifted: boolean | undefined, fault: Fault): Fault {
-  return isLifted ? { ...fault, hint: LIFTED_HINT } : fault
+  return isLifted ? { ...fault, ...LIFTED } : fault
 }

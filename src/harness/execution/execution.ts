@@ -9,6 +9,7 @@ import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { nearestTarget, NEWEST_VERSION } from '../../formats/targets.ts'
 import type { Details, Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
+import { checkFinding } from '../codes.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import { omitSyncsBelow } from '../faults/interpose.ts'
 import type { IoStep } from '../faults/step.ts'
@@ -98,11 +99,9 @@ export class Execution {
       await this.calls.quietly('destroyStorage', () => this.host.adapter.destroyStorage?.(held.storage))
       rmSync(directory, { recursive: true, force: true, maxRetries: 3 })
     } catch (error) {
-      this.remark({
-        severity: 'warning',
-        code: 'cleanup-failed',
-        message: `Storage was left behind: ${String(error)}`,
-      })
+      this.remark(
+        checkFinding('cleanup-failed', { severity: 'warning', message: `Storage was left behind: ${String(error)}` }),
+      )
     }
     this.storages.delete(held)
     this.reportStorages()
@@ -138,7 +137,7 @@ export class Execution {
         const watched = await watch.during(action)
         return watch.blindSpot ? skip('not-observable', watch.blindSpot) : watched
       },
-      note: (message) => this.remark({ severity: 'note', code: 'differs-from-dsh', message }),
+      note: (message) => this.remark(checkFinding('differs-from-dsh', { message })),
       tried: () => this.tried(),
       cut: (offset, outcome, failed) => this.cut(offset, outcome, failed),
     }

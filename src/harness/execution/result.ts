@@ -2,10 +2,12 @@
 
 import { inspect } from 'node:util'
 import { AddonError } from '../../base/addons.ts'
+import type { RunDetails } from '../../report/details/run.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
 import { CheckSkipped } from '../../report/skip.ts'
-import { CheckFailure } from '../failure.ts'
+import { checkFinding } from '../codes.ts'
+import { CheckFailure, GuestFailure } from '../failure.ts'
 import { repeatableText } from '../faults/repeatable.ts'
 import { reportedSteps } from '../faults/step.ts'
 import { type PlannedCheck, skippedCheck } from '../plan.ts'
@@ -24,7 +26,7 @@ export async function judge(check: PlannedCheck, execution: Execution): Promise<
     return skippedCheck(check, { why: error.why, reason: error.message, hooks: error.hooks })
 
   const failures = error === undefined ? [] : [failureOf(error, check, execution)]
-  return judgedResult(check, [...failures, ...execution.findings].map(repeatable), {
+  return judgedResult<RunDetails>(check, [...failures, ...execution.findings].map(repeatable), {
     rules: check.rules,
     ...execution.details,
   })
@@ -40,24 +42,23 @@ function repeatable(finding: Finding): Finding {
 function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution): Finding {
   const { calls, watched } = execution
   const steps = watched && reportedSteps(watched.root, watched.steps)
+  if (error instanceof GuestFailure) return error.finding
   if (error instanceof CheckFailure) {
     const { code = 'rule-broken', message = title, after = calls.recent, cause, ...rest } = error.failure
     const observed = cause === undefined ? undefined : describeError(cause)
-    return { severity: 'error', code, message, after, observed, steps, ...rest }
+    return checkFinding(code, { message, after, observed, steps, ...rest })
   }
   const origin = calls.originOf(error)
   if ((error as Error).name === 'RemoteProcessError') {
-    return { severity: 'error', code: 'provider-process-failed', message: (error as Error).message, after: origin }
+    return checkFinding('provider-process-failed', { message: (error as Error).message, after: origin })
   }
-  return {
-    severity: 'error',
-    code: 'unexpected-error',
+  return checkFinding('unexpected-error', {
     message: title,
     after: origin ?? calls.recent,
     expected: origin ? 'it succeeds' : 'a result of the shape that the interface promises',
     observed: describeError(error),
     steps,
-  }
+  })
 }
 
 /** The error, its causes, and the innermost place in the user's code that it came from. */

@@ -2,7 +2,7 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { rmSync } from 'node:fs'
-import type { Finding } from '../../report/model.ts'
+import { type CheckCode, checkFinding } from '../codes.ts'
 import { describeError } from '../execution/result.ts'
 import { interpose } from '../faults/interpose.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
@@ -32,8 +32,8 @@ function onProgress(): void {
   send({ type: 'progress' })
 }
 
-function reportUncaught(code: string, message: string, observed?: string): void {
-  const finding: Finding = { severity: 'error', code, message, observed }
+function reportUncaught(code: CheckCode, message: string, observed?: string): void {
+  const finding = checkFinding(code, { message, observed })
   send({ type: 'uncaught', id: currentCheck.getStore(), finding })
 }
 

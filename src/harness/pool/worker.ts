@@ -3,6 +3,7 @@
 import { type ChildProcess, fork } from 'node:child_process'
 import { builtEntry } from '../../base/own-package.ts'
 import type { Finding } from '../../report/model.ts'
+import { checkFinding } from '../codes.ts'
 import { killTree } from '../remote/kill-tree.ts'
 import type { WorkerMethods, FromWorker, ToWorker } from './messages.ts'
 
@@ -73,7 +74,7 @@ export class Worker {
     this.exited = new Promise((resolve) => {
       child.on('close', (status, signal) => {
         const how = signal ? `was killed by ${signal}` : `exited with status ${status}`
-        this.break({ severity: 'error', code: 'process-ended', message: `The provider's process ${how}.` })
+        this.break(checkFinding('process-ended', { message: `The provider's process ${how}.` }))
         resolve()
       })
     })
@@ -166,7 +167,7 @@ export class Worker {
   private timeOut(limitMs: number, after: string | undefined, observed: string): void {
     const message = `Nothing settled for ${limitMs / 1000} s.`
     const hint = 'If the provider is slow rather than stuck, raise --timeout.'
-    this.break({ severity: 'error', code: 'timeout', message, after, observed, hint })
+    this.break(checkFinding('timeout', { message, after, observed, hint }))
   }
 
   private break(finding: Finding): void {

@@ -10,6 +10,7 @@ import { dependsOnChildren } from '../../logs/open/children.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
@@ -25,7 +26,7 @@ export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
 }
 
 /** Takes no lock and writes nothing, so it is safe beside a running DSH. */
-export async function audit(options: AuditOptions = {}): Promise<Report> {
+export async function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
   const catalog = await openCatalog(options)
   const store = surveyStore(options)
   const { selected, selection } = selectEntries(store, options)
@@ -38,7 +39,7 @@ export async function auditEntries(
   ids: readonly string[],
   catalog: LoadedCatalog,
   options: StoreOptions & { provider?: JudgedProvider },
-): Promise<Result[]> {
+): Promise<Result<AuditDetails>[]> {
   const { limits, jobs, signal, onProgress, provider = 'dsh' } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {

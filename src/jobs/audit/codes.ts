@@ -1,52 +1,40 @@
 // The codes of the findings that `audit` and `migrate` make themselves. Those of a log's rows come from its catalog.
 
-import { type FindingEntry, tableFinding } from '../../report/findings.ts'
-import type { Finding } from '../../report/model.ts'
+import type { CodeTable } from '../../formats/kernel/codes.ts'
+import { findingsOf } from '../../report/findings.ts'
 
 const STOP_DSH = 'With DSH stopped,'
 
 export const STORE_CODES = {
   'mixed-encodings': {
-    severity: 'error',
     intact: true,
     meaning: 'The store has both plain and Zstandard logs.',
     hint: `${STOP_DSH} move the file out of the store and keep it. Do not rename it or compress it in one piece.`,
   },
   'flat-log': {
-    severity: 'error',
     intact: true,
     meaning: 'A log lies directly in a project directory.',
     hint: `${STOP_DSH} move the file out of the store and keep it.`,
   },
   'duplicate-session-id': {
-    severity: 'error',
     intact: true,
     meaning: 'One id is stored in several project directories.',
     hint: `${STOP_DSH} move all but one of the directories out of the store. Keep them: each may hold turns that the others lack.`,
   },
   'blocked-by-store': {
-    severity: 'error',
     intact: true,
     meaning: 'A fault elsewhere in the store keeps this session from opening.',
     hint: 'Leave this session alone, and mend the entry that is named.',
   },
   'not-a-log-file': {
-    severity: 'error',
     meaning: "A generation's name belongs to a directory, or to a link that leads nowhere.",
     hint: `${STOP_DSH} put the log back in its place, or move the entry out of the store.`,
   },
-  unreadable: {
-    severity: 'error',
-    meaning: 'A file or directory could not be read, so it was not judged.',
-    hint: 'Run the audit as the user that DSH runs as. If DSH cannot read it either, it lists no session at all.',
-  },
   vanished: {
-    severity: 'error',
     meaning: 'A file or directory was removed while the store was being read, so it was not judged.',
     hint: 'Run the audit again.',
   },
   'audit-error': {
-    severity: 'error',
     meaning: 'The audit itself failed on a log, so it was not judged.',
     hint: 'This says nothing about the log. If you raised a limit, lower it again; otherwise please report it.',
   },
@@ -113,12 +101,9 @@ export const STORE_CODES = {
     hint: 'Run migrate again once that process has closed it.',
   },
   'migration-failed': {
-    severity: 'error',
     meaning: 'The provider did not publish a successor.',
     hint: 'The source is as it was. Run migrate again once the cause is gone.',
   },
-} as const satisfies Record<string, FindingEntry>
+} as const satisfies CodeTable
 
-export function storeFinding(code: keyof typeof STORE_CODES, message: string, place: Partial<Finding> = {}): Finding {
-  return tableFinding(STORE_CODES, code, { message, ...place })
-}
+export const storeFinding = findingsOf(STORE_CODES)

@@ -3,11 +3,14 @@
 import { lstatSync, statSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import { join } from 'node:path'
+import type { CodeTable } from '../../formats/kernel/codes.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import type { SessionHeader } from '../../formats/kernel/model.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
+import { BYTES_CODES } from '../../logs/bytes/codes.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
+import { PROVIDER_CODES } from '../../logs/open/codes.ts'
 import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { hasWindowsCwd } from './catalogs.ts'
@@ -15,11 +18,9 @@ import { storeFinding } from './codes.ts'
 import type { StoredSession } from './survey.ts'
 import { failedRead, notJudged, type Verdict } from './verdict.ts'
 
-/** DSH's listing passes over any other bad header. */
-const ALWAYS_STOP_LISTING = new Set(['retired-header-field', 'name-version-mismatch', 'misplaced-log'])
 /** Releases that write v4 pass over a damaged header frame too. */
 const FIRST_VERSION_TO_SKIP_BAD_FRAMES = 4
-const FRAME_DAMAGE = new Set(['first-frame-not-header', 'plain-text-named-zstd', 'invalid-frame', 'damaged-frame'])
+const HEADER_CODES: CodeTable = { ...BYTES_CODES, ...PROVIDER_CODES }
 
 export interface HeadedSession extends StoredSession {
   file: LogFile
@@ -57,10 +58,8 @@ export async function readSessionHeader(policy: OpenPolicy, session: StoredSessi
 }
 
 function stopsListing({ catalog }: OpenPolicy, { code }: Refusal): boolean {
-  return (
-    ALWAYS_STOP_LISTING.has(code) ||
-    (FRAME_DAMAGE.has(code) && catalog.currentVersion < FIRST_VERSION_TO_SKIP_BAD_FRAMES)
-  )
+  const when = HEADER_CODES[code]?.breaksListing
+  return when === 'always' || (when === 'before-v4' && catalog.currentVersion < FIRST_VERSION_TO_SKIP_BAD_FRAMES)
 }
 
 function unopenable({ path }: LogFile, error: unknown): Pick<HeadedSession, 'verdict' | 'stopsListing'> {
@@ -70,7 +69,7 @@ function unopenable({ path }: LogFile, error: unknown): Pick<HeadedSession, 'ver
     ? 'a link that leads nowhere'
     : { EISDIR: 'a directory', ELOOP: 'a link that leads back to itself' }[String(errno)]
   if (!kind) return { verdict: notJudged(failedRead(error)), stopsListing: false }
-  const findings = [storeFinding('not-a-log-file', `the log is ${kind}`)]
+  const findings = [storeFinding('not-a-log-file', { message: `the log is ${kind}` })]
   return { verdict: { state: 'damaged', opens: false, resumes: false, findings }, stopsListing: !isDangling }
 }
 

@@ -121,18 +121,23 @@ async function explain(
   return [
     ...abridged(findings),
     ...(isDropped ? [droppedRows(dropped.refusal, dropped.lines)] : []),
-    ...(refusals.length >= MOST_FAULTS ? [storeFinding('more-findings', cutShort)] : []),
+    ...(refusals.length >= MOST_FAULTS ? [storeFinding('more-findings', { message: cutShort })] : []),
   ]
 }
 
 async function tailFindings(policy: OpenPolicy, file: LogFile, { tail, lines }: OpenedLog): Promise<Finding[]> {
   if (!tail) return []
   if (tail.dropped?.code === 'blank-line' && (await lastFilledLine(policy, file)) < tail.dropped.line!)
-    return [storeFinding('torn-tail', 'the log ends in blank lines, which DSH leaves out', { line: tail.dropped.line })]
+    return [
+      storeFinding('torn-tail', {
+        message: 'the log ends in blank lines, which DSH leaves out',
+        line: tail.dropped.line,
+      }),
+    ]
   if (tail.dropped) return [droppedRows(tail.dropped, lines)]
   const message =
     file.compression === 'zstd' ? 'the last frame is incomplete' : 'the last line has no newline, so DSH leaves it out'
-  return [storeFinding('torn-tail', message, { line: lines + 1 })]
+  return [storeFinding('torn-tail', { message, line: lines + 1 })]
 }
 
 async function lastFilledLine({ limits }: OpenPolicy, { path, compression }: LogFile): Promise<number> {
@@ -145,7 +150,7 @@ async function lastFilledLine({ limits }: OpenPolicy, { path, compression }: Log
 
 function droppedRows({ message, line = 1, seq, eventType, keyPath }: Refusal, lines: number): Finding {
   const loss = `DSH silently drops this row${lines > line ? ` and the ${lines - line} after it` : ', the last'}`
-  return storeFinding('dropped-rows', `${loss}: ${message}`, { line, seq, eventType, keyPath })
+  return storeFinding('dropped-rows', { message: `${loss}: ${message}`, line, seq, eventType, keyPath })
 }
 
 function abridged(findings: Finding[]): Finding[] {
@@ -154,7 +159,7 @@ function abridged(findings: Finding[]): Finding[] {
     .filter(({ unlisted }) => unlisted.length > 0)
   const left = new Set(surplus.flatMap(({ unlisted }) => unlisted))
   const notes = surplus.map(({ code, unlisted }) =>
-    storeFinding('more-findings', `at least ${unlisted.length} more of ${code} are not listed`),
+    storeFinding('more-findings', { message: `at least ${unlisted.length} more of ${code} are not listed` }),
   )
   return [...findings.filter((finding) => !left.has(finding)), ...notes]
 }

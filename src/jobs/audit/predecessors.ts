@@ -70,7 +70,7 @@ export async function findLostEvents(
   }
   if (!first) return []
   const message = `the v${predecessor.version} log has events from here on that v${session.selected.version} lacks, and DSH does not show them`
-  return [storeFinding('stale-successor', message, { file, ...first })]
+  return [storeFinding('stale-successor', { message, file, ...first })]
 }
 
 function landmarkOf(row: unknown): string | undefined {

@@ -74,5 +74,5 @@ function disagreement(theirs: Verdict, ours: Verdict): Verdict {
     finding.severity === 'error' ? { ...finding, severity: 'note' } : finding,
   )
   const decisive = theirs.findings.filter(isError)
-  return { ...theirs, findings: [...decisive, storeFinding('catalogs-disagree', message), ...details] }
+  return { ...theirs, findings: [...decisive, storeFinding('catalogs-disagree', { message }), ...details] }
 }

@@ -5,6 +5,7 @@ import { groupBy } from '../../base/collections.ts'
 import type { GenerationFile } from '../../logs/bytes/layout.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
+import type { AuditDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
 import type { HeadedSession } from './headers.ts'
@@ -41,7 +42,7 @@ export class StoreFaults {
   }
 
   /** A session's own verdict, as it stands in this store. */
-  resultFor(session: HeadedSession, own: Verdict): Result {
+  resultFor(session: HeadedSession, own: Verdict): Result<AuditDetails> {
     const faults = [...this.encodingFaults(session), ...this.duplicateFaults(session)]
     const blocked = faults.length === 0 && own.opens ? this.blockedByOthers(session) : []
     const stopsListing = !session.isLink && session.stopsListing
@@ -84,7 +85,7 @@ export class StoreFaults {
   private encodingFaults(session: HeadedSession): Finding[] {
     return this.otherEncoding(session).map(({ name, compression }) => {
       const message = `this log is ${ENCODINGS[compression]} in a store of ${ENCODINGS[this.store.compression]} logs. ${STOPS_EVERYTHING}`
-      return storeFinding('mixed-encodings', message, { file: `${session.id}/${name}` })
+      return storeFinding('mixed-encodings', { message, file: `${session.id}/${name}` })
     })
   }
 
@@ -93,7 +94,8 @@ export class StoreFaults {
     if (places.length === 0) return []
     const message = `the session has a duplicate in ${places.join(' and ')}`
     return [
-      storeFinding('duplicate-session-id', this.isListedTwice(session) ? `${message}. ${STOPS_LISTING}` : message, {
+      storeFinding('duplicate-session-id', {
+        message: this.isListedTwice(session) ? `${message}. ${STOPS_LISTING}` : message,
         file: session.id,
       }),
     ]
@@ -102,27 +104,30 @@ export class StoreFaults {
   private blockedByOthers({ file }: HeadedSession): Finding[] {
     if (this.stopsEverything) {
       return [
-        storeFinding('blocked-by-store', `the log is sound, but DSH opens nothing because of ${this.stopsEverything}`),
+        storeFinding('blocked-by-store', {
+          message: `the log is sound, but DSH opens nothing because of ${this.stopsEverything}`,
+        }),
       ]
     }
     if (!this.stopsListing || this.provider === 'reference' || !dependsOnChildren(this.policy, file)) return []
     const message = `the log is sound, but DSH lists the store to migrate it, and that fails because of ${this.stopsListing}`
-    return [storeFinding('blocked-by-store', message)]
+    return [storeFinding('blocked-by-store', { message })]
   }
 }
 
 function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Finding[] {
   const stages = otherNames.filter((name) => /^session\..*\.tmp$/.test(name))
   const notes = stages.map((name) =>
-    storeFinding('leftover-stage', 'a temporary file was left behind', { file: `${id}/${name}` }),
+    storeFinding('leftover-stage', { message: 'a temporary file was left behind', file: `${id}/${name}` }),
   )
   if (isLink)
     notes.push(
-      storeFinding('linked-directory', 'the session directory is a link: DSH opens it by id, but does not list it', {
+      storeFinding('linked-directory', {
+        message: 'the session directory is a link: DSH opens it by id, but does not list it',
         file: id,
       }),
     )
   if (isFromWindows)
-    notes.push(storeFinding('windows-session', 'the session was written on Windows, and opens only there'))
+    notes.push(storeFinding('windows-session', { message: 'the session was written on Windows, and opens only there' }))
   return notes
 }

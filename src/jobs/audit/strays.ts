@@ -1,18 +1,19 @@
 // The results of the entries of a store that are no session.
 
+import type { AuditDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
 import { STOPS_EVERYTHING } from './store-faults.ts'
 import type { Stray } from './survey.ts'
 import { auditResult, failedCall, notJudged } from './verdict.ts'
 
-export function strayResult(stray: Stray): Result {
+export function strayResult(stray: Stray): Result<AuditDetails> {
   const { id } = stray
   const passedOver = (finding: Finding) => auditResult(id, notJudged({ ...finding, file: id }))
   switch (stray.kind) {
     case 'flat-log': {
       const message = `a log must be in a directory of its own, not directly in a project's. ${STOPS_EVERYTHING}`
-      const findings = [storeFinding('flat-log', message, { file: id })]
+      const findings = [storeFinding('flat-log', { message, file: id })]
       return auditResult(
         id,
         { state: 'damaged', opens: false, resumes: false, findings },
@@ -20,12 +21,18 @@ export function strayResult(stray: Stray): Result {
       )
     }
     case 'linked-project':
-      return passedOver(storeFinding('linked-directory', 'DSH finds no session in a project directory that is a link'))
+      return passedOver(
+        storeFinding('linked-directory', { message: 'DSH finds no session in a project directory that is a link' }),
+      )
     case 'no-generation':
-      return passedOver(storeFinding('no-generation', 'no file here has the name of a log, so DSH finds no session'))
+      return passedOver(
+        storeFinding('no-generation', { message: 'no file here has the name of a log, so DSH finds no session' }),
+      )
     case 'unreadable': {
       const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
-      return passedOver(isDangling ? storeFinding('dangling-link', 'the link leads nowhere') : failedCall(stray.errno))
+      return passedOver(
+        isDangling ? storeFinding('dangling-link', { message: 'the link leads nowhere' }) : failedCall(stray.errno),
+      )
     }
   }
 }

@@ -2,15 +2,16 @@
 
 import { AddonError } from '../../base/addons.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
-import { LIFTED_HINT } from '../../formats/v4/dialect.ts'
+import { BYTES_CODES } from '../../logs/bytes/codes.ts'
 import { errnoOf, LimitError } from '../../logs/bytes/errors.ts'
-import { refusalFinding } from '../../report/findings.ts'
-import type { Details, Finding, Result } from '../../report/model.ts'
+import type { AuditDetails } from '../../report/details/store.ts'
+import { findingsOf, refusalFinding } from '../../report/findings.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
 import { storeFinding } from './codes.ts'
 
 export interface Verdict {
-  state: NonNullable<Details['state']>
+  state: NonNullable<AuditDetails['state']>
   /** Whether DSH opens it for reading. `null` when it was not judged. */
   opens: boolean | null
   /** Whether DSH also opens it for writing and goes on with the conversation. */
@@ -19,18 +20,8 @@ export interface Verdict {
   findings: Finding[]
 }
 
-/** Whatever their class, these leave every stored event as it was written. */
-const HARMLESS_TO_DATA = new Set([
-  'cwd-not-absolute',
-  'first-frame-not-header',
-  'plain-text-named-zstd',
-  'byte-order-mark',
-  'blank-line',
-  'misplaced-log',
-  'name-version-mismatch',
-  'retired-header-field',
-  'unexpected-member',
-])
+const bytesFinding = findingsOf(BYTES_CODES)
+const AS_DSH = 'Run the audit as the user that DSH runs as. If DSH cannot read it either, it lists no session at all.'
 
 export function refusedBy(refusal: Refusal, findings: Finding[]): Verdict {
   const refusedState =
@@ -48,26 +39,29 @@ export function notJudged(finding: Finding): Verdict {
 }
 
 export function blockerFinding(refusal: Refusal): Finding {
-  const { verdict, code, hint } = refusal
-  const intact = verdict === 'unsupported' || HARMLESS_TO_DATA.has(code) || hint === LIFTED_HINT
-  return { ...refusalFinding(refusal), intact }
+  return { ...refusalFinding(refusal), intact: refusal.intact ?? refusal.verdict === 'unsupported' }
 }
 
 /** The finding for an error that is no verdict on the log. */
 export function failedRead(error: unknown): Finding {
   if (error instanceof AddonError) throw error
-  if (error instanceof LimitError)
-    return { severity: 'error', code: error.code, message: error.message, ...error.details }
+  if (error instanceof LimitError) return refusalFinding({ code: error.code, message: error.message, ...error.details })
   const errno = errnoOf(error)
-  return errno ? failedCall(errno) : storeFinding('audit-error', `the audit of this log failed with ${String(error)}`)
+  return errno
+    ? failedCall(errno)
+    : storeFinding('audit-error', { message: `the audit of this log failed with ${String(error)}` })
 }
 
 export function failedCall(errno: string): Finding {
-  if (errno === 'ENOENT') return storeFinding('vanished', 'it was removed while the store was being read')
-  return storeFinding('unreadable', `it cannot be read (${errno})`)
+  if (errno === 'ENOENT') return storeFinding('vanished', { message: 'it was removed while the store was being read' })
+  return bytesFinding('unreadable', { message: `it cannot be read (${errno})`, hint: AS_DSH })
 }
 
-export function auditResult(id: string, verdict: Verdict, details: Details = {}): Result {
+export function auditResult(
+  id: string,
+  verdict: Verdict,
+  details: Omit<AuditDetails, keyof Verdict> = {},
+): Result<AuditDetails> {
   const { state, opens, resumes, events, findings } = verdict
   return judgedResult({ id }, findings, { state, opens, resumes, events, ...details })
 }

@@ -1,5 +1,6 @@
 // The `edge` job: holds one edge to the laws of an edge.
 
+import type { EdgeDetails } from '../../report/details/edge.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { skippedResult } from '../../report/results.ts'
 import { select } from '../../report/selection.ts'
@@ -11,13 +12,13 @@ import { runLaws } from './run-laws.ts'
 const NOT_RUN = { id: 'history', title: 'the laws that are judged by running the edge' }
 
 /** Rejects with `CannotRunError` when there is no edge to judge, or no chain to stack it on. */
-export async function checkEdge(options: EdgeOptions): Promise<Report> {
+export async function checkEdge(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const { reported, settings, staticLaws, runnable } = await prepare(options)
   const except = new Map(Object.entries(settings.except ?? {}))
   const laws = runnable ? await lawsFor(runnable.subject) : []
   const settled = staticLaws.map((law) => resultOf(law, law.violations))
   if (!runnable)
-    settled.push(skippedResult(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.'))
+    settled.push(skippedResult(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.', {}))
 
   const ids = [...settled, ...laws].map(({ id }) => id)
   const unknownIds = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []
@@ -26,7 +27,7 @@ export async function checkEdge(options: EdgeOptions): Promise<Report> {
   const ran = runnable ? await runLaws(chosen, runnable, options) : []
   const results = [...settled, ...ran].map((result) => withException(result, except.get(result.id)))
   // An edge that cannot be run fails, whichever of its laws were asked for.
-  const isShown = ({ id, status }: Result): boolean =>
+  const isShown = ({ id, status }: Result<EdgeDetails>): boolean =>
     selected.includes(id) || (!runnable && !options.shard && status === 'failed')
   return createReport('edge', reported, [...results, ...unknownIds.map(unknownException)].filter(isShown), selection)
 }

@@ -15,6 +15,7 @@ import { isSound } from './cases/history.ts'
 import { type NamedLog, versionOf } from './cases/logs.ts'
 import { shrink } from './cases/shrink.ts'
 import { TestCase } from './cases/test-case.ts'
+import { edgeFinding } from './codes.ts'
 import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 
@@ -73,8 +74,8 @@ export function saveCounterexample({ name, text }: Counterexample, lawId: string
   try {
     mkdirSync(dirname(path), { recursive: true })
     writeFileSync(path, text, { flag: 'wx' })
-    return { severity: 'warning', code: 'fixture-saved', message: `the log is saved as ${file}` }
+    return edgeFinding('fixture-saved', { message: `the log is saved as ${file}` })
   } catch (error) {
-    return { severity: 'warning', code: 'fixture-not-saved', message: `${file} was not written: ${errnoOf(error)}` }
+    return edgeFinding('fixture-not-saved', { message: `${file} was not written: ${errnoOf(error)}` })
   }
 }

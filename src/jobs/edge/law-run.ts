@@ -1,6 +1,6 @@
 // One law over many logs: counts what it judged, and keeps the smallest log for each way in which it was broken.
 
-import type { Details } from '../../report/model.ts'
+import type { EdgeDetails } from '../../report/details/edge.ts'
 import { plural } from '../../report/reporters/text.ts'
 import { type NamedLog, versionOf } from './cases/logs.ts'
 import { TestCase } from './cases/test-case.ts'
@@ -8,7 +8,7 @@ import { type Counterexample, minimize } from './counterexample.ts'
 import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 
-export interface LawOutcome extends Pick<Details, 'changes'> {
+export interface LawOutcome extends Pick<EdgeDetails, 'changes'> {
   /** How many logs told something about the law. */
   logs: number
   violations: Violation[]

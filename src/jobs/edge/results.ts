@@ -1,23 +1,33 @@
 // Turns what was found about a law into a result, with the exceptions that the config declares.
 
-import type { Details, Finding, Result } from '../../report/model.ts'
+import type { EdgeDetails } from '../../report/details/edge.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult, skippedResult } from '../../report/results.ts'
+import { edgeFinding } from './codes.ts'
 import type { LawOutcome } from './law-run.ts'
 import type { Violation, LawInfo } from './laws/law.ts'
 
-export function resultOf(law: LawInfo, violations: readonly Violation[], details: Details = {}): Result {
+export function resultOf(
+  law: LawInfo,
+  violations: readonly Violation[],
+  details: EdgeDetails = {},
+): Result<EdgeDetails> {
   const { hint, exempt } = law
-  if (exempt) return skippedResult(law, 'not-applicable', exempt)
-  const findings = violations.map((violation): Finding => ({ severity: 'error', hint, ...violation }))
+  if (exempt) return skippedResult(law, 'not-applicable', exempt, {})
+  const findings = violations.map(({ code, ...members }) => edgeFinding(code, { hint, ...members }))
   return judgedResult(law, findings, details)
 }
 
-export function outcomeResult(law: LawInfo, { logs, violations, changes, counterexample }: LawOutcome): Result {
+export function outcomeResult(
+  law: LawInfo,
+  { logs, violations, changes, counterexample }: LawOutcome,
+): Result<EdgeDetails> {
   if (logs === 0 && !law.exempt)
     return skippedResult(
       law,
       'not-observable',
       'No log could be judged by this law: the edge refuses them all, or changes the times by which events are followed.',
+      {},
     )
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
@@ -26,7 +36,7 @@ export function outcomeResult(law: LawInfo, { logs, violations, changes, counter
 }
 
 /** A declared exception still runs, and fails once the law holds. */
-export function withException(result: Result, reason: string | undefined): Result {
+export function withException(result: Result<EdgeDetails>, reason: string | undefined): Result<EdgeDetails> {
   if (reason === undefined || result.details.why === 'not-observable') return result
   if (result.status !== 'failed') {
     const message = 'the config declares an exception to this law, but the edge does not break it'
@@ -41,20 +51,15 @@ export function withException(result: Result, reason: string | undefined): Resul
   }
 }
 
-export function unknownException(id: string): Result {
+export function unknownException(id: string): Result<EdgeDetails> {
   return failedException(
     { id, status: 'failed', findings: [], details: {} },
     'the config declares an exception, but no law has this id',
   )
 }
 
-function failedException(result: Result, message: string): Result {
+function failedException(result: Result<EdgeDetails>, message: string): Result<EdgeDetails> {
   const { why: _why, ...details } = result.details
-  const finding: Finding = {
-    severity: 'error',
-    code: 'exception-unused',
-    message,
-    hint: "Remove it from the edge's except.",
-  }
+  const finding = edgeFinding('exception-unused', { message, hint: "Remove it from the edge's except." })
   return { ...result, status: 'failed', findings: [finding], details }
 }

@@ -3,18 +3,20 @@
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { interruptible } from '../../base/interruptible.ts'
+import type { EdgeDetails } from '../../report/details/edge.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { discoverFixtures, expandPaths, type Fixture } from '../gate/fixtures/discovery.ts'
 import { userLog } from './cases/history.ts'
 import type { NamedLog } from './cases/logs.ts'
 import { TestCase } from './cases/test-case.ts'
+import { edgeFinding } from './codes.ts'
 import { saveCounterexample } from './counterexample.ts'
 import { LawRun } from './law-run.ts'
 import type { Law } from './laws/law.ts'
 import type { EdgeOptions, Runnable } from './prepare.ts'
 import { outcomeResult } from './results.ts'
 
-export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result[]> {
+export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result<EdgeDetails>[]> {
   const { subject } = runnable
   const { signal } = options
   const runs = laws.map((law) => new LawRun(law))
@@ -29,7 +31,7 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
     await interruptible(() => run.law.probes?.forEach((log) => run.add(new TestCase(subject, log))), signal)
   }
 
-  const results: Result[] = []
+  const results: Result<EdgeDetails>[] = []
   for (const run of runs) {
     const outcome = await interruptible(() => run.finish(subject), signal)
     const result = outcomeResult(run.law, outcome)
@@ -67,5 +69,5 @@ async function userFixtures({ paths = [], config, cwd = '.' }: EdgeOptions): Pro
 
 function leftOutNote(ids: string[], from: number): Finding {
   const message = `${ids.length} of your fixtures were left out, as newer than v${from} or not sound in it, such as ${ids[0]}`
-  return { severity: 'note', code: 'fixtures-left-out', message, hint: 'The gate says why a fixture does not restore.' }
+  return edgeFinding('fixtures-left-out', { message, hint: 'The gate says why a fixture does not restore.' })
 }

@@ -4,6 +4,7 @@ import { builtEntry } from '../../base/own-package.ts'
 import { mapInParallel } from '../../base/threads/map.ts'
 import { Threads } from '../../base/threads/threads.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
 import type { GateOptions } from './options.ts'
@@ -11,7 +12,7 @@ import { planGate, type FixtureTask } from './plan.ts'
 import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
-export async function gate(options: GateOptions = {}): Promise<Report> {
+export async function gate(options: GateOptions = {}): Promise<Report<GateDetails>> {
   // The provider's runner, or a catalog given as an object, exists in this thread only.
   const canShare = options.through === undefined && typeof options.catalog !== 'object'
   const threads = new Threads(builtEntry('src/jobs/gate/judge.entry'), canShare ? options.jobs : 1)
@@ -22,7 +23,7 @@ export async function gate(options: GateOptions = {}): Promise<Report> {
   }
 }
 
-async function gateOn(threads: Threads, options: GateOptions): Promise<Report> {
+async function gateOn(threads: Threads, options: GateOptions): Promise<Report<GateDetails>> {
   const { limits } = options
   const snapshots = snapshotSettings(options)
   const { tasks, selection } = await planGate(options, (count) => threads.expect(count))
@@ -51,7 +52,7 @@ function judgeAll(
   settings: JudgeSettings,
   { signal, onProgress }: GateOptions,
   threads: Threads,
-): Promise<Result[]> {
+): Promise<Result<GateDetails>[]> {
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
 import type { Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import { gateFinding } from './codes.ts'
@@ -19,7 +20,11 @@ export interface JudgeSettings extends FixtureReadOptions {
   through?: (task: FixtureTask, restored: Restored) => Promise<Judgement>
 }
 
-export async function judgeFixture(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Result> {
+export async function judgeFixture(
+  task: FixtureTask,
+  catalog: Catalog,
+  settings: JudgeSettings,
+): Promise<Result<GateDetails>> {
   const { findings, details } = await examine(task, catalog, settings)
   findings.push(...(task.findings ?? []))
   if (task.change) findings.push(changeFinding(task.change, catalog.currentVersion))

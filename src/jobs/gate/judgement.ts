@@ -1,16 +1,17 @@
 // What was found about one fixture, and the result that it makes.
 
-import type { Details, Finding, Result } from '../../report/model.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import type { RestoreFailure } from './restore.ts'
 
 export interface Judgement {
   findings: Finding[]
-  details: Details
+  details: GateDetails
 }
 
 /** A finding that names no file is about the one with this id. */
-export function resultOf(id: string, { findings, details }: Judgement): Result {
+export function resultOf(id: string, { findings, details }: Judgement): Result<GateDetails> {
   const status = hasError(findings) ? 'failed' : details.why ? 'skipped' : 'passed'
   return { id, status, findings: findings.map((finding) => ({ file: id, ...finding })), details }
 }

@@ -8,8 +8,9 @@ import { isCount } from '../../formats/kernel/json.ts'
 import type { SessionEvent } from '../../formats/kernel/model.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { collectInto } from '../../formats/kernel/sinks.ts'
+import { BYTES_CODES } from '../../logs/bytes/codes.ts'
 import { errnoOf, LimitError, LogError } from '../../logs/bytes/errors.ts'
-import { refusalFinding } from '../../report/findings.ts'
+import { findingsOf, refusalFinding } from '../../report/findings.ts'
 import type { Finding } from '../../report/model.ts'
 import { fixtureFault, gateFinding, ONE_OBJECT_A_LINE } from './codes.ts'
 import { columnOf } from './fixtures/column.ts'
@@ -77,7 +78,7 @@ export async function failureOf(
     const verdict = error instanceof LimitError ? 'not-judged' : 'malformed'
     // In a fixture, invalid JSON is more often a slip of the hand than damage.
     const hint = code === 'invalid-json' ? ONE_OBJECT_A_LINE : details.hint
-    return { verdict, finding: { severity: 'error', code, message, ...details, hint } }
+    return { verdict, finding: refusalFinding({ code, message, ...details, hint }) }
   }
   const refusal = refusalOf(error)
   if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options) }
@@ -89,7 +90,8 @@ export async function failureOf(
 
 export function unreadable(what: 'file' | 'folder', errno: string): RestoreFailure {
   const message = `the ${what} cannot be read (${errno})`
-  return { verdict: 'not-judged', finding: gateFinding('unreadable', { message }) }
+  const hint = "Make it readable, or list it in the config's gate.exclude."
+  return { verdict: 'not-judged', finding: findingsOf(BYTES_CODES)('unreadable', { message, hint }) }
 }
 
 /** Lines are not kept while restoring, so the one at fault is read again to find the key in it. */

@@ -5,10 +5,12 @@ import { dirname, resolve } from 'node:path'
 import { inspect } from 'node:util'
 import { CannotRunError } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
+import type { CodeTable } from '../../formats/kernel/codes.ts'
 import { loadConfig } from '../../project/config/load.ts'
 import type { UserConfig } from '../../project/config/schema.ts'
 import { findInstalledPackage } from '../../project/packages.ts'
-import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
+import { findingsOf } from '../../report/findings.ts'
+import { createReport, type Report, type Result } from '../../report/model.ts'
 import { kinds, type StarterKind } from './kinds.ts'
 
 interface InitOptions {
@@ -17,6 +19,10 @@ interface InitOptions {
   /** Where the starter's files go. Each kind has a default. */
   dir?: string
 }
+
+export const INIT_CODES = {
+  'next-step': { meaning: 'What to do with the files that were written.', severity: 'note' },
+} as const satisfies CodeTable
 
 /** One passed result for each file written, with the next steps as notes on the last. */
 export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
@@ -35,7 +41,7 @@ export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
       : []),
     ...starter.steps,
   ]
-  results.at(-1)!.findings = steps.map((message): Finding => ({ severity: 'note', code: 'next-step', message }))
+  results.at(-1)!.findings = steps.map((message) => findingsOf(INIT_CODES)('next-step', { message }))
   return createReport('init', { name: kind }, results)
 }
 

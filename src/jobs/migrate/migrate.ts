@@ -7,6 +7,7 @@ import pLimit from 'p-limit'
 import type { SessionPersistence } from '../../contract/api.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import { decodeSessionId, generationFileName } from '../../logs/bytes/layout.ts'
+import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { auditEntries } from '../audit/audit.ts'
 import { type StoredSession, selectEntries, surveyStore } from '../audit/survey.ts'
@@ -22,7 +23,7 @@ export interface MigrateOptions extends MigratorOptions {
 }
 
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
-export async function migrate(options: MigrateOptions = {}): Promise<Report> {
+export async function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
   const store = surveyStore(options)
   const migrator = await findMigrator(store, options)
   const { formatVersion } = migrator.subject

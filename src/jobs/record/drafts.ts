@@ -4,6 +4,7 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { CannotRunError } from '../../base/job.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
 import type { Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import { gateFinding } from '../gate/codes.ts'
@@ -38,7 +39,7 @@ export async function checkedDraft(
   return { ...target, ...failed({ ...outcome, finding: { ...outcome.finding, message } }) }
 }
 
-export function writeDrafts(drafts: readonly FixtureDraft[]): Result[] {
+export function writeDrafts(drafts: readonly FixtureDraft[]): Result<GateDetails>[] {
   const isHeldBack = drafts.some(({ findings }) => hasError(findings))
   const unwritten = drafts.filter(({ text }) => text !== undefined)
   if (!isHeldBack) writeAll(unwritten)

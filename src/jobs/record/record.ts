@@ -8,6 +8,7 @@ import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import { toLines } from '../../logs/bytes/encode.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
 import { openCatalog } from '../../project/catalogs.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
 import { idOf } from '../gate/fixtures/discovery.ts'
@@ -34,7 +35,7 @@ export interface RecordOptions extends FixtureJobOptions {
 }
 
 /** Each fixture keeps the format that its log is stored in. Nothing is written unless all of them restore. */
-export async function record(options: RecordOptions): Promise<Report> {
+export async function record(options: RecordOptions): Promise<Report<GateDetails>> {
   const cwd = resolve(options.cwd ?? '.')
   const dir = options.config?.dir ?? cwd
   const log = findLog(options.session, resolve(cwd, options.root ?? defaultRoot()), cwd)

@@ -5,6 +5,7 @@ import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import { gateFinding } from '../gate/codes.ts'
@@ -30,7 +31,7 @@ interface Role extends Fixture, FixtureName {
 }
 
 /** A scenario gets all of its new files or none. Each is the migration of its role's highest generation. */
-export async function refresh(options: RefreshOptions = {}): Promise<Report> {
+export async function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
   const dir = resolve(options.config?.dir ?? options.cwd ?? '.')
   const fixtures = await fixturesToRefresh(dir, options)
   const loaded = await openCatalog(options)
@@ -126,7 +127,7 @@ async function successorDraft(
   }
 }
 
-function skippedAsPinned(id: string, version: unknown): Result {
+function skippedAsPinned(id: string, version: unknown): Result<GateDetails> {
   const message = `its snapshot.yml pins the scenario to format v${JSON.stringify(version)}`
   return resultOf(id, { findings: [gateFinding('pinned', { message })], details: { why: 'not-applicable' } })
 }

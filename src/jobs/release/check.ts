@@ -1,6 +1,7 @@
 // One check of a release, and how it becomes a result.
 
-import type { Details, Finding, Result } from '../../report/model.ts'
+import type { ReleaseDetails } from '../../report/details/release.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult, skippedResult } from '../../report/results.ts'
 import { CheckSkipped, skip } from '../../report/skip.ts'
 
@@ -8,7 +9,7 @@ export interface ReleaseCheck {
   id: string
   title: string
   /** Gives every fault that it finds, and may add to `details`. It ends early by throwing `Unusable` or a skip. */
-  run(details: Details): Promise<Finding[]>
+  run(details: ReleaseDetails): Promise<Finding[]>
 }
 
 /** Something that a check needs cannot be used. Each check that needs it fails with these findings. */
@@ -26,18 +27,18 @@ export function notApplicable(reason: string): never {
   skip('not-applicable', reason)
 }
 
-export async function runCheck(check: ReleaseCheck): Promise<Result> {
-  const details: Details = {}
+export async function runCheck(check: ReleaseCheck): Promise<Result<ReleaseDetails>> {
+  const details: ReleaseDetails = {}
   try {
-    return judgedResult(check, await findingsOf(() => check.run(details)), details)
+    return judgedResult(check, await collectFindings(() => check.run(details)), details)
   } catch (error) {
     if (!(error instanceof CheckSkipped)) throw error
-    return skippedResult(check, error.why, error.message)
+    return skippedResult(check, error.why, error.message, {})
   }
 }
 
 /** Runs every step, even after one has met something unusable. */
-export async function findingsOf(...steps: (() => Promise<Finding[]> | Finding[])[]): Promise<Finding[]> {
+export async function collectFindings(...steps: (() => Promise<Finding[]> | Finding[])[]): Promise<Finding[]> {
   const findings: Finding[][] = []
   for (const step of steps) {
     try {

@@ -1,6 +1,7 @@
 // The codes of the release check's findings.
 
-import { type CodeTable, faultsOf } from '../../formats/kernel/codes.ts'
+import type { CodeTable } from '../../formats/kernel/codes.ts'
+import { findingsOf } from '../../report/findings.ts'
 import type { Finding } from '../../report/model.ts'
 
 const REGENERATE_INVENTORY =
@@ -124,9 +125,9 @@ export const RELEASE_CODES = {
 
 export type ReleaseCode = keyof typeof RELEASE_CODES
 
-const releaseFault = faultsOf(RELEASE_CODES)
+const releaseFinding = findingsOf(RELEASE_CODES)
 
 /** `file` is a path from the top of the checkout. */
 export function problem(code: ReleaseCode, message: string, file?: string, line?: number): Finding {
-  return { severity: 'error', ...releaseFault(code, message), file, line }
+  return releaseFinding(code, { message, file, line })
 }

@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import type { ReleaseConfig } from '../../project/config/release.ts'
+import type { ReleaseDetails } from '../../report/details/release.ts'
 import { createReport, type Report, type Result, type Subject } from '../../report/model.ts'
 import { select } from '../../report/selection.ts'
 import { catalogChecks } from './catalog-checks.ts'
@@ -37,11 +38,11 @@ const POLICIES = {
   review: 'a breaking schema change may keep the format version once a record acknowledges it',
 }
 
-export async function release(options: ReleaseOptions = {}): Promise<Report> {
+export async function release(options: ReleaseOptions = {}): Promise<Report<ReleaseDetails>> {
   const { signal, onProgress } = options
   const { subject, checks, within } = await plan(options)
   const { selected, selection } = select(checks, ({ id }) => id, { ...options, within })
-  const results: Result[] = []
+  const results: Result<ReleaseDetails>[] = []
   for (const check of selected) {
     await setImmediate(undefined, { signal })
     results.push(await runCheck(check))

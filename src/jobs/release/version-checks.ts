@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
 import type { Finding } from '../../report/model.ts'
-import { findingsOf, notApplicable, type ReleaseCheck, Unusable } from './check.ts'
+import { collectFindings, notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import { type Fence, readFence } from './fenced-record.ts'
@@ -50,7 +50,7 @@ export function versionChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
         if (!record) return [problem('status-record-invalid', `there must be exactly one ${RELEASE.name} record`, PAGE)]
         const { latestReleasedVersion: released, evidenceTag } = record.value
         details.version = released
-        return findingsOf(
+        return collectFindings(
           async () => aboveWriter('released', released, await checkout.writer(), record.line),
           () =>
             hasEvidence(page, evidenceTag)
@@ -66,7 +66,7 @@ export function versionChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
       async run(details) {
         const finalized = await finalizedVersion(checkout)
         details.version = finalized
-        return findingsOf(
+        return collectFindings(
           () => translationFaults(checkout, FINALIZATION, { latestFinalizedVersion: finalized }),
           () => checkpointFaults(checkout, finalized),
           async () => {

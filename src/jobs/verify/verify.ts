@@ -4,6 +4,7 @@ import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import type { Config } from '../../project/config/schema.ts'
 import { createReport, PROJECT_COMMANDS, type Report, type Result } from '../../report/model.ts'
 import { skipReason } from '../../report/reporters/result-text.ts'
+import { skipFinding } from '../../report/results.ts'
 import { describeSelection, NothingSelectedError, patternsBelow } from '../../report/selection.ts'
 import { type ConfiguredJob, jobsOf } from './jobs.ts'
 
@@ -78,6 +79,6 @@ function strict(result: Result): Result {
   return {
     ...result,
     status: 'failed',
-    findings: [{ severity: 'error', code: why, message, hint }, ...result.findings],
+    findings: [skipFinding(why, { severity: 'error', message, hint }), ...result.findings],
   }
 }

@@ -1,34 +1,45 @@
 // The codes of the faults that are found in a log's bytes, before any catalog sees a row.
 
-import type { CodeTable } from '../../formats/kernel/codes.ts'
+import { type CodeTable, faultsOf } from '../../formats/kernel/codes.ts'
 
 const FROM_BACKUP =
-  'The lines before it are intact. Keep a copy of the file, and restore it from a backup if you have one.'
+  'The lines before it can be read. Keep a copy of the file, and restore it from a backup if you have one.'
 const raiseWith = (flag: string, option: string): string =>
   `This is our limit, not damage. Raise it with ${flag} (limits.${option}).`
 
-export const STORAGE_CODES = {
+export const BYTES_CODES = {
   'blank-line': {
     meaning: 'A line of a stored log is blank.',
-    hint: 'The data is intact: an editor probably added the line. Keep the file; a copy without the line passes this rule.',
+    hint: 'An editor probably added the line. Keep the file; a copy without the line passes this rule.',
+    intact: true,
   },
   'byte-order-mark': {
     meaning: 'A line of a stored log starts with a byte-order mark.',
-    hint: 'The data is intact. Keep the file; a copy saved as UTF-8 without the mark passes this rule.',
+    hint: 'Keep the file; a copy saved as UTF-8 without the mark passes this rule.',
+    intact: true,
   },
   'invalid-json': { meaning: 'A line is not JSON.', hint: FROM_BACKUP },
   'plain-text-named-zstd': {
     meaning: 'A file named .zstd holds plain text.',
-    hint: 'The data is intact. Move the file out of the store, and compress a copy with the header line as a frame of its own.',
+    hint: 'Move the file out of the store, and compress a copy with the header line as a frame of its own.',
+    intact: true,
+    breaksListing: 'before-v4',
   },
   'first-frame-not-header': {
     meaning: 'The first Zstandard frame holds more or less than the header line.',
-    hint: 'The data is intact, but was probably compressed in one piece. Keep the file, and compress a copy with the header line as a frame of its own.',
+    hint: 'It was probably compressed in one piece. Keep the file, and compress a copy with the header line as a frame of its own.',
+    intact: true,
+    breaksListing: 'before-v4',
   },
-  'invalid-frame': { meaning: 'Bytes that should start a Zstandard frame or block do not.', hint: FROM_BACKUP },
+  'invalid-frame': {
+    meaning: 'Bytes that should start a Zstandard frame or block do not.',
+    hint: FROM_BACKUP,
+    breaksListing: 'before-v4',
+  },
   'damaged-frame': {
     meaning: 'A complete Zstandard frame fails its checksum or does not decompress.',
     hint: FROM_BACKUP,
+    breaksListing: 'before-v4',
   },
   'frame-ends-mid-line': {
     meaning: 'The last complete Zstandard frame does not end with a newline.',
@@ -46,8 +57,16 @@ export const STORAGE_CODES = {
     meaning: 'A Zstandard frame may decompress to more than our limit.',
     hint: raiseWith('--max-frame-bytes', 'maxFrameBytes'),
   },
+  unreadable: {
+    meaning: 'A file or folder cannot be read, so it was not judged.',
+    hint: 'Make it readable for the user that runs this command.',
+  },
   'not-a-regular-file': {
     meaning: 'A log is a pipe, socket or device, which may never end.',
     hint: 'Put a regular file in its place, or move it away.',
   },
 } as const satisfies CodeTable
+
+export type BytesCode = keyof typeof BYTES_CODES
+
+export const bytesFault = faultsOf(BYTES_CODES)

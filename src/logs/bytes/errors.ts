@@ -1,12 +1,10 @@
 // Why the bytes of a log do not yield rows. No message quotes the log.
 
-import type { CodeTable } from '../../formats/kernel/codes.ts'
-import type { Refusal } from '../../formats/kernel/refusal.ts'
-import { STORAGE_CODES } from './codes.ts'
+import type { CodeFacts } from '../../formats/kernel/codes.ts'
+import type { Fault, Refusal } from '../../formats/kernel/refusal.ts'
+import { type BytesCode, bytesFault } from './codes.ts'
 
-interface LogErrorDetails {
-  /** Defaults to that of the code. */
-  hint?: string
+interface LogErrorDetails extends Pick<CodeFacts, 'hint' | 'intact'> {
   /** Counted from 1, with the header as line 1. */
   line?: number
   column?: number
@@ -17,10 +15,12 @@ export abstract class LogError extends Error {
   readonly code: string
   readonly details: LogErrorDetails
 
-  constructor(code: string, message: string, details: LogErrorDetails = {}) {
+  /** A layer above raises a code of its own by giving the fault. */
+  constructor(fault: BytesCode | Pick<Fault, 'code' | 'hint' | 'intact'>, message: string, details?: LogErrorDetails) {
     super(message)
+    const { code, hint, intact } = typeof fault === 'string' ? bytesFault(fault, message) : fault
     this.code = code
-    this.details = { hint: (STORAGE_CODES as CodeTable)[code]?.hint, ...details }
+    this.details = { hint, ...(intact && { intact }), ...details }
   }
 }
 
@@ -30,8 +30,8 @@ export class DamagedLogError extends LogError {
 
   /** What `refusalOf` reads, as it does on a catalog's errors. */
   get refusal(): Refusal {
-    const { line, hint } = this.details
-    return { verdict: 'malformed', stage: 'storage', code: this.code, message: this.message, line, hint }
+    const { column: _column, ...details } = this.details
+    return { verdict: 'malformed', stage: 'storage', code: this.code, message: this.message, ...details }
   }
 }
 

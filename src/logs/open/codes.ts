@@ -12,15 +12,21 @@ export const PROVIDER_CODES = {
   },
   'retired-header-field': {
     meaning: 'The header has sandboxMode or approvalPolicy, which only builds before the first release wrote.',
-    hint: 'The events are intact. Move the session out of the store, and remove the field from the header of a copy.',
+    hint: 'Move the session out of the store, and remove the field from the header of a copy.',
+    intact: true,
+    breaksListing: 'always',
   },
   'name-version-mismatch': {
     meaning: "The file's name and its header give different format versions.",
     hint: 'Renaming a log does not migrate it. With DSH stopped, give the file the name of the version in its header.',
+    intact: true,
+    breaksListing: 'always',
   },
   'misplaced-log': {
     meaning: "The header's id and cwd lead to another directory than the one that holds the file.",
-    hint: 'The log is intact. With DSH stopped, move its directory to where the header leads.',
+    hint: 'With DSH stopped, move its directory to where the header leads.',
+    intact: true,
+    breaksListing: 'always',
   },
 } as const satisfies CodeTable
 

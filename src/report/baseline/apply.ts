@@ -2,10 +2,9 @@
 
 import { type Finding, type Report, type Result, withResults } from '../model.ts'
 import { hasError } from '../results.ts'
+import { BASELINE_CODES, baselineFinding } from './codes.ts'
 import type { BaselineEntry } from './file.ts'
 import { canBeExpected, excusesSkip, type Matched, matchEntries, type Pin, pinKey, pinnedErrors } from './match.ts'
-
-const REMOVE = 'Remove the entry, or run again with --update-baseline.'
 
 /** Only the entries within the report's selection are judged. */
 export function applyBaseline(report: Report, entries: readonly BaselineEntry[]): Report {
@@ -20,7 +19,7 @@ export function withoutBaseline(report: Report): Report {
     .filter((result) => !isOrphan(result))
     .map((result): Result => {
       const { expectedBecause: _, ...details } = result.details
-      const findings = result.findings.filter(({ code }) => !code.startsWith('baseline-'))
+      const findings = result.findings.filter(({ code }) => !Object.hasOwn(BASELINE_CODES, code))
       const isExcused = result.status === 'expected' && !details.declared
       if (!isExcused && findings.length === result.findings.length) return result
       const failedByItself = hasError(findings)
@@ -41,21 +40,13 @@ function judge({ result, part, entries: named }: Matched['results'][number]): Re
 
   if (result.status !== 'failed') {
     const message = `The baseline expects a failure, but this ${result.status === 'skipped' ? 'was skipped' : 'passed'}.`
-    return failed(result, { code: 'baseline-no-longer-fails', message, expected, hint: REMOVE })
+    return failed(result, baselineFinding('baseline-no-longer-fails', { message, expected }))
   }
-  if (!canBeExpected(result, part)) {
-    const message = 'A baseline can expect only a fixture whose verdict is unsupported.'
-    return failed(result, { code: 'baseline-not-allowed', message, hint: 'Repair the fixture and remove the entry.' })
-  }
+  if (!canBeExpected(result, part)) return failed(result, baselineFinding('baseline-not-allowed'))
   const pins = pinnedErrors(result, part).map(({ pin }) => pin)
   if (!samePins(pins, entries)) {
-    return failed(result, {
-      code: 'baseline-fails-differently',
-      message: 'This fails in another way than the baseline expects.',
-      expected,
-      observed: pins.map(describePin).join('; '),
-      hint: 'If the change is intended, run again with --update-baseline.',
-    })
+    const observed = pins.map(describePin).join('; ')
+    return failed(result, baselineFinding('baseline-fails-differently', { expected, observed }))
   }
   const expectedBecause = [...new Set(entries.map(({ reason }) => reason))].join(' ')
   return { ...result, status: 'expected', details: { ...result.details, expectedBecause } }
@@ -67,15 +58,11 @@ function samePins(observed: readonly Pin[], expected: readonly Pin[]): boolean {
 }
 
 function orphanResult(id: string): Result {
-  const message = 'The baseline has an entry for this id, but the run has no such result.'
-  return failed(
-    { id, status: 'failed', findings: [], details: {} },
-    { code: 'baseline-names-nothing', message, hint: REMOVE },
-  )
+  return { id, status: 'failed', findings: [baselineFinding('baseline-names-nothing')], details: {} }
 }
 
-function failed(result: Result, finding: Omit<Finding, 'severity'>): Result {
-  return { ...result, status: 'failed', findings: [...result.findings, { severity: 'error', ...finding }] }
+function failed(result: Result, finding: Finding): Result {
+  return { ...result, status: 'failed', findings: [...result.findings, finding] }
 }
 
 function describePin({ code, sourceVersion, line, message }: Pin): string {

@@ -4,7 +4,7 @@ import { glob } from 'tinyglobby'
 import { expect, test } from 'vitest'
 import { corpusFixtures, expectationPath, expectedFiles } from '../../../scripts/corpus/expectations.ts'
 import { loadFixture } from '../../../src/jobs/gate/fixtures/read.ts'
-import { REFUSAL_CODES } from '../../../src/formats/refusal-codes.ts'
+import { REFUSAL_CODES } from '../../../src/jobs/codes.ts'
 import { cliReport, repository } from '../../support/cli.ts'
 import { vocabularyOf } from '../../support/vocabulary.ts'
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
-import { REFUSAL_CODES } from '../../../src/formats/refusal-codes.ts'
 import {
   headerOf,
   note,
@@ -52,12 +51,4 @@ test("the checks of DSH's Session run only under current validation, and never i
   expect(stage(catalog, STRICT)).toBe('session')
   expect(stage(catalog, { ...STRICT, validation: 'transformed' })).toBeUndefined()
   expect(stage(referenceCatalog().historicalSessionFormatCatalog, STRICT)).toBeUndefined()
-})
-
-test('each refusal code has one meaning, and is spelled in lower case with hyphens', () => {
-  const codes = Object.values(REFUSAL_CODES).flatMap(Object.keys)
-
-  expect(codes.filter((code, index) => codes.indexOf(code) !== index || !/^[a-z]+(-[a-z0-9]+)+$/.test(code))).toEqual(
-    [],
-  )
 })

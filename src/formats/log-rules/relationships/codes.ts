@@ -1,10 +1,11 @@
 // Refusals of the rules that relate events to each other.
 
 import { MEND_A_COPY } from '../../codes.ts'
-import { type CodeEntry, type CodeTable, faultsOf } from '../../kernel/codes.ts'
+import { type CodeFacts, type CodeTable, faultsOf } from '../../kernel/codes.ts'
 
-function relational(meaning: string, cause: string): CodeEntry {
-  return { meaning, hint: `${cause} The messages are intact. ${MEND_A_COPY}`, relational: true }
+function relational(meaning: string, cause?: string): CodeFacts {
+  // With no other cause in sight, events may be missing.
+  return { meaning, hint: `${cause ?? EDITED} ${MEND_A_COPY}`, relational: true, ...(cause && { intact: true }) }
 }
 
 const MISSING_BOUNDARY = 'A boundary event is missing or repeated, as after a crash, two writers or an edit.'
@@ -18,14 +19,14 @@ export const RELATIONSHIP_CODES = {
   'step-not-closed': relational('A step starts, or a turn ends, while a step is open.', MISSING_BOUNDARY),
   'outside-turn': relational('An event that belongs to a turn lies between turns.', WRITTEN_OUT_OF_TURN),
   'outside-step': relational('An event that belongs to a step lies between steps.', WRITTEN_OUT_OF_TURN),
-  'wrong-turn': relational('An event names another turn than the open one.', EDITED),
-  'wrong-step': relational('An event names another step than the open one.', EDITED),
+  'wrong-turn': relational('An event names another turn than the open one.'),
+  'wrong-step': relational('An event names another step than the open one.'),
 
   'tool-call-repeated': relational(
     'A tool call id is announced again, or started again, before its result.',
     'A model provider that reuses call ids can cause this.',
   ),
-  'tool-call-unannounced': relational('A call or result has no tool-call block in an assistant message.', EDITED),
+  'tool-call-unannounced': relational('A call or result has no tool-call block in an assistant message.'),
   'tool-call-mismatch': relational(
     'A tool/call differs in name or arguments from the block that announced it.',
     'Something rewrote the call between the reply of the model and its execution.',
@@ -39,15 +40,15 @@ export const RELATIONSHIP_CODES = {
     'The tool/call is missing, or the repair was reworded or moved.',
   ),
 
-  'dispatch-outside-root': relational('A nested tool dispatch names a parent of another root call.', EDITED),
-  'dispatch-repeated': relational('Two nested tool dispatches start under one subCallId.', EDITED),
-  'dispatch-unstarted': relational('A nested tool dispatch settles without an open start.', EDITED),
-  'dispatch-mismatch': relational('A nested tool dispatch settles with other values than it started with.', EDITED),
+  'dispatch-outside-root': relational('A nested tool dispatch names a parent of another root call.'),
+  'dispatch-repeated': relational('Two nested tool dispatches start under one subCallId.'),
+  'dispatch-unstarted': relational('A nested tool dispatch settles without an open start.'),
+  'dispatch-mismatch': relational('A nested tool dispatch settles with other values than it started with.'),
 
-  'retry-wrong-provider': relational('A retry names another provider than the latest request header.', EDITED),
-  'retry-out-of-order': relational('The retries of one policy in one step do not count 1, 2, 3.', EDITED),
-  'retry-id-mismatch': relational('A series of retries changes its retryId, or takes that of another.', EDITED),
-  'retry-unscheduled': relational('A retry starts that was not scheduled for that step, or starts twice.', EDITED),
+  'retry-wrong-provider': relational('A retry names another provider than the latest request header.'),
+  'retry-out-of-order': relational('The retries of one policy in one step do not count 1, 2, 3.'),
+  'retry-id-mismatch': relational('A series of retries changes its retryId, or takes that of another.'),
+  'retry-unscheduled': relational('A retry starts that was not scheduled for that step, or starts twice.'),
 
   'title-citation-invalid': relational(
     'A title cites something other than messages from the user, or cites none when it must.',
@@ -58,21 +59,21 @@ export const RELATIONSHIP_CODES = {
     'A plugin with its own title generator probably wrote this.',
   ),
 
-  'command-repeated': relational('Two commands run under one commandId.', EDITED),
-  'command-not-run': relational('A command is done that never ran.', EDITED),
-  'command-source-invalid': relational('A command result cites an event that it may not.', EDITED),
+  'command-repeated': relational('Two commands run under one commandId.'),
+  'command-not-run': relational('A command is done that never ran.'),
+  'command-source-invalid': relational('A command result cites an event that it may not.'),
 
   'compaction-not-closed': relational(
     'A turn boundary or a second compaction comes while a compaction is open.',
     'The compaction was interrupted, and its end was never written.',
   ),
   'compaction-not-open': relational('A summary, checkpoint or end belongs to no open compaction.', WRITTEN_OUT_OF_TURN),
-  'compaction-wrong-turn': relational('A compaction names, or runs into, another turn than its own.', EDITED),
-  'compaction-summary-count': relational('A compaction has two summaries, or succeeds without one.', EDITED),
+  'compaction-wrong-turn': relational('A compaction names, or runs into, another turn than its own.'),
+  'compaction-summary-count': relational('A compaction has two summaries, or succeeds without one.'),
 
-  'surface-span-missing': relational('A replacement names a span that is not among the visible messages.', EDITED),
-  'surface-sources-incomplete': relational('A replacement does not cite every message that it hides.', EDITED),
-  'shadowed-span-mismatch': relational('A summary or prune lists other messages than its range holds.', EDITED),
+  'surface-span-missing': relational('A replacement names a span that is not among the visible messages.'),
+  'surface-sources-incomplete': relational('A replacement does not cite every message that it hides.'),
+  'shadowed-span-mismatch': relational('A summary or prune lists other messages than its range holds.'),
   'system-head-missing': relational(
     'A system message comes in a log whose first message was not one.',
     WRITTEN_OUT_OF_TURN,
@@ -84,7 +85,6 @@ export const RELATIONSHIP_CODES = {
 
   'tool-addition-undefined': relational(
     'A developer message adds a tool that the request header it cites does not define exactly once.',
-    EDITED,
   ),
 } as const satisfies CodeTable
 

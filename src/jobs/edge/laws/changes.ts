@@ -117,7 +117,7 @@ function undeclared(eventType: string, lost: string[], declared: string[]): Viol
   const paths = lost.filter((path) => !declared.some((entry) => covers(entry, `${eventType} ${path}`)))
   if (paths.length === 0) return []
   const what = paths.includes(WHOLE_EVENT) ? `whole ${eventType} events` : `${paths.join(', ')} of ${eventType}`
-  return [{ severity: 'warning', code: 'undeclared-loss', message: `the edge drops ${what}`, eventType }]
+  return [{ code: 'undeclared-loss', message: `the edge drops ${what}`, eventType }]
 }
 
 /** A declared member covers all that lies within it. */

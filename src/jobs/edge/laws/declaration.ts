@@ -29,7 +29,7 @@ export function importLaws(location: Location | undefined, files: readonly Sourc
     ...membersOf(manifest?.optionalDependencies),
   }
   const exempt = files.length === 0 && 'The edge has no files of its own to read.'
-  const find = (code: string, problem: (each: Import, file: SourceFile) => string | false): Violation[] =>
+  const find = (code: Violation['code'], problem: (each: Import, file: SourceFile) => string | false): Violation[] =>
     files.flatMap((file) =>
       file.imports.flatMap((each) => {
         const message = problem(each, file)

@@ -19,12 +19,7 @@ export function historyLaw(): Law {
       if (error && isUnsupported(error)) {
         logs.refused++
         const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
-        return {
-          severity: 'warning',
-          code: 'sound-log-refused',
-          message: `the edge refuses it: ${error.message}`,
-          hint,
-        }
+        return { code: 'sound-log-refused', message: `the edge refuses it: ${error.message}`, hint }
       }
       logs.carried++
       if (error) return edgeThrew(error)

@@ -1,15 +1,19 @@
 // What a law is, and the ways in which laws describe a violation.
 
 import type { Artifact, JsonObject } from '../../../formats/kernel/model.ts'
-import type { Details, Finding } from '../../../report/model.ts'
+import type { EdgeDetails } from '../../../report/details/edge.ts'
+import type { FindingMembers } from '../../../report/findings.ts'
 import { compareLogs } from '../../gate/compare.ts'
 import { attempt } from '../cases/attempt.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import type { Migrated } from '../cases/stage-run.ts'
 import type { TestCase } from '../cases/test-case.ts'
+import type { EdgeCode } from '../codes.ts'
 
-/** An error unless it says otherwise. */
-export type Violation = Omit<Finding, 'severity' | 'hint'> & Partial<Pick<Finding, 'severity' | 'hint'>>
+export interface Violation extends FindingMembers {
+  code: EdgeCode
+  message: string
+}
 
 /** The log tells nothing about the law. */
 export const NOT_JUDGED = 'not-judged'
@@ -35,7 +39,7 @@ export interface Law extends LawInfo {
   conclude?(): Conclusion
 }
 
-interface Conclusion extends Pick<Details, 'changes'> {
+interface Conclusion extends Pick<EdgeDetails, 'changes'> {
   findings: Violation[]
 }
 
@@ -55,7 +59,7 @@ export function edgeThrew(error: Error): Violation {
 
 /** The first difference between two logs. `situation` starts the message. */
 export function differs(
-  code: string,
+  code: EdgeCode,
   situation: string,
   expected: Artifact,
   observed: Artifact,

@@ -5,7 +5,7 @@ import type { StoredLog } from '../../../contract/adapter.ts'
 import { type Access, eventsOf, type SessionPersistence } from '../../../contract/api.ts'
 import type { JsonObject } from '../../../formats/kernel/model.ts'
 import type { CheckContext } from '../../../harness/context.ts'
-import { CheckFailure, fail } from '../../../harness/failure.ts'
+import { GuestFailure } from '../../../harness/failure.ts'
 import { plantLog } from '../../../logs/bytes/encode.ts'
 import { gateFinding } from '../codes.ts'
 import { compareLogs } from '../compare.ts'
@@ -35,7 +35,7 @@ export default async function open(context: CheckContext, { log, expected }: Thr
     const provider = await context.mount()
     after = 'list()'
     if (!(await provider.list()).some(({ header }) => header.id === log.id))
-      fail(gateFinding('provider-omits', { after }))
+      throw new GuestFailure(gateFinding('provider-omits', { after }))
     for (const [access, name] of OPENINGS) {
       after = name
       const observed = await readAll(provider, log.id, access)
@@ -44,10 +44,10 @@ export default async function open(context: CheckContext, { log, expected }: Thr
     after = 'dispose()'
     await provider.dispose()
   } catch (error) {
-    if (error instanceof CheckFailure) throw error
+    if (error instanceof GuestFailure) throw error
     // The same message on every run, and none that names this machine's folders.
     const observed = String(error).replaceAll(dirname(context.scratchDir), '<scratch>')
-    fail(gateFinding('provider-fails', { after, observed }))
+    throw new GuestFailure(gateFinding('provider-fails', { after, observed }))
   }
 }
 
@@ -56,7 +56,7 @@ function requireSame(expected: JsonObject[], observed: JsonObject[], after: stri
   if (!difference) return
   const { index: _index, message, ...members } = difference
   const said = `the provider reads something other than the catalog restores: ${message}`
-  fail(gateFinding('provider-differs', { message: said, after, ...members }))
+  throw new GuestFailure(gateFinding('provider-differs', { message: said, after, ...members }))
 }
 
 async function readAll(persistence: SessionPersistence, id: string, access: Access): Promise<JsonObject[]> {

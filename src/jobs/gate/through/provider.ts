@@ -11,8 +11,9 @@ import type { Runner } from '../../../harness/runner.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from '../../../harness/source.ts'
 import { requireZstd } from '../../../logs/bytes/zstd.ts'
 import { type LoadedCatalog, openCatalog } from '../../../project/catalogs.ts'
+import type { GateDetails } from '../../../report/details/gate.ts'
 import type { Finding, Result } from '../../../report/model.ts'
-import { gateFinding } from '../codes.ts'
+import { GATE_CODES, gateFinding } from '../codes.ts'
 import { loadFixture } from '../fixtures/read.ts'
 import type { JudgeSettings } from '../judge.ts'
 import type { Judgement } from '../judgement.ts'
@@ -48,8 +49,8 @@ export async function loadThrough(name: AdapterName, options: GateOptions): Prom
 export function withProvider(
   { source, adapter }: Through,
   options: GateOptions,
-  judgeAll: (through: JudgeSettings['through']) => Promise<Result[]>,
-): Promise<Result[]> {
+  judgeAll: (through: JudgeSettings['through']) => Promise<Result<GateDetails>[]>,
+): Promise<Result<GateDetails>[]> {
   return withRunner({ ...options, adapter: source }, async (runner) => {
     const results = await judgeAll((task, restored) => openFixture(runner, adapter, task, restored, options))
     const cleanupFailures = await runner.close()
@@ -73,7 +74,7 @@ async function openFixture(
   const module = builtEntry('src/jobs/gate/through/opening.entry')
   const argument: ThroughTask = { log, expected: restored.header.version === formatVersion ? restored : undefined }
   for (const compression of files?.compressions ?? [undefined]) {
-    const planned: Result = { id, status: 'skipped', findings: [], details: {} }
+    const planned: Result<GateDetails> = { id, status: 'skipped', findings: [], details: {} }
     const { status, findings, details } = await runner.run(planned, { module, argument, compression })
     if (status === 'skipped') return { findings, details: { why: details.why } }
     if (status === 'failed') return { findings: [inGateTerms(findings[0]!, compression)], details: { opens: false } }
@@ -86,7 +87,7 @@ function inGateTerms(finding: Finding, compression: string | undefined): Finding
   const after = [finding.after ?? 'opening it', compression && `with compression ${compression}`]
     .filter(Boolean)
     .join(' ')
-  if (/^provider-(omits|differs|fails)$/.test(finding.code)) return { ...finding, after }
+  if (Object.hasOwn(GATE_CODES, finding.code)) return { ...finding, after }
   const { message, observed } = finding
   return gateFinding('provider-fails', { message, after, observed })
 }

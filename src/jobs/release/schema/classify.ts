@@ -1,6 +1,7 @@
 // How one root differs between two inventories, and what that means for the format version.
 
-import type { Details, Finding } from '../../../report/model.ts'
+import type { ReleaseDetails } from '../../../report/details/release.ts'
+import type { Finding } from '../../../report/model.ts'
 import { Unusable } from '../check.ts'
 import { problem, type ReleaseCode } from '../codes.ts'
 import { below, type SchemaChange, change, describeChange, isBreaking, type ReleasePolicy } from './changes.ts'
@@ -32,7 +33,7 @@ function typeChanges(before: SchemaRoot, after: SchemaRoot, policy: ReleasePolic
   }
 }
 
-export function decisionDetails(changes: readonly SchemaChange[]): Details {
+export function decisionDetails(changes: readonly SchemaChange[]): ReleaseDetails {
   return changes.length === 0
     ? {}
     : { decision: isBreaking(changes) ? 'version-bump' : 'same-version', schemaChanges: changes }

@@ -1,7 +1,7 @@
 // Checks that a finalized version has had no breaking change since its checkpoint.
 
 import { z } from 'zod'
-import { findingsOf, notApplicable, type ReleaseCheck } from '../check.ts'
+import { collectFindings, notApplicable, type ReleaseCheck } from '../check.ts'
 import { type Checkout, parseShape } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import { finalizedVersion } from '../version-checks.ts'
@@ -42,7 +42,7 @@ export function finalizedCheck(checkout: Checkout, schemas: Schemas): ReleaseChe
           INVENTORY,
         )
       })
-      return findingsOf(...steps)
+      return collectFindings(...steps)
     },
   }
 }

@@ -1,8 +1,9 @@
 // Checks that change records acknowledge every schema change, each with the decision that it calls for.
 
 import { groupBy } from '../../../base/collections.ts'
-import type { Details, Finding } from '../../../report/model.ts'
-import { findingsOf, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
+import type { ReleaseDetails } from '../../../report/details/release.ts'
+import type { Finding } from '../../../report/model.ts'
+import { collectFindings, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import type { SchemaChange } from './changes.ts'
@@ -37,7 +38,7 @@ export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
         .list(RECORDS)
         .filter((name) => name.endsWith('.schema.json') && !schemas.records.has(name.replace(/\.schema\.json$/, '')))
       if (schemas.records.size === 0 && orphans.length === 0) notApplicable('the checkout has no change records')
-      return findingsOf(
+      return collectFindings(
         () => orphans.map((name) => problem('history-broken', 'this snapshot has no record', `${RECORDS}/${name}`)),
         async () => {
           const [latest, current, policy] = [
@@ -55,7 +56,7 @@ export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
   return [inventory, ...records, acknowledged]
 }
 
-async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Details): Promise<Finding[]> {
+async function recordFaults(record: ChangeRecord, schemas: Schemas, details: ReleaseDetails): Promise<Finding[]> {
   if (record.baseline) return []
   const { file, line, steps, snapshot } = record
   const policy = await schemas.policy()
@@ -88,7 +89,7 @@ async function recordFaults(record: ChangeRecord, schemas: Schemas, details: Det
     ]
   }
 
-  const findings = await findingsOf(...[...steps.values()].map((step) => () => stepFaults(step)), transitionFaults)
+  const findings = await collectFindings(...[...steps.values()].map((step) => () => stepFaults(step)), transitionFaults)
   Object.assign(details, decisionDetails(allChanges.flat()))
   return findings
 }

@@ -112,7 +112,7 @@ describe('opening one fixture', () => {
     const settings = { seed: 1, exhaustive: false, shared: undefined, scratchRoot: scratch() }
     return new Execution(host, settings, 'none')
       .run((context) => open(context, { log: { id: header.id, version: 4, header, rows }, expected }))
-      .catch((error) => error.failure)
+      .catch((error) => error.finding)
   }
 
   const lossy = (real: any) => ({

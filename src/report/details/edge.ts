@@ -1,0 +1,12 @@
+// The details of `edge`.
+
+import type { CommonDetails } from './common.ts'
+
+export interface EdgeDetails extends CommonDetails {
+  /** How many logs the law judged. */
+  logs?: number
+  /** What an edge did to each event type across the corpus, as key paths. */
+  changes?: { eventType: string; events: number; added: string[]; changed: string[]; removed: string[] }[]
+  /** The smallest generated log that breaks the law. */
+  fixture?: { name: string; text: string }
+}
