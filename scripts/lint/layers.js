@@ -19,6 +19,7 @@ const MAY_IMPORT = {
   'src/project': MODELS,
   'src/logs/bytes': BYTES,
   'src/logs/open': BYTES,
+  'src/logs/outputs.ts': BYTES,
   'src/reference': [...BYTES, 'src/logs/open'],
   'src/harness': [...SERVICES, 'suites/index.ts', 'adapters'],
   'src/jobs/gate': [...SERVICES, 'src/harness'],

@@ -3,6 +3,7 @@
 import { resolve } from 'node:path'
 import { fs } from '../base/builtins.ts'
 import { CannotRunError } from '../base/job.ts'
+import { Outputs } from '../logs/outputs.ts'
 import type { Config } from '../project/config/schema.ts'
 import { PROJECT_COMMANDS, type Report } from '../report/model.ts'
 import type { CommonOptions } from './options.ts'
@@ -21,12 +22,14 @@ export async function prepareBaseline(
       throw new CannotRunError('There is no baseline to update. Name one with --baseline <file>.')
     return async (report) => report
   }
+  const outputs = new Outputs('baseline')
+  if (options.updateBaseline) outputs.check(file)
   const exists = fs.existsSync(file)
   if (!exists && !options.updateBaseline) {
     throw new CannotRunError(`The baseline ${file} does not exist. --update-baseline creates it.`)
   }
 
-  const [{ readBaseline, writeBaseline }, { applyBaseline }, { updateBaseline }] = await Promise.all([
+  const [{ readBaseline, baselineText }, { applyBaseline }, { updateBaseline }] = await Promise.all([
     import('../report/baseline/file.ts'),
     import('../report/baseline/apply.ts'),
     import('../report/baseline/update.ts'),
@@ -35,7 +38,7 @@ export async function prepareBaseline(
   return async (report) => {
     if (!options.updateBaseline) return applyBaseline(report, entries)
     const updated = updateBaseline(report, entries, file === configured || report.parts !== undefined)
-    await writeBaseline(file, updated)
+    await outputs.save({ path: file, content: baselineText(updated) })
     return applyBaseline(report, updated)
   }
 }

@@ -3,9 +3,9 @@
 import { extname, isAbsolute, join, relative, sep } from 'node:path'
 import { fs } from '../base/builtins.ts'
 import { CannotRunError } from '../base/job.ts'
+import { Outputs } from '../logs/outputs.ts'
 import type { Report } from '../report/model.ts'
 import { REPORTERS, type ReporterName, type View } from '../report/reporters/reporter.ts'
-import { saveText } from '../report/save.ts'
 import type { CommonOptions } from './options.ts'
 
 interface Output {
@@ -28,6 +28,7 @@ export function planOutputs({ json, reporter = [], out }: CommonOptions): Output
   if (printed.length > 1 && !printed.every((name) => LINE_BY_LINE.has(name))) {
     throw new CannotRunError(`${printed.join(' and ')} cannot share standard output. Use --reporter <name>=<file>.`)
   }
+  for (const { file } of outputs) if (file !== undefined) new Outputs('report').check(file)
   return printed.length === 0 ? [{ reporter: 'terminal' }, ...outputs] : outputs
 }
 
@@ -65,7 +66,8 @@ export async function writeOutputs(
       await print(await render(output, { ...plain, ...screen(), launcher: launcher(output.reporter === 'terminal') }))
   }
   for (const output of outputs) {
-    if (output.file !== undefined) await saveText(output.file, 'report', await render(output, plain))
+    if (output.file !== undefined)
+      await new Outputs('report').save({ path: output.file, content: await render(output, plain) })
   }
 }
 

@@ -6,8 +6,8 @@ import { CannotRunError } from '../../base/job.ts'
 import { isObject } from '../../formats/kernel/json.ts'
 import { toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
+import { Outputs } from '../../logs/outputs.ts'
 import type { Finding } from '../../report/model.ts'
-import { saveText } from '../../report/save.ts'
 import { gateFinding } from './codes.ts'
 import { compareLogs } from './compare.ts'
 import { idOf } from './fixtures/discovery.ts'
@@ -118,7 +118,7 @@ function valuesOf(lines: Line[]): Line['value'][] {
 
 async function write(path: string, text: string): Promise<Finding> {
   try {
-    await saveText(path, 'snapshot', text)
+    await new Outputs('snapshot').save({ path, content: text })
     return gateFinding('snapshot-written')
   } catch (error) {
     return gateFinding('snapshot-unusable', {

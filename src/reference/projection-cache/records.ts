@@ -2,7 +2,7 @@
 
 import { dirname, join } from 'node:path'
 import { fs } from '../../base/builtins.ts'
-import { replaceFile } from '../../base/replace-file.ts'
+import { writeFiles } from '../../base/files.ts'
 import { isCount, isInteger, isObject, membersOf } from '../../formats/kernel/json.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { encodeSessionId } from '../../logs/bytes/layout.ts'
@@ -52,7 +52,8 @@ export async function readRecord(root: string, id: string): Promise<CacheRecord 
 export async function writeRecord(root: string, id: string, record: CacheRecord): Promise<void> {
   const path = recordPath(root, id)
   await fs.promises.mkdir(dirname(path), { recursive: true, mode: 0o700 })
-  await replaceFile(path, JSON.stringify({ version: DOCUMENT_VERSION, record }), 0o600)
+  const content = JSON.stringify({ version: DOCUMENT_VERSION, record })
+  await writeFiles([{ path, content, mode: 0o600 }], { durable: false })
 }
 
 async function readDocument(path: string): Promise<unknown> {

@@ -3,7 +3,6 @@
 import { z } from 'zod'
 import { readJson, validated } from '../input.ts'
 import { PROJECT_COMMANDS } from '../model.ts'
-import { saveText } from '../save.ts'
 
 const entrySchema = z.strictObject({
   command: z.enum([...PROJECT_COMMANDS, 'audit', 'migrate']).optional(),
@@ -23,6 +22,6 @@ export async function readBaseline(file: string): Promise<BaselineEntry[]> {
   return validated(baselineSchema, await readJson(file, 'baseline'), `The baseline ${file}`).entries
 }
 
-export async function writeBaseline(file: string, entries: BaselineEntry[]): Promise<void> {
-  await saveText(file, 'baseline', `${JSON.stringify({ schema: 1, entries }, null, 2)}\n`)
+export function baselineText(entries: BaselineEntry[]): string {
+  return `${JSON.stringify({ schema: 1, entries }, null, 2)}\n`
 }
