@@ -1,20 +1,14 @@
-// What a store holds, going by names alone. Nothing in it stops the survey: what cannot be looked into is recorded.
+// The store that a user named, and the entries of it that a job is to judge.
 
-import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
 import type { Compression } from '../../contract/adapter.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
-import {
-  defaultRoot,
-  type GenerationFile,
-  generationsAmong,
-  isFlatLog,
-  isProjectKey,
-  LOCK_FILE,
-} from '../../logs/bytes/layout.ts'
+import { defaultRoot, type GenerationFile, generationsAmong, isProjectKey } from '../../logs/bytes/layout.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
+import { readFolder, rootAbove, type SessionFolder, type StrayEntry, walkStore } from '../../logs/bytes/walk.ts'
 import { select } from '../../report/selection.ts'
 
 export interface StoreOptions extends JobOptions {
@@ -23,25 +17,16 @@ export interface StoreOptions extends JobOptions {
   limits?: Partial<Limits>
 }
 
-/** A directory with at least one generation. */
-export interface StoredSession {
+export interface StoredSession extends Omit<SessionFolder, 'generations'> {
   /** `<project key>/<encoded id>` */
   id: string
-  directory: string
   /** The generation that DSH selects. */
   selected: GenerationFile
   /** The others, in either encoding, highest first. */
   otherGenerations: GenerationFile[]
-  otherNames: string[]
-  /** DSH opens a linked directory by id, but never comes across it in a scan. */
-  isLink: boolean
 }
 
-/** An entry that is no session, but that a user should hear of. */
-export type Stray = { id: string } & (
-  | { kind: 'flat-log' | 'linked-project' | 'no-generation' }
-  | { kind: 'unreadable'; errno: string; isLink: boolean }
-)
+export type Stray = StrayEntry & { id: string }
 
 export interface Store {
   root: string
@@ -51,13 +36,6 @@ export interface Store {
   strays: Stray[]
   /** The id of the project or session that was named in place of the root. */
   within?: string
-}
-
-interface Found {
-  id: string
-  names: string[]
-  generations: GenerationFile[]
-  isLink: boolean
 }
 
 /** Throws `CannotRunError` when the root cannot be read or holds nothing. */
@@ -84,8 +62,8 @@ export function selectEntries(
 /** For a project directory, a session directory or a log. Its verdict depends on the rest of its store. */
 function storeAround(path: string): Store | undefined {
   const folder = isFile(path) && !isProjectKey(basename(dirname(path))) ? dirname(path) : path
-  const project = [folder, dirname(folder)].find((each) => isProjectKey(basename(each)))
-  const store = project === undefined ? undefined : surveyRoot(dirname(project))
+  const root = rootAbove(folder)
+  const store = root === undefined ? undefined : surveyRoot(root)
   return store && { ...store, within: slashPath(store.root, folder) }
 }
 
@@ -94,80 +72,45 @@ function isFile(path: string): boolean {
 }
 
 function surveyRoot(root: string): Store | undefined {
-  const entries = rootEntries(root)
-  const names = entries.map(({ name }) => name)
+  const names = namesInRoot(root)
   // In an unzipped export, `subagents` would pass for a project in which every log is misplaced.
   if (generationsAmong(names).length > 0 && !names.some(isProjectKey)) return undefined
-  const strays: Stray[] = []
-  const found = entries.flatMap((project) => surveyProject(root, project, strays))
+  const { sessions, strays } = walkStore(root)
   // Seen from a project directory, each session looks like a project with a flat log.
-  const isTelling = ({ id, kind }: Stray) => kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(dirname(id)))
-  if (found.length === 0 && !strays.some(isTelling)) return undefined
-  const compression = commonestCompression(found)
-  return { root, compression, strays, sessions: found.map((each) => storedSession(root, each, compression)) }
+  const isTelling = ({ path, kind }: StrayEntry) =>
+    kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(basename(dirname(path))))
+  if (sessions.length === 0 && !strays.some(isTelling)) return undefined
+  const compression = commonestCompression(sessions)
+  return {
+    root,
+    compression,
+    sessions: sessions.map((session) => storedSession(root, session, compression)),
+    strays: strays.map((stray) => ({ ...stray, id: slashPath(root, stray.path) })),
+  }
 }
 
-function rootEntries(root: string): Dirent[] {
+function namesInRoot(root: string): string[] {
   try {
-    return entriesOf(root)
+    return readFolder(root).names
   } catch (cause) {
     const problem = errnoOf(cause) === 'ENOENT' ? 'does not exist' : `cannot be read as a directory (${errnoOf(cause)})`
     throw new CannotRunError(`The store ${root} ${problem}.`, { cause })
   }
 }
 
-function surveyProject(root: string, project: Dirent, strays: Stray[]): Found[] {
-  const entries = lookInto(root, project.name, project, strays) ?? []
-  if (project.isSymbolicLink() && entries.length > 0) {
-    strays.push({ id: project.name, kind: 'linked-project' })
-    return []
-  }
-  return entries.flatMap((entry) => {
-    const id = `${project.name}/${entry.name}`
-    if (entry.isFile() && isFlatLog(entry.name)) strays.push({ id, kind: 'flat-log' })
-    const names = (lookInto(root, id, entry, strays) ?? []).map(({ name }) => name)
-    const generations = generationsAmong(names)
-    if (generations.length > 0) return { id, names, generations, isLink: entry.isSymbolicLink() }
-    if (names.some((name) => name !== LOCK_FILE && /^session/i.test(name))) strays.push({ id, kind: 'no-generation' })
-    return []
-  })
-}
-
-/** Nothing for what is no directory, or cannot be read. */
-function lookInto(root: string, id: string, entry: Dirent, strays: Stray[]): Dirent[] | undefined {
-  const path = join(root, id)
-  const isLink = entry.isSymbolicLink()
-  try {
-    return (isLink ? statSync(path) : entry).isDirectory() ? entriesOf(path) : undefined
-  } catch (error) {
-    strays.push({ id, kind: 'unreadable', errno: String(errnoOf(error)), isLink })
-    return undefined
-  }
-}
-
-function entriesOf(directory: string): Dirent[] {
-  return readdirSync(directory, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))
-}
-
 /** A tie goes to DSH's default. */
-function commonestCompression(found: readonly Found[]): Compression {
+function commonestCompression(sessions: readonly SessionFolder[]): Compression {
   const count = (wanted: Compression) =>
-    found.filter(({ generations }) => generations.some(({ compression }) => compression === wanted)).length
+    sessions.filter(({ generations }) => generations.some(({ compression }) => compression === wanted)).length
   return count('none') > count('zstd') ? 'none' : 'zstd'
 }
 
 function storedSession(
   root: string,
-  { id, names, generations, isLink }: Found,
+  { generations, ...folder }: SessionFolder,
   compression: Compression,
 ): StoredSession {
   const selected = generations.find((generation) => generation.compression === compression) ?? generations[0]!
-  return {
-    id,
-    directory: join(root, id),
-    selected,
-    otherGenerations: generations.filter((generation) => generation !== selected),
-    otherNames: names.filter((name) => generations.every((generation) => generation.name !== name)),
-    isLink,
-  }
+  const otherGenerations = generations.filter((generation) => generation !== selected)
+  return { ...folder, id: slashPath(root, folder.directory), selected, otherGenerations }
 }

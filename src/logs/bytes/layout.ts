@@ -23,9 +23,11 @@ interface SessionAddress {
   cwd?: string
 }
 
-/** Where DSH keeps its sessions. */
+/** Where DSH keeps its sessions. As in DSH, a blank `DSH_HOME` is unset, and `~` alone or before a slash is the home. */
 export function defaultRoot(): string {
-  return join(process.env.DSH_HOME || join(homedir(), '.dsh'), 'sessions')
+  const { DSH_HOME: given = '' } = process.env
+  const home = given.trim() === '' ? '~/.dsh' : given
+  return /^~($|[/\\])/.test(home) ? join(homedir(), home.slice(2), 'sessions') : join(home, 'sessions')
 }
 
 export function encodeSessionId(id: string): string {

@@ -1,11 +1,11 @@
 // Finds logs under a root by their names alone, and holds the root to one encoding.
 
-import type { Dirent } from 'node:fs'
 import { join } from 'node:path'
 import { gather } from '../../base/threads/gather.ts'
 import type { Compression } from '../../contract/adapter.ts'
 import { ifPresent } from '../../logs/bytes/errors.ts'
-import { encodeSessionId, generationsAmong, isFlatLog } from '../../logs/bytes/layout.ts'
+import { encodeSessionId, generationsAmong } from '../../logs/bytes/layout.ts'
+import { type Folder, folderOf } from '../../logs/bytes/walk.ts'
 import type { LogFile } from '../../logs/open/policy.ts'
 import type { FileSystem } from './platform/platform.ts'
 
@@ -74,8 +74,7 @@ export class StoreRoot {
   }
 
   private async projects(): Promise<string[]> {
-    const entries = await ifPresent(this.fs.readdir(this.path, { withFileTypes: true }))
-    return directoriesAmong(entries ?? [], this.path)
+    return (await ifPresent(this.folderAt(this.path)))?.directories ?? []
   }
 
   /** Each migration looks for children in every project, so a project that has not changed is not listed again. */
@@ -87,17 +86,13 @@ export class StoreRoot {
     this.listings.set(project, listing)
     const isSettled = process.uptime() - listing.since > SETTLING_SECONDS
 
-    const entries = await this.fs.readdir(project, { withFileTypes: true })
-    const flat = entries.find((entry) => entry.isFile() && isFlatLog(entry.name))
-    if (flat) {
-      throw new Error(`${join(project, flat.name)} is in the unsupported flat-file layout; move it out of the root`)
-    }
-    const directories = directoriesAmong(entries, project)
+    const { directories, flatLogs } = await this.folderAt(project)
+    if (flatLogs[0]) throw new Error(`${flatLogs[0]} is in the unsupported flat-file layout; move it out of the root`)
     if (isSettled) listing.directories = directories
     return directories
   }
-}
 
-function directoriesAmong(entries: readonly Dirent[], parent: string): string[] {
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(parent, name))
+  private async folderAt(path: string): Promise<Folder> {
+    return folderOf(path, await this.fs.readdir(path, { withFileTypes: true }))
+  }
 }

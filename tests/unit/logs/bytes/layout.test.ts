@@ -77,12 +77,19 @@ test('generations are ordered by number, and other names are none', () => {
   ])
 })
 
-test('the default root follows DSH_HOME, unless that is empty', () => {
+test.each([
+  ['elsewhere', 'elsewhere'],
+  ['', join(homedir(), '.dsh')],
+  [' \t', join(homedir(), '.dsh')],
+  ['~', homedir()],
+  ['~/x', join(homedir(), 'x')],
+  ['~\\x', join(homedir(), 'x')],
+  ['~other/x', '~other/x'],
+  [' ~/x', ' ~/x'],
+])('the default root follows DSH_HOME=%j as DSH does', (given, home) => {
   onTestFinished(() => void vi.unstubAllEnvs())
-  vi.stubEnv('DSH_HOME', 'elsewhere')
-  expect(defaultRoot()).toBe(join('elsewhere', 'sessions'))
-  vi.stubEnv('DSH_HOME', '')
-  expect(defaultRoot()).toBe(join(homedir(), '.dsh', 'sessions'))
+  vi.stubEnv('DSH_HOME', given)
+  expect(defaultRoot()).toBe(join(home, 'sessions'))
 })
 
 test('a flat log is told by its suffix', () => {
