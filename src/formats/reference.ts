@@ -2,7 +2,7 @@
 
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import type { Catalog, CatalogModule } from './kernel/catalog-api.ts'
-import { createCatalog } from './kernel/catalog.ts'
+import { createCatalog, ownPart } from './kernel/catalog.ts'
 import type { ChildFact } from './kernel/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
 import { createRestorer } from './kernel/restorer.ts'
@@ -99,8 +99,8 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
   const headers = new HeaderCodec(current)
   return createCatalog({
     currentVersion: current.version,
-    codecs: [createPackedCodec(0), ...releases.map(({ codec }) => codec)],
-    migrations: releases.map(({ edge }) => edge),
+    codecs: [createPackedCodec(0), ...releases.map(({ codec }) => codec)].map(ownPart),
+    migrations: releases.map(({ edge }) => ownPart(edge)),
     currentEncoder: current.codec,
     eventTypes: current.eventTypes,
     restoreCurrent: createRestorer(current.layers),

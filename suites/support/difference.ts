@@ -1,6 +1,8 @@
 // Finds the smallest useful difference between two JSON values, and prints values for a failure message.
 
 import { inspect } from 'node:util'
+import { ABSENT, differencesOf, isRecord } from '../../src/base/differences.ts'
+import { shorten } from '../../src/base/shorten.ts'
 
 interface Difference {
   /** Such as `[2].data.turn`; empty when the values differ as a whole. */
@@ -13,26 +15,15 @@ const SHOWN_CHARACTERS = 160
 const CONTEXT_CHARACTERS = 20
 
 /** Key order and prototypes are ignored, since a provider may rebuild objects as it likes. */
-export function difference(observed: unknown, expected: unknown, path = ''): Difference | undefined {
-  if (Object.is(observed, expected)) return undefined
-  if (typeof observed === 'string' && typeof expected === 'string') return textDifference(observed, expected, path)
-  if (Array.isArray(observed) && Array.isArray(expected)) return listDifference(observed, expected, path)
-  if (!isRecord(observed) || !isRecord(expected)) return { path, expected: show(expected), observed: show(observed) }
-
-  for (const key of new Set([...Object.keys(expected), ...Object.keys(observed)])) {
-    const found = difference(member(observed, key), member(expected, key), `${path}.${key}`)
-    if (found) return found
-  }
-  return undefined
-}
-
-function listDifference(observed: unknown[], expected: unknown[], path: string): Difference | undefined {
-  if (observed.length !== expected.length) return { path, expected: showList(expected), observed: showList(observed) }
-  for (const [index, item] of expected.entries()) {
-    const found = difference(observed[index], item, `${path}[${index}]`)
-    if (found) return found
-  }
-  return undefined
+export function difference(observed: unknown, expected: unknown): Difference | undefined {
+  const [first] = differencesOf(expected, observed)
+  if (!first) return undefined
+  const { keyPath, before, after } = first
+  const path = keyPath.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('')
+  if (typeof before === 'string' && typeof after === 'string') return textDifference(after, before, path)
+  if (Array.isArray(before) && Array.isArray(after))
+    return { path, expected: showList(before), observed: showList(after) }
+  return { path, expected: show(before), observed: show(after) }
 }
 
 function textDifference(observed: string, expected: string, path: string): Difference {
@@ -44,16 +35,6 @@ function textDifference(observed: string, expected: string, path: string): Diffe
     expected: show(expected.slice(from)),
     observed: show(observed.slice(from)),
   }
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === '[object Object]'
-}
-
-const ABSENT = Symbol('absent')
-
-function member(record: Record<string, unknown>, key: string): unknown {
-  return Object.hasOwn(record, key) ? record[key] : ABSENT
 }
 
 function showList(list: unknown[]): string {
@@ -69,8 +50,4 @@ export function show(value: unknown): string {
   if (typeof value === 'string') return shorten(JSON.stringify(value))
   if (value instanceof Error) return `${value.name}: ${value.message}`
   return shorten(inspect(value, { depth: 3, breakLength: Infinity, compact: true, maxStringLength: SHOWN_CHARACTERS }))
-}
-
-function shorten(text: string): string {
-  return text.length > SHOWN_CHARACTERS ? `${text.slice(0, SHOWN_CHARACTERS)}…` : text
 }

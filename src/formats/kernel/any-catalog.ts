@@ -46,8 +46,8 @@ class RestoreAsScan implements Scan {
     const { recovery, validation, headerLine = 1 } = options
     this.options = options
     this.headerOrigin = { line: headerLine }
-    this.judge = new Judge(this.headerOrigin, options.onRefusal)
-    this.restore = attributed(CATALOG, this.headerOrigin, () =>
+    this.judge = new Judge(this.headerOrigin, options.onRefusal, [physicalHeader])
+    this.restore = attributed(CATALOG, this.headerOrigin, physicalHeader, () =>
       catalog.createRestore(physicalHeader, { recovery, validation }),
     )
     this.header = this.restore.header
@@ -57,6 +57,7 @@ class RestoreAsScan implements Scan {
     if (!this.judge.sawWholeLog) return
     const origin = originOf(row, line)
     this.rows.push({ origin, firstEvent: this.storedEvents })
+    this.judge.remember(row)
     this.storedEvents += eventsIn(row)
     this.attempt(() => this.restore.decodeRow(row), origin)
   }

@@ -5,15 +5,26 @@ import { Chain, refuseCatalog } from './chain.ts'
 import { attributed, type SessionFormatError } from './errors.ts'
 import { expectVersion, versionOf } from './header.ts'
 import { isCount } from './json.ts'
-import type { CatalogParts, Codec } from './parts.ts'
+import type { CatalogParts, Codec, Migration } from './parts.ts'
 import { Pipeline } from './pipeline.ts'
 import type { Origin } from './refusal.ts'
+
+const ownParts = new WeakSet<Codec | Migration>()
+
+/** Marks a part whose errors never quote a log. A catalog of such parts alone need not remember any row. */
+export function ownPart<Part extends Codec | Migration>(part: Part): Part {
+  ownParts.add(part)
+  return part
+}
 
 /** Takes what DSH's `createSessionFormatCatalog` does. Throws unless the parts form one chain from v0. */
 export function createCatalog(parts: CatalogParts): Required<Catalog> {
   const chain = new Chain(parts)
   const { currentVersion } = chain
   const codecs = orderCodecs(parts.codecs, currentVersion)
+
+  const isForeign =
+    !parts.restoreCurrent.layers || ![...codecs, ...parts.migrations].every((part) => ownParts.has(part))
 
   function codecFor(storedVersion: number, origin: Origin): Codec {
     chain.plan(storedVersion, origin)
@@ -26,7 +37,9 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     try {
       stored = { storedVersion: versionOf(physicalHeader, origin) }
       const codec = codecFor(stored.storedVersion, origin)
-      const decoded = attributed({ stage: `v${codec.version}` }, origin, () => codec.decodeHeader(physicalHeader))
+      const decoded = attributed({ stage: `v${codec.version}` }, origin, physicalHeader, () =>
+        codec.decodeHeader(physicalHeader),
+      )
       const header = chain.migrateHeader(decoded, origin)
       const status = codec.version === currentVersion ? 'current' : 'migration-required'
       return { status, ...stored, targetVersion: currentVersion, header }
@@ -41,7 +54,7 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     const codec = codecFor(versionOf(physicalHeader, origin), origin)
     const afterMigration = codec.version === currentVersion ? undefined : parts.restoreTransformedCurrent
     const restorer = options.validation === 'current' ? parts.restoreCurrent : afterMigration
-    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents }, options)
+    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents, isForeign }, options)
   }
 
   return Object.freeze<Required<Catalog>>({

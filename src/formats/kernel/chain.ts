@@ -58,7 +58,7 @@ export class Chain {
     let header = snapshotHeader(stored, 'the codec', origin)
     for (const edge of this.plan(header.version, origin)) header = advanceHeader(edge, header, origin)
     const layer = { stage: `v${this.currentVersion}` }
-    const restored = attributed(layer, origin, () => this.parts.restoreCurrentHeader(header))
+    const restored = attributed(layer, origin, header, () => this.parts.restoreCurrentHeader(header))
     if (restored === header) return header
     const current = snapshotHeader(restored, 'the header restorer', origin)
     expectVersion(current, this.currentVersion, 'the header restorer', origin)
@@ -74,7 +74,7 @@ export class Chain {
       const targetHeader = advanceHeader(edge, header, judge.origin)
       const sourceKind = stages.length === 0 ? 'decoded' : 'transformed'
       const input = { sourceHeader: header, targetHeader, sourceInheritedEventCount, sourceKind } as const
-      const stage = attributed(layerOf(edge), judge.origin, () => edge.createStage(input))
+      const stage = attributed(layerOf(edge), judge.origin, stored, () => edge.createStage(input))
       stages.push({ edge, stage })
       header = targetHeader
       sourceInheritedEventCount = stage.headerInheritedEventCount
@@ -119,10 +119,10 @@ function layerOf(edge: Migration): Layer {
 /** `source` must be a snapshot already. */
 function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin): SessionHeader {
   const layer = layerOf(edge)
-  const migrated = attributed(layer, origin, () => edge.migrateHeader(source))
+  const migrated = attributed(layer, origin, source, () => edge.migrateHeader(source))
   const target = snapshotHeader(migrated, edge.name, origin)
   expectVersion(target, edge.toVersion, edge.name, origin)
-  attributed(layer, origin, () => edge.validateTargetHeader(target))
+  attributed(layer, origin, source, () => edge.validateTargetHeader(target))
   return target
 }
 

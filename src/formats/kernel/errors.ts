@@ -1,5 +1,7 @@
 // DSH's two error classes, and the way between a thrown error and a refusal.
 
+import { safeErrorText } from '../../base/privacy/error-text.ts'
+import { shownName } from '../../base/privacy/names.ts'
 import { kernelFault } from './codes.ts'
 import { isObject, membersOf } from './json.ts'
 import type { Fault, Origin, Refusal } from './refusal.ts'
@@ -30,8 +32,10 @@ export interface Layer {
 
 export const CATALOG: Layer = { stage: 'catalog' }
 
-export function toRefusal(fault: Fault, layer: Layer, origin: Origin = {}): Refusal {
-  const { code, message, hint, intact, keyPath } = fault
+/** `log` is what a part from elsewhere has been given, and so may quote in its error. */
+export function toRefusal(fault: Fault, layer: Layer, origin: Origin = {}, log?: Iterable<unknown>): Refusal {
+  const { code, hint, intact, keyPath } = fault
+  const message = fault.mayQuoteLog ? safeErrorText(fault.message, log) : fault.message
   const { line, seq, eventType } = origin
   const verdict = fault.unsupported || layer.alwaysUnsupported ? 'unsupported' : 'malformed'
   const details = Object.entries({ hint, intact, keyPath, line, seq, eventType }).filter(
@@ -67,20 +71,27 @@ export function isUnsupported(error: unknown): boolean {
 /** What a part meant by throwing `error`. */
 export function faultOf(error: unknown): Fault {
   const { message } = membersOf(error)
-  const fault = refusalOf(error) ?? kernelFault('foreign-refusal', String(message ?? error))
+  const fault: Fault = refusalOf(error) ?? {
+    ...kernelFault('foreign-refusal', String(message ?? error)),
+    mayQuoteLog: true,
+  }
   return isUnsupported(error) ? { ...fault, unsupported: true } : fault
 }
 
-/** Runs a call into a part, and rethrows what it throws as that layer's refusal. */
-export function attributed<Result>(layer: Layer, origin: Origin, call: () => Result): Result {
+/** Runs a call into a part that is given `header`, and rethrows what it throws as that layer's refusal. */
+export function attributed<Result>(layer: Layer, origin: Origin, header: unknown, call: () => Result): Result {
   try {
     return call()
   } catch (cause) {
-    throw toError(toRefusal(faultOf(cause), layer, origin), { cause })
+    throw toError(toRefusal(faultOf(cause), layer, origin, [header]), { cause })
   }
 }
 
 function describeRefusal({ message, line, seq, eventType }: Refusal): string {
-  const place = [line !== undefined && `line ${line}`, seq !== undefined && `seq ${seq}`, eventType].filter(Boolean)
+  const place = [
+    line !== undefined && `line ${line}`,
+    seq !== undefined && `seq ${seq}`,
+    eventType && shownName(eventType),
+  ].filter(Boolean)
   return place.length > 0 ? `${message} (${place.join(', ')})` : message
 }

@@ -6,6 +6,9 @@ import type { EventRun, EventSink, SessionEvent } from './model.ts'
 import type { Context } from './parts.ts'
 import type { Fault, Origin, Refusal } from './refusal.ts'
 
+/** Beyond this the rows are let go, so that memory stays bounded. Less is then shown of a foreign error. */
+const MOST_REMEMBERED_ROWS = 50_000
+
 export class Judge {
   /** The stored place of what is passing through the layers now. */
   origin: Origin
@@ -13,10 +16,17 @@ export class Judge {
   sawWholeLog = true
   private readonly collector?: { echoes: EchoFilter; onRefusal: (refusal: Refusal) => void }
   private escaping?: { error: unknown }
+  private log: unknown[] | undefined
 
-  constructor(origin: Origin, onRefusal?: (refusal: Refusal) => void) {
+  /** `log` starts as the header alone. Give it where a foreign error may have to be told from what it quotes. */
+  constructor(origin: Origin, onRefusal?: (refusal: Refusal) => void, log?: unknown[]) {
+    this.log = log
     this.origin = origin
     if (onRefusal) this.collector = { echoes: new EchoFilter(origin.line), onRefusal }
+  }
+
+  remember(row: unknown): void {
+    if (this.log && this.log.push(row) > MOST_REMEMBERED_ROWS) this.log = undefined
   }
 
   enter(origin: Origin): void {
@@ -25,7 +35,7 @@ export class Judge {
   }
 
   refuse(layer: Layer, fault: Fault, origin = this.origin, options?: ErrorOptions): void {
-    const refusal = toRefusal(fault, layer, origin)
+    const refusal = toRefusal(fault, layer, origin, this.log)
     if (!this.collector) throw this.letEscape(toError(refusal, options))
     if (this.collector.echoes.isEcho(refusal, fault)) return
     try {

@@ -18,6 +18,8 @@ interface Route {
   restorer: Restorer | undefined
   /** Whether the artifact is wanted. */
   keepsEvents: boolean
+  /** Whether some part is other people's code. */
+  isForeign: boolean
 }
 
 export class Pipeline implements EventSink {
@@ -40,9 +42,9 @@ export class Pipeline implements EventSink {
     this.route = route
     this.options = options
     this.headerOrigin = { line: options.headerLine ?? 1 }
-    this.judge = new Judge(this.headerOrigin, options.onRefusal)
+    this.judge = new Judge(this.headerOrigin, options.onRefusal, route.isForeign ? [physicalHeader] : undefined)
     this.codecLayer = { stage: `v${codec.version}` }
-    this.decoder = attributed(this.codecLayer, this.headerOrigin, () =>
+    this.decoder = attributed(this.codecLayer, this.headerOrigin, physicalHeader, () =>
       codec.createDecoder(physicalHeader, options.recovery),
     )
     const stages = chain.createStages(this.decoder.header, this.decoder.headerInheritedEventCount, this.judge)
@@ -55,6 +57,7 @@ export class Pipeline implements EventSink {
   }
 
   decodeRow(row: unknown, line: number): void {
+    this.judge.remember(row)
     this.judge.enter(originOf(row, line))
     try {
       if (!this.decoderStopped) this.decoder.decodeRow(row, this.decoderContext)

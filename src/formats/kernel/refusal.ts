@@ -24,10 +24,12 @@ export interface Fault {
   unsupported?: true
   /** Set by a rule that compares events with each other, and so can be tripped by a fault in an earlier one. */
   relational?: true
+  /** The message comes from other people's code. Its refusal keeps only what is safe to show. */
+  mayQuoteLog?: true
 }
 
 /** A fault with its place and the class that a catalog's caller sees. */
-export interface Refusal extends Omit<Fault, 'unsupported' | 'relational'>, Origin {
+export interface Refusal extends Omit<Fault, 'unsupported' | 'relational' | 'mayQuoteLog'>, Origin {
   verdict: 'unsupported' | 'malformed'
   /** The layer that refused: `v0` for a codec or restorer, `v0-to-v1` for an edge, or `session`. */
   stage: string

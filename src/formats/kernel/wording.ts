@@ -1,21 +1,25 @@
 // How refusals name keys and values. Logs are private conversations, so only what looks like an identifier is quoted.
 
+import { shownName } from '../../base/privacy/names.ts'
 import type { KeyPath } from './refusal.ts'
 
-const LONGEST_NAME = 100
 const PLAIN_KEY = /^[\w$-]{1,100}$/
 const IDENTIFIER = /^[\w@./:{}|#+=~-]{0,100}$/
 
 /** `data.content[0].type` */
 export function formatKeyPath(keyPath: KeyPath): string {
   const step = (key: string | number): string =>
-    typeof key === 'number' ? `[${key}]` : PLAIN_KEY.test(key) ? `.${key}` : `[${quoteName(key)}]`
+    typeof key === 'number' ? `[${key}]` : PLAIN_KEY.test(key) ? `.${shownName(key)}` : `[${quoteName(key)}]`
   return keyPath.map(step).join('').replace(/^\./, '')
 }
 
-/** Quotes a key, a type or a kind. */
+export function shownKeyPath(keyPath: KeyPath): KeyPath {
+  return keyPath.map((key) => (typeof key === 'number' ? key : shownName(key)))
+}
+
+/** Quotes a key, a type or a kind. One that is no name gives `"…"`. */
 export function quoteName(name: string): string {
-  return JSON.stringify(name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME)}…` : name)
+  return JSON.stringify(shownName(name))
 }
 
 /** Says what a value is without giving away any string. */
@@ -29,7 +33,7 @@ export function describeKind(value: unknown): string {
 
 /** For a place that should hold an identifier or one of a few words. */
 export function describeValue(value: unknown): string {
-  return typeof value === 'string' && IDENTIFIER.test(value) ? JSON.stringify(value) : describeKind(value)
+  return typeof value === 'string' && IDENTIFIER.test(value) ? quoteName(value) : describeKind(value)
 }
 
 /** `call "c1"` or `turn 3`. A value that can name nothing gives `a call whose id is absent`. */

@@ -2,10 +2,13 @@
 
 import { createRequire } from 'node:module'
 import { util } from '../../base/builtins.ts'
+import { ABSENT, differencesOf } from '../../base/differences.ts'
+import { isName, shownName } from '../../base/privacy/names.ts'
+import { shorten } from '../../base/shorten.ts'
 import { isObject } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
 import type { KeyPath } from '../../formats/kernel/refusal.ts'
-import { formatKeyPath } from '../../formats/kernel/wording.ts'
+import { describeKind, formatKeyPath, shownKeyPath } from '../../formats/kernel/wording.ts'
 import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 
@@ -62,11 +65,11 @@ function isOnlyRenumbered({ before, after }: Pair): boolean {
 
 function describePair({ index, before, after }: Pair): LogDifference {
   const { type, seq } = after ?? before!
-  const eventType = typeof type === 'string' ? type : undefined
-  const subject = eventType === undefined ? 'the header' : `the ${eventType} event at restored seq ${String(seq)}`
+  const eventType = typeof type === 'string' ? shownName(type) : undefined
+  const subject = eventType === undefined ? 'the header' : `the ${eventType} event at restored seq ${describeKind(seq)}`
   if (!before || !after) return { index, eventType, message: `${subject} is ${after ? 'new' : 'gone'}` }
 
-  const members = [...differingMembers(before, after, [])]
+  const members = [...differencesOf(before, after, 'by-item')]
   const shown = members.slice(0, MEMBERS_SHOWN)
   const side = (which: 'before' | 'after'): string =>
     shown
@@ -75,32 +78,21 @@ function describePair({ index, before, after }: Pair): LogDifference {
   const message = `${subject} differs in ${plural(members.length, 'member')}`
   const [expected, observed] = [side('before'), side('after')]
   const sameLength = expected === observed ? ' (other text)' : ''
-  return { index, eventType, message, keyPath: shown[0]!.keyPath, expected, observed: observed + sameLength }
-}
-
-interface MemberDifference {
-  keyPath: KeyPath
-  before: unknown
-  after: unknown
-}
-
-function* differingMembers(before: unknown, after: unknown, keyPath: KeyPath): Generator<MemberDifference> {
-  const areArrays = Array.isArray(before) && Array.isArray(after)
-  if (!areArrays && !(isObject(before) && isObject(after))) {
-    if (!Object.is(before, after)) yield { keyPath, before, after }
-    return
-  }
-  const [left, right] = [new Map(Object.entries(before)), new Map(Object.entries(after))]
-  for (const key of new Set([...left.keys(), ...right.keys()])) {
-    yield* differingMembers(left.get(key), right.get(key), [...keyPath, areArrays ? Number(key) : key])
+  return {
+    index,
+    eventType,
+    message,
+    keyPath: shownKeyPath(shown[0]!.keyPath),
+    expected,
+    observed: observed + sameLength,
   }
 }
 
 function describeMember(value: unknown, keyPath: KeyPath): string {
-  if (value === undefined) return 'absent'
+  if (value === ABSENT) return 'absent'
   if (Array.isArray(value)) return `a list of ${value.length}`
-  if (isObject(value)) return `{${Object.keys(value).join(', ')}}`
+  if (isObject(value)) return `{${shorten(Object.keys(value).map(shownName).join(', '))}}`
   if (typeof value !== 'string') return JSON.stringify(value)
-  const isVocabulary = VOCABULARY_KEYS.has(String(keyPath.at(-1))) && /^[\w/:@.-]{1,64}$/.test(value)
+  const isVocabulary = VOCABULARY_KEYS.has(String(keyPath.at(-1))) && isName(value)
   return isVocabulary ? JSON.stringify(value) : `text of length ${value.length}`
 }
