@@ -6,7 +6,7 @@ import { createCatalog, ownPart } from './kernel/catalog.ts'
 import type { ChildFact } from './kernel/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
 import { createRestorer } from './kernel/restorer.ts'
-import { sessionValidator } from './session-rules/validator.ts'
+import { SESSION_STAGE, sessionValidator } from './session-rules/validator.ts'
 import { NEWEST_VERSION, type Target, TARGETS } from './targets.ts'
 import { createPackedCodec } from './v0/codec.ts'
 import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
@@ -73,7 +73,7 @@ function frozenReleases(descriptors: Descriptors): Release[] {
       eventTypes: V3_EVENT_TYPES,
       layers: [
         { stage: 'v3', createValidator: v3LogValidator(V3_EVENT_TYPES) },
-        { stage: 'session', createValidator: sessionValidator(3, V3_EVENT_TYPES) },
+        { stage: SESSION_STAGE, createValidator: sessionValidator(3, V3_EVENT_TYPES) },
       ],
     },
   ]
@@ -89,9 +89,13 @@ function v4Release(dialect: V4Dialect): Release {
     eventTypes,
     layers: [
       { stage: 'v4', createValidator: v4LogValidator(dialect) },
-      { stage: 'session', createValidator: sessionValidator(4, eventTypes) },
+      { stage: SESSION_STAGE, createValidator: sessionValidator(4, eventTypes) },
     ],
   }
+}
+
+function formatLayers({ layers }: Release): ValidationLayer[] {
+  return layers.filter(({ stage }) => stage !== SESSION_STAGE)
 }
 
 function catalogOf(releases: readonly Release[]): Required<Catalog> {
@@ -104,7 +108,7 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
     currentEncoder: current.codec,
     eventTypes: current.eventTypes,
     restoreCurrent: createRestorer(current.layers),
-    restoreTransformedCurrent: createRestorer(current.layers.slice(0, 1)),
+    restoreTransformedCurrent: createRestorer(formatLayers(current)),
     restoreCurrentHeader(header) {
       headers.assert(header)
       return header
@@ -135,7 +139,7 @@ function assembleV4(frozen: readonly Release[], target: 4 | 'latest'): Reference
     createSessionFormatCatalogWithChildren: (children) =>
       children.length > 0 ? withChildren(children) : (childless ??= withChildren([])),
     // The installed Session reads v4 only, so children are held to the rules of v3 alone.
-    historicalSessionFormatCatalog: catalogOf(frozen.map((each) => ({ ...each, layers: each.layers.slice(0, 1) }))),
+    historicalSessionFormatCatalog: catalogOf(frozen.map((each) => ({ ...each, layers: formatLayers(each) }))),
   }
 }
 

@@ -2,13 +2,13 @@
 
 const WORDS = new Set(
   `a abort aborted absolute accepted access acquire across adapter addition address adjacent advertised after agent
-  allow already always an and announced another appear append are args argument array artifact as assemble assembler
+  ai allow already always an and announced another appear append are args argument array artifact as assemble assembler
   assistant at attached attachment attempt back bad batch be because been before begin being belong below between
   bind block boolean bound boundary broken build busy but by byte call can cannot canonical captured carries carry
   catalog cause chain change changing character check child children chronology chunk cite clean close code codec
   collide column command committed compact compaction complete config connect connection constraint constructor
   contain content context contiguous coordinate corrupt corruption could count create cross current cut cwd cycle
-  data database deadlock declare decode decoder default defer definition delay delegation delivery denied dense
+  data database deadlock declare decode decoder deepseek default defer definition delay delegation delivery denied dense
   densely deny depth descriptor detected developer device differ directories directory disagree disk dispatch
   dispose do does done drain dsh dt duplicate duration during eacces each eagain earlier ebusy econnrefused
   econnreset edge edquot eexist effort eio eisdir eligible embed embedded emfile empty encode encoder end endpoint

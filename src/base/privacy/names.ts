@@ -9,6 +9,7 @@ const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi
 const NAME_CHARACTERS = /^[\w$@./:{}|#-]*$/
 /** A word of `kebab-case`, `snake_case` or `camelCase`. */
 const WORD = /[A-Z]+(?![a-z])|[A-Z]?[a-z]+/g
+const PACKAGE_PREFIX = /^dsh-[a-z]+-[a-z]+-/
 const PERSONAL_WORD = /^(i|me|my|we|our|you|your|he|his|she|her|the|please)$/i
 
 const PRIVATE_SHAPES = [
@@ -30,7 +31,7 @@ export function isName(text: string): boolean {
 }
 
 function isSentence(part: string): boolean {
-  const words = wordsOfName(part)
+  const words = wordsOfName(part.replace(PACKAGE_PREFIX, ''))
   return words.length > MOST_WORDS || (words.length > 3 && words.some((word) => PERSONAL_WORD.test(word)))
 }
 

@@ -8,7 +8,7 @@ import { type Judge, LayerContext } from './judge.ts'
 import type { EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
 import type { ChainParts, Context, Migration, Stage } from './parts.ts'
 import type { Origin } from './refusal.ts'
-import { describeKind, quoteName } from './wording.ts'
+import { describeKind } from './wording.ts'
 
 /** Checks that an edge is named and adjacent, and gives a frozen copy of its own members, as DSH's kernel does. */
 export function defineMigration(migration: Migration): Migration {
@@ -16,7 +16,7 @@ export function defineMigration(migration: Migration): Migration {
   if (typeof name !== 'string' || name === '') refuseCatalog('an edge must have a name')
   if (!isCount(fromVersion) || toVersion !== fromVersion + 1) {
     const versions = `${describeKind(fromVersion)} to ${describeKind(toVersion)}`
-    refuseCatalog(`edge ${quoteName(name)} must lead from one version to the adjacent one, not from ${versions}`)
+    refuseCatalog(`edge ${JSON.stringify(name)} must lead from one version to the adjacent one, not from ${versions}`)
   }
   return Object.freeze({ ...migration })
 }
@@ -97,7 +97,7 @@ function orderEdges(edges: Migration[], currentVersion: number): Migration[] {
   const names = new Set<string>()
   for (const edge of edges) {
     if (bySource.has(edge.fromVersion)) refuseCatalog(`two edges lead from v${edge.fromVersion}`)
-    if (names.has(edge.name)) refuseCatalog(`two edges are named ${quoteName(edge.name)}`)
+    if (names.has(edge.name)) refuseCatalog(`two edges are named ${JSON.stringify(edge.name)}`)
     bySource.set(edge.fromVersion, edge)
     names.add(edge.name)
   }
@@ -108,7 +108,7 @@ function orderEdges(edges: Migration[], currentVersion: number): Migration[] {
     )
   }
   const stray = edges.find((edge) => edge.toVersion > currentVersion)
-  if (stray) refuseCatalog(`edge ${quoteName(stray.name)} leads past the current version, v${currentVersion}`)
+  if (stray) refuseCatalog(`edge ${JSON.stringify(stray.name)} leads past the current version, v${currentVersion}`)
   return ordered
 }
 

@@ -6,10 +6,10 @@ import type { KeyPath } from './refusal.ts'
 const PLAIN_KEY = /^[\w$-]{1,100}$/
 const IDENTIFIER = /^[\w@./:{}|#+=~-]{0,100}$/
 
-/** `data.content[0].type` */
-export function formatKeyPath(keyPath: KeyPath): string {
+/** `data.content[0].type`. Give `show` for keys that are not from a log, such as a config's. */
+export function formatKeyPath(keyPath: KeyPath, show: (key: string) => string = shownName): string {
   const step = (key: string | number): string =>
-    typeof key === 'number' ? `[${key}]` : PLAIN_KEY.test(key) ? `.${shownName(key)}` : `[${quoteName(key)}]`
+    typeof key === 'number' ? `[${key}]` : PLAIN_KEY.test(key) ? `.${show(key)}` : `[${JSON.stringify(show(key))}]`
   return keyPath.map(step).join('').replace(/^\./, '')
 }
 

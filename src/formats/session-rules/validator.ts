@@ -18,6 +18,9 @@ import { sessionFault } from './codes.ts'
 import { type Era, eraOf } from './eras.ts'
 import { offloadImages, type VisibleMessage } from './image-offload.ts'
 
+/** The name of the layer that holds a log to the rules of DSH's `Session`. */
+export const SESSION_STAGE = 'session'
+
 const SEQ = ['seq']
 const DATA = ['data']
 

@@ -1,5 +1,6 @@
 import { runInNewContext } from 'node:vm'
 import { describe, expect, test } from 'vitest'
+import { shorten } from '../../../../src/base/shorten.ts'
 import { isLosslessJson, snapshotJson } from '../../../../src/formats/kernel/json.ts'
 import {
   describeKind,
@@ -72,7 +73,8 @@ describe('lossless JSON', () => {
 
 describe('wording', () => {
   test('a key path reads like code, and an odd key stays on one line', () => {
-    expect(formatKeyPath(['data', 'content', 0, 'a\nb'])).toBe('data.content[0]["a\\nb"]')
+    expect(formatKeyPath(['data', 'a/b', 0, 'a\nb'])).toBe('data["a/b"][0]["…"]')
+    expect(formatKeyPath(['a\nb'], shorten)).toBe('["a\\nb"]')
   })
 
   test('only what looks like an identifier is quoted', () => {
@@ -91,7 +93,7 @@ describe('wording', () => {
     ])
   })
 
-  test('a long name is cut', () => {
-    expect(quoteName('x'.repeat(5000))).toBe(`"${'x'.repeat(100)}…"`)
+  test('what is too long for a name is left out', () => {
+    expect(quoteName('x'.repeat(5000))).toBe('"…"')
   })
 })
