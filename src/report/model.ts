@@ -31,6 +31,8 @@ export interface Finding {
   after?: string
   expected?: string
   observed?: string
+  /** Stands for all the differences, where the words show only the first. A baseline pins it in their place. */
+  digest?: string
   /** The I/O that led here. `fault` marks the step at which one was injected. */
   steps?: { operation: string; path: string; fault?: string }[]
 }
@@ -121,11 +123,14 @@ export function createReport<Own extends CommonDetails>(
   return { schema: 1, command, subject, ...(selection && { selection }), summary: summarize(results), results }
 }
 
-export function withResults(report: Report, results: Result[]): Report {
+export function withResults<Own extends CommonDetails>(
+  report: Report<CommonDetails>,
+  results: Result<Own>[],
+): Report<Own> {
   return { ...report, summary: summarize(results), results }
 }
 
-export function summarize(results: readonly Result[]): Report['summary'] {
+export function summarize(results: readonly Pick<Result, 'status'>[]): Report['summary'] {
   const summary = { passed: 0, failed: 0, expected: 0, skipped: 0 }
   for (const { status } of results) summary[status]++
   return summary

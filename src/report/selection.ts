@@ -9,21 +9,29 @@ const require = createRequire(import.meta.url)
 
 export class NothingSelectedError extends CannotRunError {}
 
-type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, 'within'>
+/** For a job that is one of several: some of its `only` may be meant for the others, which its caller then checks. */
+export interface SharedSelection {
+  sharesOnly?: boolean
+}
+
+type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, 'within'> & SharedSelection
 
 /**
  * Keeps the order of `items`. Pass `selection` on to `createReport`: baselines and `merge` read it.
- * @throws NothingSelectedError when no item is left.
+ * @throws NothingSelectedError when no item is left, or a pattern matches none.
  */
 export function select<Item>(
   items: readonly Item[],
   idOf: (item: Item) => string,
   narrowing: Narrowing,
 ): { selected: Item[]; selection: Selection | undefined } {
-  const { only, shard } = narrowing
-  const matches = idMatcher(only)
+  const { only, shard, sharesOnly } = narrowing
+  const all = items.map(idOf)
+  if (all.length === 0) throw new NothingSelectedError('There is nothing to run.')
+  const idle = only?.filter((pattern) => !all.some(idMatcher([pattern], all))) ?? []
+  if (idle.length > 0 && (!sharesOnly || idle.length === only?.length)) throw noMatch(idle, all)
+  const matches = idMatcher(only, all)
   const matching = items.filter((item) => matches(idOf(item)))
-  if (matching.length === 0) throw new NothingSelectedError(noMatch(only, items.map(idOf)))
 
   const ids = matching.map(idOf)
   const share = shard && shareOf(ids, shard)
@@ -55,11 +63,16 @@ export function patternsBelow(prefix: string, pattern: string): string[] {
   return idMatcher([head])(folder) ? patternsBelow(deeper, tail.join('/')) : []
 }
 
-/** A pattern matches the id that it spells or matches as a glob, and every id below one. No pattern matches all. */
-export function idMatcher(patterns: readonly string[] = []): (id: string) => boolean {
+/**
+ * A pattern matches the id that it spells or matches as a glob, and every id below one. No pattern matches all.
+ * One that spells any of `ids`, or its leading segments, is no glob: `[ab]` then names that folder alone.
+ */
+export function idMatcher(patterns: readonly string[] = [], ids: readonly string[] = []): (id: string) => boolean {
   if (patterns.length === 0) return () => true
   const trimmed = patterns.map((pattern) => pattern.replace(/^\.\/|\/$/g, '')).filter(Boolean)
-  const globs = trimmed.filter((pattern) => /[*?[{]/.test(pattern)).flatMap((glob) => [glob, `${glob}/**`])
+  const globs = trimmed
+    .filter((pattern) => /[*?[{]/.test(pattern) && !ids.some((id) => isAtOrBelow(id, pattern)))
+    .flatMap((glob) => [glob, `${glob}/**`])
   const picomatch: typeof import('picomatch') = require('picomatch')
   const matchesGlob = picomatch(globs, { dot: true, nonegate: true, windows: false })
   // No wildcard matches `..`, with which the id of a fixture outside the project starts.
@@ -68,8 +81,8 @@ export function idMatcher(patterns: readonly string[] = []): (id: string) => boo
 }
 
 /** Whether the report is the one to judge what a baseline says about `id`, even if no result has that id. */
-export function scopeOf({ only, within, shard }: Selection = {}): (id: string) => boolean {
-  const matches = idMatcher(only)
+export function scopeOf({ only, within, shard }: Selection = {}, ids: readonly string[] = []): (id: string) => boolean {
+  const matches = idMatcher(only, shard?.ids ?? ids)
   const known = new Set(shard?.ids)
   // An id that the run knows belongs to the shard that ran it. The first shard answers for all the others.
   const isUnclaimed = (id: string) => !shard || (shard.index === 1 && !known.has(id))
@@ -99,7 +112,7 @@ function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullab
   return new Set(share)
 }
 
-function noMatch(only: JobOptions['only'], ids: readonly string[]): string {
-  if (!only?.length || ids.length === 0) return 'There is nothing to run.'
-  return `Nothing is selected: no id matches ${only.join(' or ')}. Ids look like ${ids[0]}.`
+export function noMatch(patterns: readonly string[], ids: readonly string[]): NothingSelectedError {
+  const named = patterns.map((pattern) => pattern || '""').join(' or ')
+  return new NothingSelectedError(`Nothing is selected by ${named}: no id matches. Ids look like ${ids[0]}.`)
 }

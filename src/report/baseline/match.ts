@@ -18,7 +18,10 @@ export interface Matched {
 
 export function matchEntries(report: Report, entries: readonly BaselineEntry[]): Matched {
   const partOf = partFinder(report)
-  const inScope = scopeOf(report.selection)
+  const inScope = scopeOf(
+    report.selection,
+    report.results.map(({ id }) => id),
+  )
   const results: Matched['results'] = report.results.map((result) => ({ result, part: partOf(result), entries: [] }))
   const byId = new Map(results.map((match) => [match.result.id, match]))
   const matched: Matched = { results, orphans: [], elsewhere: [] }
