@@ -1,23 +1,16 @@
-import { defineConfig } from 'vitest/config'
+import { defineConfig, type TestProjectConfiguration } from 'vitest/config'
 
-const shared = { server: { deps: { external: [/\/dist\//] } } }
+function project(name: string, timeout: number): TestProjectConfiguration {
+  const include = [`tests/${name}/**/*.test.ts`]
+  const server = { deps: { external: [/\/dist\//] } }
+  return { test: { name, include, server, testTimeout: timeout, hookTimeout: timeout } }
+}
 
 export default defineConfig({
   test: {
     globalSetup: 'tests/support/build.ts',
     maxWorkers: '100%',
-    projects: [
-      { test: { ...shared, name: 'unit', include: ['tests/unit/**/*.test.ts'], testTimeout: 120_000 } },
-      {
-        test: {
-          ...shared,
-          name: 'integration',
-          include: ['tests/integration/**/*.test.ts'],
-          testTimeout: 600_000,
-          hookTimeout: 600_000,
-        },
-      },
-    ],
+    projects: [project('unit', 120_000), project('checks', 600_000), project('integration', 600_000)],
     coverage: {
       include: ['src/{formats,logs,reference/provider,jobs/gate,jobs/record}/**/*.ts'],
       // Bindings to Windows calls cannot load here; the integration tests run them under Wine.

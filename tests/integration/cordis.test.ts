@@ -1,6 +1,7 @@
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
+import { examples } from '../support/docs.ts'
 import { edit, only, project } from '../support/project.ts'
 import { idsWith, withStatus } from '../support/reports.ts'
 
@@ -66,4 +67,13 @@ test.each([
   const { status, stderr } = await cli(['run', ADAPTER], await starter(plugin(source)))
 
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)])
+})
+
+test('the plugin in docs/providers.md passes', async () => {
+  const plugin = examples('providers.md', 'js').find((code) => code.includes('cordisAdapter'))!
+  const cwd = project(['@deepseek-ai/cordis', '@deepseek-ai/dsh-session'], { 'plugin.mjs': plugin })
+
+  const { report } = await cliReport(['run', 'plugin.mjs', ...only('handles/fresh-instance-continues')], { cwd })
+
+  expect(report.summary).toMatchObject({ passed: 1, failed: 0 })
 })

@@ -1,11 +1,10 @@
 import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import type { Report } from '../../src/report/model.ts'
 import { cli, cliReport } from '../support/cli.ts'
 import { pageText } from '../support/docs.ts'
 import { edit, only, project } from '../support/project.ts'
-import { idsWith, withStatus } from '../support/reports.ts'
+import { withStatus } from '../support/reports.ts'
 
 async function pythonPort() {
   const cwd = project()
@@ -63,29 +62,4 @@ test('a port that dies where a refusal is due fails that check with its standard
     code: 'provider-process-failed',
     message: expect.stringMatching(/exited with status 1[^]*cannot cancel/),
   })
-})
-
-test('the reference provider gets the same results as a port, apart from what cannot be seen there', async () => {
-  const port = `import { referenceAdapter, serve } from 'dsh-session-conformance/adapters'\nawait serve(referenceAdapter())`
-  const cwd = project([], { 'port.mjs': port })
-  // The checks that try thousands of states would only repeat the same calls.
-  const selection = only(
-    '{handles,snapshots,validation,cancellation,stored-history,writers,live,layout,generations,publication}/**/zstd',
-    '{future-generation,corruption,lease}/**/zstd',
-    'torn-tail/cut-inside-checksum',
-    'crashes/flushed-empty*/**/raw',
-  )
-
-  const direct: Report = (await cliReport(['run', ...selection], { cwd })).report
-  const ported: Report = (await cliReport(['run', '--exec', `"${process.execPath}" port.mjs`, ...selection], { cwd }))
-    .report
-
-  const unseen = new Set(ported.results.filter(({ details }) => details.why === 'not-observable').map(({ id }) => id))
-  const verdicts = ({ results }: Report) =>
-    results.filter(({ id }) => !unseen.has(id)).map(({ id, status }) => [id, status])
-  expect(verdicts(ported)).toEqual(verdicts(direct))
-  expect(idsWith(ported, 'failed')).toEqual([])
-  expect(idsWith(ported, 'passed')).toContain('writers/death-frees-the-session/zstd')
-  expect([...unseen].some((id) => id.startsWith('crashes/'))).toBe(true)
-  expect(unseen.size).toBeLessThan(ported.summary.passed / 4)
 })

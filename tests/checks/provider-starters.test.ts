@@ -7,7 +7,7 @@ import { pageText } from '../support/docs.ts'
 import { only, project } from '../support/project.ts'
 
 const page = pageText('providers.md')
-const [adapter, plugin, binding] = [...page.matchAll(/```[jt]s\n([^]*?)```/g)].map(([, code]) => code)
+const [adapter, , binding] = [...page.matchAll(/```[jt]s\n([^]*?)```/g)].map(([, code]) => code)
 const CHECK = 'handles/fresh-instance-continues'
 
 test.each([
@@ -22,13 +22,10 @@ test.each([
   expect([status, report.summary.passed]).toEqual([0, passed])
 })
 
-test.each([
-  ['adapter.ts', adapter],
-  ['plugin.mjs', plugin],
-])('the %s in docs/providers.md passes', async (name, code) => {
-  const cwd = project(['@deepseek-ai/cordis', '@deepseek-ai/dsh-session'], { [name]: code })
+test('the adapter in docs/providers.md passes', async () => {
+  const cwd = project([], { 'adapter.ts': adapter })
 
-  const { report } = await cliReport(['run', name, ...only(CHECK)], { cwd })
+  const { report } = await cliReport(['run', 'adapter.ts', ...only(CHECK)], { cwd })
 
   expect(report.summary).toMatchObject({ passed: 1, failed: 0 })
 })
