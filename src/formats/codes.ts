@@ -4,36 +4,41 @@
 import { type CodeTable, faultsOf } from './kernel/codes.ts'
 
 export const MEND_A_COPY = 'Keep the file as it is, and try any correction on a copy.'
-const DAMAGED = 'The rows before it can be read. Keep a copy of the file, and restore it from a backup if you have one.'
+const DAMAGED = 'Keep a copy of the file, and restore it from a backup if you have one.'
 const FROM_WRITER = 'The event is not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
-const NO_MIGRATION = 'Keep the file, and go on reading it with the DSH release that wrote it.'
+const NO_MIGRATION = 'Keep the file, and open it with the DSH release that wrote it.'
 
 /** Headers and rows, as stored. */
 const FRAMING_CODES = {
   'cwd-not-absolute': {
     meaning: "The header's `cwd` is not an absolute path on the system that reads it.",
-    hint: 'A log written on Windows opens only on Windows.',
+    hint: 'If the log was written on Windows, open it on Windows.',
     intact: true,
   },
   'invalid-row': {
     meaning: 'A row is not an event: it is no object, or its envelope has a wrong, missing or extra member.',
     hint: DAMAGED,
+    echo: { row: 'unreadable' },
   },
   'invalid-packed-row': {
     meaning: 'A packed row of stream chunks has a wrong, missing or extra member.',
     hint: DAMAGED,
+    echo: { row: 'unreadable' },
   },
   'invalid-seq-list': {
     meaning: 'A stored `sourceEventSeqs` is not a list of earlier seqs and increasing ranges.',
     hint: DAMAGED,
+    echo: { row: 'unreadable' },
   },
   'seq-gap': {
     meaning: 'A row does not have the next seq, so events are missing or misnumbered.',
     hint: DAMAGED,
+    echo: { row: 'misnumbered' },
   },
   'seq-rewind': {
     meaning: 'A row has a seq that an earlier row has used.',
-    hint: 'Two processes probably wrote this session at once, and the rows of both are in the file. Keep a copy before any repair: renumbering breaks the references between events.',
+    hint: 'Two processes probably wrote this session at once. Keep a copy before any repair: renumbering breaks the references between events.',
+    echo: { row: 'misnumbered' },
   },
   'cut-beyond-log': {
     meaning: 'A fork claims more inherited events than its log holds.',
@@ -44,6 +49,7 @@ const FRAMING_CODES = {
     meaning: 'A seeded log has no `session/end-seed` event marked as inherited.',
     hint: 'The log ends before the inherited part does, and the parent session may still hold the rest. Keep both files.',
     relational: true,
+    echo: { doubtsCut: true },
   },
   'unexpected-seed-marker': {
     meaning: 'A log that is not seeded has a `session/end-seed` event marked as inherited.',
@@ -56,9 +62,10 @@ const FRAMING_CODES = {
 const EVENT_CODES = {
   'unknown-event-type': {
     meaning: 'An event has a type that its format does not define.',
-    hint: 'A plugin or a later DSH release wrote the event. Keep the file. From v3 on a writer can mark its own events `ignorable`; in an older log not even that lets them migrate.',
+    hint: 'A plugin or a later DSH release wrote the event. Keep the file. From v3 on, a plugin can mark its events `ignorable`. In an older log, that mark does not help.',
     intact: true,
     unsupported: true,
+    echo: { row: 'unknown' },
   },
   'retired-event-type': {
     meaning: 'An event has a type that was withdrawn and has no translation.',
@@ -76,6 +83,7 @@ const EVENT_CODES = {
     meaning: 'An object has a member that its format does not allow.',
     hint: 'A plugin or another build added the member. Keep the file; a copy without the member passes this rule.',
     intact: true,
+    echo: { isHarmless: true },
   },
   'missing-member': { meaning: 'An object lacks a member that its format requires.', hint: FROM_WRITER, intact: true },
   'invalid-value': {
@@ -185,6 +193,7 @@ const BETWEEN_EVENTS_CODES = {
     intact: true,
     unsupported: true,
     relational: true,
+    echo: { follows: ['surface-before-first-step'] },
   },
   'system-id-collision': {
     meaning: 'A message has the id that the migration to v3 derives for a system message.',

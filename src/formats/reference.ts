@@ -2,7 +2,7 @@
 
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import type { Catalog, CatalogModule } from './kernel/catalog-api.ts'
-import { createCatalog, ownPart } from './kernel/catalog.ts'
+import { createCatalog, ownPart } from './catalog.ts'
 import type { ChildFact } from './kernel/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
 import { createRestorer } from './kernel/restorer.ts'
@@ -119,7 +119,7 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
 function assemble(target: Target): ReferenceCatalog {
   const frozen = frozenReleases(target === 'latest' ? LATEST_DESCRIPTORS : RELEASED_DESCRIPTORS)
   if (target === 'latest' || target === 4) return assembleV4(frozen, target)
-  const catalog = catalogOf(frozen.slice(0, target))
+  const catalog = catalogOf(frozen.filter(({ version }) => version <= target))
   return {
     description: DESCRIPTIONS[target],
     sessionFormatCatalog: catalog,

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util'
 import { expect, test } from 'vitest'
-import { createCatalog } from '../../src/formats/kernel/catalog.ts'
+import { createCatalog } from '../../src/formats/catalog.ts'
 import { edited, pathsIn } from '../support/edits.ts'
 import { earlySamples, payloadSamples } from '../support/payload-samples.ts'
 import {

@@ -1,6 +1,6 @@
 // Small stored logs for the tests of codecs and edges, and ways to restore them without the whole-log rules.
 
-import { createCatalog } from '../../src/formats/kernel/catalog.ts'
+import { createCatalog } from '../../src/formats/catalog.ts'
 import { refusalOf } from '../../src/formats/kernel/errors.ts'
 import { createRestorer } from '../../src/formats/kernel/restorer.ts'
 import { referenceCatalog } from '../../src/formats/reference.ts'

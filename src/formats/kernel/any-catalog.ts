@@ -46,7 +46,7 @@ class RestoreAsScan implements Scan {
     const { recovery, validation, headerLine = 1 } = options
     this.options = options
     this.headerOrigin = { line: headerLine }
-    this.judge = new Judge(this.headerOrigin, options.onRefusal, [physicalHeader])
+    this.judge = new Judge(this.headerOrigin, { onRefusal: options.onRefusal, log: [physicalHeader] })
     this.restore = attributed(CATALOG, this.headerOrigin, physicalHeader, () =>
       catalog.createRestore(physicalHeader, { recovery, validation }),
     )

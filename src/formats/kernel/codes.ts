@@ -11,6 +11,21 @@ export interface CodeFacts extends Pick<Fault, 'intact' | 'unsupported' | 'relat
   severity?: 'warning' | 'note'
   /** Whether DSH's `list` fails on a header with this fault. It passes over any other. */
   breaksListing?: 'always' | 'before-v4'
+  echo?: EchoFacts
+}
+
+/** How a code bears on other refusals, when all those of a log are collected. */
+export interface EchoFacts {
+  /** The fault is of the whole row. A stand-in travels on in place of an `unreadable` one. */
+  row?: 'unreadable' | 'misnumbered' | 'unknown'
+  /** No other rule can trip over it. */
+  isHarmless?: true
+  /** It leaves open where the inherited part ends. */
+  doubtsCut?: true
+  /** Its rule starts afresh with each step. */
+  withinStep?: true
+  /** Codes that the same cause gives to earlier events of the step. */
+  follows?: readonly string[]
 }
 
 export type CodeTable = Readonly<Record<string, CodeFacts>>
@@ -20,21 +35,21 @@ type FaultFactory<Code> = (code: Code, message: string, keyPath?: KeyPath) => Fa
 /** Gives the function with which an area's rules raise the codes of its table, and no others. */
 export function faultsOf<Table extends CodeTable>(table: Table): FaultFactory<keyof Table & string> {
   return (code, message, keyPath) => {
-    const { meaning: _meaning, ...entry } = table[code] as CodeFacts
+    const { meaning: _meaning, echo: _echo, ...entry } = table[code] as CodeFacts
     return { code, message, ...entry, ...(keyPath && { keyPath }) }
   }
 }
 
-const CATALOG_FAULT = 'The fault is in the catalog, and the log may be sound.'
+const CATALOG_FAULT = 'The fault is in the catalog, not in the log.'
 
 export const KERNEL_CODES = {
   'invalid-header': {
     meaning: 'The first line is not a session header of the format that it claims.',
-    hint: 'The events were not read, and may be sound. Correct the header in a copy, or restore the file from a backup.',
+    hint: 'The events were not read. Correct the header in a copy, or restore the file from a backup.',
   },
   'newer-format': {
     meaning: 'The log is in a format newer than the catalog writes.',
-    hint: 'Nothing suggests damage. Open it with the DSH release that wrote it, or a later one.',
+    hint: 'Open it with the DSH release that wrote it, or a later one.',
     unsupported: true,
   },
   'invalid-catalog': {
@@ -52,7 +67,7 @@ export const KERNEL_CODES = {
   },
   'foreign-refusal': {
     meaning: 'A codec, edge or restorer from elsewhere threw an error that has no code.',
-    hint: 'The log was not changed. Where the reference catalog reads this format, it can name the rule and the key.',
+    hint: 'If the reference catalog reads this format, check the log with it too: it names the rule and the key.',
   },
 } as const satisfies CodeTable
 

@@ -4,79 +4,69 @@
 // compare events trip over what it failed to establish. Where the two cannot be told apart, the later refusal is held
 // back: it shows once the earlier one is mended, whereas an echo would send someone to edit a sound event.
 
+import type { EchoFacts } from './codes.ts'
 import type { Fault, KeyPath, Origin, Refusal } from './refusal.ts'
 import { keepLowest, Stretches } from './stretches.ts'
 
-/** A stand-in travels on in place of such a row. */
-const UNREADABLE = new Set(['invalid-row', 'invalid-packed-row', 'invalid-seq-list'])
+type TypeTest = (eventType: string) => boolean
+type PlaceTest = (keyPath: KeyPath) => boolean
 
-const OUT_OF_SEQUENCE = new Set(['seq-gap', 'seq-rewind'])
-
-/** Events that the rest of their turn depends on. */
-const SHAPES_ITS_TURN = /^(turn|step|compact|compaction|request|system|agent)\//
-
-/** Events that only the rest of their step depends on. */
-const SHAPES_ITS_STEP = /^(tool|llm|assistant)\//
-
-/** Codes of rules that start afresh with each step. */
-const WITHIN_A_STEP = /^(tool-call-|tool-result-unstarted$|retry-(out-of-order|id-mismatch|unscheduled)$)/
-
-/** Events that later ones are compared with, so that those seem misplaced when one of these is. */
-const OPENS_A_PAIR = /^(turn\/start|step\/start|llm\/retry|tool\/result)$/
-
-/** Codes that one cause gives to several events, up to the next start of a step: a later one, and those it follows. */
-const FOLLOWS = new Map([
-  ['prompt-outside-step', ['surface-before-first-step']],
-  ['outside-step', ['surface-before-first-step', 'prompt-outside-step']],
-  ['surface-span-missing', ['shadowed-span-mismatch']],
-  ['surface-sources-incomplete', ['shadowed-span-mismatch']],
-])
-
-const DEPENDS_ON_CUT = /^session-log|^subagent\/catalog$/
-
-/** Events that are depended on beyond their turn, and by which. */
-const DEPENDENTS: readonly (readonly [cause: RegExp, dependent: RegExp])[] = [
-  [/\/message$|^tool\/result$/, /^compact(ion)?\/(summary|prune)$|^session\/title|^image\/offload$/],
-  [/^request\/header$/, /^llm\/retry$|^developer\/message$/],
-  [/^command\/run$/, /^command\/done$/],
-  [/^system\/message$/, /^system\/message$/],
-  [/^session\/end-seed$/, DEPENDS_ON_CUT],
-]
-
-/** Members that hold the seqs of other events. */
-const REFERENCE = /^(sourceEventSeqs?|surfaceOp|shadowedRange|shadowedSeqs|messageSeqs|throughSeq|headerSeq|targets)$/
-
-/** Members, and the containers of members, that rules compare between events. */
-const COMPARED =
-  /^(data|message|source|content|chunk|header|config|turn|step|kind|type|id|name|arguments|provider|plugin|policyKey|retry|target|inserted|inherited|error|code|surfaceOp|op|start|end|startSeq|endSeq)$|Id$/
+/** What the formats tell the filter about their codes, events and members. */
+export interface EchoRules {
+  factsOf(code: string): EchoFacts
+  startsTurn: TypeTest
+  startsStep: TypeTest
+  /** The rest of its turn depends on it. */
+  shapesTurn: TypeTest
+  /** Only the rest of its step depends on it. */
+  shapesStep: TypeTest
+  /** Later events are compared with it, so that they seem misplaced when it is. */
+  opensPair: TypeTest
+  /** An unknown type without one is damage rather than a plugin's. */
+  hasNamespace: TypeTest
+  /** Its rules depend on where the inherited part ends. */
+  needsCut: TypeTest
+  /** Events that are depended on beyond their turn, and by which. */
+  dependencies: readonly { cause: TypeTest; dependent: TypeTest }[]
+  /** Rules compare this member, or what it holds, between events. */
+  isCompared: PlaceTest
+  /** It decides which messages are visible. */
+  movesMessages: PlaceTest
+  /** It lies in a member that holds the seqs of other events. */
+  isInReference: PlaceTest
+  /** The same, for a member of the payload itself. */
+  isInPayloadReference: PlaceTest
+}
 
 const DOUBT = 'doubt'
 
 export class EchoFilter {
+  private readonly rules: EchoRules
   /** Faults of the log as a whole, such as a missing marker, are laid to the header. */
   private readonly headerLine: number | undefined
   private readonly refusedAt = new Map<number | undefined, Refusal[]>()
   private readonly turns = new Stretches()
   private readonly steps = new Stretches()
   /** Kinds of dependent event, each with the line from which it is in doubt. */
-  private readonly doubtedDependents = new Map<RegExp, number>()
+  private readonly doubtedDependents = new Map<TypeTest, number>()
   private referencesDoubtedFrom = Infinity
 
-  constructor(headerLine: number | undefined) {
+  constructor(rules: EchoRules, headerLine: number | undefined) {
+    this.rules = rules
     this.headerLine = headerLine
   }
 
   /** Call it for each stored row, in order. */
-  observe({ eventType, line = 0 }: Origin): void {
-    if (eventType === 'turn/start') this.turns.start(line)
-    if (eventType === 'turn/start' || eventType === 'step/start') this.steps.start(line)
+  observe({ eventType = '', line = 0 }: Origin): void {
+    if (this.rules.startsTurn(eventType)) this.turns.start(line)
+    if (this.rules.startsStep(eventType)) this.steps.start(line)
   }
 
   /** Also remembers the refusal, for the sake of later ones. */
   isEcho(refusal: Refusal, fault: Fault): boolean {
     const earlier = this.refusedAt.get(refusal.line) ?? []
     const echo =
-      earlier.some((first) => repeats(first, refusal, fault)) || (comparesEvents(fault) && this.isDoubted(refusal))
+      earlier.some((first) => this.repeats(first, refusal, fault)) || (this.comparesEvents(fault) && this.isDoubted(refusal))
     earlier.push(refusal)
     this.refusedAt.set(refusal.line, earlier)
     if (!echo) this.castDoubt(refusal, fault)
@@ -84,59 +74,62 @@ export class EchoFilter {
   }
 
   private castDoubt(refusal: Refusal, fault: Fault): void {
+    const { rules } = this
     const { code, line = 0, eventType = '', keyPath = [] } = refusal
-    const lost = losesEvents(refusal)
-    const key = keyPath.findLast((part) => typeof part === 'string') ?? 'data'
+    const { doubtsCut, isHarmless } = rules.factsOf(code)
+    const lost = this.losesEvents(refusal)
     this.steps.mark(code, line)
-    if (code === 'missing-seed-marker') keepLowest(this.doubtedDependents, DEPENDS_ON_CUT, line)
-    if (!lost && (code === 'unexpected-member' || !COMPARED.test(key))) return
-    const movesSurface = lost || keyPath[0] === 'surfaceOp'
-    if (movesSurface) this.referencesDoubtedFrom = Math.min(this.referencesDoubtedFrom, line)
-    const isReliedOn = !fault.relational || OPENS_A_PAIR.test(eventType)
-    const shapesTurn = lost || (isReliedOn && SHAPES_ITS_TURN.test(eventType))
+    if (doubtsCut) keepLowest(this.doubtedDependents, rules.needsCut, line)
+    if (!lost && (isHarmless || !rules.isCompared(keyPath))) return
+    if (lost || rules.movesMessages(keyPath)) this.referencesDoubtedFrom = Math.min(this.referencesDoubtedFrom, line)
+    const isReliedOn = !fault.relational || rules.opensPair(eventType)
+    const shapesTurn = lost || (isReliedOn && rules.shapesTurn(eventType))
     if (shapesTurn) this.turns.mark(DOUBT, line)
-    if (shapesTurn || (isReliedOn && SHAPES_ITS_STEP.test(eventType))) this.steps.mark(DOUBT, line)
-    for (const [cause, dependent] of DEPENDENTS) {
-      if (lost || (!fault.relational && cause.test(eventType))) keepLowest(this.doubtedDependents, dependent, line)
+    if (shapesTurn || (isReliedOn && rules.shapesStep(eventType))) this.steps.mark(DOUBT, line)
+    for (const { cause, dependent } of rules.dependencies) {
+      if (lost || (!fault.relational && cause(eventType))) keepLowest(this.doubtedDependents, dependent, line)
     }
   }
 
   private isDoubted({ code, line = 0, eventType = '', keyPath = [] }: Refusal): boolean {
-    if (line === this.headerLine) return this.doubtedDependents.has(DEPENDS_ON_CUT)
+    if (line === this.headerLine) return this.doubtedDependents.has(this.rules.needsCut)
+    const { withinStep, follows = [] } = this.rules.factsOf(code)
     return (
-      (this.turns.follows(DOUBT, line) && !WITHIN_A_STEP.test(code)) ||
-      [DOUBT, ...(FOLLOWS.get(code) ?? [])].some((mark) => this.steps.follows(mark, line)) ||
-      (line > this.referencesDoubtedFrom && keyPath.some((key) => REFERENCE.test(String(key)))) ||
-      [...this.doubtedDependents].some(([dependent, from]) => line > from && dependent.test(eventType))
+      (this.turns.follows(DOUBT, line) && !withinStep) ||
+      [DOUBT, ...follows].some((mark) => this.steps.follows(mark, line)) ||
+      (line > this.referencesDoubtedFrom && this.rules.isInReference(keyPath)) ||
+      [...this.doubtedDependents].some(([dependent, from]) => line > from && dependent(eventType))
     )
   }
-}
 
-function comparesEvents({ relational, keyPath = [] }: Fault): boolean {
-  return relational ?? (keyPath[0] === 'data' && REFERENCE.test(String(keyPath[1])))
-}
-
-/** Whether any event may now be missing or misnumbered. A type with no namespace is damage rather than a plugin's. */
-function losesEvents({ code, eventType = '' }: Refusal): boolean {
-  return (
-    UNREADABLE.has(code) || OUT_OF_SEQUENCE.has(code) || (code === 'unknown-event-type' && !/[/:.]/.test(eventType))
-  )
-}
-
-/** Whether a refusal of a row says again what an earlier one of that row did, or follows from it. */
-function repeats(first: Refusal, later: Refusal, fault: Fault): boolean {
-  if (OUT_OF_SEQUENCE.has(first.code)) return fault.relational === true || later.eventType === undefined
-  if (UNREADABLE.has(first.code) || first.code === 'unknown-event-type') return true
-  const isSameCode = first.code === later.code
-  const isSamePlace = overlap(first.keyPath, later.keyPath)
-  if (fault.relational) {
-    // An edge that finds an event in the wrong place has not read its payload to tell.
-    if (fault.unsupported) return isSameCode || (later.keyPath !== undefined && isSamePlace)
-    return first.code !== 'unexpected-member'
+  private comparesEvents({ relational, keyPath = [] }: Fault): boolean {
+    return relational ?? this.rules.isInPayloadReference(keyPath)
   }
-  if (first.stage === later.stage) return (isSameCode || UNREADABLE.has(later.code)) && isSamePlace
-  // Later layers check the same payload once more, so only what they alone do not support is news.
-  return !fault.unsupported || isSamePlace
+
+  /** Whether any event may now be missing or misnumbered. */
+  private losesEvents({ code, eventType = '' }: Refusal): boolean {
+    const { row } = this.rules.factsOf(code)
+    return row === 'unknown' ? !this.rules.hasNamespace(eventType) : row !== undefined
+  }
+
+  /** Whether a refusal of a row says again what an earlier one of that row did, or follows from it. */
+  private repeats(first: Refusal, later: Refusal, fault: Fault): boolean {
+    const { row, isHarmless } = this.rules.factsOf(first.code)
+    if (row === 'misnumbered') return fault.relational === true || later.eventType === undefined
+    if (row !== undefined) return true
+    const isSameCode = first.code === later.code
+    const isSamePlace = overlap(first.keyPath, later.keyPath)
+    if (fault.relational) {
+      // An edge that finds an event in the wrong place has not read its payload to tell.
+      if (fault.unsupported) return isSameCode || (later.keyPath !== undefined && isSamePlace)
+      return !isHarmless
+    }
+    if (first.stage === later.stage) {
+      return (isSameCode || this.rules.factsOf(later.code).row === 'unreadable') && isSamePlace
+    }
+    // Later layers check the same payload once more, so only what they alone do not support is news.
+    return !fault.unsupported || isSamePlace
+  }
 }
 
 function overlap(one: KeyPath = [], other: KeyPath = []): boolean {

@@ -1,6 +1,6 @@
 // Receives the refusals of one log from every layer: throws the first, or passes on each that is no echo of another.
 
-import { EchoFilter } from './echoes.ts'
+import { EchoFilter, type EchoRules } from './echoes.ts'
 import { faultOf, type Layer, toError, toRefusal } from './errors.ts'
 import type { EventRun, EventSink, SessionEvent } from './model.ts'
 import type { Context } from './parts.ts'
@@ -9,20 +9,30 @@ import type { Fault, Origin, Refusal } from './refusal.ts'
 /** Beyond this the rows are let go, so that memory stays bounded. Less is then shown of a foreign error. */
 const MOST_REMEMBERED_ROWS = 50_000
 
+interface JudgeOptions {
+  /** Without it, the first refusal is thrown. */
+  onRefusal?: (refusal: Refusal) => void
+  /** Without them, no refusal is held back as an echo. */
+  echoRules?: EchoRules
+  /** The header alone, at first. Give it where a foreign error may have to be told from what it quotes. */
+  log?: unknown[]
+}
+
 export class Judge {
   /** The stored place of what is passing through the layers now. */
   origin: Origin
   /** False once a layer's throw was collected, after which the layers below it see only a part of the log. */
   sawWholeLog = true
-  private readonly collector?: { echoes: EchoFilter; onRefusal: (refusal: Refusal) => void }
+  private readonly onRefusal: JudgeOptions['onRefusal']
+  private readonly echoes: EchoFilter | undefined
   private escaping?: { error: unknown }
   private log: unknown[] | undefined
 
-  /** `log` starts as the header alone. Give it where a foreign error may have to be told from what it quotes. */
-  constructor(origin: Origin, onRefusal?: (refusal: Refusal) => void, log?: unknown[]) {
-    this.log = log
+  constructor(origin: Origin, { onRefusal, echoRules, log }: JudgeOptions = {}) {
     this.origin = origin
-    if (onRefusal) this.collector = { echoes: new EchoFilter(origin.line), onRefusal }
+    this.onRefusal = onRefusal
+    this.echoes = onRefusal && echoRules && new EchoFilter(echoRules, origin.line)
+    this.log = log
   }
 
   remember(row: unknown): void {
@@ -31,15 +41,15 @@ export class Judge {
 
   enter(origin: Origin): void {
     this.origin = origin
-    this.collector?.echoes.observe(origin)
+    this.echoes?.observe(origin)
   }
 
   refuse(layer: Layer, fault: Fault, origin = this.origin, options?: ErrorOptions): void {
     const refusal = toRefusal(fault, layer, origin, this.log)
-    if (!this.collector) throw this.letEscape(toError(refusal, options))
-    if (this.collector.echoes.isEcho(refusal, fault)) return
+    if (!this.onRefusal) throw this.letEscape(toError(refusal, options))
+    if (this.echoes?.isEcho(refusal, fault)) return
     try {
-      this.collector.onRefusal(refusal)
+      this.onRefusal(refusal)
     } catch (error) {
       throw this.letEscape(error)
     }

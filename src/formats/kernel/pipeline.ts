@@ -3,6 +3,7 @@
 import type { ScanOptions, ScanResult } from './catalog-api.ts'
 import { type Chain, checkCut } from './chain.ts'
 import { originOf } from './context.ts'
+import type { EchoRules } from './echoes.ts'
 import { attributed, type Layer, toRefusal } from './errors.ts'
 import { expectArtifact, expectVersion } from './header.ts'
 import { Judge, LayerContext } from './judge.ts'
@@ -20,6 +21,7 @@ interface Route {
   keepsEvents: boolean
   /** Whether some part is other people's code. */
   isForeign: boolean
+  echoRules: EchoRules
 }
 
 export class Pipeline implements EventSink {
@@ -38,11 +40,12 @@ export class Pipeline implements EventSink {
   private decoderStopped = false
 
   constructor(physicalHeader: unknown, route: Route, options: ScanOptions) {
-    const { codec, chain, restorer } = route
+    const { codec, chain, restorer, echoRules } = route
+    const log = route.isForeign ? [physicalHeader] : undefined
     this.route = route
     this.options = options
     this.headerOrigin = { line: options.headerLine ?? 1 }
-    this.judge = new Judge(this.headerOrigin, options.onRefusal, route.isForeign ? [physicalHeader] : undefined)
+    this.judge = new Judge(this.headerOrigin, { onRefusal: options.onRefusal, echoRules, log })
     this.codecLayer = { stage: `v${codec.version}` }
     this.decoder = attributed(this.codecLayer, this.headerOrigin, physicalHeader, () =>
       codec.createDecoder(physicalHeader, options.recovery),

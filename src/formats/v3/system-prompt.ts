@@ -15,6 +15,12 @@ const ID_PREFIX = 'v2-to-v3-system-'
 
 const numberedFromOne = open({ turn: positive, step: positive })
 
+/** The id that the edge derives for the system message that it writes at `anchor`. */
+export function systemMessageId(sessionId: string, anchor: { seq: unknown; type: unknown }): string {
+  const identity = JSON.stringify(['session-format-v2-to-v3', sessionId, anchor.seq, anchor.type])
+  return ID_PREFIX + loadCrypto().hash('sha256', identity)
+}
+
 export class SystemPrompt {
   private readonly sessionId: string
   /** Stored and derived ids alike, as far as they could collide. */
@@ -76,8 +82,7 @@ export class SystemPrompt {
       this.isHeadless ||= this.head === undefined
       return undefined
     }
-    const identity = JSON.stringify(['session-format-v2-to-v3', this.sessionId, anchor.seq, anchor.type])
-    const id = ID_PREFIX + loadCrypto().hash('sha256', identity)
+    const id = systemMessageId(this.sessionId, anchor)
     this.claimId(id, true, context)
     const { turn, step } = membersOf(data)
     const { head, text } = this

@@ -37,20 +37,20 @@ export const V4_CODES = {
   },
   'duplicate-child-entry': {
     meaning: 'Two subagent/catalog entries of one session name the same child.',
-    hint: `${MEND_A_COPY}`,
+    hint: MEND_A_COPY,
     intact: true,
     relational: true,
   },
 
   'child-facts-required': {
     meaning: 'An older log was opened through a catalog that was not told about its children.',
-    hint: 'The log may be sound. Use createSessionFormatCatalogWithChildren, with [] for a session without children.',
+    hint: 'The fault is in the call. Use createSessionFormatCatalogWithChildren, with [] for a session without children.',
     unsupported: true,
   },
   'invalid-child-fact': {
     meaning:
       'What was supplied about a child is not a child fact, or its descriptor has no valid provider, mode or label.',
-    hint: "The parent's log may be sound. Look at the subagent/descriptor in the log of the child.",
+    hint: 'Look at the subagent/descriptor in the log of the child.',
     unsupported: true,
   },
   'child-conflict': {

@@ -36,7 +36,7 @@ const SAME_NAME = [
   'webhook',
 ]
 
-const KIND_OF_PLUGIN = new Map([
+export const KIND_OF_PLUGIN = new Map([
   [SYSTEM_PROMPT, 'runtime-context'],
   ['compact', 'compact-checkpoint'],
   ['dsh-compaction-basic', 'compact-basic'],

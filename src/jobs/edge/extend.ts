@@ -2,7 +2,7 @@
 
 import { catalogFor } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../formats/kernel/catalog-api.ts'
-import { createCatalog } from '../../formats/kernel/catalog.ts'
+import { createCatalog } from '../../formats/catalog.ts'
 import { faultOf } from '../../formats/kernel/errors.ts'
 import type { ChildFact, SessionEvent } from '../../formats/kernel/model.ts'
 import type { CatalogParts, Encoder, Migration, Restorer } from '../../formats/kernel/parts.ts'

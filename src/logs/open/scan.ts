@@ -3,7 +3,7 @@
 
 import { catalogFor, scanWith } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, Scan, ScanOptions } from '../../formats/kernel/catalog-api.ts'
-import { createCatalog } from '../../formats/kernel/catalog.ts'
+import { createCatalog } from '../../formats/catalog.ts'
 import { isObject } from '../../formats/kernel/json.ts'
 import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { ValidationLayer } from '../../formats/kernel/parts.ts'

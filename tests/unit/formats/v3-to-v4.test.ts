@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { createCatalog } from '../../../src/formats/kernel/catalog.ts'
+import { createCatalog } from '../../../src/formats/catalog.ts'
 import { snapshotJson } from '../../../src/formats/kernel/json.ts'
 import { createRestorer } from '../../../src/formats/kernel/restorer.ts'
 import { referenceCatalog } from '../../../src/formats/reference.ts'

@@ -31,7 +31,7 @@ const fromPlugin = (name: string) => (source: unknown) =>
 const fromKind = (kind: string) => (source: unknown) => member(source, 'kind') === kind
 
 /** Stored in logs, and compared exactly. */
-const REPAIR_TEXT =
+export const REPAIR_TEXT =
   'The tool call was interrupted before the Harness recorded it as started. Retry it if it is still needed.'
 
 /** Whether a result has the content that DSH gives to a call that a crash kept from starting. */

@@ -1,6 +1,6 @@
 // Parts as someone would write them for DSH's kernel: they throw their own errors and know nothing of our context.
 
-import { createCatalog } from '../../../../src/formats/kernel/catalog.ts'
+import { createCatalog } from '../../../../src/formats/catalog.ts'
 
 export const unsupported = (message, options?) =>
   Object.assign(new Error(message, options), { name: 'SessionFormatUnsupportedMigrationError' })

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, symlinkSync, write
 import { dirname, join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { eventsOf } from '../../../../src/contract/api.ts'
-import { createCatalog } from '../../../../src/formats/kernel/catalog.ts'
+import { createCatalog } from '../../../../src/formats/catalog.ts'
 import { referenceCatalog } from '../../../../src/formats/reference.ts'
 import { plantLog, toLines } from '../../../../src/logs/bytes/encode.ts'
 import { CHAT, chatLog, childLog, createStore, foreignCatalog, HEADER, logOf, turn } from '../../../support/stores.ts'

@@ -1,13 +1,14 @@
 // Builds a catalog from its parts. It answers the calls of DSH's catalog, and `createScan`.
 
-import type { Catalog, HeaderReading, ScanOptions } from './catalog-api.ts'
-import { Chain, refuseCatalog } from './chain.ts'
-import { attributed, type SessionFormatError } from './errors.ts'
-import { expectVersion, versionOf } from './header.ts'
-import { isCount } from './json.ts'
-import type { CatalogParts, Codec, Migration } from './parts.ts'
-import { Pipeline } from './pipeline.ts'
-import type { Origin } from './refusal.ts'
+import { ECHO_RULES } from './echo-rules.ts'
+import type { Catalog, HeaderReading, ScanOptions } from './kernel/catalog-api.ts'
+import { Chain, refuseCatalog } from './kernel/chain.ts'
+import { attributed, type SessionFormatError } from './kernel/errors.ts'
+import { expectVersion, versionOf } from './kernel/header.ts'
+import { isCount } from './kernel/json.ts'
+import type { CatalogParts, Codec, Migration } from './kernel/parts.ts'
+import { Pipeline } from './kernel/pipeline.ts'
+import type { Origin } from './kernel/refusal.ts'
 
 const ownParts = new WeakSet<Codec | Migration>()
 
@@ -54,7 +55,7 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     const codec = codecFor(versionOf(physicalHeader, origin), origin)
     const afterMigration = codec.version === currentVersion ? undefined : parts.restoreTransformedCurrent
     const restorer = options.validation === 'current' ? parts.restoreCurrent : afterMigration
-    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents, isForeign }, options)
+    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents, isForeign, echoRules: ECHO_RULES }, options)
   }
 
   return Object.freeze<Required<Catalog>>({
