@@ -1,6 +1,6 @@
 // The one walk that finds where two JSON values differ.
 
-import { loadCrypto } from './builtins.ts'
+import { digestOf } from './digest.ts'
 import { shownName } from './privacy/names.ts'
 
 /** The side of a difference that has no such member or item. */
@@ -60,24 +60,28 @@ function memberOf(parent: object, key: string | number): unknown {
   return Object.hasOwn(parent, key) ? (parent as Record<string, unknown>)[key] : ABSENT
 }
 
+/** Above this a number may be a time, a size or an inode. */
+const LARGEST_COUNT = 1000
+
 /**
- * A short digest of all the differences: the place of each, and what became of the value there. Values stay out of it,
- * since times, ids and paths change from run to run, and a short secret could be guessed from its digest.
+ * A digest of all the differences: the place of each, and what became of the value there. Text and large numbers stay
+ * out of it, since times, ids and paths change from run to run, and a short secret could be guessed from its digest.
  */
 export function digestOfDifferences(before: unknown, after: unknown): string {
   const lines = Array.from(differencesOf(before, after, 'by-item'), (found) =>
     JSON.stringify([found.keyPath.map((key) => shownName(String(key))), changeOf(found)]),
   )
-  return loadCrypto().createHash('sha256').update(lines.toSorted().join('\n')).digest('hex').slice(0, 12)
+  return digestOf(lines.toSorted())
 }
 
 function changeOf({ before, after }: JsonDifference): string {
-  const isCut = typeof before === 'string' && typeof after === 'string' && after !== '' && before.startsWith(after)
-  return isCut ? 'cut' : `${kindOf(before)} to ${kindOf(after)}`
+  const isCut = typeof before === 'string' && typeof after === 'string' && before.startsWith(after)
+  return isCut ? `cut to ${after.length}` : `${outlineOf(before)} to ${outlineOf(after)}`
 }
 
-function kindOf(value: unknown): string {
+function outlineOf(value: unknown): string {
   if (value === ABSENT) return 'absent'
-  if (value === null || value === '' || typeof value === 'boolean') return JSON.stringify(value)
-  return Array.isArray(value) ? 'list' : typeof value
+  if (Array.isArray(value)) return `list of ${value.length}`
+  if (typeof value === 'number' && Math.abs(value) <= LARGEST_COUNT) return String(value)
+  return value === null || typeof value === 'boolean' ? String(value) : typeof value
 }

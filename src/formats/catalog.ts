@@ -55,7 +55,11 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     const codec = codecFor(versionOf(physicalHeader, origin), origin)
     const afterMigration = codec.version === currentVersion ? undefined : parts.restoreTransformedCurrent
     const restorer = options.validation === 'current' ? parts.restoreCurrent : afterMigration
-    return new Pipeline(physicalHeader, { codec, chain, restorer, keepsEvents, isForeign, echoRules: ECHO_RULES }, options)
+    return new Pipeline(
+      physicalHeader,
+      { codec, chain, restorer, keepsEvents, isForeign, echoRules: ECHO_RULES },
+      options,
+    )
   }
 
   return Object.freeze<Required<Catalog>>({

@@ -1,8 +1,8 @@
 // Our reference catalog, as each DSH release that wrote a given format would have assembled it.
 
+import { createCatalog, ownPart } from './catalog.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import type { Catalog, CatalogModule } from './kernel/catalog-api.ts'
-import { createCatalog, ownPart } from './catalog.ts'
 import type { ChildFact } from './kernel/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
 import { createRestorer } from './kernel/restorer.ts'

@@ -1,5 +1,6 @@
 // Assertions. Each takes a hint that tells the provider's author what to change.
 
+import { digestOfDifferences } from '../../src/base/differences.ts'
 import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { CheckFailure, fail, type Breach } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
@@ -21,27 +22,40 @@ export interface Rejection {
 
 /** Deep equality of JSON values. `subject` names what is compared, such as `events`. */
 export function same(subject: string, observed: unknown, expected: unknown, hint: string): void {
-  const found = difference(observed, expected)
-  if (!found) return
-  fail({
-    code: 'wrong-result',
-    expected: `${subject}${found.path}: ${found.expected}`,
-    observed: `${subject}${found.path}: ${found.observed}`,
-    hint,
-  })
+  sameInAll({ [subject]: observed }, { [subject]: expected }, hint)
+}
+
+/** Shows the first difference. The digest covers all of them, so that a baseline notices a further one. */
+function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint: string): void {
+  for (const subject of Object.keys(expected)) {
+    const found = difference(observed[subject], expected[subject])
+    if (!found) continue
+    const shown = {
+      expected: `${subject}${found.path}: ${found.expected}`,
+      observed: `${subject}${found.path}: ${found.observed}`,
+      digest: digestOfDifferences(Object.values(expected), Object.values(observed)),
+    }
+    fail({ code: 'wrong-result', ...shown, hint })
+  }
 }
 
 /** Every member of `expected` is in `observed`, which may have more. */
 export function includes(subject: string, observed: object | undefined, expected: object, hint: string): void {
-  const shared = observed && Object.fromEntries(Object.entries(observed).filter(([key]) => key in expected))
-  same(subject, shared, expected, hint)
+  same(subject, sharedMembers(observed, expected), expected, hint)
+}
+
+function sharedMembers(observed: object | undefined, expected: object): object | undefined {
+  return observed && Object.fromEntries(Object.entries(observed).filter(([key]) => key in expected))
 }
 
 /** The same events and inherited count, under a header with at least the same members. */
 export function sameLog(observed: Artifact, expected: Artifact, hint: string): void {
-  same('events', observed.events, expected.events, hint)
-  same('inheritedEventCount', observed.inheritedEventCount, expected.inheritedEventCount, hint)
-  includes('header', observed.header, expected.header, hint)
+  const partsOf = ({ events, inheritedEventCount, header }: Artifact): Record<string, unknown> => ({
+    events,
+    inheritedEventCount,
+    header: sharedMembers(header, expected.header),
+  })
+  sameInAll(partsOf(observed), partsOf(expected), hint)
 }
 
 /** `observed` is the start of `whole`, and has at least `least` events. */

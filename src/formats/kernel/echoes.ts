@@ -66,7 +66,8 @@ export class EchoFilter {
   isEcho(refusal: Refusal, fault: Fault): boolean {
     const earlier = this.refusedAt.get(refusal.line) ?? []
     const echo =
-      earlier.some((first) => this.repeats(first, refusal, fault)) || (this.comparesEvents(fault) && this.isDoubted(refusal))
+      earlier.some((first) => this.repeats(first, refusal, fault)) ||
+      (this.comparesEvents(fault) && this.isDoubted(refusal))
     earlier.push(refusal)
     this.refusedAt.set(refusal.line, earlier)
     if (!echo) this.castDoubt(refusal, fault)

@@ -1,6 +1,7 @@
 // The verdict of one catalog on one log. A healthy log is read once; only one that is refused is read again.
 
 import { groupBy } from '../../base/collections.ts'
+import { ECHO_RULES } from '../../formats/echo-rules.ts'
 import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { Judge } from '../../formats/kernel/judge.ts'
@@ -91,7 +92,10 @@ async function open(
   }
   const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
   const refusals: Refusal[] = []
-  later.finish(log.inheritedEventCount, new Judge({ line: 1 }, (refusal) => refusals.push(refusal)))
+  later.finish(
+    log.inheritedEventCount,
+    new Judge({ line: 1 }, { echoRules: ECHO_RULES, onRefusal: (refusal) => refusals.push(refusal) }),
+  )
   return {
     state: file.version === policy.catalog.currentVersion ? 'current' : 'migration-required',
     opens: true,

@@ -1,8 +1,8 @@
 // Stacks an edge on a catalog, so that the provider, the gate and every suite run at the new version.
 
+import { createCatalog } from '../../formats/catalog.ts'
 import { catalogFor } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../formats/kernel/catalog-api.ts'
-import { createCatalog } from '../../formats/catalog.ts'
 import { faultOf } from '../../formats/kernel/errors.ts'
 import type { ChildFact, SessionEvent } from '../../formats/kernel/model.ts'
 import type { CatalogParts, Encoder, Migration, Restorer } from '../../formats/kernel/parts.ts'

@@ -2,7 +2,7 @@
 
 import { createRequire } from 'node:module'
 import { util } from '../../base/builtins.ts'
-import { ABSENT, differencesOf } from '../../base/differences.ts'
+import { ABSENT, differencesOf, digestOfDifferences } from '../../base/differences.ts'
 import { isName, shownName } from '../../base/privacy/names.ts'
 import { shorten } from '../../base/shorten.ts'
 import { isObject } from '../../formats/kernel/json.ts'
@@ -12,7 +12,10 @@ import { describeKind, formatKeyPath, shownKeyPath } from '../../formats/kernel/
 import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 
-interface LogDifference extends Pick<Finding, 'message' | 'eventType' | 'keyPath' | 'expected' | 'observed'> {
+interface LogDifference extends Pick<
+  Finding,
+  'message' | 'eventType' | 'keyPath' | 'expected' | 'observed' | 'digest'
+> {
   /** The position in the expected log. */
   index: number
 }
@@ -30,9 +33,12 @@ export function compareLogs(expected: readonly JsonObject[], observed: readonly 
   // One added event renumbers all that follow it, which would hide the next real difference.
   const telling = differing.filter((pair) => !isOnlyRenumbered(pair))
   const all = telling.length > 0 ? telling : differing
+  if (all.length === 0) return []
   const shown = all.slice(0, EVENTS_SHOWN).map(describePair)
   if (all.length > shown.length) shown.at(-1)!.message += `; ${all.length - shown.length} more differ after it`
-  return shown
+  const sideOf = (which: 'before' | 'after'): object => all.map((pair) => ({ [pair.index]: pair[which] }))
+  const digest = digestOfDifferences(sideOf('before'), sideOf('after'))
+  return shown.map((difference) => ({ ...difference, digest }))
 }
 
 interface Pair {

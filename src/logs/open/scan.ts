@@ -1,9 +1,9 @@
 // The rules that opening applies. They are fewer than the gate's: a provider builds no Session, and before v4 it takes
 // the relationships of a current log on trust.
 
+import { createCatalog } from '../../formats/catalog.ts'
 import { catalogFor, scanWith } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, Scan, ScanOptions } from '../../formats/kernel/catalog-api.ts'
-import { createCatalog } from '../../formats/catalog.ts'
 import { isObject } from '../../formats/kernel/json.ts'
 import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { ValidationLayer } from '../../formats/kernel/parts.ts'

@@ -20,9 +20,9 @@ it('walks values that are too deep for the stack', () => {
 })
 
 it('gives a digest that a further loss changes, and other values do not', () => {
-  const log = (time: number) => ['one', 'two'].map((text) => ({ time, text }))
+  const log = (time: number) => ['one', 'two'].map((text) => ({ time: time * 1e9, text }))
   const digest = digestOfDifferences(log(1), log(2))
   expect(digestOfDifferences(log(3), log(4))).toBe(digest)
   expect(digestOfDifferences(log(1), log(2).slice(0, 1))).not.toBe(digest)
-  expect(digestOfDifferences(log(1), log(2).with(1, { time: 2, text: 't' }))).not.toBe(digest)
+  expect(digestOfDifferences(log(1), log(2).with(1, { time: 2e9, text: 't' }))).not.toBe(digest)
 })

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { skip } from '../../../src/report/skip.ts'
 import { difference } from '../../../suites/support/difference.ts'
-import { failureOf, refuses, rejectionOf, rejects } from '../../../suites/support/expect.ts'
+import { failureOf, refuses, rejectionOf, rejects, sameLog } from '../../../suites/support/expect.ts'
 import { snapshot, unchanged } from '../../../suites/support/snapshot.ts'
 import { scratch } from '../../support/scratch.ts'
 
@@ -81,4 +81,19 @@ describe('snapshots', () => {
     expect(() => unchanged(without, 'hint')).not.toThrow()
     expect(() => unchanged(withLocks, 'hint')).toThrow('session.lock')
   })
+})
+
+test('a failed comparison has a digest, which a further loss behind the first one changes', () => {
+  const log = (...texts: string[]): any => ({ header: { id: 's' }, inheritedEventCount: 0, events: texts })
+  const digestOf = (observed) => {
+    try {
+      return sameLog(observed, log('one', 'two'), 'hint')
+    } catch (error: any) {
+      return error.failure.digest
+    }
+  }
+  const known = log('', 'two')
+  const digests = [known, log('', ''), { ...known, inheritedEventCount: 1 }, { ...known, header: {} }].map(digestOf)
+  expect(new Set(digests).size).toBe(4)
+  expect(digestOf({ ...known, header: { id: 's', more: 1 } })).toBe(digests[0])
 })

@@ -1,10 +1,10 @@
 // An edge must not open what was closed: old faults stay refused, in old logs and in new ones.
 
 import { groupBy } from '../../../base/collections.ts'
+import { createCatalog } from '../../../formats/catalog.ts'
 import { DELIVERY } from '../../../formats/delivery.ts'
 import { catalogFor } from '../../../formats/kernel/any-catalog.ts'
 import type { Catalog } from '../../../formats/kernel/catalog-api.ts'
-import { createCatalog } from '../../../formats/catalog.ts'
 import { refusalOf } from '../../../formats/kernel/errors.ts'
 import { membersOf } from '../../../formats/kernel/json.ts'
 import type { CatalogParts } from '../../../formats/kernel/parts.ts'
