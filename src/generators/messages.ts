@@ -1,7 +1,6 @@
-// Messages, their sources and their blocks, as each format spells them.
+// Messages, their sources and their blocks, as each format spells them. The suites' samples use them too.
 
-import type { JsonObject } from '../formats/kernel/model.ts'
-import type { StoryLog } from './story-log.ts'
+import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
 
 export const route = { provider: 'example', model: 'example-chat' }
 
@@ -9,21 +8,44 @@ export function textBlock(text: string): JsonObject {
   return { type: 'text', text }
 }
 
-export function userMessage(log: StoryLog, content: JsonObject[], source: JsonObject = { kind: 'user' }): JsonObject {
-  return { id: log.newId('message'), role: 'user', content, source }
+export function userMessage(id: string, content: JsonObject[], source: JsonObject = { kind: 'user' }): JsonObject {
+  return { id, role: 'user', content, source }
+}
+
+export function assistantMessage(id: string, content: JsonObject[], from: typeof route): JsonObject {
+  return { id, role: 'assistant', content, source: { kind: 'model', ...from } }
+}
+
+/** From v3 on. Before that, the prompt travels in the request header. */
+export function systemMessage(version: number, id: string, prompt: string): JsonObject {
+  const source = producerSource(version, '@deepseek-ai/dsh-system-prompt', 'system-prompt')
+  return { id, role: 'system', content: prompt ? [textBlock(prompt)] : [], source }
+}
+
+export function toolMessage(
+  version: number,
+  id: string,
+  callId: string,
+  output: string,
+  isError?: boolean,
+): JsonObject {
+  const common = { id, source: { kind: 'tool', callId } }
+  const result = { toolCallId: callId, content: [textBlock(output)], ...(isError !== undefined && { isError }) }
+  return version < 4
+    ? { ...common, role: 'user', content: [{ type: 'tool-result', ...result }] }
+    : { ...common, role: 'tool', ...result }
 }
 
 /** v4 gives each producer a kind of its own; before it, all share the kind `plugin`. */
-export function producerSource(log: StoryLog, plugin: string, kind = plugin): JsonObject {
-  return log.version < 4 ? { kind: 'plugin', plugin } : { kind }
+export function producerSource(version: number, plugin: string, kind = plugin): JsonObject {
+  return version < 4 ? { kind: 'plugin', plugin } : { kind }
 }
 
-export function toolMessage(log: StoryLog, id: string, callId: string, output: string, isError: boolean): JsonObject {
-  const source = { kind: 'tool', callId }
-  const result = { toolCallId: callId, content: [textBlock(output)], isError }
-  return log.version < 4
-    ? { id, role: 'user', content: [{ type: 'tool-result', ...result }], source }
-    : { role: 'tool', source, ...result, id }
+/** The envelope of a message that takes the place of `span`, which must be consecutive on the surface. */
+export function replacing(version: number, span: number[]): Pick<SessionEvent, 'sourceEventSeqs' | 'surfaceOp'> {
+  const [start, end] = [span[0], span.at(-1)]
+  const bounds = version < 3 ? { start, end } : { startSeq: start, endSeq: end }
+  return { sourceEventSeqs: [...span], surfaceOp: { op: 'replace', ...bounds } }
 }
 
 export function attachmentBlock(type: 'image' | 'file'): JsonObject {
@@ -78,7 +100,7 @@ const contextPlugins: Record<string, [kind: string, members: JsonObject]> = {
 
 export const contextNames: readonly string[] = [...Object.keys(contextKinds), ...Object.keys(contextPlugins)]
 
-export function contextSource(log: StoryLog, name: string): JsonObject {
+export function contextSource(version: number, name: string): JsonObject {
   const plugin = contextPlugins[name]
-  return plugin ? { ...producerSource(log, name, plugin[0]), ...plugin[1] } : { kind: name, ...contextKinds[name] }
+  return plugin ? { ...producerSource(version, name, plugin[0]), ...plugin[1] } : { kind: name, ...contextKinds[name] }
 }

@@ -1,6 +1,6 @@
 // Writes each kind of scene. One that the format or the log so far cannot hold is left out.
 
-import { producerSource, route, textBlock, userMessage } from './messages.ts'
+import { producerSource, route, textBlock } from './messages.ts'
 import { notePayload, pluginNote } from './notes.ts'
 import type { StoryLog } from './story-log.ts'
 import type { Scene } from './story.ts'
@@ -45,7 +45,7 @@ function writeTitle(log: StoryLog, { text, generated }: SceneOf<'title'>): void 
       messageSeqs,
       route,
       system: 'Be brief',
-      messages: [userMessage(log, [textBlock(request)], producerSource(log, 'dsh-session-title-llm'))],
+      messages: [log.newUserMessage([textBlock(request)], producerSource(log.version, 'dsh-session-title-llm'))],
       maxTokens: 32,
     })
   }
@@ -69,8 +69,8 @@ function writeCompaction(log: StoryLog, { nodes, summary, fails }: SceneOf<'comp
     const content = [textBlock(summary)]
     const output = { summary: content, rawOutput: content, llmStreamCall: true }
     log.event('compaction/summary', { ...owner, ...output, ...shadowing(span), ...route, maxTokens: 512 })
-    const source = { ...producerSource(log, 'compact', 'compact-checkpoint'), ...owner }
-    log.replaceMessages('user/message', userMessage(log, content, source), span)
+    const source = { ...producerSource(log.version, 'compact', 'compact-checkpoint'), ...owner }
+    log.replaceMessages('user/message', log.newUserMessage(content, source), span)
   }
   log.event('compaction/end', { ...owner, turn: null, ...(fails && { error: 'Timed out' }) })
 }
@@ -92,7 +92,7 @@ function writeChildEntry(log: StoryLog, { id, createdAt, label }: SceneOf<'child
 function writeRestart(log: StoryLog): void {
   const abandoned = ++log.turn
   log.event('turn/start', { turn: abandoned })
-  const inserted = [userMessage(log, [textBlock('Carry on')])]
+  const inserted = [log.newUserMessage([textBlock('Carry on')])]
   log.event('agent/inbox/spliced', { target: 'next-turn', start: 0, inserted })
   if (log.version >= 2) log.event('turn/end', { turn: abandoned, reason: { kind: 'interrupted' } })
   writeTurn(log, { kind: 'turn', prompt: '', steps: [], end: 'completed' }, true)

@@ -1,8 +1,7 @@
 // Keeps the rows, clock and surface of a log while a story is written in one format.
 
 import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
-
-type SurfaceMembers = Pick<SessionEvent, 'sourceEventSeqs' | 'surfaceOp'>
+import { replacing, userMessage } from './messages.ts'
 
 export class StoryLog {
   readonly version: number
@@ -33,6 +32,10 @@ export class StoryLog {
 
   newId(kind: string): string {
     return `${kind}-${++this.ids}`
+  }
+
+  newUserMessage(content: JsonObject[], source?: JsonObject): JsonObject {
+    return userMessage(this.newId('message'), content, source)
   }
 
   /** Moves the clock on by an uneven amount, and returns how far. */
@@ -67,12 +70,6 @@ export class StoryLog {
   /** Puts a message in place of `span`, which must be consecutive on the surface. */
   replaceMessages(type: string, data: unknown, span: number[]): void {
     const start = this.surface.lastIndexOf(span[0]!)
-    this.surface.splice(start, span.length, this.event(type, data, this.replacing(span)))
-  }
-
-  replacing(span: number[]): SurfaceMembers {
-    const [start, end] = [span[0], span.at(-1)]
-    const bounds = this.version < 3 ? { start, end } : { startSeq: start, endSeq: end }
-    return { sourceEventSeqs: [...span], surfaceOp: { op: 'replace', ...bounds } }
+    this.surface.splice(start, span.length, this.event(type, data, replacing(this.version, span)))
   }
 }

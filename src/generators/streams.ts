@@ -1,7 +1,7 @@
 // A model's reply as a stream: chunk events and packed rows up to v1, records inside the message from v2.
 
 import type { JsonObject } from '../formats/kernel/model.ts'
-import { route } from './messages.ts'
+import { assistantMessage, route } from './messages.ts'
 import type { StoryLog } from './story-log.ts'
 import type { Step } from './story.ts'
 
@@ -87,8 +87,7 @@ export function writeReply(log: StoryLog, blocks: StreamedBlock[], step: Step): 
     attempt.chunk({ type: 'finish', reason: { kind: step.calls.length > 0 ? 'tool-calls' : 'stop' } })
   }
   const kept = blocks.filter((block) => !step.interrupted || survivesInterruption(block))
-  const source = { kind: 'model', ...route }
-  const message = { id: log.newId('message'), role: 'assistant', content: kept.map(assembled), source }
+  const message = assistantMessage(log.newId('message'), kept.map(assembled), route)
   const data = { ...log.position, message, ...(step.interrupted ? { interrupted: true } : { usage }) }
   if (log.version < 2) log.appendMessage('assistant/message', data, attempt.chunkSeqs)
   else log.appendMessage('assistant/message', { ...data, stream: attempt.records })

@@ -17,7 +17,7 @@ export function writeToolCall(log: StoryLog, callId: string, call: ToolCall): vo
   const isError = call.outcome === 'error'
   const result = (output: string): JsonObject => ({
     ...log.position,
-    message: toolMessage(log, id, callId, output, isError),
+    message: toolMessage(log.version, id, callId, output, isError),
     ...(isError ? { error: { name: 'ToolError', code: 'FAILED' } } : { meta: { lines: 1 } }),
   })
   const resultSeq = log.appendMessage('tool/result', result(call.output), [callSeq])
@@ -33,7 +33,7 @@ export function shadowing(span: number[]): JsonObject {
 function writeRepair(log: StoryLog, callId: string): void {
   log.appendMessage('tool/result', {
     ...log.position,
-    message: toolMessage(log, `interrupted-tool-result-${callId}-${log.nextSeq}`, callId, notStartedText, true),
+    message: toolMessage(log.version, `interrupted-tool-result-${callId}-${log.nextSeq}`, callId, notStartedText, true),
     error: { name: 'ToolNotStartedError', code: 'TOOL_NOT_STARTED' },
   })
 }

@@ -1,7 +1,7 @@
 // A turn: its prompt, and for each step the request, any retries, the reply and the tools.
 
 import type { JsonObject } from '../formats/kernel/model.ts'
-import { attachmentBlock, contextSource, producerSource, route, textBlock, userMessage } from './messages.ts'
+import { attachmentBlock, contextSource, replacing, route, systemMessage, textBlock } from './messages.ts'
 import type { StoryLog } from './story-log.ts'
 import type { Step, Turn } from './story.ts'
 import { type StreamedBlock, writeFailedAttempt, writeReply } from './streams.ts'
@@ -35,9 +35,8 @@ function writeSystemPrompt(log: StoryLog, system: string): boolean {
   log.system = system
   const head = log.systemHead
   if (log.version >= 3 && (changed || head === undefined)) {
-    const source = producerSource(log, '@deepseek-ai/dsh-system-prompt', 'system-prompt')
-    const message = { id: log.newId('message'), role: 'system', source, content: system ? [textBlock(system)] : [] }
-    const envelope = head === undefined ? { surfaceOp: 'append' } : log.replacing([head])
+    const message = systemMessage(log.version, log.newId('message'), system)
+    const envelope = head === undefined ? { surfaceOp: 'append' } : replacing(log.version, [head])
     log.systemHead = log.event('system/message', { ...log.position, message }, envelope)
   }
   return changed
@@ -45,12 +44,13 @@ function writeSystemPrompt(log: StoryLog, system: string): boolean {
 
 function writePrompt(log: StoryLog, { prompt, attachment, context }: Turn): void {
   const attached = attachment ? [attachmentBlock(attachment === 'file' ? 'file' : 'image')] : []
-  const seq = log.appendMessage('user/message', userMessage(log, [textBlock(prompt), ...attached]))
+  const seq = log.appendMessage('user/message', log.newUserMessage([textBlock(prompt), ...attached]))
   log.lastPrompt = { seq, text: prompt }
   if (attachment === 'offloaded-image' && log.version >= 3) {
     log.event('image/offload', { targets: [{ seq, imageIndexes: [0] }] })
   }
-  if (context) log.appendMessage('user/message', userMessage(log, [textBlock('Context')], contextSource(log, context)))
+  if (context)
+    log.appendMessage('user/message', log.newUserMessage([textBlock('Context')], contextSource(log.version, context)))
 }
 
 function writeRequest(log: StoryLog): void {
@@ -64,7 +64,7 @@ function writeRequest(log: StoryLog): void {
   const headerSeq = log.event('request/header', { header, reason })
   if (reason === 'initial') log.event('request/context', { ...route, contextWindow: 128_000 })
   if (reason !== 'change' || log.version < 4) return
-  const addition = userMessage(log, [{ type: 'tool-addition', toolName: 'read' }], { kind: 'tool-registry' })
+  const addition = log.newUserMessage([{ type: 'tool-addition', toolName: 'read' }], { kind: 'tool-registry' })
   log.appendMessage('developer/message', { ...log.position, message: { ...addition, role: 'developer' }, headerSeq })
 }
 

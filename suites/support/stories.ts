@@ -1,6 +1,9 @@
 // Event sequences that are valid in each released format, written as that format's own writer would.
 
 import type { JsonObject, SessionEvent } from '../../src/formats/kernel/model.ts'
+import * as messages from '../../src/generators/messages.ts'
+
+const ROUTE = { provider: 'p', model: 'm' }
 
 /** An event that has no place in a log yet. */
 export type EventDraft = Omit<SessionEvent, 'seq' | 'time'>
@@ -32,13 +35,12 @@ export function step(turn: number, ...body: EventDraft[]): EventDraft[] {
 
 /** Goes inside a step. */
 export function userMessage(text: string, id = 'question'): EventDraft {
-  const data = { id, role: 'user', content: [{ type: 'text', text }], source: { kind: 'user' } }
-  return { type: 'user/message', data, surfaceOp: 'append' }
+  return { type: 'user/message', data: messages.userMessage(id, [messages.textBlock(text)]), surfaceOp: 'append' }
 }
 
 /** Goes inside a turn. */
 export function requestHeader(members: JsonObject = {}, reason = 'initial'): EventDraft {
-  return { type: 'request/header', data: { header: { config: { provider: 'p', model: 'm' }, ...members }, reason } }
+  return { type: 'request/header', data: { header: { config: { ...ROUTE }, ...members }, reason } }
 }
 
 /** An event of a type that no DSH release knows. Marked `ignorable`, it can carry any JSON. */
@@ -61,6 +63,7 @@ export const conversation: Sample = (version) => {
   const call = { name: 'read', arguments: '{"path":"说明.md"}' }
   const opening = [...prompt(version, at), userMessage('What does 说明.md say? 🙂')]
   const answerSeq = 2 + opening.length
+  const result = messages.toolMessage(version, 'result', 'call-1', 'Nothing much.')
   return turn(
     1,
     ...step(
@@ -68,7 +71,7 @@ export const conversation: Sample = (version) => {
       ...opening,
       ...answer(version, at, answerSeq, { type: 'tool-call', id: 'call-1', ...call }),
       { type: 'tool/call', data: { ...at, callId: 'call-1', ...call } },
-      { type: 'tool/result', data: { ...at, message: toolMessage(version, 'call-1') }, surfaceOp: 'append' },
+      { type: 'tool/result', data: { ...at, message: result }, surfaceOp: 'append' },
     ),
   )
 }
@@ -81,36 +84,28 @@ export const question: Sample = (version) =>
   turn(1, ...step(1, ...prompt(version, { turn: 1, step: 1 }), userMessage('Are you there?')))
 
 /** Three messages, one that cites them out of order, and one that replaces all four. */
-export const summary: Sample = (version) => {
-  const replaced = version < 3 ? { start: 2, end: 5 } : { startSeq: 2, endSeq: 5 }
-  return turn(
+export const summary: Sample = (version) =>
+  turn(
     1,
     ...step(
       1,
       ...['first', 'second', 'third'].map((id) => userMessage('A question.', id)),
       { ...userMessage('See above.', 'citing'), sourceEventSeqs: [4, 2, 3] },
-      {
-        ...userMessage('In short.', 'summary'),
-        sourceEventSeqs: [2, 3, 4, 5],
-        surfaceOp: { op: 'replace', ...replaced },
-      },
+      { ...userMessage('In short.', 'summary'), ...messages.replacing(version, [2, 3, 4, 5]) },
     ),
   )
-}
 
 function prompt(version: number, at: JsonObject): EventDraft[] {
   const text = 'Be brief.'
   if (version < 3) return [requestHeader({ system: text })]
-  const source = version < 4 ? { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' } : { kind: 'system-prompt' }
-  const message = { id: 'prompt', role: 'system', content: [{ type: 'text', text }], source }
+  const message = messages.systemMessage(version, 'prompt', text)
   return [{ type: 'system/message', data: { ...at, message }, surfaceOp: 'append' }, requestHeader()]
 }
 
 function answer(version: number, at: JsonObject, firstSeq: number, toolCall: JsonObject): EventDraft[] {
   const texts = ['Let me ', 'look.']
-  const text = { type: 'text', text: texts.join('') }
-  const content = [text, toolCall]
-  const message = { id: 'answer', role: 'assistant', content, source: { kind: 'model', provider: 'p', model: 'm' } }
+  const text = messages.textBlock(texts.join(''))
+  const message = messages.assistantMessage('answer', [text, toolCall], ROUTE)
   const chunks = [
     { type: 'block-start', index: 0, blockType: 'text' },
     ...texts.map((text) => ({ type: 'text-delta', index: 0, text })),
@@ -125,12 +120,4 @@ function answer(version: number, at: JsonObject, firstSeq: number, toolCall: Jso
     ...chunks.map((chunk) => ({ type: 'assistant/chunk', data: { ...at, chunk } })),
     { type: 'assistant/message', data: { ...at, message }, sourceEventSeqs, surfaceOp: 'append' },
   ]
-}
-
-function toolMessage(version: number, callId: string): JsonObject {
-  const content = [{ type: 'text', text: 'Nothing much.' }]
-  const common = { id: 'result', source: { kind: 'tool', callId } }
-  return version < 4
-    ? { ...common, role: 'user', content: [{ type: 'tool-result', toolCallId: callId, content }] }
-    : { ...common, role: 'tool', toolCallId: callId, content }
 }
