@@ -1,5 +1,4 @@
-// The lint rule that holds each folder to what it may import. A folder that is not listed may import nothing, and
-// nothing may import it. This is JavaScript because the linter loads it with Node alone.
+// The lint rules for the shape of the source. This is JavaScript because the linter loads it with Node alone.
 
 import { dirname, relative, resolve, sep } from 'node:path'
 
@@ -49,7 +48,8 @@ function layerOf(file) {
   return layers.toSorted((a, b) => b.length - a.length)[0]
 }
 
-function create(context) {
+/** Holds each folder to what it may import. A folder that is not listed may import nothing, and nothing may import it. */
+function imports(context) {
   const file = fromRoot(context.filename)
   if (!GUARDED.test(file)) return {}
   const layer = layerOf(file)
@@ -58,7 +58,8 @@ function create(context) {
   function judge({ source }) {
     if (!source?.value?.startsWith?.('.')) return
     const target = fromRoot(resolve(dirname(context.filename), source.value))
-    if (allowed.some((folder) => holds(folder, target))) return
+    const isListed = !GUARDED.test(target) || layerOf(target) !== undefined
+    if (isListed && allowed.some((folder) => holds(folder, target))) return
     context.report({ node: source, message: `${layer ?? file} may not import ${target}: see scripts/lint/layers.js.` })
   }
 
@@ -72,4 +73,18 @@ function create(context) {
   return Object.fromEntries(kinds.map((kind) => [kind, judge]))
 }
 
-export default { meta: { name: 'layers' }, rules: { imports: { create } } }
+/** Refuses a finding that is written out, whose code no table has to declare. */
+function declaredFindings(context) {
+  return {
+    ObjectExpression(node) {
+      const keys = node.properties.map(({ key, computed }) => key?.value ?? (computed ? undefined : key?.name))
+      if (!keys.includes('severity') || !keys.includes('code')) return
+      context.report({ node, message: 'Declare the code in a table, and make the finding with findingsOf(table).' })
+    },
+  }
+}
+
+export default {
+  meta: { name: 'layers' },
+  rules: { imports: { create: imports }, 'declared-findings': { create: declaredFindings } },
+}
