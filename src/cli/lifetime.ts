@@ -2,6 +2,7 @@
 
 import { constants } from 'node:os'
 import { fs } from '../base/builtins.ts'
+import { hasUnstoppedThread, isGraceHeld } from '../base/threads/grace.ts'
 import { printableLines } from '../report/reporters/text.ts'
 
 interface Lifetime {
@@ -12,17 +13,19 @@ interface Lifetime {
 }
 
 const CANNOT_RUN = 2
-/** How long an interrupted job has to end its children and remove its scratch files. */
+/** How long an interrupted job has to end its children and remove its scratch files. `withGrace` gives it longer. */
 const GRACE_MS = 2000
 
 /** Ends the process with the status that `main` returns, whatever timers or sockets are left open. */
 export async function live(main: (lifetime: Lifetime) => Promise<number>): Promise<never> {
   const interruption = new AbortController()
   let signalStatus: number | undefined
+  let received: NodeJS.Signals = 'SIGTERM'
   let ended = false
 
   function end(status: number): never {
     ended = true
+    if (hasUnstoppedThread()) process.removeAllListeners(received).kill(process.pid, received)
     process.exit(signalStatus ?? status)
   }
 
@@ -34,8 +37,14 @@ export async function live(main: (lifetime: Lifetime) => Promise<number>): Promi
   for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(name, () => {
       // No second signal shortens the wait: npm passes Ctrl-C on, so that one key press arrives twice.
-      signalStatus ??= 128 + constants.signals[name]
-      setTimeout(() => end(CANNOT_RUN), GRACE_MS)
+      if (signalStatus !== undefined) return
+      received = name
+      signalStatus = 128 + constants.signals[name]
+      let heldAt = performance.now()
+      setInterval(() => {
+        if (isGraceHeld()) heldAt = performance.now()
+        else if (performance.now() - heldAt >= GRACE_MS) end(CANNOT_RUN)
+      }, GRACE_MS / 10)
       interruption.abort()
     })
   }

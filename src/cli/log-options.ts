@@ -4,13 +4,13 @@ import { type Command, InvalidArgumentError } from 'commander'
 import type { Limits } from '../logs/bytes/limits.ts'
 import { integer } from './command.ts'
 
-export interface LogFlags extends Partial<Limits> {
+export interface LogFlags extends Partial<Limits>, TimeoutFlag {
   catalog?: string
   target?: number | 'latest'
 }
 
 export function addCatalogOptions(command: Command): Command {
-  return command
+  return addTimeoutOption(command)
     .option('--catalog <module>', 'a catalog module or package, or "reference" (default: yours, if one is found)')
     .option('--target <version>', 'use the reference catalog at this format version, or "latest"', target)
 }
@@ -23,15 +23,28 @@ export function addLimitOptions(command: Command): Command {
     .option('--max-frame-bytes <n>', 'largest decompressed frame (default: 1 GiB)', integer(1))
 }
 
+export interface TimeoutFlag {
+  timeout?: number
+}
+
+export function addTimeoutOption(command: Command): Command {
+  return command.option(
+    '--timeout <ms>',
+    'stop when your code makes no progress for this long (default: 30000)',
+    integer(1),
+  )
+}
+
 /** The flags as a job takes them. */
 export function logOptions({
   catalog,
   target,
+  timeout,
   maxLineBytes,
   maxNesting,
   maxFrameBytes,
-}: LogFlags): Pick<LogFlags, 'catalog' | 'target'> & { limits: Partial<Limits> } {
-  return { catalog, target, limits: { maxLineBytes, maxNesting, maxFrameBytes } }
+}: LogFlags): Pick<LogFlags, 'catalog' | 'target'> & { timeoutMs?: number; limits: Partial<Limits> } {
+  return { catalog, target, timeoutMs: timeout, limits: { maxLineBytes, maxNesting, maxFrameBytes } }
 }
 
 function target(text: string): number | 'latest' {

@@ -8,6 +8,7 @@ import { nearestTarget, NEWEST_VERSION, TARGETS } from '../formats/targets.ts'
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
 import { importModule } from './modules.ts'
+import { watchedModule } from './watched-catalog.ts'
 
 export interface CatalogOptions extends Omit<CatalogLookup, 'catalog'> {
   /** A module path, a package name, `reference`, or the catalog itself. */
@@ -41,7 +42,8 @@ export async function loadCatalog(choice: CatalogChoice): Promise<LoadedCatalog>
     const { name, file, description } = choice
     const exports = await importModule(file, { role: 'catalog', sources: true })
     const isNamed = 'sessionFormatCatalog' in exports || 'createSessionFormatCatalogWithChildren' in exports
-    return { ...described(Object(isNamed ? exports : exports.default), { name, description }), choice }
+    const module = watchedModule(asCatalogModule(Object(isNamed ? exports : exports.default)), `The catalog ${name}`)
+    return { ...described(module, { name, description }), choice }
   }
   const target = TARGETS.find((known) => known === (choice.target ?? NEWEST_VERSION))
   if (!target)

@@ -1,13 +1,14 @@
 // Importing a user's module, in TypeScript, ESM or CommonJS, as their own tools would resolve it.
 
 import { createRequire } from 'node:module'
-import { dirname, isAbsolute, join, resolve, sep } from 'node:path'
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
 import { fs } from '../base/builtins.ts'
 import { CannotRunError } from '../base/job.ts'
 import { OWN_NAME, packagePath } from '../base/own-package.ts'
 import { ancestors } from '../base/paths.ts'
+import { watched } from '../base/threads/watch.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
 
 /** A module's exports. `default` is the module itself when it has no default export. */
@@ -55,10 +56,12 @@ function whyUnresolved(packageName: string | undefined, path: string, cwd: strin
 
 async function evaluate(file: string, options: ImportOptions): Promise<ModuleExports> {
   const { jiti, redirects } = await createLoader(dirname(file), options)
-  if (!redirects || !/\.m?js$/.test(file)) return jiti.import(file)
+  const who = `The ${options.role ?? 'module'} ${relative('.', file)}`
+  if (!redirects || !/\.m?js$/.test(file)) return watched(who, () => jiti.import<ModuleExports>(file))
   // Node would load JavaScript by itself, and send its imports to built output that may be stale.
   const source = fs.readFileSync(file, 'utf8')
-  return jiti.evalModule(source, { filename: file, async: true, forceTranspile: true }) as Promise<ModuleExports>
+  const evaluation = { filename: file, async: true, forceTranspile: true }
+  return watched(who, async () => (await jiti.evalModule(source, evaluation)) as ModuleExports)
 }
 
 /** `redirects` tells whether some package names lead elsewhere than Node would take them. */

@@ -1,6 +1,7 @@
 // The list of work that threads share. Each takes the next free item, so none waits for another.
 
 import { setImmediate } from 'node:timers/promises'
+import { workingOn } from './watch.ts'
 
 /** How long a thread works before it lets messages, timers and signals through. */
 const SLICE_SECONDS = 0.01
@@ -17,7 +18,7 @@ export type Outcomes<Outcome> = [index: number, outcome: Outcome][]
 /** A worker that exits between `started` and `finished` may have taken an item with it. */
 export type WorkerMessage<Outcome> = Outcomes<Outcome> | 'started' | 'finished'
 
-/** Works until no item is free, and hands over the outcomes after each slice of time. */
+/** Works until no item is free, and hands over the outcomes after each slice of time. An item's `id` names it in a hang. */
 export async function claimItems<Item, Outcome>(
   { items, next }: Assignment<Item, unknown>,
   work: (item: Item) => Promise<Outcome>,
@@ -26,7 +27,8 @@ export async function claimItems<Item, Outcome>(
   let outcomes: Outcomes<Outcome> = []
   let sliceEnd = process.uptime() + SLICE_SECONDS
   for (let index = Atomics.add(next, 0, 1); index < items.length; index = Atomics.add(next, 0, 1)) {
-    outcomes.push([index, await work(items[index]!)])
+    const item = items[index]!
+    outcomes.push([index, await workingOn(Object(item).id ?? '', () => work(item))])
     if (process.uptime() < sliceEnd) continue
     deliver(outcomes)
     outcomes = []

@@ -4,19 +4,28 @@ import { availableParallelism } from 'node:os'
 import { Worker } from 'node:worker_threads'
 import { CannotRunError } from '../job.ts'
 import type { Assignment, Outcomes, WorkerMessage } from './claims.ts'
+import { stopThread } from './grace.ts'
+import { DEFAULT_TIMEOUT_MS, WatchCell } from './watch.ts'
 
 /** So many items outlast a worker's start however small they are. */
 const MANY_ITEMS = 1000
+
+interface PoolWorker {
+  worker: Worker
+  cell: WatchCell
+}
 
 /** Whoever makes one calls `stop`. */
 export class Threads {
   private readonly entry: string
   private readonly mostWorkers: number
-  private readonly workers: Worker[] = []
-  private brief?: (worker: Worker) => void
+  private readonly timeoutMs: number
+  private readonly workers: PoolWorker[] = []
+  private brief?: (member: PoolWorker) => void
 
   /** `entry` is a built file that calls `serveItems`. `jobs` counts this thread too. */
-  constructor(entry: string, jobs = availableParallelism()) {
+  constructor(entry: string, jobs = availableParallelism(), timeoutMs = DEFAULT_TIMEOUT_MS) {
+    this.timeoutMs = timeoutMs
     this.entry = entry
     this.mostWorkers = jobs - 1
   }
@@ -27,16 +36,17 @@ export class Threads {
   }
 
   /**
-   * Gives the work to every worker, now and later. `fail` hears of one that ends in the middle of it. One that could
-   * not start leaves its share to the others.
+   * Gives the work to every worker, now and later. `fail` hears of one that ends or hangs in the middle of it. One that
+   * could not start leaves its share to the others.
    */
   assign<Outcome>(
     assignment: Assignment<unknown, unknown>,
     collect: (outcomes: Outcomes<Outcome>) => void,
     fail: (error: Error) => void,
   ): void {
-    this.brief = (worker) => {
+    this.brief = ({ worker, cell }) => {
       let isWorking = false
+      const unwatch = cell.watch(this.timeoutMs, (message) => isWorking && fail(new CannotRunError(message)))
       let cause: Error | undefined
       worker.on('message', (message: WorkerMessage<Outcome>) => {
         if (typeof message === 'string') isWorking = message === 'started'
@@ -45,6 +55,7 @@ export class Threads {
       worker.on('error', (error) => (cause = error))
       // Only by now have all of its messages arrived.
       worker.on('exit', (status) => {
+        unwatch()
         if (!isWorking) return
         const reason = cause === undefined ? `exit status ${status}` : String(cause)
         fail(new CannotRunError(`A worker thread stopped (${reason}). Try again with --jobs 1.`, { cause }))
@@ -62,13 +73,14 @@ export class Threads {
   }
 
   async stop(): Promise<void> {
-    await Promise.all(this.workers.map((worker) => worker.terminate()))
+    await Promise.all(this.workers.map(({ worker }) => stopThread(worker)))
   }
 
   private start(): void {
+    const cell = new WatchCell()
     // An error before it is briefed loses no work, but with no listener it would end the process.
-    const worker = new Worker(this.entry).on('error', () => {})
-    this.workers.push(worker)
-    this.brief?.(worker)
+    const worker = cell.lendTo(() => new Worker(this.entry)).on('error', () => {})
+    this.workers.push({ worker, cell })
+    this.brief?.({ worker, cell })
   }
 }

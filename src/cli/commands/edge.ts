@@ -9,8 +9,8 @@ export default defineCommand<[edge: string, paths: string[]], LogFlags & { save?
       .argument('<edge>', 'package or module')
       .argument('[paths...]', "your own fixtures (default: the config's gate.paths)")
       .option('--save <folder>', 'write the smallest log that breaks each law there, as a fixture'),
-  async run({ args: [edge, paths], options: { catalog, target, save }, job, config }) {
+  async run({ args: [edge, paths], options: { catalog, target, save, timeout }, job, config }) {
     const { checkEdge } = await import('../../jobs/edge/check.ts')
-    return checkEdge({ ...job, edge, paths, catalog, target, save, config })
+    return checkEdge({ ...job, edge, paths, catalog, target, save, config, timeoutMs: timeout })
   },
 })

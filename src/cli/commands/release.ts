@@ -1,12 +1,16 @@
 import { resolve } from 'node:path'
 import type { ReleaseOptions } from '../../jobs/release/release.ts'
 import { defineCommand } from '../command.ts'
+import { addTimeoutOption, type TimeoutFlag } from '../log-options.ts'
 
-export default defineCommand<[checkout?: string], Pick<ReleaseOptions, 'sourceRef' | 'scope' | 'before' | 'after'>>({
+export default defineCommand<
+  [checkout?: string],
+  TimeoutFlag & Pick<ReleaseOptions, 'sourceRef' | 'scope' | 'before' | 'after'>
+>({
   name: 'release',
   summary: 'Check version records, edge packages and schema changes',
   declare: (command) =>
-    command
+    addTimeoutOption(command)
       .argument('[checkout]', "a DSH checkout or fork (default: the config's, or the one around here)")
       .option('--source-ref <commit>', 'compare the frozen vocabulary with this last writer of an older format')
       .option('--scope <@scope>', 'a further npm scope that edge packages may have')
@@ -17,6 +21,6 @@ export default defineCommand<[checkout?: string], Pick<ReleaseOptions, 'sourceRe
     const { checkout: configured, ...settings } = config.release ?? {}
     const { sourceRef = settings.sourceRef, scope = settings.scope, before, after } = options
     const checkout = named ?? (configured && resolve(config.dir, configured))
-    return release({ ...job, checkout, sourceRef, scope, before, after })
+    return release({ ...job, checkout, sourceRef, scope, before, after, timeoutMs: options.timeout })
   },
 })

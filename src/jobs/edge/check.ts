@@ -1,5 +1,6 @@
 // The `edge` job: holds one edge to the laws of an edge.
 
+import { supervised } from '../../project/threads/supervised.ts'
 import type { EdgeDetails } from '../../report/details/edge.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { skippedResult } from '../../report/results.ts'
@@ -12,7 +13,14 @@ import { runLaws } from './run-laws.ts'
 const NOT_RUN = { id: 'history', title: 'the laws that are judged by running the edge' }
 
 /** Rejects with `CannotRunError` when there is no edge to judge, or no chain to stack it on. */
-export async function checkEdge(options: EdgeOptions): Promise<Report<EdgeDetails>> {
+export function checkEdge(options: EdgeOptions): Promise<Report<EdgeDetails>> {
+  const { edge } = options
+  // An edge that is given as an object exists in this thread only.
+  const isObject = typeof edge === 'object' && typeof edge.module === 'object'
+  return isObject ? checkHere(options) : supervised('src/jobs/edge/edge.entry', checkHere, options)
+}
+
+async function checkHere(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const { reported, settings, staticLaws, runnable } = await prepare(options)
   const except = new Map(Object.entries(settings.except ?? {}))
   const laws = runnable ? await lawsFor(runnable.subject) : []

@@ -1,12 +1,13 @@
 // From what the user named to an edge that can be tried: loaded, stacked on its chain, and with its history at hand.
 
 import { resolve } from 'node:path'
-import { interruptible } from '../../base/interruptible.ts'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../base/job.ts'
+import { workingOn } from '../../base/threads/watch.ts'
 import type { CatalogOptions } from '../../project/catalogs.ts'
 import type { EdgeConfig, EdgeSettings } from '../../project/config/edge.ts'
 import type { Config } from '../../project/config/schema.ts'
 import { workspacePackages } from '../../project/packages.ts'
+import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 import type { Subject } from '../../report/model.ts'
 import { attempt } from './cases/attempt.ts'
 import { ourHistory } from './cases/history.ts'
@@ -21,7 +22,7 @@ import { sourceFilesOf } from './subject/source-files.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 import { vocabularyOf } from './subject/vocabulary.ts'
 
-export interface EdgeOptions extends JobOptions, Omit<CatalogOptions, 'config'> {
+export interface EdgeOptions extends JobOptions, SupervisedOptions, Omit<CatalogOptions, 'config'> {
   /** A member of the config's `edges`, or the edge itself. A name alone takes the settings that the config has for it. */
   edge: EdgeConfig | (Settings & { module: Edge })
   config?: Config
@@ -72,7 +73,7 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const history = await ourHistory(subject, options.seed ?? DEFAULT_SEED)
   if (history.length === 0)
     throw new CannotRunError(`The chain below the edge, ${chain?.name}, restores none of our logs.`)
-  const undeclared = await interruptible(() => undeclaredTypes(subject, history, files), options.signal)
+  const undeclared = workingOn(`our logs, with ${name}`, () => undeclaredTypes(subject, history, files))
   vocabulary.target = new Set([...vocabulary.target, ...undeclared])
 
   const description = `from v${from}${chain ? `, stacked on ${chain.name}` : ''}`

@@ -2,7 +2,6 @@
 
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import { interruptible } from '../../base/interruptible.ts'
 import type { EdgeDetails } from '../../report/details/edge.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { discoverFixtures, expandPaths, type Fixture } from '../gate/fixtures/discovery.ts'
@@ -25,15 +24,17 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
   const leftOut: string[] = []
   for await (const log of onHistory.length > 0 ? historyOf(runnable, options, leftOut) : []) {
     const testCase = new TestCase(subject, log)
-    await interruptible(() => onHistory.forEach((run) => run.add(testCase)), signal)
+    for (const run of onHistory) run.add(testCase)
   }
   for (const run of active) {
-    await interruptible(() => run.law.probes?.forEach((log) => run.add(new TestCase(subject, log))), signal)
+    await setImmediate(undefined, { signal })
+    for (const log of run.law.probes ?? []) run.add(new TestCase(subject, log))
   }
 
   const results: Result<EdgeDetails>[] = []
   for (const run of runs) {
-    const outcome = await interruptible(() => run.finish(subject), signal)
+    await setImmediate(undefined, { signal })
+    const outcome = run.finish(subject)
     const result = outcomeResult(run.law, outcome)
     if (result.id === 'history' && leftOut.length > 0) result.findings.push(leftOutNote(leftOut, subject.from))
     if (outcome.counterexample && options.save !== undefined)

@@ -4,6 +4,7 @@ import { builtEntry } from '../../base/own-package.ts'
 import { mapInParallel } from '../../base/threads/map.ts'
 import { Threads } from '../../base/threads/threads.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { supervised, supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
@@ -12,10 +13,15 @@ import { planGate, type FixtureTask } from './plan.ts'
 import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
-export async function gate(options: GateOptions = {}): Promise<Report<GateDetails>> {
+export function gate(options: GateOptions = {}): Promise<Report<GateDetails>> {
+  const run = options.through === undefined ? supervisedIfForeign : supervised
+  return run('src/jobs/gate/gate.entry', gateHere, options)
+}
+
+async function gateHere(options: GateOptions): Promise<Report<GateDetails>> {
   // The provider's runner, or a catalog given as an object, exists in this thread only.
   const canShare = options.through === undefined && typeof options.catalog !== 'object'
-  const threads = new Threads(builtEntry('src/jobs/gate/judge.entry'), canShare ? options.jobs : 1)
+  const threads = new Threads(builtEntry('src/jobs/gate/judge.entry'), canShare ? options.jobs : 1, options.timeoutMs)
   try {
     return await gateOn(threads, options)
   } finally {

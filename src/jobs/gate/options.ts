@@ -5,8 +5,9 @@ import type { AdapterName } from '../../harness/source.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import type { CatalogOptions } from '../../project/catalogs.ts'
 import type { GateConfig } from '../../project/config/gate.ts'
+import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 
-export interface FixtureJobOptions extends JobOptions, CatalogOptions {
+export interface FixtureJobOptions extends JobOptions, SupervisedOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */
   config?: { dir: string; catalog?: string; gate?: GateConfig }
   limits?: Partial<Limits>
@@ -17,8 +18,6 @@ export interface GateOptions extends FixtureJobOptions {
   paths?: readonly string[]
   /** Also plants each fixture that restores in this adapter's storage, and opens it there. */
   through?: AdapterName
-  /** How long one call into that adapter or its provider may take. Defaults to 30 s. */
-  timeoutMs?: number
   /** A git ref. A generation committed there must still exist, and unless it is the current one be unchanged. */
   against?: string
   /** The folder of event snapshots. Defaults to the config's `gate.snapshots`. */

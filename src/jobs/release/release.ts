@@ -4,6 +4,7 @@ import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import type { ReleaseConfig } from '../../project/config/release.ts'
+import { supervised, type SupervisedOptions } from '../../project/threads/supervised.ts'
 import type { ReleaseDetails } from '../../report/details/release.ts'
 import { createReport, type Report, type Result, type Subject } from '../../report/model.ts'
 import { select } from '../../report/selection.ts'
@@ -19,7 +20,7 @@ import { INVENTORY, schemasOf } from './schema/schemas.ts'
 import { versionChecks } from './version-checks.ts'
 import { vocabularyCheck } from './vocabulary-check.ts'
 
-export interface ReleaseOptions extends JobOptions, ReleaseConfig {
+export interface ReleaseOptions extends JobOptions, SupervisedOptions, ReleaseConfig {
   /** An earlier schema inventory, to compare with `after` or else with the checkout's. */
   before?: string
   /** With it, only the two inventories are compared. */
@@ -38,7 +39,14 @@ const POLICIES = {
   review: 'a breaking schema change may keep the format version once a record acknowledges it',
 }
 
-export async function release(options: ReleaseOptions = {}): Promise<Report<ReleaseDetails>> {
+export function release(options: ReleaseOptions = {}): Promise<Report<ReleaseDetails>> {
+  // A comparison of two inventories imports no sources.
+  return options.after === undefined
+    ? supervised('src/jobs/release/release.entry', releaseHere, options)
+    : releaseHere(options)
+}
+
+async function releaseHere(options: ReleaseOptions): Promise<Report<ReleaseDetails>> {
   const { signal, onProgress } = options
   const { subject, checks, within } = await plan(options)
   const { selected, selection } = select(checks, ({ id }) => id, { ...options, within })

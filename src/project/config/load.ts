@@ -5,15 +5,25 @@ import { fs } from '../../base/builtins.ts'
 import { CannotRunError } from '../../base/job.ts'
 import { ancestors } from '../../base/paths.ts'
 import { readJson, validated } from '../../report/input.ts'
+import { supervised, type SupervisedOptions } from '../threads/supervised.ts'
 import type { Config } from './schema.ts'
 
 const NAMES = ['ts', 'js', 'mjs', 'json'].map((extension) => `conformance.config.${extension}`)
 
 /** Reads `named`, or else the nearest config from `cwd` upward. Without one it loads no library. */
-export async function loadConfig(cwd: string, named?: string): Promise<Config> {
+export async function loadConfig(
+  cwd: string,
+  named?: string,
+  { signal, timeoutMs }: SupervisedOptions = {},
+): Promise<Config> {
   const file = named === undefined ? findConfig(resolve(cwd)) : resolve(cwd, named)
   if (file === undefined) return { dir: resolve(cwd) }
-  const [{ configSchema }, value] = await Promise.all([import('./schema.ts'), readConfig(file)])
+  if (isJson(file)) return readConfig({ file })
+  return supervised('src/project/config/read.entry', readConfig, { file, signal, timeoutMs })
+}
+
+export async function readConfig({ file }: SupervisedOptions & { file: string }): Promise<Config> {
+  const [{ configSchema }, value] = await Promise.all([import('./schema.ts'), valueIn(file)])
   return { ...validated(configSchema, value, `The config ${file}`), file, dir: dirname(file) }
 }
 
@@ -26,8 +36,12 @@ function findConfig(cwd: string): string | undefined {
   return undefined
 }
 
-async function readConfig(file: string): Promise<unknown> {
-  if (/\.json$/i.test(file)) return readJson(file, 'config')
+function isJson(file: string): boolean {
+  return /\.json$/i.test(file)
+}
+
+async function valueIn(file: string): Promise<unknown> {
+  if (isJson(file)) return readJson(file, 'config')
   const { importModule } = await import('../modules.ts')
   return (await importModule(file, { role: 'config' })).default
 }

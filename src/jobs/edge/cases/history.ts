@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
 import { packagePath } from '../../../base/own-package.ts'
+import { timeoutsFor, watched, workingOn } from '../../../base/threads/watch.ts'
 import { DELIVERY } from '../../../formats/delivery.ts'
 import { catalogFor } from '../../../formats/kernel/any-catalog.ts'
 import { membersOf } from '../../../formats/kernel/json.ts'
@@ -32,10 +33,13 @@ export function isSound({ from, to, below }: EdgeSubject, log: Log): boolean {
   if (claimsTarget || !(versionOf(log) <= from)) return false
   const released = from < NEWEST_VERSION && catalogFor(referenceCatalog(nearestTarget(Math.max(to, 2))), [])
   const validation = versionOf(log) === from ? 'current' : 'transformed'
-  return !attempt(() => {
-    if (below) restoreWith(below, log, validation)
-    if (released) restoreWith(released, log, 'transformed')
-  }).error
+  return !attempt(
+    () => {
+      if (below) restoreWith(below, log, validation)
+      if (released) restoreWith(released, log, 'transformed')
+    },
+    timeoutsFor({ rows: log.rows.length }),
+  ).error
 }
 
 /** The log in the source format, as a build that writes that format would publish it. */
@@ -50,16 +54,17 @@ export async function ourHistory(subject: EdgeSubject, seed: number): Promise<Na
     const generated = fc.sample(sessions(version), { seed: seed + version, numRuns: SESSIONS_PER_FORMAT })
     logs.push(...generated.map(({ header, rows }) => ({ header, rows, name: `a generated v${version} session` })))
   }
-  const sound = logs.filter((log) => isSound(subject, log))
+  const sound = logs.filter((log) => workingOn(log.name, () => isSound(subject, log)))
   // No generator writes a fork's format, so its native logs are made by migrating.
   const latest = subject.from > NEWEST_VERSION ? sound.filter((log) => versionOf(log) === NEWEST_VERSION) : []
-  return [...sound, ...latest.map((log) => ({ ...atSource(subject, log), name: `${log.name}, as v${subject.from}` }))]
+  const lift = (log: Log): Log => watched('The chain below the edge', () => atSource(subject, log))
+  return [...sound, ...latest.map((log) => ({ ...lift(log), name: `${log.name}, as v${subject.from}` }))]
 }
 
 /** Nothing for a fixture that cannot be read or that the source format refuses. Saying why is the gate's job. */
 export async function userLog(subject: EdgeSubject, { id, path }: Fixture): Promise<NamedLog | undefined> {
   const log = await loadFixture(path).catch(() => undefined)
-  return log && isSound(subject, log) ? { ...log, name: id, file: id } : undefined
+  return log && workingOn(id, () => isSound(subject, log)) ? { ...log, name: id, file: id } : undefined
 }
 
 /** Our fixtures with one fault each, by the code of that fault. */

@@ -1,10 +1,11 @@
 // What a law is, and the ways in which laws describe a violation.
 
+import { timeoutsFor, workingOn } from '../../../base/threads/watch.ts'
 import type { Artifact, JsonObject } from '../../../formats/kernel/model.ts'
 import type { EdgeDetails } from '../../../report/details/edge.ts'
 import type { FindingMembers } from '../../../report/findings.ts'
 import { compareLogs } from '../../gate/compare.ts'
-import { attempt } from '../cases/attempt.ts'
+import { attempt, type Tried } from '../cases/attempt.ts'
 import type { NamedLog } from '../cases/logs.ts'
 import type { Migrated } from '../cases/stage-run.ts'
 import type { TestCase } from '../cases/test-case.ts'
@@ -49,7 +50,9 @@ export function whenMigrated(judge: (migrated: Migrated, testCase: TestCase) => 
 }
 
 export function judgeCase(law: Law, testCase: TestCase): LawVerdict {
-  const { value, error } = attempt(() => law.judge(testCase))
+  const { name, rows } = testCase.log
+  const judge = (): Tried<LawVerdict> => attempt(() => law.judge(testCase), timeoutsFor({ rows: rows.length }))
+  const { value, error } = workingOn(`the law ${law.id}, with ${name}`, judge)
   return error ? edgeThrew(error) : value
 }
 

@@ -1,0 +1,3 @@
+// What a job thread runs for `edge`.
+
+export { checkEdge as default } from './check.ts'

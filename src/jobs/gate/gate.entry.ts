@@ -1,0 +1,3 @@
+// What a job thread runs for `gate`.
+
+export { gate as default } from './gate.ts'

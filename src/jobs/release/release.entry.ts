@@ -1,0 +1,3 @@
+// What a job thread runs for `release`.
+
+export { release as default } from './release.ts'

@@ -1,0 +1,3 @@
+// What a job thread runs for a config that is a module.
+
+export { readConfig as default } from './load.ts'
