@@ -30,6 +30,7 @@ const MAY_IMPORT = {
   'src/jobs/verify': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/init': [...SERVICES, 'src/jobs/edge'],
   'src/jobs/codes.ts': [...SERVICES, 'src/harness', 'src/jobs'],
+  'src/jobs/options.ts': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/index.ts': [...SERVICES, 'src/jobs'],
   'src/bindings': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/cli': [...SERVICES, 'src/harness', 'src/jobs'],

@@ -11,6 +11,8 @@ export interface FileToWrite {
   content: string | Uint8Array
   /** Fail with EEXIST if anything has the name, even a link that leads nowhere. */
   createOnly?: boolean
+  /** Add to the end of a file that others write to as well. That cannot be taken back. */
+  append?: boolean
   /** For a new file. One that is replaced keeps its own. */
   mode?: number
 }
@@ -38,7 +40,7 @@ export async function writeFiles(files: readonly FileToWrite[], { durable = true
     for (const file of files) {
       const path = file.createOnly ? resolve(file.path) : realDestination(file.path)
       const existing = file.createOnly ? undefined : fs.statSync(path, { throwIfNoEntry: false })
-      if (existing && (!existing.isFile() || DESCRIPTOR.test(path))) {
+      if (existing && (file.append || isStream(path))) {
         streams.push(file)
         continue
       }
@@ -73,6 +75,20 @@ export function realDestination(path: string, linksLeft = MAX_LINKS): string {
   // This throws the system's own ELOOP.
   if (linksLeft === 0) return fs.realpathSync(place)
   return realDestination(resolve(dirname(place), fs.readlinkSync(place)), linksLeft - 1)
+}
+
+/** Whether the path leads to something other than a regular file, or to an open descriptor. Writing replaces no such thing. */
+export function isStream(path: string): boolean {
+  return fs.existsSync(path) && (!fs.statSync(path).isFile() || DESCRIPTOR.test(realDestination(path)))
+}
+
+/** Whether writing to one would replace the other. Not for a path that cannot be followed, to which writing fails. */
+export function isSamePlace(a: string, b: string): boolean {
+  try {
+    return realDestination(a) === realDestination(b)
+  } catch {
+    return false
+  }
 }
 
 async function makeFolder(folder: string, undo: Undo[]): Promise<void> {

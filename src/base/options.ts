@@ -23,6 +23,7 @@ export function rule<Value>(expected: string, holds: (value: unknown) => boolean
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value)
 
+export const anything: OptionRule<unknown> = () => []
 export const text = rule<string>('a string', (value) => typeof value === 'string')
 export const flag = rule<boolean>('true or false', (value) => typeof value === 'boolean')
 export const callback = rule<Function>('a function', (value) => typeof value === 'function')

@@ -6,18 +6,26 @@ import { CannotRunError } from '../base/job.ts'
 import { Outputs } from '../logs/outputs.ts'
 import type { Config } from '../project/config/schema.ts'
 import { PROJECT_COMMANDS, type Report } from '../report/model.ts'
+import { outcomeOf } from '../report/outcome.ts'
 import type { CommonOptions } from './options.ts'
+
+export function baselineFile(command: string, { baseline }: CommonOptions, config: Config): string | undefined {
+  if (command === 'list') return undefined
+  return baseline === undefined ? configuredBaseline(command, config) : resolve(baseline)
+}
+
+function configuredBaseline(command: string, { dir, baseline }: Config): string | undefined {
+  const isProjectCommand = command === 'verify' || PROJECT_COMMANDS.includes(command)
+  return isProjectCommand && baseline ? resolve(dir, baseline) : undefined
+}
 
 /** Reads the baseline now, so that a bad one stops the run before it starts, and returns what applies it. */
 export async function prepareBaseline(
-  command: string,
+  file: string | undefined,
   options: CommonOptions,
   config: Config,
 ): Promise<(report: Report) => Promise<Report>> {
-  const isProjectCommand = command === 'verify' || PROJECT_COMMANDS.includes(command)
-  const configured = isProjectCommand && config.baseline ? resolve(config.dir, config.baseline) : undefined
-  const file = options.baseline === undefined ? configured : resolve(options.baseline)
-  if (file === undefined || command === 'list') {
+  if (file === undefined) {
     if (options.updateBaseline)
       throw new CannotRunError('There is no baseline to update. Name one with --baseline <file>.')
     return async (report) => report
@@ -37,7 +45,9 @@ export async function prepareBaseline(
   const entries = exists ? await readBaseline(file) : []
   return async (report) => {
     if (!options.updateBaseline) return applyBaseline(report, entries)
-    const updated = updateBaseline(report, entries, file === configured || report.parts !== undefined)
+    // Entries that nothing was judged against are not known to be untrue.
+    if (outcomeOf(report) === 'not-judged') return report
+    const updated = updateBaseline(report, entries, file === configuredBaseline(report.command, config) || report.parts !== undefined)
     await outputs.save({ path: file, content: baselineText(updated) })
     return applyBaseline(report, updated)
   }

@@ -1,11 +1,11 @@
 // One invocation: config in, job, baseline, reporters out.
 
 import type { Command } from 'commander'
-import { CannotRunError } from '../base/job.ts'
 import { loadConfig } from '../project/config/load.ts'
+import type { Config } from '../project/config/schema.ts'
 import type { Report } from '../report/model.ts'
-import { isNarrowed, outcomeOf } from '../report/outcome.ts'
-import { prepareBaseline } from './baseline.ts'
+import { outcomeOf, requireJudged } from '../report/outcome.ts'
+import { baselineFile, prepareBaseline } from './baseline.ts'
 import type { CommandDefinition } from './command.ts'
 import { live } from './lifetime.ts'
 import { type CommonOptions, readsConfig, repeatableArgs } from './options.ts'
@@ -15,10 +15,11 @@ import { createProgress } from './progress.ts'
 export function execute(definition: CommandDefinition, command: Command): Promise<never> {
   return live(async ({ signal, print }) => {
     const options = command.opts<CommonOptions>()
-    const outputs = planOutputs(options)
     const cwd = process.cwd()
-    const config = readsConfig(definition) ? await loadConfig(cwd, options.config) : { dir: cwd }
-    const judge = await prepareBaseline(definition.name, options, config)
+    const config: Config = readsConfig(definition) ? await loadConfig(cwd, options.config) : { dir: cwd }
+    const baseline = baselineFile(definition.name, options, config)
+    const outputs = planOutputs(options, [config.file, baseline].filter((file) => file !== undefined))
+    const judge = await prepareBaseline(baseline, options, config)
 
     const { only, shard, jobs, seed, verbose = false } = options
     const progress = createProgress(process.stderr)
@@ -30,19 +31,12 @@ export function execute(definition: CommandDefinition, command: Command): Promis
 
     const report = await judge(withArgs(found, repeatableArgs(process.argv.slice(2), command)))
     await writeOutputs(report, outputs, { print, verbose, baseDir: config.dir })
-    return exitStatus(report)
+    requireJudged(report)
+    return outcomeOf(report) === 'failed' ? 1 : 0
   })
 }
 
 /** A merged report has the arguments of its shards already. */
 function withArgs({ schema, command, ...rest }: Report, args: string[]): Report {
   return { schema, command, ...(args[0] === command && { args }), ...rest }
-}
-
-function exitStatus(report: Report): number {
-  const outcome = outcomeOf(report)
-  if (outcome === 'not-judged' && !isNarrowed(report)) {
-    throw new CannotRunError('Nothing was judged: a job skipped all that it had. --verbose gives the reasons.')
-  }
-  return outcome === 'failed' ? 1 : 0
 }

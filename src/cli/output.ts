@@ -2,6 +2,7 @@
 
 import { extname, isAbsolute, join, relative, sep } from 'node:path'
 import { fs } from '../base/builtins.ts'
+import { isSamePlace, isStream } from '../base/files.ts'
 import { CannotRunError } from '../base/job.ts'
 import { Outputs } from '../logs/outputs.ts'
 import type { Report } from '../report/model.ts'
@@ -18,8 +19,8 @@ const NAMES = Object.keys(REPORTERS) as ReporterName[]
 /** These are lines for a log to show, so they can share standard output. */
 const LINE_BY_LINE = new Set<ReporterName>(['terminal', 'github'])
 
-/** Standard output always gets a report: the terminal's, unless another is asked for. */
-export function planOutputs({ json, reporter = [], out }: CommonOptions): Output[] {
+/** Standard output always gets a report: the terminal's, unless another is asked for. No file may be one of `inputs`. */
+export function planOutputs({ json, reporter = [], out }: CommonOptions, inputs: readonly string[] = []): Output[] {
   const named = reporter.map(parseReporter)
   const outputs = out === undefined ? named : sendTo(out, named)
   if (json && !outputs.some((output) => output.reporter === 'json' && !output.file)) outputs.push({ reporter: 'json' })
@@ -28,8 +29,22 @@ export function planOutputs({ json, reporter = [], out }: CommonOptions): Output
   if (printed.length > 1 && !printed.every((name) => LINE_BY_LINE.has(name))) {
     throw new CannotRunError(`${printed.join(' and ')} cannot share standard output. Use --reporter <name>=<file>.`)
   }
-  for (const { file } of outputs) if (file !== undefined) new Outputs('report').check(file)
+  refuseHarm(outputs.flatMap(({ file }) => file ?? []), inputs)
   return printed.length === 0 ? [{ reporter: 'terminal' }, ...outputs] : outputs
+}
+
+function refuseHarm(files: readonly string[], inputs: readonly string[]): void {
+  const reports = new Outputs('report', { sources: inputs })
+  for (const file of files) reports.check(file)
+  const replaced = files.filter((file) => !isJobSummary(file) && !isStream(file))
+  const shared = replaced.find((file, index) => [...inputs, ...replaced.slice(0, index)].some((other) => isSamePlace(file, other)))
+  if (shared !== undefined) throw new CannotRunError(`${shared} is named for two outputs. Give each its own file.`)
+}
+
+/** The step may have written to it already. */
+function isJobSummary(file: string): boolean {
+  const summary = process.env.GITHUB_STEP_SUMMARY
+  return !!summary && isSamePlace(file, summary)
 }
 
 function parseReporter(text: string): Output {
@@ -66,8 +81,11 @@ export async function writeOutputs(
       await print(await render(output, { ...plain, ...screen(), launcher: launcher(output.reporter === 'terminal') }))
   }
   for (const output of outputs) {
-    if (output.file !== undefined)
-      await new Outputs('report').save({ path: output.file, content: await render(output, plain) })
+    if (output.file === undefined) continue
+    const append = isJobSummary(output.file)
+    // Markdown needs a blank line after whatever came before, which may lack its line end.
+    const gap = append && fs.statSync(output.file, { throwIfNoEntry: false })?.size ? '\n\n' : ''
+    await new Outputs('report').save({ path: output.file, content: gap + (await render(output, plain)), append })
   }
 }
 

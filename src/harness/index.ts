@@ -1,8 +1,8 @@
+import { libraryJob } from '../report/library-job.ts'
+import { LIST_OPTIONS, RUN_OPTIONS } from './options.ts'
+
 export type { ListOptions, RunOptions } from './run.ts'
 export type { AdapterName, AdapterSource } from './source.ts'
 
-export const runSuites: typeof import('./run.ts').runSuites = async (...args) =>
-  (await import('./run.ts')).runSuites(...args)
-
-export const listChecks: typeof import('./run.ts').listChecks = async (...args) =>
-  (await import('./run.ts')).listChecks(...args)
+export const runSuites = libraryJob('runSuites', RUN_OPTIONS, async () => (await import('./run.ts')).runSuites)
+export const listChecks = libraryJob('listChecks', LIST_OPTIONS, async () => (await import('./run.ts')).listChecks)

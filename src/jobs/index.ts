@@ -1,5 +1,8 @@
 // The jobs that users may call. Each loads on its first call.
 
+import { libraryJob } from '../report/library-job.ts'
+import * as rules from './options.ts'
+
 export type { FindingCode } from './codes.ts'
 export type { GateOptions } from './gate/options.ts'
 export type { RecordOptions } from './record/record.ts'
@@ -13,26 +16,11 @@ export type { AuditOptions } from './audit/audit.ts'
 export type { MigrateOptions } from './migrate/migrate.ts'
 export type { VerifyOptions } from './verify/verify.ts'
 
-export const gate: typeof import('./gate/gate.ts').gate = async (...args) =>
-  (await import('./gate/gate.ts')).gate(...args)
-
-export const record: typeof import('./record/record.ts').record = async (...args) =>
-  (await import('./record/record.ts')).record(...args)
-
-export const refresh: typeof import('./record/refresh.ts').refresh = async (...args) =>
-  (await import('./record/refresh.ts')).refresh(...args)
-
-export const release: typeof import('./release/release.ts').release = async (...args) =>
-  (await import('./release/release.ts')).release(...args)
-
-export const checkEdge: typeof import('./edge/check.ts').checkEdge = async (...args) =>
-  (await import('./edge/check.ts')).checkEdge(...args)
-
-export const audit: typeof import('./audit/audit.ts').audit = async (...args) =>
-  (await import('./audit/audit.ts')).audit(...args)
-
-export const migrate: typeof import('./migrate/migrate.ts').migrate = async (...args) =>
-  (await import('./migrate/migrate.ts')).migrate(...args)
-
-export const verify: typeof import('./verify/verify.ts').verify = async (...args) =>
-  (await import('./verify/verify.ts')).verify(...args)
+export const gate = libraryJob('gate', rules.GATE, async () => (await import('./gate/gate.ts')).gate)
+export const record = libraryJob('record', rules.RECORD, async () => (await import('./record/record.ts')).record)
+export const refresh = libraryJob('refresh', rules.REFRESH, async () => (await import('./record/refresh.ts')).refresh)
+export const release = libraryJob('release', rules.RELEASE, async () => (await import('./release/release.ts')).release)
+export const checkEdge = libraryJob('checkEdge', rules.EDGE, async () => (await import('./edge/check.ts')).checkEdge)
+export const audit = libraryJob('audit', rules.AUDIT, async () => (await import('./audit/audit.ts')).audit)
+export const migrate = libraryJob('migrate', rules.MIGRATE, async () => (await import('./migrate/migrate.ts')).migrate)
+export const verify = libraryJob('verify', rules.VERIFY, async () => (await import('./verify/verify.ts')).verify)

@@ -4,6 +4,7 @@ import { isUtf8 } from 'node:buffer'
 import type { core, ZodType } from 'zod'
 import { fs } from '../base/builtins.ts'
 import { CannotRunError } from '../base/job.ts'
+import { shorten } from '../base/shorten.ts'
 import type { KeyPath } from '../formats/kernel/refusal.ts'
 import { formatKeyPath } from '../formats/kernel/wording.ts'
 
@@ -76,5 +77,5 @@ function describeIssue(issue: core.$ZodIssue, above: KeyPath): string[] {
   const meant = issue.code === 'invalid_union' ? issue.errors.filter(isMeant) : []
   if (meant.length === 1) return meant.flat().flatMap((inner) => describeIssue(inner, path))
   const message = issue.message.replace(/^Invalid input: /, '').replace('received undefined', 'but it is missing')
-  return [path.length === 0 ? message : `${formatKeyPath(path)}: ${message}`]
+  return [path.length === 0 ? message : `${formatKeyPath(path, shorten)}: ${message}`]
 }

@@ -3,8 +3,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { groupBy } from '../base/collections.ts'
 import { CannotRunError } from '../base/job.ts'
-import { isOrphan } from './baseline/apply.ts'
-import { partsOf, type Report, type Result, type Selection, withResults } from './model.ts'
+import { isOrphan, partsOf, type Report, type Result, type Selection, STATUSES, withResults } from './model.ts'
 import { describeSelection } from './selection.ts'
 
 export interface NamedReport {
@@ -20,6 +19,7 @@ type Shard = NamedReport & NonNullable<Selection['shard']>
  * @throws CannotRunError unless the reports are all the shards of one run, each once.
  */
 export function mergeReports(reports: readonly NamedReport[]): Report {
+  for (const each of reports) requireWhole(each)
   if (reports.length === 1 && reports[0] && !reports[0].report.selection?.shard) {
     return withResults(reports[0].report, reports[0].report.results)
   }
@@ -31,6 +31,12 @@ export function mergeReports(reports: readonly NamedReport[]): Report {
 
   const selection = describeSelection({ ...first.report.selection, shard: undefined }, [])
   return withResults({ ...first.report, selection }, joinResults(shards, first))
+}
+
+function requireWhole({ name, report: { summary, results } }: NamedReport): void {
+  if (STATUSES.reduce((sum, status) => sum + summary[status], 0) > results.length) {
+    throw new CannotRunError(`${name} is incomplete: it lacks results that its summary counts.`)
+  }
 }
 
 function asShard({ name, report }: NamedReport): Shard {
@@ -68,6 +74,7 @@ function requireEachOnce(shards: readonly Shard[], count: number): void {
   const byIndex = groupBy(shards, ({ index }) => index)
   for (const [index, same] of byIndex) {
     const names = same.map(({ name }) => name).join(' and ')
+    if (!(index >= 1 && index <= count)) throw new CannotRunError(`There is no shard ${index}/${count}: ${names}.`)
     if (same.length > 1) throw new CannotRunError(`Shard ${index}/${count} is repeated: ${names}.`)
   }
   for (let index = 1; index <= count; index++) {

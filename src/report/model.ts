@@ -9,6 +9,8 @@ import type { AuditDetails, MigrateDetails } from './details/store.ts'
 
 export type Status = 'passed' | 'failed' | 'expected' | 'skipped'
 
+export const STATUSES: readonly Status[] = ['passed', 'failed', 'expected', 'skipped']
+
 /** Names places and keys. It never quotes the text of a user's messages. */
 export interface Finding {
   severity: 'error' | 'warning' | 'note'
@@ -143,6 +145,30 @@ export function partsOf({ parts, command, subject }: Report): Part[] {
 
 export function resultsOf(report: Report, { prefix }: Part): Result[] {
   return report.results.filter(({ id }) => id.startsWith(prefix))
+}
+
+interface DetailsByCommand {
+  run: RunDetails
+  gate: GateDetails
+  edge: EdgeDetails
+  release: ReleaseDetails
+  audit: AuditDetails
+  migrate: MigrateDetails
+}
+
+/** What one command gave, alone or within `verify`. Not what a baseline added for an entry that names nothing. */
+export function resultsBy<Command extends keyof DetailsByCommand>(
+  report: Report,
+  command: Command,
+): Result<DetailsByCommand[Command]>[] {
+  const parts = partsOf(report).filter((part) => part.command === command)
+  const results = parts.flatMap((part) => resultsOf(report, part)).filter((result) => !isOrphan(result))
+  return results as Result<DetailsByCommand[Command]>[]
+}
+
+/** Whether the result stands for a baseline's entry that names nothing. */
+export function isOrphan({ findings }: Result): boolean {
+  return findings[0]?.code === 'baseline-names-nothing'
 }
 
 export function partFinder(report: Report): (result: Result) => Part {

@@ -1,20 +1,55 @@
-// What a report comes to, taken as a whole.
+// What a report comes to, taken as a whole. The command line, the library and the reporters all ask here.
 
-import { PROJECT_COMMANDS, partsOf, type Report, resultsOf } from './model.ts'
+import { CannotRunError } from '../base/job.ts'
+import { partsOf, type Report, type Result, resultsBy, resultsOf } from './model.ts'
 
-/** `not-judged`: a job skipped all that it had, which must not look like a pass. */
+/** `not-judged`: nothing failed, but that must not look like a pass. */
 export type Outcome = 'passed' | 'failed' | 'not-judged'
+
+/** A job ran, and has no verdict to give. Its report says why for each result. */
+export class NotJudgedError extends CannotRunError {
+  readonly report: Report
+
+  constructor(message: string, report: Report) {
+    super(message)
+    this.report = report
+  }
+}
 
 export function outcomeOf(report: Report): Outcome {
   if (report.summary.failed > 0) return 'failed'
-  const idle = partsOf(report).map(
-    (part) =>
-      PROJECT_COMMANDS.includes(part.command) && resultsOf(report, part).every(({ status }) => status === 'skipped'),
-  )
-  return (isNarrowed(report) ? idle.every(Boolean) : idle.some(Boolean)) ? 'not-judged' : 'passed'
+  return heldSessions(report) > 0 || idleJob(report) !== undefined ? 'not-judged' : 'passed'
 }
 
-/** A share of a run may well hold nothing but skips. */
-export function isNarrowed({ selection }: Report): boolean {
-  return selection?.only !== undefined || selection?.shard !== undefined
+/** Throws `NotJudgedError` where the outcome is `not-judged`. A shard may hold only skips: `merge` decides for all. */
+export function requireJudged(report: Report): void {
+  if (report.summary.failed > 0) return
+  const held = heldSessions(report)
+  if (held > 0) {
+    const message = `Not finished: another process holds ${held} of the sessions. Close DSH, and run migrate again.`
+    throw new NotJudgedError(message, report)
+  }
+  const idle = idleJob(report)
+  if (idle === undefined || (report.selection?.shard?.count ?? 1) > 1) return
+  throw new NotJudgedError(`Nothing was judged: ${idle} skipped all that it had. --verbose gives the reasons.`, report)
+}
+
+function heldSessions(report: Report): number {
+  return resultsBy(report, 'migrate').filter(({ details }) => details.outcome === 'held').length
+}
+
+/** Every job must judge something. A narrowed run may leave some with nothing but skips, though not all. */
+function idleJob(report: Report): string | undefined {
+  const { command, selection, results } = report
+  if (command === 'list') return undefined
+  if (!results.some(isJudged)) return command
+  if (selection?.only ?? selection?.shard) return undefined
+  const idle = partsOf(report).find((part) => !resultsOf(report, part).some(isJudged))
+  return idle?.prefix.slice(0, -1)
+}
+
+/** A skip that a baseline accepts is still a skip. */
+function isJudged({ status, details: { why, state, verdict, outcome } }: Result): boolean {
+  const isPassedOver = state === 'not-judged' || verdict === 'not-judged' || outcome === 'passed-over'
+  return status !== 'skipped' && why === undefined && !isPassedOver
 }

@@ -114,5 +114,5 @@ function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullab
 
 export function noMatch(patterns: readonly string[], ids: readonly string[]): NothingSelectedError {
   const named = patterns.map((pattern) => pattern || '""').join(' or ')
-  return new NothingSelectedError(`Nothing is selected by ${named}: no id matches. Ids look like ${ids[0]}.`)
+  return new NothingSelectedError(`Nothing is selected: no id matches ${named}. Ids look like ${ids[0]}.`)
 }

@@ -1,12 +1,17 @@
 // Judges a report against a baseline: known failures become expected, and an entry that is not true any more fails.
 
-import { type Finding, type Report, type Result, withResults } from '../model.ts'
+import type { CommonDetails } from '../details/common.ts'
+import { type Finding, isOrphan, type Report, type Result, withResults } from '../model.ts'
 import { hasError } from '../results.ts'
 import { BASELINE_CODES, baselineFinding } from './codes.ts'
 import type { BaselineEntry } from './file.ts'
-import { canBeExpected, excusesSkip, type Matched, matchEntries, type Pin, pinKey, pinnedErrors } from './match.ts'
+import { canBeExpected, excusesSkip, type FailureKind, failuresOf, isOfKind, type Matched, matchEntries, pinMember } from './match.ts'
+
+/** The result for an entry that names nothing has none of the job's details, so each member may be absent. */
+export type Baselined<Own extends CommonDetails> = Partial<Own> & CommonDetails
 
 /** Only the entries within the report's selection are judged. */
+export function applyBaseline<Own extends CommonDetails>(report: Report<Own>, entries: readonly BaselineEntry[]): Report<Baselined<Own>>
 export function applyBaseline(report: Report, entries: readonly BaselineEntry[]): Report {
   const { results, orphans } = matchEntries(report, entries)
   const orphanIds = new Set(orphans.map(({ id }) => id))
@@ -28,33 +33,34 @@ export function withoutBaseline(report: Report): Report {
   return withResults(report, results)
 }
 
-/** Whether the result stands for an entry that names nothing. */
-export function isOrphan({ findings }: Result): boolean {
-  return findings[0]?.code === 'baseline-names-nothing'
-}
-
 function judge({ result, part, entries: named }: Matched['results'][number]): Result {
   const entries = named.filter((entry) => !excusesSkip(entry, result))
   if (entries.length === 0) return result
-  const expected = entries.map(describePin).join('; ')
+  const expected = entries.map(describeKind).join('; ')
 
   if (result.status !== 'failed') {
     const message = `The baseline expects a failure, but this ${result.status === 'skipped' ? 'was skipped' : 'passed'}.`
     return failed(result, baselineFinding('baseline-no-longer-fails', { message, expected }))
   }
   if (!canBeExpected(result, part)) return failed(result, baselineFinding('baseline-not-allowed'))
-  const pins = pinnedErrors(result, part).map(({ pin }) => pin)
-  if (!samePins(pins, entries)) {
-    const observed = pins.map(describePin).join('; ')
+  const failures = failuresOf(result, part)
+  const pairs = failures.flatMap(({ kind, pin }) =>
+    entries.filter((entry) => isOfKind(entry, kind)).map((entry) => ({ entry, kind, pin })),
+  )
+  if (new Set(pairs.map(({ kind }) => kind)).size < failures.length || new Set(pairs.map(({ entry }) => entry)).size < entries.length) {
+    const observed = failures.map(({ kind }) => describeKind(kind)).join('; ')
     return failed(result, baselineFinding('baseline-fails-differently', { expected, observed }))
   }
-  const expectedBecause = [...new Set(entries.map(({ reason }) => reason))].join(' ')
-  return { ...result, status: 'expected', details: { ...result.details, expectedBecause } }
-}
-
-function samePins(observed: readonly Pin[], expected: readonly Pin[]): boolean {
-  const keys = new Set(expected.map(pinKey))
-  return keys.size === observed.length && observed.every((pin) => keys.has(pinKey(pin)))
+  const unconfirmed = pairs.filter(({ entry, pin }) => entry.pin !== pin && entry.exhaustivePin !== pin)
+  if (unconfirmed.some(({ entry }) => entry[pinMember(part)] !== undefined)) {
+    const message = 'This has the code that the baseline expects, but what was observed is not what it pinned.'
+    return failed(result, baselineFinding('baseline-fails-differently', { message }))
+  }
+  const findings = [...result.findings, ...(unconfirmed.length > 0 ? [baselineFinding('baseline-not-pinned')] : [])]
+  // A reason that only repeats a foreign message may quote a log.
+  const reasons = pairs.map(({ entry, kind }) => (entry.reason === entry.message?.trim() ? kind.message : entry.reason))
+  const expectedBecause = [...new Set(reasons)].join(' ')
+  return { ...result, status: 'expected', findings, details: { ...result.details, expectedBecause } }
 }
 
 function orphanResult(id: string): Result {
@@ -65,7 +71,8 @@ function failed(result: Result, finding: Finding): Result {
   return { ...result, status: 'failed', findings: [...result.findings, finding] }
 }
 
-function describePin({ code, sourceVersion, line, message }: Pin): string {
+/** Without a foreign message, which an entry may hold whole. */
+function describeKind({ code, sourceVersion, line }: FailureKind): string {
   const version = sourceVersion === undefined ? '' : ` from v${sourceVersion}`
-  return `${code}${version}${line === undefined ? '' : ` at line ${line}`}${message === undefined ? '' : `: ${message}`}`
+  return `${code}${version}${line === undefined ? '' : ` at line ${line}`}`
 }

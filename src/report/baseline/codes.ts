@@ -14,6 +14,11 @@ export const BASELINE_CODES = {
     meaning: 'This fails in another way than the baseline expects.',
     hint: 'If the change is intended, run again with --update-baseline.',
   },
+  'baseline-not-pinned': {
+    meaning: 'The baseline does not pin what was observed, so it would also accept a greater loss here.',
+    severity: 'warning',
+    hint: 'Run again with --update-baseline, which keeps the reason.',
+  },
   'baseline-names-nothing': {
     meaning: 'The baseline has an entry for this id, but the run has no such result.',
     hint: REMOVE,

@@ -12,6 +12,9 @@ const entrySchema = z.strictObject({
   sourceVersion: z.int().optional(),
   line: z.int().optional(),
   message: z.string().optional(),
+  /** What was observed, as a digest. `--exhaustive` tries more, and so has its own. */
+  pin: z.string().min(1).optional(),
+  exhaustivePin: z.string().min(1).optional(),
   reason: z.string().trim().min(1),
 })
 const baselineSchema = z.strictObject({ schema: z.literal(1), entries: z.array(entrySchema) })

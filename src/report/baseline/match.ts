@@ -1,11 +1,21 @@
-// Which result each baseline entry speaks of, and what an entry has to pin to describe a failure.
+// Which result each baseline entry speaks of, and what an entry has to say to describe a failure.
 
+import { groupBy } from '../../base/collections.ts'
+import { isShownAs } from '../../base/privacy/error-text.ts'
 import { type Finding, type Part, partFinder, partsOf, PROJECT_COMMANDS, type Report, type Result } from '../model.ts'
 import { isError } from '../results.ts'
 import { scopeOf } from '../selection.ts'
 import type { BaselineEntry } from './file.ts'
+import { pinOf } from './pin.ts'
 
-export type Pin = Pick<BaselineEntry, 'code' | 'sourceVersion' | 'line' | 'message'>
+/** What tells the entries of one result apart. */
+export type FailureKind = Pick<BaselineEntry, 'code' | 'sourceVersion' | 'line' | 'message'>
+
+export interface KnownFailure {
+  kind: FailureKind
+  first: Finding
+  pin: string
+}
 
 export interface Matched {
   /** Every result, in the report's order. */
@@ -45,23 +55,36 @@ function idsNamedBy({ id, subject, sourceVersion, ...entry }: BaselineEntry, rep
     )
     .map(({ prefix }) => prefix + id)
   // `verify` is the whole project, so an entry for a job that it no longer has names nothing.
-  const lostItsPart = ids.length === 0 && report.parts && command !== undefined && PROJECT_COMMANDS.includes(command)
+  const lostItsPart = ids.length === 0 && report.command === 'verify' && command !== undefined && PROJECT_COMMANDS.includes(command)
   return lostItsPart ? [[command, subject, id].filter(Boolean).join('/')] : ids
 }
 
-/** One pin for each distinct error of a result. */
-export function pinnedErrors(result: Result, { command, subject }: Part): { pin: Pin; finding: Finding }[] {
-  const { sourceVersion } = result.details
-  const errors = result.findings.filter(isError).map((finding) => {
-    const { code, line, message } = finding
-    const pin = command === 'gate' ? { code, sourceVersion, line, ...(subject.foreign && { message }) } : { code }
-    return { pin, finding }
-  })
-  return [...new Map(errors.toReversed().map((error) => [pinKey(error.pin), error])).values()].toReversed()
+/** The errors of a result, grouped as entries list them. */
+export function failuresOf(result: Result, part: Part): KnownFailure[] {
+  const kindOf = ({ code, line, message }: Finding): FailureKind =>
+    part.command === 'gate'
+      ? { code, sourceVersion: result.details.sourceVersion, line, ...(part.subject.foreign && { message }) }
+      : { code }
+  const groups = groupBy(result.findings.filter(isError), (error) => kindKey(kindOf(error)))
+  return [...groups.values()].map((errors) => ({
+    kind: kindOf(errors[0]),
+    first: errors[0],
+    pin: pinOf(errors, result, part),
+  }))
 }
 
-export function pinKey({ code, sourceVersion, line, message }: Pin): string {
+export function kindKey({ code, sourceVersion, line, message }: FailureKind): string {
   return JSON.stringify([code, sourceVersion, line, message])
+}
+
+/** An entry may hold a foreign message whole, of which reports show only what cannot be the log's. */
+export function isOfKind(entry: BaselineEntry, kind: FailureKind): boolean {
+  const isSameMessage = entry.message !== undefined && kind.message !== undefined && isShownAs(entry.message, kind.message)
+  return kindKey(isSameMessage ? { ...entry, message: kind.message } : entry) === kindKey(kind)
+}
+
+export function pinMember({ subject }: Part): 'pin' | 'exhaustivePin' {
+  return subject.exhaustive ? 'exhaustivePin' : 'pin'
 }
 
 /** A malformed fixture has to be repaired, and one that was not judged proves nothing. */

@@ -2,7 +2,7 @@
 
 import type { Report } from '../model.ts'
 import type { BaselineEntry } from './file.ts'
-import { canBeExpected, excusesSkip, type Matched, matchEntries, pinKey, pinnedErrors } from './match.ts'
+import { canBeExpected, excusesSkip, failuresOf, isOfKind, kindKey, type Matched, matchEntries, pinMember } from './match.ts'
 
 /**
  * @param report A report to which no baseline has been applied.
@@ -22,14 +22,19 @@ function entriesFor({ result, part, entries }: Matched['results'][number], share
   const { command, prefix } = part
   const namesSubject = (command === 'run' || command === 'edge') && (shared || entries.some((entry) => entry.subject))
   const place = { command, ...(namesSubject && { subject: part.subject.name }), id: result.id.slice(prefix.length) }
-  return pinnedErrors(result, part).map(({ pin, finding }) => {
+  return failuresOf(result, part).map(({ kind, first, pin }) => {
+    const same = entries.find((entry) => isOfKind(entry, kind))
     // A reason was written for one kind of failure. It survives a move to another line, but not another code.
-    const earlier =
-      entries.find((entry) => pinKey(entry) === pinKey(pin)) ?? entries.find(({ code }) => code === pin.code)
-    return { ...place, ...pin, reason: earlier?.reason ?? (finding.message.trim() || pin.code) }
+    const earlier = same ?? entries.find(({ code }) => code === kind.code)
+    // One that only repeats a foreign message may quote a log.
+    const written = earlier?.reason === earlier?.message?.trim() ? undefined : earlier?.reason
+    // Once the failure has changed, the pin of the other mode is stale.
+    const isUnchanged = same !== undefined && (same[pinMember(part)] ?? pin) === pin
+    const pins = { ...(isUnchanged && { pin: same.pin, exhaustivePin: same.exhaustivePin }), [pinMember(part)]: pin }
+    return { ...place, ...kind, ...pins, reason: written ?? (first.message.trim() || kind.code) }
   })
 }
 
 function sortKey(entry: BaselineEntry): string {
-  return [entry.command, entry.subject, entry.id, pinKey(entry)].join('\0')
+  return [entry.command, entry.subject, entry.id, kindKey(entry)].join('\0')
 }

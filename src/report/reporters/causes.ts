@@ -24,9 +24,8 @@ export interface Cause {
 export function causesOf(report: Report, severity: Finding['severity']): Cause[] {
   const partOf = partFinder(report)
   const occurrences = report.results
-    .filter(({ status }) => status === 'failed' || status === 'passed')
     .flatMap((result) => result.findings.map((finding) => ({ result, finding })))
-    .filter(({ finding }) => finding.severity === severity)
+    .filter((occurrence) => occurrence.finding.severity === severity && isNews(occurrence))
   const wordsOf = ({ result, finding }: Occurrence) => tellingWords(finding, partOf(result).command)
   return [
     ...groupBy(
@@ -40,6 +39,10 @@ export function causesOf(report: Report, severity: Finding['severity']): Cause[]
       words: wordsOf(group[0]),
     }))
     .toSorted((a, b) => b.results.length - a.results.length)
+}
+
+function isNews({ result: { status }, finding }: Occurrence): boolean {
+  return status === 'failed' || status === 'passed' || finding.code === 'baseline-not-pinned'
 }
 
 /** One line for a further occurrence of a cause, with only what the first has not said. */

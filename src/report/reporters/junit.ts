@@ -21,7 +21,8 @@ export function junit(report: Report, view: View): string {
     ...results.map((result) => `    ${testCase(result, name, report, view)}`),
     '  </testsuite>',
   ])
-  const root = attributes({ name: headline(report), ...counts(report.results) })
+  // Jenkins's schema has `skipped` on a suite only.
+  const root = attributes({ name: headline(report), ...counts(report.results), skipped: undefined })
   return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites${root}>`, ...suites, '</testsuites>', ''].join('\n')
 }
 

@@ -2,7 +2,11 @@
 
 import { basename } from 'node:path'
 import { groupBy, tally } from '../../base/collections.ts'
-import { type Details, type Report, type Result, resultsOf, type Status, type Subject, summarize } from '../model.ts'
+import type { GateDetails } from '../details/gate.ts'
+import type { RunDetails } from '../details/run.ts'
+import type { AuditDetails, MigrateDetails } from '../details/store.ts'
+import type { ReleaseDetails } from '../details/release.ts'
+import { type Report, type Result, resultsBy, resultsOf, STATUSES, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
 import { count, plural } from './text.ts'
 
@@ -12,11 +16,9 @@ export interface Table {
   rows: (string | number)[][]
 }
 
-export const STATUSES: readonly Status[] = ['passed', 'failed', 'expected', 'skipped']
-
 const OUTCOME_WORDS: Record<Outcome, string> = { passed: 'PASS', failed: 'FAIL', 'not-judged': 'NOT JUDGED' }
 
-const STATE_MEANINGS: Record<NonNullable<Details['state']>, string> = {
+const STATE_MEANINGS: Record<AuditDetails['state'], string> = {
   current: "already in this DSH's format",
   'migration-required': 'older; DSH migrates it and keeps the original',
   'needs-newer-harness': 'written by a newer DSH',
@@ -44,44 +46,44 @@ export function describeCounts(summary: Report['summary']): string {
 }
 
 /** Facts about the whole run, a sentence each. */
-export function remarks({ results, subject }: Report): string[] {
+export function remarks(report: Report): string[] {
+  const { results, subject } = report
   const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
   return [
-    statesTried(results),
+    statesTried(resultsBy(report, 'run')),
     skips(results),
-    sessionsThatOpen(results),
-    listingBreakers(results),
-    snapshotsWritten(results),
+    sessionsThatOpen(resultsBy(report, 'audit')),
+    listingBreakers(resultsBy(report, 'audit')),
+    snapshotsWritten(resultsBy(report, 'gate')),
     dryRun,
   ].filter((remark) => remark !== undefined)
 }
 
 export function tables(report: Report): Table[] {
-  const { results } = report
   return [
     partsTable(report),
-    statesTable(results),
-    outcomesTable(report),
+    statesTable(resultsBy(report, 'audit')),
+    outcomesTable(resultsBy(report, 'migrate')),
     changesTable(report),
-    schemaTable(results),
+    schemaTable(resultsBy(report, 'release')),
   ].filter(({ rows }) => rows.length > 0)
 }
 
 /** The adapter members that would let more checks run. */
-export function hooksTable({ results }: Report): Table | undefined {
-  const hooks = results.flatMap(({ details }) => (details.why === 'needs-hook' ? (details.hooks ?? []) : []))
+export function hooksTable(report: Report): Table | undefined {
+  const hooks = resultsBy(report, 'run').flatMap(({ details }) => (details.why === 'needs-hook' ? (details.hooks ?? []) : []))
   if (hooks.length === 0) return undefined
   return { title: 'Add to the adapter to unlock more checks', columns: ['member', 'checks'], rows: tally(hooks) }
 }
 
 /** Results by a row key, such as their state, and by the format version of their source. */
-export function byGeneration(
+export function byGeneration<Own extends GateDetails | AuditDetails | MigrateDetails>(
   title: string,
   heading: string,
-  rowOf: (result: Result) => string,
-  results: readonly Result[],
+  rowOf: (result: Result<Own>) => string,
+  results: readonly Result<Own>[],
 ): Table {
-  const versionOf = ({ details }: Result) => details.sourceVersion ?? Infinity
+  const versionOf = ({ details }: Result<Own>) => details.sourceVersion ?? Infinity
   const versions = [...new Set(results.map(versionOf))].toSorted((a, b) => a - b)
   const rows = [...groupBy(results, rowOf)].map(([key, members]) => {
     const counts = new Map(tally(members.map(versionOf)))
@@ -91,7 +93,7 @@ export function byGeneration(
   return { title, columns, rows }
 }
 
-function statesTried(results: readonly Result[]): string | undefined {
+function statesTried(results: readonly Result<RunDetails>[]): string | undefined {
   const states = results.reduce((sum, { details }) => sum + (details.states ?? 0), 0)
   return states > 0 ? `Tried ${count(states)} cuts, faults and crash states.` : undefined
 }
@@ -105,8 +107,7 @@ function skips(results: readonly Result[]): string | undefined {
   return `Skipped: ${reasons.map(([why, amount]) => `${count(amount)} ${why}`).join(', ')}.`
 }
 
-function sessionsThatOpen(results: readonly Result[]): string | undefined {
-  const sessions = results.filter(({ details }) => details.state !== undefined && details.opens !== undefined)
+function sessionsThatOpen(sessions: readonly Result<AuditDetails>[]): string | undefined {
   if (sessions.length === 0) return undefined
   const opening = sessions.filter(({ details }) => details.opens).length
   const unjudged = sessions.filter(({ details }) => details.opens === null).length
@@ -114,13 +115,13 @@ function sessionsThatOpen(results: readonly Result[]): string | undefined {
   return `${count(opening)} of ${plural(sessions.length - unjudged, 'session')} will open${rest}.`
 }
 
-function listingBreakers(results: readonly Result[]): string | undefined {
+function listingBreakers(results: readonly Result<AuditDetails>[]): string | undefined {
   const [first, ...others] = results.filter(({ details }) => details.breaksListing)
   const more = others.length > 0 ? ` and ${count(others.length)} more` : ''
-  return first && `DSH will list no session at all because of ${first.id}${more}. Mend that first.`
+  return first && `DSH will list no session at all because of ${first.id}${more}. Fix that first.`
 }
 
-function snapshotsWritten(results: readonly Result[]): string | undefined {
+function snapshotsWritten(results: readonly Result<GateDetails>[]): string | undefined {
   const written = results.filter(({ findings }) => findings.some(({ code }) => code === 'snapshot-written')).length
   return written > 0 ? `Wrote ${plural(written, 'snapshot')}.` : undefined
 }
@@ -137,24 +138,23 @@ function partsTable(report: Report): Table {
   return { title: 'Jobs', columns: ['job', ...STATUSES, 'subject'], rows }
 }
 
-function statesTable(results: readonly Result[]): Table {
+function statesTable(results: readonly Result<AuditDetails>[]): Table {
   const states = Object.keys(STATE_MEANINGS)
   const sessions = states.flatMap((state) =>
-    results.filter(({ details }) => details.state === state && details.opens !== undefined),
+    results.filter(({ details }) => details.state === state),
   )
-  const { title, columns, rows } = byGeneration('Sessions', 'state', ({ details }) => `${details.state}`, sessions)
+  const { title, columns, rows } = byGeneration('Sessions', 'state', ({ details }) => details.state, sessions)
   const explained = rows.map((row) => [...row, STATE_MEANINGS[row[0] as keyof typeof STATE_MEANINGS]])
   return { title, columns: [...columns, 'meaning'], rows: explained }
 }
 
-function outcomesTable({ command, results }: Report): Table {
-  const sessions = command === 'migrate' ? results.filter(({ details }) => details.outcome !== undefined) : []
-  return byGeneration('Sessions', 'outcome', ({ details }) => String(details.outcome), sessions)
+function outcomesTable(sessions: readonly Result<MigrateDetails>[]): Table {
+  return byGeneration('Sessions', 'outcome', ({ details }) => details.outcome, sessions)
 }
 
 /** Only for `edge` itself: `verify` answers whether the laws hold, not what each edge does. */
-function changesTable({ command, results }: Report): Table {
-  const changes = command === 'edge' ? results.flatMap(({ details }) => details.changes ?? []) : []
+function changesTable(report: Report): Table {
+  const changes = report.command === 'edge' ? resultsBy(report, 'edge').flatMap(({ details }) => details.changes ?? []) : []
   const rows = changes.flatMap(({ eventType, events, ...members }) =>
     (['added', 'changed', 'removed'] as const)
       .filter((change) => members[change].length > 0)
@@ -164,7 +164,7 @@ function changesTable({ command, results }: Report): Table {
 }
 
 /** Only for two inventories that were compared: a checkout's whole history would be too long. */
-function schemaTable(results: readonly Result[]): Table {
+function schemaTable(results: readonly Result<ReleaseDetails>[]): Table {
   const changes = results.flatMap(({ id, details }) => (id.startsWith('diff/') ? (details.schemaChanges ?? []) : []))
   const rows = changes.map(({ kind, path, breaking }) => [breaking ? 'version-bump' : 'same-version', kind, path])
   return { title: 'Schema changes', columns: ['decision', 'change', 'where'], rows }

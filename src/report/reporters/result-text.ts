@@ -58,7 +58,11 @@ export function describeFinding(finding: Finding, result: Result): string {
 /** Why a result did not simply pass: the text of a failed or skipped test. */
 export function describeResult(result: Result): string {
   const { status, findings, details } = result
-  if (status === 'expected') return printableLines(`Expected to fail: ${details.expectedBecause}`).join('\n')
+  if (status === 'expected') {
+    const warnings = findings.filter(({ code }) => code === 'baseline-not-pinned')
+    const reason = printableLines(`Expected to fail: ${details.expectedBecause}`)
+    return [...reason, ...warnings.map((warning) => describeFinding(warning, result))].join('\n')
+  }
   if (status === 'skipped') return printableLines(skipReason(result)).join('\n')
   return findings
     .filter(({ severity }) => severity !== 'note')

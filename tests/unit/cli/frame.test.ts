@@ -132,3 +132,40 @@ test('a report file does not say where on this machine the program is', async ()
   expect(stdout).toContain(binary)
   expect(readFileSync(join(cwd, 'report.md'), 'utf8')).toContain('\ndsh-conformance gate --only session.jsonl')
 })
+
+describe('an output', () => {
+  test.each([
+    [['--out', 'a/session.jsonl'], 'it is a session log'],
+    [['--reporter', 'junit=store/junit.xml'], 'inside the session store'],
+    [['--baseline', 'store/known.json', '--update-baseline'], 'inside the session store'],
+    [['--baseline', 'known.json', '--out', 'known.json'], 'this command reads'],
+    [['--baseline', 'new.json', '--update-baseline', '--out', 'new.json'], 'two outputs'],
+    [['--reporter', 'junit=r', '--reporter', 'json=./r'], 'two outputs'],
+  ])('%j is refused before the job runs', async (args, message) => {
+    const known = '{"schema":1,"entries":[]}'
+    const cwd = scratch({ ...CORPUS, 'store/--p--/s/session.jsonl': LOGS.restored, 'known.json': known })
+    expect(await cli(['gate', 'a', ...args], { cwd })).toEqual({
+      status: 2,
+      stdout: '',
+      stderr: expect.stringContaining(message),
+    })
+    expect(readFileSync(join(cwd, 'a/session.jsonl'), 'utf8')).toBe(LOGS.restored)
+  })
+
+  test("is added to what the step's job summary holds", async () => {
+    const cwd = scratch({ ...CORPUS, summary: 'Built.' })
+    const file = join(cwd, 'summary')
+    await cli(['gate', 'a', '--reporter', `markdown=${file}`], { cwd, env: { GITHUB_STEP_SUMMARY: file } })
+    expect(readFileSync(file, 'utf8')).toMatch(/^Built\.\n\n## PASS/)
+  })
+})
+
+test('--only refuses a pattern that matches nothing beside one that does, and takes brackets as they are', async () => {
+  const cwd = scratch({ ...CORPUS, '[ab]/session.jsonl': LOGS.restored })
+  expect(await cli(['gate', '--only', 'a', '--only', 'z'], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no id matches z.'),
+  })
+  const { report } = await cliReport(['gate', '--only', '[ab]/session.jsonl'], { cwd })
+  expect(report.results).toMatchObject([{ id: '[ab]/session.jsonl' }])
+})

@@ -1,9 +1,10 @@
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { applyBaseline, withoutBaseline } from '../../../src/report/baseline/apply.ts'
-import { type BaselineEntry, readBaseline, writeBaseline } from '../../../src/report/baseline/file.ts'
+import { type BaselineEntry, baselineText, readBaseline } from '../../../src/report/baseline/file.ts'
 import { updateBaseline } from '../../../src/report/baseline/update.ts'
-import type { Report } from '../../../src/report/model.ts'
+import type { Finding, Report } from '../../../src/report/model.ts'
+import { causesOf } from '../../../src/report/reporters/causes.ts'
 import { failed, passed, refused, reportOf, skipped } from '../../support/reports.ts'
 import { scratch } from '../../support/scratch.ts'
 
@@ -20,7 +21,8 @@ function judged(report: Report, entries: BaselineEntry[]) {
 
 describe('applying', () => {
   test('a known failure is expected, keeps its findings and carries the reason', () => {
-    const report = applyBaseline(reportOf('run', [failed('a'), failed('b'), passed('c')]), [check])
+    const pinned = updateBaseline(reportOf('run', [failed('a')]), [check], false)
+    const report = applyBaseline(reportOf('run', [failed('a'), failed('b'), passed('c')]), pinned)
     expect(report.summary).toEqual({ passed: 1, failed: 1, expected: 1, skipped: 0 })
     expect(report.results[0]).toEqual({ ...failed('a'), status: 'expected', details: { expectedBecause: 'Known.' } })
   })
@@ -139,8 +141,8 @@ describe('updating', () => {
     const report = reportOf('gate', [refused('z', { message: 'Why z.' }), refused('a', { line: 9 }), passed('fixed')])
     const entries = [fixture, { ...fixture, id: 'fixed' }, { ...fixture, id: 'gone' }]
     expect(updateBaseline(report, entries, false)).toEqual([
-      { ...fixture, command: 'gate', line: 9 },
-      { ...fixture, command: 'gate', id: 'z', reason: 'Why z.' },
+      { ...fixture, command: 'gate', line: 9, pin: expect.any(String) },
+      { ...fixture, command: 'gate', id: 'z', reason: 'Why z.', pin: expect.any(String) },
     ])
   })
 
@@ -149,14 +151,84 @@ describe('updating', () => {
   })
 })
 
+describe('a pin', () => {
+  const pinOf = (report: Report) => updateBaseline(report, [], false)
+  const run = (finding: Partial<Finding>, details = {}) => reportOf('run', [failed('a', finding, details)])
+  const warnings = (report: Report, entries: BaselineEntry[]) =>
+    causesOf(applyBaseline(report, entries), 'warning').map(({ occurrences }) => occurrences[0].finding.code)
+
+  test.each([
+    ['run', { observed: '3 events' }, { observed: '2 events' }],
+    ['run', { observed: 'the first', digest: 'one' }, { observed: 'the first', digest: 'all' }],
+    ['edge', { digest: 'one' }, { digest: 'all' }],
+    ['gate', { eventType: 'acme/a' }, { eventType: 'acme/b' }],
+    ['release', { message: 'It lacks a.' }, { message: 'It lacks a and b.' }],
+    ['audit', { seq: 40 }, { seq: 2 }],
+    ['migrate', { message: '1 row is lost' }, { message: '5200 rows are lost' }],
+  ])('in %s, %j does not stand for %j', (command, known, later) => {
+    const report = (finding: Partial<Finding>) => reportOf(command, [refused('a', finding)])
+    expect(judged(report(known), pinOf(report(known)))).toEqual({ a: 'expected' })
+    expect(judged(report(later), pinOf(report(known)))).toEqual({ a: 'baseline-fails-differently' })
+  })
+
+  test('covers a further error with the same code, and a session that no longer opens', () => {
+    const twice = { ...failed('a'), findings: [...failed('a').findings, ...failed('a', { seq: 2 }).findings] }
+    const audit = (opens: boolean) => reportOf('audit', [failed('a', {}, { opens, resumes: false })])
+    expect(judged(reportOf('run', [twice]), pinOf(run({})))).toEqual({ a: 'baseline-fails-differently' })
+    expect(judged(audit(false), pinOf(audit(true)))).toEqual({ a: 'baseline-fails-differently' })
+  })
+
+  test.each([
+    ["ENOENT, open '/home/a/x/log'", "ENOENT, open 'C:\\Users\\b\\log'"],
+    ['Error: no\nat put (/a/p.js:1:2)', 'Error: no\nat async put (/b/p.js:9:9)'],
+    ['127.0.0.1:40123 after 12 ms', '127.0.0.1:5432 after 7ms'],
+    ['inode 12, table t_0c1f2e3daa', 'inode 345, table t_ffeeddccbb'],
+  ])('is the same for %j and %j', (here, there) => {
+    expect(pinOf(run({ observed: here, after: 'one call' }))).toEqual(pinOf(run({ observed: there, after: 'another' })))
+  })
+
+  test("of an edge does not depend on the seed's smallest case", () => {
+    const edge = (message: string) => reportOf('edge', [failed('a', { message, digest: 'same' })])
+    expect(judged(edge('3 of 90 logs'), pinOf(edge('2 of 60 logs')))).toEqual({ a: 'expected' })
+  })
+
+  test('that is missing gives a warning, until an update adds it and keeps the reason', () => {
+    const report = run({ observed: 'Private words' })
+    const updated = updateBaseline(report, [check], false)
+    expect(judged(report, [check])).toEqual({ a: 'expected' })
+    expect(warnings(report, [check])).toEqual(['baseline-not-pinned'])
+    expect(updated).toEqual([{ ...check, command: 'run', pin: expect.stringMatching(/^[\da-f]{16}$/) }])
+    expect(warnings(report, updated)).toEqual([])
+  })
+
+  test('of --exhaustive is kept beside the other', () => {
+    const wide = (observed: string) => ({ ...run({ observed }), subject: { name: 'acme', exhaustive: true } })
+    const narrow = pinOf(run({ observed: '3' }))
+    const both = updateBaseline(wide('30'), narrow, false)
+    expect(warnings(wide('30'), narrow)).toEqual(['baseline-not-pinned'])
+    expect([run({ observed: '3' }), wide('30'), wide('31')].map((report) => judged(report, both).a)).toEqual([
+      'expected',
+      'expected',
+      'baseline-fails-differently',
+    ])
+  })
+
+  test('replaces a foreign message that quotes a log', () => {
+    const message = 'bad row: my private words'
+    const report = reportOf('gate', [refused('a', { message: 'bad row: …' })], { subject: { name: 'x', foreign: true } })
+    const entries = [{ ...fixture, message, reason: message }]
+    expect(judged(report, entries)).toEqual({ a: 'expected' })
+    expect(JSON.stringify([applyBaseline(report, entries), updateBaseline(report, entries, false)])).not.toContain('private')
+  })
+})
+
 describe('the file', () => {
   const read = (content: string | Uint8Array) => readBaseline(join(scratch({ 'b.json': content }), 'b.json'))
   const text = JSON.stringify({ schema: 1, entries: [check] }, null, 2)
 
   test('reads what was written', async () => {
-    const file = join(scratch(), 'new/folder/b.json')
-    await writeBaseline(file, [fixture])
-    expect(await readBaseline(file)).toEqual([fixture])
+    const pinned = { ...fixture, pin: 'a', exhaustivePin: 'b' }
+    expect(await read(baselineText([fixture, pinned]))).toEqual([fixture, pinned])
   })
 
   test('a byte-order mark and CRLF change nothing', async () => {

@@ -16,7 +16,7 @@ test('JUnit has a suite for each folder and a case for each result', () => {
   expect(junit(reportOf('run', [passed('a/ok'), failed('a/bad'), skipped('b/not', 'needs-hook'), expected]), view))
     .toMatchInlineSnapshot(`
     "<?xml version="1.0" encoding="UTF-8"?>
-    <testsuites name="run: acme, format v4" tests="4" failures="1" errors="0" skipped="2">
+    <testsuites name="run: acme, format v4" tests="4" failures="1" errors="0">
       <testsuite name="a" tests="2" failures="1" errors="0" skipped="0">
         <testcase name="a/ok" classname="a"/>
         <testcase name="a/bad" classname="a"><failure message="A rule is broken." type="rule-broken">A rule is broken.

@@ -33,6 +33,7 @@ describe('refuses', () => {
     ['a lone shard', [shard(1)], 'Shard 2/3 is missing'],
     ['a repeated shard', [shard(1), shard(2), shard(2), shard(3)], 'Shard 2/3 is repeated: r1 and r2'],
     ['an unsharded report among shards', [shard(1), run({})], 'r1 is not a shard'],
+    ['a report that lost its failures', [{ ...run({}), results: RESULTS.slice(1, 3) }], 'incomplete'],
     ['a shard that lost results', [shard(1), shard(2), { ...shard(3), results: [] }], 'incomplete'],
   ])('%s', (_, reports, message) => {
     expect(() => merge(...reports)).toThrow(message)

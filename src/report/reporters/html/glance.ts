@@ -1,9 +1,9 @@
 // The panels above the results: suites by encoding, a corpus or store by generation, and the causes.
 
 import { groupBy, tally } from '../../../base/collections.ts'
-import { partsOf, type Report, type Result, resultsOf, summarize } from '../../model.ts'
+import { partsOf, type Report, type Result, resultsBy, resultsOf, STATUSES, summarize } from '../../model.ts'
 import { problemsOf } from '../causes.ts'
-import { byGeneration, describeCounts, hooksTable, STATUSES, type Table, tables } from '../overview.ts'
+import { byGeneration, describeCounts, hooksTable, type Table, tables } from '../overview.ts'
 import { count, plural } from '../text.ts'
 import { type Content, type Markup, markup } from './markup.ts'
 
@@ -11,7 +11,7 @@ const ENCODINGS = ['raw', 'zstd']
 const CAUSES_SHOWN = 12
 
 export function panels(report: Report): Markup[] {
-  const logs = report.results.filter(({ details }) => details.verdict !== undefined)
+  const logs = resultsBy(report, 'gate').filter(({ details }) => details.verdict !== undefined)
   const verdicts = byGeneration('Fixtures by generation', 'verdict', ({ details }) => `${details.verdict}`, logs)
   const hooks = hooksTable(report)
   const counts = [...tables(report), ...(logs.length > 0 ? [verdicts] : [])]

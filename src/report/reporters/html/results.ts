@@ -1,8 +1,7 @@
 // The list of results: each one a row that opens onto its findings, its I/O steps and its strip of cuts.
 
-import type { Details, Finding, Report, Result } from '../../model.ts'
+import { type Details, type Finding, type Report, type Result, STATUSES } from '../../model.ts'
 import { isError } from '../../results.ts'
-import { STATUSES } from '../overview.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
 import { fieldsOf, skipReason, stepsInFocus } from '../result-text.ts'

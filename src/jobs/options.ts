@@ -1,0 +1,97 @@
+// The options that each exported job takes. A member that is added to a job's type does not compile until it is here.
+
+import { amount, anyObject, anything, either, flag, group, JOB_OPTIONS, limits, oneOf, type OptionRules, required, rule, text, texts, whole } from '../base/options.ts'
+import { adapterName } from '../harness/options.ts'
+import type { CatalogOptions } from '../project/catalogs.ts'
+import type { EdgeSettings } from '../project/config/edge.ts'
+import type { Config } from '../project/config/schema.ts'
+import type { AuditOptions } from './audit/audit.ts'
+import type { EdgeOptions } from './edge/prepare.ts'
+import type { FixtureJobOptions, GateOptions } from './gate/options.ts'
+import type { MigrateOptions } from './migrate/migrate.ts'
+import type { RecordOptions } from './record/record.ts'
+import type { RefreshOptions } from './record/refresh.ts'
+import type { ReleaseOptions } from './release/release.ts'
+import type { VerifyOptions } from './verify/verify.ts'
+
+const loadedConfig = group<Config>({
+  dir: required(text),
+  file: text,
+  catalog: text,
+  adapters: texts,
+  gate: anyObject,
+  edges: rule('an array', Array.isArray),
+  release: anyObject,
+  baseline: text,
+})
+
+const CATALOG: OptionRules<CatalogOptions> = {
+  cwd: text,
+  catalog: either(text, anyObject),
+  target: either(whole(0), oneOf('latest')),
+  config: loadedConfig,
+}
+
+const FIXTURES: OptionRules<FixtureJobOptions> = { ...JOB_OPTIONS, ...CATALOG, config: loadedConfig, limits }
+
+export const GATE: OptionRules<GateOptions> = {
+  ...FIXTURES,
+  paths: texts,
+  through: adapterName,
+  timeoutMs: amount,
+  against: text,
+  snapshots: text,
+  updateSnapshots: flag,
+}
+
+export const RECORD: OptionRules<RecordOptions> = {
+  ...FIXTURES,
+  session: required(text),
+  scenario: required(text),
+  root: text,
+  force: flag,
+}
+
+export const REFRESH: OptionRules<RefreshOptions> = { ...FIXTURES, scenarios: texts }
+
+const edgeSettings = group<Omit<EdgeSettings, 'module'> & { module: string | object }>({
+  module: required(either(text, anyObject)),
+  except: anyObject,
+  losses: anyObject,
+  eventTypes: texts,
+  headerMembers: anyObject,
+  factory: text,
+  facts: anything,
+})
+
+export const EDGE: OptionRules<EdgeOptions> = {
+  ...JOB_OPTIONS,
+  ...CATALOG,
+  edge: required(either(text, edgeSettings)),
+  paths: texts,
+  save: text,
+}
+
+export const RELEASE: OptionRules<ReleaseOptions> = {
+  ...JOB_OPTIONS,
+  checkout: text,
+  sourceRef: text,
+  scope: text,
+  before: text,
+  after: text,
+}
+
+export const AUDIT: OptionRules<AuditOptions> = { ...JOB_OPTIONS, ...CATALOG, root: text, limits }
+
+export const MIGRATE: OptionRules<MigrateOptions> = {
+  ...JOB_OPTIONS,
+  root: text,
+  limits,
+  through: adapterName,
+  target: whole(0),
+  dryRun: flag,
+}
+
+const { cwd: _cwd, ...WITHOUT_CWD } = JOB_OPTIONS
+
+export const VERIFY: OptionRules<VerifyOptions> = { ...WITHOUT_CWD, config: required(loadedConfig) }

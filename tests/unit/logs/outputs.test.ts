@@ -1,0 +1,57 @@
+import { linkSync, readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
+import { afterEach, expect, test, vi } from 'vitest'
+import { encodeFrame } from '../../../src/logs/bytes/zstd.ts'
+import { Outputs } from '../../../src/logs/outputs.ts'
+import { LOGS } from '../../support/reports.ts'
+import { scratch } from '../../support/scratch.ts'
+
+afterEach(() => vi.unstubAllEnvs())
+
+async function project() {
+  const dir = scratch({
+    'store/--p--/s/session.jsonl': LOGS.restored,
+    'fixtures/a/session.jsonl': LOGS.restored,
+    'snapshots/--p--/s/restored.session.jsonl': '{"header":{}}\n',
+    'copy.json': LOGS.restored,
+    'edited.json': `\uFEFF\r\n{"id":"s", "type": "session"}\r\n`,
+    'torn.json': LOGS.restored.slice(0, 30),
+    'packed.json': await encodeFrame(LOGS.restored),
+    'report.json': '{\n  "type": "session"\n}\n',
+  })
+  symlinkSync('fixtures/a/session.jsonl', join(dir, 'link.json'))
+  symlinkSync('store/--p--', join(dir, 'way-in'))
+  linkSync(join(dir, 'store/--p--/s/session.jsonl'), join(dir, 'hard.json'))
+  vi.stubEnv('DSH_HOME', join(dir, 'home'))
+  return dir
+}
+
+test.each([
+  ...['copy', 'edited', 'torn', 'packed', 'link', 'hard'].map((name) => [`${name}.json`, 'it is a session log']),
+  ['new/Session.v4.jsonl.zstd', 'the name of a session log'],
+  ...['store', 'store/r.json', 'store/a/b/c/r.json', 'way-in/r.json', 'home/sessions/r.json'].map((path) => [
+    path,
+    'inside the session store',
+  ]),
+])('a report may not go to %s', async (path, reason) => {
+  const dir = await project()
+  await expect(new Outputs('report').save({ path: join(dir, path!), content: '' })).rejects.toThrow(reason)
+})
+
+test.each(['report.json', 'fixtures/a/r.json', 'snapshots/--p--/s/restored.session.jsonl', 'home/r.json'])(
+  'it may go to %s',
+  async (name) => {
+    const path = join(await project(), name)
+    await new Outputs('report').save({ path, content: 'new' })
+    expect(readFileSync(path, 'utf8')).toBe('new')
+  },
+)
+
+test('a fixture may replace a fixture, but neither its source nor a stored log', async () => {
+  const dir = await project()
+  const check = (path: string, sources: string[]) => () =>
+    new Outputs('fixture', { areFixtures: true, sources }).check(join(dir, path))
+  expect(check('fixtures/a/session.jsonl', [])).not.toThrow()
+  expect(check('fixtures/a/session.jsonl', [join(dir, 'link.json')])).toThrow('this command reads')
+  expect(check('way-in/s/session.jsonl', [])).toThrow('inside the session store')
+})

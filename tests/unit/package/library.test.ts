@@ -1,0 +1,71 @@
+import { expect, expectTypeOf, test } from 'vitest'
+import { flag, type OptionRules, text } from '../../../src/base/options.ts'
+import * as library from '../../../src/index.ts'
+import { LOGS } from '../../support/reports.ts'
+import { scratch } from '../../support/scratch.ts'
+
+const JOBS = 'runSuites listChecks gate record refresh checkEdge release audit migrate verify'.split(' ')
+const call = (name: string, options: unknown) =>
+  (library as unknown as Record<string, (options: unknown) => Promise<unknown>>)[name]!(options)
+
+test.each(JOBS)('%s refuses an option that it does not have', async (name) => {
+  const rejection = call(name, { maxLineBytes: 10 })
+  await expect(rejection).rejects.toThrow(library.CannotRunError)
+  await expect(rejection).rejects.toThrow(`${name}: there is no options.maxLineBytes`)
+})
+
+test.each([
+  ['gate', { limits: { maxLines: 1 } }, 'there is no options.limits.maxLines'],
+  ['gate', { limits: { maxNesting: Number.NaN } }, 'options.limits.maxNesting must be a number'],
+  ['gate', { only: 'a' }, 'options.only must be an array of strings'],
+  ['gate', { shard: { index: 0, count: 2 } }, 'options.shard.index must be a whole number, 1 or more'],
+  ['gate', { shard: { index: 3, count: 2 } }, 'must not be more than its count'],
+  ['gate', { config: { dir: '.', gates: {} } }, 'there is no options.config.gates'],
+  ['gate', 'snapshots', 'options must be an object'],
+  ['audit', { target: '4' }, 'options.target must be a whole number, 0 or more, or "latest"'],
+  ['migrate', { dryRun: 'yes' }, 'options.dryRun must be true or false'],
+  ['runSuites', { adapter: { kind: 'reference', version: 2 } }, 'there is no options.adapter.version'],
+  ['runSuites', { adapter: { kind: 'Exec' } }, 'options.adapter.kind must be'],
+  ['checkEdge', { edge: { module: 'm', loses: {} } }, 'there is no options.edge.loses'],
+  ['verify', undefined, 'options.config is missing'],
+])('%s refuses %j', async (name, options, message) => {
+  await expect(call(name, options)).rejects.toThrow(message)
+})
+
+test('a job that judged nothing rejects, and the error has the report', async () => {
+  const cwd = scratch({ 'a/session.jsonl': '{"type":"session"}\n', 'b/session.jsonl': LOGS.restored })
+  const options = { cwd, config: { dir: cwd, gate: { unversioned: ['a/session.jsonl'] } } }
+  await expect(library.gate({ ...options, only: ['a'] })).rejects.toMatchObject({
+    name: 'CannotRunError',
+    report: { summary: { skipped: 1 } },
+  })
+  expect(library.outcomeOf(await library.gate(options))).toBe('passed')
+})
+
+// `npm run typecheck` judges the rest of this file.
+
+type DetailsOf<Job extends (options: never) => Promise<library.Report>> = Awaited<ReturnType<Job>>['results'][number]['details']
+type Audited = DetailsOf<typeof library.audit>
+
+expectTypeOf<Audited['resumes']>().toEqualTypeOf<boolean | null>()
+// @ts-expect-error A misspelt member does not compile.
+expectTypeOf<Audited['opnes']>()
+expectTypeOf<Audited>().toEqualTypeOf<library.AuditDetails>()
+expectTypeOf<DetailsOf<typeof library.migrate>>().toEqualTypeOf<library.MigrateDetails>()
+expectTypeOf<DetailsOf<typeof library.gate>>().toEqualTypeOf<library.GateDetails>()
+expectTypeOf<DetailsOf<typeof library.record>>().toEqualTypeOf<library.GateDetails>()
+expectTypeOf<DetailsOf<typeof library.refresh>>().toEqualTypeOf<library.GateDetails>()
+expectTypeOf<DetailsOf<typeof library.checkEdge>>().toEqualTypeOf<library.EdgeDetails>()
+expectTypeOf<DetailsOf<typeof library.release>>().toEqualTypeOf<library.ReleaseDetails>()
+expectTypeOf<DetailsOf<typeof library.runSuites>>().toEqualTypeOf<library.RunDetails>()
+expectTypeOf<DetailsOf<typeof library.listChecks>>().toEqualTypeOf<library.ListDetails>()
+expectTypeOf<DetailsOf<typeof library.verify>>().not.toHaveProperty('opnes')
+
+type Baselined = ReturnType<typeof library.applyBaseline<Audited>>['results'][number]['details']
+expectTypeOf<Baselined['resumes']>().toEqualTypeOf<boolean | null | undefined>()
+expectTypeOf<Baselined>().not.toHaveProperty('verdict')
+
+expectTypeOf({ a: text }).toExtend<OptionRules<{ a?: string }>>()
+expectTypeOf({ a: text }).not.toExtend<OptionRules<{ a?: string; added?: string }>>()
+expectTypeOf({ a: text }).not.toExtend<OptionRules<{ a: string }>>()
+expectTypeOf({ a: flag }).not.toExtend<OptionRules<{ a?: string }>>()
