@@ -47,7 +47,11 @@ export async function prepareBaseline(
     if (!options.updateBaseline) return applyBaseline(report, entries)
     // Entries that nothing was judged against are not known to be untrue.
     if (outcomeOf(report) === 'not-judged') return report
-    const updated = updateBaseline(report, entries, file === configuredBaseline(report.command, config) || report.parts !== undefined)
+    const updated = updateBaseline(
+      report,
+      entries,
+      file === configuredBaseline(report.command, config) || report.parts !== undefined,
+    )
     await outputs.save({ path: file, content: baselineText(updated) })
     return applyBaseline(report, updated)
   }

@@ -18,7 +18,10 @@ export function execute(definition: CommandDefinition, command: Command): Promis
     const cwd = process.cwd()
     const config: Config = readsConfig(definition) ? await loadConfig(cwd, options.config) : { dir: cwd }
     const baseline = baselineFile(definition.name, options, config)
-    const outputs = planOutputs(options, [config.file, baseline].filter((file) => file !== undefined))
+    const outputs = planOutputs(
+      options,
+      [config.file, baseline].filter((file) => file !== undefined),
+    )
     const judge = await prepareBaseline(baseline, options, config)
 
     const { only, shard, jobs, seed, verbose = false } = options

@@ -29,7 +29,10 @@ export function planOutputs({ json, reporter = [], out }: CommonOptions, inputs:
   if (printed.length > 1 && !printed.every((name) => LINE_BY_LINE.has(name))) {
     throw new CannotRunError(`${printed.join(' and ')} cannot share standard output. Use --reporter <name>=<file>.`)
   }
-  refuseHarm(outputs.flatMap(({ file }) => file ?? []), inputs)
+  refuseHarm(
+    outputs.flatMap(({ file }) => file ?? []),
+    inputs,
+  )
   return printed.length === 0 ? [{ reporter: 'terminal' }, ...outputs] : outputs
 }
 
@@ -37,7 +40,9 @@ function refuseHarm(files: readonly string[], inputs: readonly string[]): void {
   const reports = new Outputs('report', { sources: inputs })
   for (const file of files) reports.check(file)
   const replaced = files.filter((file) => !isJobSummary(file) && !isStream(file))
-  const shared = replaced.find((file, index) => [...inputs, ...replaced.slice(0, index)].some((other) => isSamePlace(file, other)))
+  const shared = replaced.find((file, index) =>
+    [...inputs, ...replaced.slice(0, index)].some((other) => isSamePlace(file, other)),
+  )
   if (shared !== undefined) throw new CannotRunError(`${shared} is named for two outputs. Give each its own file.`)
 }
 

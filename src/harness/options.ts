@@ -1,6 +1,20 @@
 // The options that `runSuites` and `listChecks` take.
 
-import { amount, anyObject, anything, either, flag, group, JOB_OPTIONS, oneOf, type OptionRule, type OptionRules, required, text, whole } from '../base/options.ts'
+import {
+  amount,
+  anyObject,
+  anything,
+  either,
+  flag,
+  group,
+  JOB_OPTIONS,
+  oneOf,
+  type OptionRule,
+  type OptionRules,
+  required,
+  text,
+  whole,
+} from '../base/options.ts'
 import type { ListOptions, RunOptions } from './run.ts'
 import type { AdapterName, AdapterSource } from './source.ts'
 

@@ -1,6 +1,22 @@
 // The options that each exported job takes. A member that is added to a job's type does not compile until it is here.
 
-import { amount, anyObject, anything, either, flag, group, JOB_OPTIONS, limits, oneOf, type OptionRules, required, rule, text, texts, whole } from '../base/options.ts'
+import {
+  amount,
+  anyObject,
+  anything,
+  either,
+  flag,
+  group,
+  JOB_OPTIONS,
+  limits,
+  oneOf,
+  type OptionRules,
+  required,
+  rule,
+  text,
+  texts,
+  whole,
+} from '../base/options.ts'
 import { adapterName } from '../harness/options.ts'
 import type { CatalogOptions } from '../project/catalogs.ts'
 import type { EdgeSettings } from '../project/config/edge.ts'
@@ -32,13 +48,18 @@ const CATALOG: OptionRules<CatalogOptions> = {
   config: loadedConfig,
 }
 
-const FIXTURES: OptionRules<FixtureJobOptions> = { ...JOB_OPTIONS, ...CATALOG, config: loadedConfig, limits }
+const FIXTURES: OptionRules<FixtureJobOptions> = {
+  ...JOB_OPTIONS,
+  ...CATALOG,
+  config: loadedConfig,
+  limits,
+  timeoutMs: amount,
+}
 
 export const GATE: OptionRules<GateOptions> = {
   ...FIXTURES,
   paths: texts,
   through: adapterName,
-  timeoutMs: amount,
   against: text,
   snapshots: text,
   updateSnapshots: flag,
@@ -70,6 +91,7 @@ export const EDGE: OptionRules<EdgeOptions> = {
   edge: required(either(text, edgeSettings)),
   paths: texts,
   save: text,
+  timeoutMs: amount,
 }
 
 export const RELEASE: OptionRules<ReleaseOptions> = {
@@ -79,6 +101,7 @@ export const RELEASE: OptionRules<ReleaseOptions> = {
   scope: text,
   before: text,
   after: text,
+  timeoutMs: amount,
 }
 
 export const AUDIT: OptionRules<AuditOptions> = { ...JOB_OPTIONS, ...CATALOG, root: text, limits }

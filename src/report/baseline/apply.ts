@@ -5,13 +5,25 @@ import { type Finding, isOrphan, type Report, type Result, withResults } from '.
 import { hasError } from '../results.ts'
 import { BASELINE_CODES, baselineFinding } from './codes.ts'
 import type { BaselineEntry } from './file.ts'
-import { canBeExpected, excusesSkip, type FailureKind, failuresOf, isOfKind, type Matched, matchEntries, pinMember } from './match.ts'
+import {
+  canBeExpected,
+  excusesSkip,
+  type FailureKind,
+  failuresOf,
+  isOfKind,
+  type Matched,
+  matchEntries,
+  pinMember,
+} from './match.ts'
 
 /** The result for an entry that names nothing has none of the job's details, so each member may be absent. */
 export type Baselined<Own extends CommonDetails> = Partial<Own> & CommonDetails
 
 /** Only the entries within the report's selection are judged. */
-export function applyBaseline<Own extends CommonDetails>(report: Report<Own>, entries: readonly BaselineEntry[]): Report<Baselined<Own>>
+export function applyBaseline<Own extends CommonDetails>(
+  report: Report<Own>,
+  entries: readonly BaselineEntry[],
+): Report<Baselined<Own>>
 export function applyBaseline(report: Report, entries: readonly BaselineEntry[]): Report {
   const { results, orphans } = matchEntries(report, entries)
   const orphanIds = new Set(orphans.map(({ id }) => id))
@@ -47,7 +59,10 @@ function judge({ result, part, entries: named }: Matched['results'][number]): Re
   const pairs = failures.flatMap(({ kind, pin }) =>
     entries.filter((entry) => isOfKind(entry, kind)).map((entry) => ({ entry, kind, pin })),
   )
-  if (new Set(pairs.map(({ kind }) => kind)).size < failures.length || new Set(pairs.map(({ entry }) => entry)).size < entries.length) {
+  if (
+    new Set(pairs.map(({ kind }) => kind)).size < failures.length ||
+    new Set(pairs.map(({ entry }) => entry)).size < entries.length
+  ) {
     const observed = failures.map(({ kind }) => describeKind(kind)).join('; ')
     return failed(result, baselineFinding('baseline-fails-differently', { expected, observed }))
   }

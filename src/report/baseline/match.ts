@@ -55,7 +55,8 @@ function idsNamedBy({ id, subject, sourceVersion, ...entry }: BaselineEntry, rep
     )
     .map(({ prefix }) => prefix + id)
   // `verify` is the whole project, so an entry for a job that it no longer has names nothing.
-  const lostItsPart = ids.length === 0 && report.command === 'verify' && command !== undefined && PROJECT_COMMANDS.includes(command)
+  const lostItsPart =
+    ids.length === 0 && report.command === 'verify' && command !== undefined && PROJECT_COMMANDS.includes(command)
   return lostItsPart ? [[command, subject, id].filter(Boolean).join('/')] : ids
 }
 
@@ -79,7 +80,8 @@ export function kindKey({ code, sourceVersion, line, message }: FailureKind): st
 
 /** An entry may hold a foreign message whole, of which reports show only what cannot be the log's. */
 export function isOfKind(entry: BaselineEntry, kind: FailureKind): boolean {
-  const isSameMessage = entry.message !== undefined && kind.message !== undefined && isShownAs(entry.message, kind.message)
+  const isSameMessage =
+    entry.message !== undefined && kind.message !== undefined && isShownAs(entry.message, kind.message)
   return kindKey(isSameMessage ? { ...entry, message: kind.message } : entry) === kindKey(kind)
 }
 

@@ -2,7 +2,16 @@
 
 import type { Report } from '../model.ts'
 import type { BaselineEntry } from './file.ts'
-import { canBeExpected, excusesSkip, failuresOf, isOfKind, kindKey, type Matched, matchEntries, pinMember } from './match.ts'
+import {
+  canBeExpected,
+  excusesSkip,
+  failuresOf,
+  isOfKind,
+  kindKey,
+  type Matched,
+  matchEntries,
+  pinMember,
+} from './match.ts'
 
 /**
  * @param report A report to which no baseline has been applied.

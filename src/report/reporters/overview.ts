@@ -3,9 +3,9 @@
 import { basename } from 'node:path'
 import { groupBy, tally } from '../../base/collections.ts'
 import type { GateDetails } from '../details/gate.ts'
+import type { ReleaseDetails } from '../details/release.ts'
 import type { RunDetails } from '../details/run.ts'
 import type { AuditDetails, MigrateDetails } from '../details/store.ts'
-import type { ReleaseDetails } from '../details/release.ts'
 import { type Report, type Result, resultsBy, resultsOf, STATUSES, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
 import { count, plural } from './text.ts'
@@ -71,7 +71,9 @@ export function tables(report: Report): Table[] {
 
 /** The adapter members that would let more checks run. */
 export function hooksTable(report: Report): Table | undefined {
-  const hooks = resultsBy(report, 'run').flatMap(({ details }) => (details.why === 'needs-hook' ? (details.hooks ?? []) : []))
+  const hooks = resultsBy(report, 'run').flatMap(({ details }) =>
+    details.why === 'needs-hook' ? (details.hooks ?? []) : [],
+  )
   if (hooks.length === 0) return undefined
   return { title: 'Add to the adapter to unlock more checks', columns: ['member', 'checks'], rows: tally(hooks) }
 }
@@ -140,9 +142,7 @@ function partsTable(report: Report): Table {
 
 function statesTable(results: readonly Result<AuditDetails>[]): Table {
   const states = Object.keys(STATE_MEANINGS)
-  const sessions = states.flatMap((state) =>
-    results.filter(({ details }) => details.state === state),
-  )
+  const sessions = states.flatMap((state) => results.filter(({ details }) => details.state === state))
   const { title, columns, rows } = byGeneration('Sessions', 'state', ({ details }) => details.state, sessions)
   const explained = rows.map((row) => [...row, STATE_MEANINGS[row[0] as keyof typeof STATE_MEANINGS]])
   return { title, columns: [...columns, 'meaning'], rows: explained }
@@ -154,7 +154,8 @@ function outcomesTable(sessions: readonly Result<MigrateDetails>[]): Table {
 
 /** Only for `edge` itself: `verify` answers whether the laws hold, not what each edge does. */
 function changesTable(report: Report): Table {
-  const changes = report.command === 'edge' ? resultsBy(report, 'edge').flatMap(({ details }) => details.changes ?? []) : []
+  const changes =
+    report.command === 'edge' ? resultsBy(report, 'edge').flatMap(({ details }) => details.changes ?? []) : []
   const rows = changes.flatMap(({ eventType, events, ...members }) =>
     (['added', 'changed', 'removed'] as const)
       .filter((change) => members[change].length > 0)

@@ -1,5 +1,14 @@
 import { spawnSync } from 'node:child_process'
-import { chmodSync, lstatSync, promises, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  lstatSync,
+  promises,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
 import { basename, join } from 'node:path'
 import { afterEach, expect, test, vi } from 'vitest'
 import { writeFiles } from '../../../src/base/files.ts'
@@ -42,7 +51,11 @@ test('when the last file cannot be created, the others and their folders are tak
     createOnly: name === 'taken',
   }))
   await expect(writeFiles(files)).rejects.toMatchObject({ code: 'EEXIST' })
-  expect([read(dir, 'replaced'), read(dir, 'taken'), readdirSync(dir)]).toEqual(['old', 'theirs', ['replaced', 'taken']])
+  expect([read(dir, 'replaced'), read(dir, 'taken'), readdirSync(dir)]).toEqual([
+    'old',
+    'theirs',
+    ['replaced', 'taken'],
+  ])
 })
 
 test('a loop of links is an error', async () => {

@@ -215,10 +215,14 @@ describe('a pin', () => {
 
   test('replaces a foreign message that quotes a log', () => {
     const message = 'bad row: my private words'
-    const report = reportOf('gate', [refused('a', { message: 'bad row: …' })], { subject: { name: 'x', foreign: true } })
+    const report = reportOf('gate', [refused('a', { message: 'bad row: …' })], {
+      subject: { name: 'x', foreign: true },
+    })
     const entries = [{ ...fixture, message, reason: message }]
     expect(judged(report, entries)).toEqual({ a: 'expected' })
-    expect(JSON.stringify([applyBaseline(report, entries), updateBaseline(report, entries, false)])).not.toContain('private')
+    expect(JSON.stringify([applyBaseline(report, entries), updateBaseline(report, entries, false)])).not.toContain(
+      'private',
+    )
   })
 })
 
