@@ -18,6 +18,7 @@ const QUOTATION = /"(?:\\.|[^"\\])*"?|(?<!\w)'.*?(?:'(?!\w)|$)|`[^`]*`?|“[^”
 const WORD = /(?:[^\s,;:.!?()[\]"'`=…，。：；！？、（）“”「」]|[:.!?'](?=[\w/\\@]))+/g
 const PLAIN_NAME = /^@?[A-Za-z]+(?:(?:[-_/.:']|->?)[A-Za-z]+)*$/
 const FORMAT_VERSION = /\bv\d{1,2}\b|\butf-?8\b/gi
+const SEQ_BEFORE_KEYS = /^\d{1,6}\.(?=[a-z])/
 const BEFORE_A_COUNT = /^(seq|row|line|column|position|event|index|cut|turn|step|byte|offset|expected|got)$|\//i
 
 interface Word {
@@ -68,7 +69,8 @@ function safeWords(text: string, log: LogText | undefined): string {
   const words: Word[] = []
   for (const { 0: word, index: start } of text.matchAll(WORD)) {
     const isShown = /^-?\d+$/.test(word) ? isCount(word, words.at(-1), text[start - 1]) : isOwnWord(word, log)
-    if (!isShown && !log) return text.slice(0, start) + OMITTED
+    const isIdOfEvent = words.at(-1)?.text.includes('/') && isName(word)
+    if (!isShown && !log && !isIdOfEvent) return text.slice(0, start) + OMITTED
     words.push({ text: word, start, isShown })
   }
   if (log) hidePhrases(words, log)
@@ -92,7 +94,7 @@ function isOwnWord(word: string, log: LogText | undefined): boolean {
   if (log?.names.has(word)) return true
   if (/^[^\p{L}\p{N}\P{ASCII}]{1,2}$/u.test(word)) return true
   if (/\P{ASCII}/u.test(word)) return log !== undefined && /^[\p{L}\p{M}]+$/u.test(word) && !sharesLetters(word, log)
-  const name = word.replaceAll(FORMAT_VERSION, 'version')
+  const name = word.replaceAll(FORMAT_VERSION, 'version').replace(SEQ_BEFORE_KEYS, '')
   if (!PLAIN_NAME.test(name)) return false
   const parts = wordsOfName(name.replace(/'[st]$/, ''))
   // Usual words can still be joined into a password.

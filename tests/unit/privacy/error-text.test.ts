@@ -16,6 +16,7 @@ describe('the text of a foreign error', () => {
     ['invalid value swordfish', 'invalid value …'],
     ['invalid value "swordf"', 'invalid value "…"'],
     ["invalid value 'tell my boss' at seq 3", "invalid value '…' at seq 3"],
+    ['tool/call hunter2 has no result', 'tool/call … has no result'],
     ['invalid value 4821', 'invalid value …'],
     ['invalid value 张三', 'invalid value …'],
     ['无法迁移我明天要辞职', '…'],
@@ -39,6 +40,7 @@ describe('the text of a foreign error', () => {
     'format v2 header origin must be "subagent"',
     'sourceEventSeqs range must be a [start, end] pair',
     'user/message 7 data.content[0] lacks required field type',
+    'format v3 request/header at seq 2.header.tools[0] contains deferLoading',
     'SQLITE_BUSY: database is locked',
   ])('keeps %j', (message) => {
     expect([safeErrorText(message, LOG), safeErrorText(message)]).toEqual([message, message])

@@ -1,0 +1,33 @@
+// What a refusal keeps of the error of an edge that is not ours.
+
+import { expect, test } from 'vitest'
+import { referenceCatalog } from '../../../src/formats/reference.ts'
+import { extendCatalog } from '../../../src/jobs/edge/extend.ts'
+import { logOf } from '../../support/stores.ts'
+import { mapping } from '../jobs/edge/edges.ts'
+
+const thrown = new Error('cannot migrate widgets after swordfish')
+const edge = mapping((event) => {
+  if (event.type === 'plan/mode') throw thrown
+  return event
+})
+
+function errorAfter(rowCount: number) {
+  const { sessionFormatCatalog } = extendCatalog(referenceCatalog(), edge)
+  const scan = sessionFormatCatalog.createScan(logOf(4).header, { recovery: 'strict', validation: 'current' })
+  const decode = (seq, type, data) => scan.decodeRow({ type, seq, time: 0, data }, seq + 2)
+  for (let seq = 0; seq < rowCount; seq++) decode(seq, 'feedback/record', { text: seq === 0 ? 'swordfish' : '' })
+  try {
+    return decode(rowCount, 'plan/mode', { active: true })
+  } catch (error) {
+    return error
+  }
+}
+
+test('text from an earlier row is left out, and the whole error is the cause', () => {
+  expect(errorAfter(2)).toMatchObject({ refusal: { message: 'cannot migrate widgets after …' }, cause: thrown })
+})
+
+test('of a log that is too long to remember, only usual words are shown', () => {
+  expect(errorAfter(50_000)).toMatchObject({ refusal: { message: 'cannot migrate …' } })
+})
