@@ -1,6 +1,8 @@
 // The public library: all that users may import. Our own code imports the files directly.
 // Every adapter and config imports this in every worker, so whatever is heavy loads on its first call.
 
+import { amount, checkOptions, JOB_OPTIONS } from './base/options.ts'
+
 export * from './harness/index.ts'
 export * from './jobs/index.ts'
 export { catalogFor } from './formats/kernel/any-catalog.ts'
@@ -53,5 +55,7 @@ export { referenceProjectionCache } from './reference/projection-cache/cache.ts'
 export const readBaseline: typeof import('./report/baseline/file.ts').readBaseline = async (...args) =>
   (await import('./report/baseline/file.ts')).readBaseline(...args)
 
-export const loadConfig: typeof import('./project/config/load.ts').loadConfig = async (...args) =>
-  (await import('./project/config/load.ts')).loadConfig(...args)
+export const loadConfig: typeof import('./project/config/load.ts').loadConfig = async (cwd, named, options) => {
+  checkOptions('loadConfig', { signal: JOB_OPTIONS.signal, timeoutMs: amount }, options)
+  return (await import('./project/config/load.ts')).loadConfig(cwd, named, options)
+}

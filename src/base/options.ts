@@ -72,7 +72,11 @@ export function group<Options>(rules: OptionRules<Options>): OptionRule<Options>
 }
 
 /** Throws `CannotRunError`, which names `caller` and every fault. */
-export function checkOptions<Options>(caller: string, rules: OptionRules<Options>, options: Options | undefined): void {
+export function checkOptions<Options>(
+  caller: string,
+  rules: NoInfer<OptionRules<Options>>,
+  options: Options | undefined,
+): void {
   const faults = group(rules)(options === undefined ? {} : options, 'options')
   if (faults.length > 0) throw new CannotRunError(`${caller}: ${faults.join('; ')}.`)
 }

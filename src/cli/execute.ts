@@ -14,9 +14,11 @@ import { createProgress } from './progress.ts'
 
 export function execute(definition: CommandDefinition, command: Command): Promise<never> {
   return live(async ({ signal, print }) => {
-    const options = command.opts<CommonOptions>()
+    const options = command.opts<CommonOptions & { timeout?: number }>()
     const cwd = process.cwd()
-    const config: Config = readsConfig(definition) ? await loadConfig(cwd, options.config) : { dir: cwd }
+    const config: Config = readsConfig(definition)
+      ? await loadConfig(cwd, options.config, { signal, timeoutMs: options.timeout })
+      : { dir: cwd }
     const baseline = baselineFile(definition.name, options, config)
     const outputs = planOutputs(
       options,
