@@ -1,6 +1,8 @@
 // Turns a Cordis plugin into an adapter. Nothing here imports Cordis: the user hands over their own copy.
 
 import { join } from 'node:path'
+import { type Members, refuseUnknown, spreadable } from '../src/base/members.ts'
+import { ADAPTER_MEMBERS } from '../src/contract/adapter-members.ts'
 import type { Adapter, Compression, LiveSession, Mounted } from '../src/contract/adapter.ts'
 import type { SessionPersistence } from '../src/contract/api.ts'
 import { skip } from '../src/report/skip.ts'
@@ -51,11 +53,21 @@ export interface CordisOptions<Storage, Shared> extends Omit<
   createStorage?: AdapterMembers<Storage, Shared>['createStorage']
 }
 
+const { mount: _, ...SHARED_MEMBERS } = ADAPTER_MEMBERS
+const OPTIONS: Members<CordisOptions<unknown, unknown>> = {
+  ...SHARED_MEMBERS,
+  Context: true,
+  plugin: true,
+  config: true,
+  services: true,
+}
+
 /** Each instance gets a context of its own, and is disposed of with it. */
 export function cordisAdapter<Storage = DirectoryStorage, Shared = undefined>(
   options: CordisOptions<Storage, Shared>,
 ): Adapter<Storage, CordisInstance, Shared> {
-  const { Context, plugin, config = (storage) => storage, services = [], ...members } = options
+  refuseUnknown(options, OPTIONS, 'The argument of cordisAdapter')
+  const { Context, plugin, config = (storage: Storage): unknown => storage, services = [], ...members } = spreadable(options, OPTIONS)
   return {
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }) as Storage,
     async mount(storage) {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import zlib from 'node:zlib'
 import { CannotRunError } from '../src/base/job.ts'
+import { refuseUnknown } from '../src/base/members.ts'
 import type { Adapter } from '../src/contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../src/contract/api.ts'
 import type { CatalogModule } from '../src/formats/kernel/catalog-api.ts'
@@ -22,7 +23,9 @@ type DshAdapter = Adapter<DirectoryStorage>
  * Finds the provider from `cwd` and asks it for its API generation, format version and publication policy. `mount`
  * takes any `{ root, compression }`. Rejects with a `CannotRunError` if DSH is absent or does not load.
  */
-export async function dshAdapter({ cwd = process.cwd() }: { cwd?: string } = {}): Promise<DshAdapter> {
+export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAdapter> {
+  refuseUnknown(options, { cwd: true }, 'The argument of dshAdapter')
+  const { cwd = process.cwd() } = options
   const { provider, from } = findProvider(cwd)
   // Its peers are resolved from the provider itself: they must be the very copies that it imports.
   const load = (name: string) => importModule(name, { cwd: provider.directory, role: 'package' })

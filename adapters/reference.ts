@@ -1,6 +1,7 @@
 // The reference provider as an adapter: the default subject of `run`, and the proof that every rule can be met.
 
 import { join } from 'node:path'
+import { type Members, refuseUnknown } from '../src/base/members.ts'
 import type { Adapter, Mounted } from '../src/contract/adapter.ts'
 import type { PublicationPolicy } from '../src/contract/api.ts'
 import { catalogFor } from '../src/formats/kernel/any-catalog.ts'
@@ -24,7 +25,10 @@ export interface ReferenceInstance extends Mounted {
   persistence: JsonlProvider
 }
 
+const OPTIONS: Members<ReferenceOptions> = { formatVersion: true, publishes: true, catalog: true }
+
 export function referenceAdapter(options: ReferenceOptions = {}): Adapter<DirectoryStorage, ReferenceInstance> {
+  refuseUnknown(options, OPTIONS, 'The argument of referenceAdapter')
   const { publishes = 'on-write-open' } = options
   const catalog = options.catalog ?? referenceCatalog(options.formatVersion as Target | undefined)
   const { currentVersion } = catalogFor(catalog, [])

@@ -1,8 +1,9 @@
 // A provider in any language, reached over the stdio protocol (docs/protocol.md).
 
 import { CannotRunError } from '../src/base/job.ts'
-import type { Adapter, LiveSession, OutOfReach } from '../src/contract/adapter.ts'
-import { call, mountRemote, perform, type RemoteInstance } from '../src/harness/remote/client.ts'
+import { type Members, refuseUnknown } from '../src/base/members.ts'
+import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
+import { call, mountRemote, perform, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'
 import { PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
 
@@ -16,6 +17,8 @@ export interface StdioOptions {
 
 type StdioAdapter = Adapter<RemoteStorage, RemoteInstance>
 
+const OPTIONS: Members<StdioOptions> = { command: true, cwd: true, timeoutMs: true }
+
 const outOfReach: OutOfReach[] = [
   {
     rules: ['HND-3', 'HND-8'],
@@ -26,7 +29,9 @@ const outOfReach: OutOfReach[] = [
 ]
 
 /** Starts the port and asks what it is. Rejects with a `CannotRunError` if it does not say. */
-export async function stdioAdapter({ command, cwd, timeoutMs = 20_000 }: StdioOptions): Promise<StdioAdapter> {
+export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter> {
+  refuseUnknown(options, OPTIONS, 'The argument of stdioAdapter')
+  const { command, cwd, timeoutMs = 20_000 } = options
   function start() {
     const connection = new Connection({ command, cwd, timeoutMs })
     return { connection, description: call(connection, 'initialize', { protocol: PROTOCOL_VERSION }) }
@@ -79,13 +84,6 @@ function hooksOver(connect: () => Promise<Connection>): Partial<StdioAdapter> {
       await perform(connection, 'failWrites', { storage, instance })
       return () => perform(connection, 'restoreWrites', { storage, instance })
     },
-    async live({ connection, instance }, id): Promise<LiveSession> {
-      const { session } = await call(connection, 'live/start', { instance, id })
-      return {
-        announce: (event) => perform(connection, 'live/announce', { session, event }),
-        flush: () => perform(connection, 'live/flush', { session }),
-        dispose: () => perform(connection, 'live/dispose', { session }),
-      }
-    },
+    live: remoteLiveSession,
   }
 }

@@ -7,6 +7,7 @@ import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { fail } from '../src/harness/failure.ts'
 import { Journal } from '../src/harness/faults/crash/journal.ts'
+import { crashStates, writeToDisk } from '../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
@@ -38,7 +39,6 @@ interface CrashTest<Promised> {
 }
 
 async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Promised>): Promise<void> {
-  const { crashStates, writeToDisk } = await import('../src/harness/faults/crash/states.ts')
   mkdirSync(context.root, { recursive: true })
   const provider = await mountWorkload(context, test.workload)
   const journal = new Journal(context.root, test.promised)
@@ -60,7 +60,7 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
       const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
       fail({ ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] })
     }
-    context.tried()
+    context.tried('crashStates')
   }
 }
 

@@ -1,7 +1,9 @@
 // Storage on which every change fails with EROFS, as on a mounted backup.
 
 import { type Check, check } from '../src/harness/check.ts'
+import type { CheckContext } from '../src/harness/context.ts'
 import { readOnly, type Trap } from '../src/harness/faults/traps.ts'
+import { skip } from '../src/report/skip.ts'
 import { rejects, same, sameLog, succeeds } from './support/expect.ts'
 import { ONLY_READ } from './support/hints.ts'
 import { plantHistorical } from './support/history.ts'
@@ -9,13 +11,22 @@ import { plantFile } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { listedIds, load, loadFresh } from './support/sessions.ts'
-import { snapshot, unchanged } from './support/snapshot.ts'
+import { isChanged, snapshot, unchanged } from './support/snapshot.ts'
 
 const NO_WRITES = 'Do not create directories, take locks or open files for writing in order to read.'
 
 /** A provider that meets no refusal has written by means that we cannot see, so nothing can be concluded. */
 function refusingWrites(): Trap {
   return { ...readOnly(), optional: false }
+}
+
+/** Every write that we see is refused, so a change that got through was made by other means, and proves us blind. */
+async function whileReadOnly<T>(context: CheckContext, read: () => Promise<T>): Promise<T> {
+  const before = snapshot(context.root, { locks: true })
+  const { outcome } = await context.watch(read, readOnly())
+  const value = await succeeds(outcome, NO_WRITES)
+  if (isChanged(before)) skip('not-observable', 'The provider writes as it reads, by other means than node:fs.')
+  return value
 }
 
 export const readOnlyStorage: Check[] = [
@@ -27,12 +38,11 @@ export const readOnlyStorage: Check[] = [
       const log = (await samplesFor(context)).currentLog()
       await plantFile(context, log)
 
-      const { outcome } = await context.watch(async () => {
+      const { ids, snapshot, loaded } = await whileReadOnly(context, async () => {
         const provider = await context.mount()
         return { ids: await listedIds(provider), snapshot: await provider.stat(ID), loaded: await load(provider, ID) }
-      }, readOnly())
+      })
 
-      const { ids, snapshot, loaded } = await succeeds(outcome, NO_WRITES)
       same('listed ids', ids, [ID], NO_WRITES)
       same('stat header.id', snapshot?.header.id, ID, NO_WRITES)
       sameLog(loaded, log.restored, NO_WRITES)
@@ -46,9 +56,9 @@ export const readOnlyStorage: Check[] = [
     async run(context) {
       const { log } = await plantHistorical(context)
 
-      const { outcome } = await context.watch(() => loadFresh(context, ID), readOnly())
+      const loaded = await whileReadOnly(context, () => loadFresh(context, ID))
 
-      sameLog(await succeeds(outcome, NO_WRITES), log.restored, NO_WRITES)
+      sameLog(loaded, log.restored, NO_WRITES)
     },
   }),
 

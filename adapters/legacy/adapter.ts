@@ -1,5 +1,7 @@
 // Judges a provider of DSH's legacy API by as much of today's contract as that API promised.
 
+import { refuseUnknown, spreadable } from '../../src/base/members.ts'
+import { ADAPTER_MEMBERS } from '../../src/contract/adapter-members.ts'
 import type { Adapter, Mounted, OutOfReach } from '../../src/contract/adapter.ts'
 import type { LegacyPersistence } from './api.ts'
 import { LegacyBridge } from './bridge.ts'
@@ -34,8 +36,9 @@ const beyondLegacy: Omit<OutOfReach, 'why'>[] = [
 export function legacyAdapter<Storage, Instance extends Mounted, Shared>(
   adapter: Adapter<Storage, Instance, Shared>,
 ): Adapter<Storage, Instance, Shared> {
+  refuseUnknown(adapter, ADAPTER_MEMBERS, 'The argument of legacyAdapter')
   return {
-    ...adapter,
+    ...spreadable(adapter, ADAPTER_MEMBERS),
     async mount(storage) {
       const mounted = await adapter.mount(storage)
       return { ...mounted, persistence: new LegacyBridge(mounted.persistence as unknown as LegacyPersistence) }

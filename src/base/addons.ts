@@ -1,7 +1,7 @@
 // The libraries that hold native code. Each is loaded on first use, and may have no build for this machine.
 
 import { createRequire } from 'node:module'
-import { CannotRunError } from './job.ts'
+import { OwnTrouble } from './own-trouble.ts'
 
 interface Addons {
   '@mongodb-js/zstd': typeof import('@mongodb-js/zstd')
@@ -16,10 +16,15 @@ const NEEDS: Record<keyof Addons, { task: string; wayAround?: string }> = {
   koffi: { task: 'Sessions cannot be locked' },
 }
 
-/** A fault of this installation, which must never become a verdict on a log or a provider. */
-export class AddonError extends CannotRunError {}
+export class AddonError extends OwnTrouble {}
 
 const loaded: Partial<Addons> = {}
+let failure: AddonError | undefined
+
+/** The latest failure to load, even if whoever met it has hidden it. */
+export function addonTrouble(): OwnTrouble | undefined {
+  return failure
+}
 
 export function loadAddon<Name extends keyof Addons>(name: Name): Addons[Name] {
   try {
@@ -28,6 +33,6 @@ export function loadAddon<Name extends keyof Addons>(name: Name): Addons[Name] {
     const { task, wayAround } = NEEDS[name]
     const fault = `${task} here, because the native code of ${name} does not load on ${process.platform}-${process.arch}.`
     const remedy = 'Install again on this machine, with optional dependencies.'
-    throw new AddonError([fault, remedy, wayAround].filter(Boolean).join(' '), { cause })
+    throw (failure = new AddonError('installation', [fault, remedy, wayAround].filter(Boolean).join(' '), { cause }))
   }
 }

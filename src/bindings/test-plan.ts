@@ -2,7 +2,9 @@
 
 import { resolve } from 'node:path'
 import type { JobOptions } from '../base/job.ts'
-import { listChecks } from '../harness/run.ts'
+import { type Members, refuseUnknown } from '../base/members.ts'
+import { listedCheck } from '../harness/plan.ts'
+import { withRunner } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
 import type { AdapterName } from '../harness/source.ts'
 import { gate } from '../jobs/gate/gate.ts'
@@ -12,8 +14,10 @@ import { loadConfig } from '../project/config/load.ts'
 import type { Config } from '../project/config/schema.ts'
 import { applyBaseline } from '../report/baseline/apply.ts'
 import { type BaselineEntry, readBaseline } from '../report/baseline/file.ts'
+import { isHollowRun } from '../report/coverage.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
 import { describeResult } from '../report/reporters/result-text.ts'
+import { select } from '../report/selection.ts'
 
 interface BindingOptions extends Pick<JobOptions, 'cwd' | 'only' | 'jobs'> {
   /** Defaults to the config's. */
@@ -31,17 +35,31 @@ export interface TestPlan {
   finish(this: void): Promise<void>
 }
 
+const SHARED: Members<BindingOptions> = { cwd: true, only: true, jobs: true, baseline: true }
+const PROVIDER_OPTIONS: Members<ProviderTestOptions> = { ...SHARED, seed: true, exhaustive: true, timeoutMs: true }
+const FIXTURE_OPTIONS: Members<FixtureTestOptions> = {
+  ...SHARED,
+  paths: true,
+  catalog: true,
+  target: true,
+  limits: true,
+}
+
+export const NO_TEST_RAN =
+  'Nothing was judged: the name filter selects no test of this file. To run only other tests, name their files too.'
+
 export async function providerTests(adapter: AdapterName, options: ProviderTestOptions): Promise<TestPlan> {
+  refuseUnknown(options, PROVIDER_OPTIONS, 'The second argument of testProvider')
   const { entries } = await projectOf(options)
-  const listing = await listChecks({ ...options, adapter })
-  const judged = (results: Result[]) =>
-    applyBaseline(createReport('run', listing.subject, results, listing.selection), entries)
+  const { subject, checks } = await withRunner({ ...options, adapter }, (runner) => runner.plan())
+  const { selected, selection } = select(checks, ({ id }) => id, options)
+  const judged = (results: Result[]) => applyBaseline(createReport('run', subject, results, selection), entries)
   const ended: Result[] = []
   // Opened by the first test that runs, because a runner that filters them all out never calls `finish`.
   let opening: Promise<Runner> | undefined
 
   return {
-    tests: listing.results.map((planned) => ({
+    tests: selected.map((planned) => ({
       name: `${planned.id}: ${planned.title}`,
       async run() {
         const runner = await (opening ??= Runner.open({ ...options, adapter }))
@@ -54,29 +72,44 @@ export async function providerTests(adapter: AdapterName, options: ProviderTestO
       const runner = await opening
       const cleanupFailures = (await runner?.close()) ?? []
       const late = ended.map((result) => runner!.amended(result)).filter((result) => !ended.includes(result))
-      const orphans = judged(listing.results).results.slice(listing.results.length)
+      const orphans = judged(selected.map(listedCheck)).results.slice(selected.length)
       throwFailures([...judged(late).results.slice(0, late.length), ...orphans, ...cleanupFailures])
-      if (ended.length === listing.results.length && ended.every(({ status }) => status === 'skipped')) {
-        throw new Error('Nothing was judged: every check was skipped.')
-      }
+      requireVerdicts(ended)
     },
   }
 }
 
 export async function fixtureTests(options: FixtureTestOptions): Promise<TestPlan> {
+  refuseUnknown(options, FIXTURE_OPTIONS, 'The argument of testFixtures')
   const { config, entries } = await projectOf(options)
   const ids = new Set(await fixtureIds({ ...options, config }))
   let judging: Promise<Map<string, Result>> | undefined
   const byId = ({ results }: Report) => new Map(results.map((result) => [result.id, result]))
   const results = () =>
     (judging ??= gate({ ...options, config }).then((report) => byId(applyBaseline(report, entries))))
+  const ended: Result[] = []
 
   return {
-    tests: [...ids].map((id) => ({ name: id, run: async () => conclude((await results()).get(id)!) })),
+    tests: [...ids].map((id) => ({
+      name: id,
+      async run() {
+        const result = (await results()).get(id)!
+        ended.push(result)
+        return conclude(result)
+      },
+    })),
     async finish() {
-      throwFailures([...(await results()).values()].filter(({ id }) => !ids.has(id)))
+      if (!judging) return
+      throwFailures([...(await judging).values()].filter(({ id }) => !ids.has(id)))
+      requireVerdicts(ended)
     },
   }
+}
+
+/** A filter may leave one plan no test while it selects from another. The binding sees to it that some test ran. */
+function requireVerdicts(ended: readonly Result[]): void {
+  if (ended.length > 0 && isHollowRun(ended))
+    throw new Error('Nothing was judged, or too little: the tests were skipped.')
 }
 
 async function projectOf({

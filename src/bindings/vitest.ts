@@ -1,10 +1,11 @@
 // Registers the checks, or the gate's fixtures, as vitest tests.
 
-import { afterAll, describe, test } from 'vitest'
+import { afterAll, describe, type RunnerTask, test } from 'vitest'
 import type { AdapterName } from '../harness/source.ts'
 import {
   type FixtureTestOptions,
   fixtureTests,
+  NO_TEST_RAN,
   type ProviderTestOptions,
   providerTests,
   type TestPlan,
@@ -24,9 +25,12 @@ export function testFixtures(options: FixtureTestOptions = {}): void {
 }
 
 function register(title: string, planning: () => Promise<TestPlan>): void {
-  describe(title, { concurrent: true, timeout: NO_TIMEOUT }, async () => {
+  const { suite } = describe(title, { concurrent: true, timeout: NO_TIMEOUT }, async () => {
     const plan = await planning()
-    afterAll(plan.finish, NO_TIMEOUT)
+    afterAll(async () => {
+      if (!willRun(suite!.file)) throw new Error(NO_TEST_RAN)
+      await plan.finish()
+    }, NO_TIMEOUT)
     for (const each of plan.tests) {
       test(each.name, async (context) => {
         const skipped = await each.run()
@@ -34,4 +38,10 @@ function register(title: string, planning: () => Promise<TestPlan>): void {
       })
     }
   })
+  // Vitest skips a suite that a filter has left empty, hooks and all, and calls that a pass.
+  Object.defineProperty(suite, 'mode', { get: () => 'run', set() {}, enumerable: true })
+}
+
+function willRun(task: RunnerTask): boolean {
+  return task.type === 'suite' ? task.tasks.some(willRun) : task.mode !== 'skip' && task.mode !== 'todo'
 }

@@ -4,6 +4,7 @@ import { type Command, Option } from 'commander'
 import { CannotRunError } from '../base/job.ts'
 import type { PublicationPolicy } from '../contract/api.ts'
 import type { AdapterName } from '../harness/source.ts'
+import type { Config } from '../project/config/schema.ts'
 import { integer } from './command.ts'
 
 export interface AdapterOptions {
@@ -15,18 +16,23 @@ export interface AdapterOptions {
 export function addAdapterOptions(command: Command): Command {
   const policy = new Option('--publishes <policy>', "the reference provider's publication policy")
   return command
-    .argument('[adapter]', 'module path, reference (the default) or dsh')
+    .argument('[adapter]', "module path, reference or dsh (default: the config's adapters, or reference)")
     .option('--exec <command>', 'judge a program that speaks the JSON-RPC protocol instead')
     .option('--format-version <n>', 'the format that the reference provider writes', integer(0))
     .addOption(policy.choices(['on-write-open', 'on-any-open']))
 }
 
-export function adapterFrom(name: string | undefined, { exec, formatVersion, publishes }: AdapterOptions): AdapterName {
+/** Nothing leaves the choice to the config. */
+export function adapterFrom(
+  name: string | undefined,
+  options: AdapterOptions,
+  { adapters = [] }: Config,
+): AdapterName | undefined {
+  const { exec, formatVersion, publishes } = options
   if (exec !== undefined && name !== undefined) throw new CannotRunError(`Give either ${name} or --exec, not both.`)
-  if (exec === undefined && (name ?? 'reference') === 'reference')
+  if (formatVersion === undefined && publishes === undefined)
+    return exec === undefined ? name : { kind: 'exec', command: exec }
+  if (exec === undefined && (name === undefined ? adapters : [name]).every((each) => each === 'reference'))
     return { kind: 'reference', formatVersion, publishes }
-  if (formatVersion !== undefined || publishes !== undefined) {
-    throw new CannotRunError('--format-version and --publishes are for the reference. An adapter declares its own.')
-  }
-  return name ?? { kind: 'exec', command: exec! }
+  throw new CannotRunError('--format-version and --publishes are for the reference. An adapter declares its own.')
 }

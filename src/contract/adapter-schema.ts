@@ -1,6 +1,8 @@
 // The shape of an adapter, and of what its `mount` returns, for those that arrive from a user's module or a port.
 
 import { z } from 'zod'
+import { type Members, unknownMembers } from '../base/members.ts'
+import { ADAPTER_MEMBERS, MOUNTED_MEMBERS } from './adapter-members.ts'
 
 const missingOr = (wrong: string) => ({
   error: ({ input }: { input: unknown }) => (input === undefined ? `missing; it ${wrong}` : wrong),
@@ -8,7 +10,15 @@ const missingOr = (wrong: string) => ({
 const method = z.custom((value) => typeof value === 'function', { ...missingOr('must be a function'), abort: false })
 const names = z.array(z.string().min(1)).optional()
 
-export const adapterSchema = z.object({
+/** Also reports each member that is not `known`, beside whatever else is wrong. */
+export function withoutUnknown(schema: z.ZodType, known: Members<object>, open = false): z.ZodType {
+  return z.unknown().superRefine((value, context) => {
+    for (const message of unknownMembers(value, known, { open })) context.addIssue({ code: 'custom', message })
+    for (const issue of schema.safeParse(value).error?.issues ?? []) context.addIssue({ ...issue })
+  })
+}
+
+export const adapterShape = z.object({
   name: z.string(missingOr('must be a string')).min(1),
   formatVersion: z.int(missingOr('must be the number of the format that the provider writes')).min(0),
   createStorage: method,
@@ -40,7 +50,10 @@ export const adapterSchema = z.object({
     .optional(),
 })
 
-export const mountedSchema = z.object({
+const mountedShape = z.object({
   persistence: z.custom(Boolean, missingOr('must be the SessionPersistence service')),
   dispose: method,
 })
+
+export const adapterSchema = withoutUnknown(adapterShape, ADAPTER_MEMBERS)
+export const mountedSchema = withoutUnknown(mountedShape, MOUNTED_MEMBERS, true)

@@ -38,6 +38,11 @@ export interface SessionHandle {
   [Symbol.asyncDispose](): Promise<void>
 }
 
+/** A handle of today's API, such as our own provider gives. */
+export interface CurrentHandle extends SessionHandle {
+  read(offset?: number, length?: number, options?: CallOptions): Promise<ReadResult>
+}
+
 export interface SessionPersistence {
   create(header: SessionHeader, options?: CreateOptions): Promise<SessionHandle>
   open(id: string, access: Access, options?: CallOptions): Promise<SessionHandle>

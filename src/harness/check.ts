@@ -10,6 +10,7 @@ import type { CheckContext } from './context.ts'
  * - `live`, `writers`: that adapter member. `cross-process`: `writers`, with that exclusion.
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
+ * - `one-encoding`: nothing. The encoding plays no part, so the check runs once, in the adapter's first.
  * - `posix`: a host other than Windows.
  * - `projectionCache`: that hook. The cache has no encoding, so the check runs once.
  */
@@ -25,6 +26,7 @@ export type Need =
   | 'on-write-open'
   | 'on-any-open'
   | 'history'
+  | 'one-encoding'
   | 'posix'
   | 'projectionCache'
 

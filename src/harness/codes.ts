@@ -34,8 +34,15 @@ export const CHECK_CODES = {
     meaning: "The provider does something that is allowed, but that DSH's does not.",
     severity: 'note',
   },
+  'risks-data': {
+    meaning: 'No rule forbids what the provider does, but a user could lose data by it.',
+    severity: 'warning',
+  },
   'provider-output': { meaning: 'What the provider printed during a check that failed.', severity: 'note' },
-  'skipped-by-adapter': { meaning: 'The adapter itself asked for the check to be skipped.', severity: 'warning' },
+  'skipped-by-adapter': {
+    meaning: 'The adapter itself asked for the check to be skipped, which `verify` fails.',
+    severity: 'warning',
+  },
 } as const satisfies CodeTable
 
 export type CheckCode = keyof typeof CHECK_CODES

@@ -1,8 +1,9 @@
 // What a running check is given. The runner owns everything in it and cleans it up, however the check ends.
 
-import type { Adapter, Compression, Mounted } from '../contract/adapter.ts'
+import type { Adapter, Compression, LiveSession, Mounted } from '../contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../contract/api.ts'
 import type { CatalogModule } from '../formats/kernel/catalog-api.ts'
+import type { Trial } from '../report/details/run.ts'
 import type { StepAddress } from './faults/address.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
@@ -54,15 +55,24 @@ export interface CheckContext {
    */
   readonly watch: <T>(action: () => Promise<T>, ...traps: Trap[]) => Promise<Watched<T>>
 
+  /** Runs `action`, in which the adapter makes its storage fail. No error in it is taken for this machine's trouble. */
+  readonly outage: <T>(action: () => Promise<T>) => Promise<T>
+
   /** Reports a departure from DSH that no rule forbids. */
   readonly note: (message: string) => void
-  /** Counts one more cut, fault or crash state, and restarts the timeout. */
-  readonly tried: () => void
+  /** Reports what no rule forbids, but a user could lose data by. */
+  readonly warn: (message: string, hint?: string) => void
+  /** Counts one more trial, by default among the `cases`, and restarts the timeout. */
+  readonly tried: (trial?: Trial) => void
   /** As `tried`, and records what cutting the log at this byte led to. Call it in ascending order. */
   readonly cut: (offset: number, outcome: string, failed?: boolean) => void
 }
 
 export interface ProviderProcess extends SessionPersistence {
+  /** A live session in that process. The adapter must have `live`. */
+  live(id: string): Promise<LiveSession>
+  /** Disposes of the instance, and resolves once the process has left by itself. */
+  end(): Promise<void>
   /** Sends SIGKILL and resolves once the process is gone. */
   kill(): Promise<void>
   /** Has the process send itself SIGKILL at that step. The call in progress then rejects. */

@@ -2,6 +2,7 @@
 
 import { relative } from 'node:path'
 import { CannotRunError } from '../base/job.ts'
+import { ADAPTER_MEMBERS } from '../contract/adapter-members.ts'
 import { adapterSchema, mountedSchema } from '../contract/adapter-schema.ts'
 import type { Adapter, Mounted } from '../contract/adapter.ts'
 import { importModule } from '../project/modules.ts'
@@ -11,8 +12,10 @@ import type { AdapterSource } from './source.ts'
 /** Our own adapters are imported late too, so that the caller can wrap `node:fs` first. */
 export async function loadAdapter(source: AdapterSource, cwd: string): Promise<Adapter> {
   switch (source.kind) {
-    case 'reference':
-      return (await import('../../adapters/reference.ts')).referenceAdapter(source)
+    case 'reference': {
+      const { kind: _, ...options } = source
+      return (await import('../../adapters/reference.ts')).referenceAdapter(options)
+    }
     case 'dsh':
       return (await import('../../adapters/dsh.ts')).dshAdapter({ cwd })
     case 'exec':
@@ -29,7 +32,7 @@ async function loadModule(path: string, argument: unknown, cwd: string): Promise
   const adapter = await make().catch((cause: unknown) => {
     throw new CannotRunError(`The default export of ${name} gave no adapter. ${String(cause)}`, { cause })
   })
-  const members = Object.keys(adapterSchema.shape)
+  const members = Object.keys(ADAPTER_MEMBERS)
   if (!members.some((member) => member in Object(adapter))) {
     throw new CannotRunError(
       `${name} exports no adapter. Its default export needs name, formatVersion, createStorage and mount.`,

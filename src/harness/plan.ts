@@ -2,25 +2,25 @@
 
 import type { Adapter, Compression } from '../contract/adapter.ts'
 import type { PublicationPolicy } from '../contract/api.ts'
-import type { SkipReason } from '../report/details/common.ts'
+import type { ListDetails, RunDetails } from '../report/details/run.ts'
 import type { Result } from '../report/model.ts'
 import { skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'
 import type { Check, Need } from './check.ts'
 import { checkFinding } from './codes.ts'
+import type { Skip } from './skip.ts'
+import { topicOf } from './topics.ts'
 
-interface Skip {
-  why: SkipReason
-  reason: string
-  hooks?: readonly string[]
-  /** The adapter asked for it, as opposed to the check finding that it cannot judge. */
-  declared?: true
+/** A check that has not run, as other processes know it. */
+export interface CheckOutline extends Pick<Check, 'id'>, Partial<Pick<Check, 'title' | 'rules' | 'needs'>> {
+  topic?: string
+  /** Why it cannot run. */
+  skip?: Skip
 }
 
-export interface PlannedCheck extends Check {
+export interface PlannedCheck extends Check, Pick<CheckOutline, 'topic' | 'skip'> {
   /** Absent for an adapter without `files`. */
   compression?: Compression
-  skip?: Skip
 }
 
 const ENCODING_NAMES = { none: 'raw', zstd: 'zstd' } as const
@@ -30,7 +30,13 @@ export function planChecks(checks: readonly Check[], adapter: Adapter): PlannedC
     encodingsOf(check, adapter).map((compression) => {
       const id = compression ? `${check.id}/${ENCODING_NAMES[compression]}` : check.id
       const unmet = check.needs.flatMap((need) => unmetNeed(need, adapter) ?? [])
-      return { ...check, id, compression, skip: decidingSkip(unmet, declaredSkip(id, check, adapter)) }
+      return {
+        ...check,
+        id,
+        compression,
+        topic: topicOf(check),
+        skip: decidingSkip(unmet, declaredSkip(id, check, adapter)),
+      }
     }),
   )
 }
@@ -39,17 +45,33 @@ export function policyOf(adapter: Adapter): PublicationPolicy {
   return adapter.publishes ?? 'on-write-open'
 }
 
-export function skippedCheck(check: Check, { why, reason, hooks, declared }: Skip): Result {
+export function detailsOf({ rules = [], topic }: CheckOutline): RunDetails {
+  return { rules, ...(topic && { topic }) }
+}
+
+export function skippedCheck(check: CheckOutline, { why, reason, hooks, declared }: Skip): Result<RunDetails> {
   const result = skippedResult(check, why, reason, {
-    rules: check.rules,
+    ...detailsOf(check),
     ...(hooks && { hooks }),
     ...(declared && { declared }),
   })
   return declared ? { ...result, findings: [checkFinding('skipped-by-adapter', { message: reason })] } : result
 }
 
+/** How `list` shows a check. None is run there, and a report has no other status for that. */
+export function listedCheck({ id, title, rules = [], needs = [], skip }: CheckOutline): Result<ListDetails> {
+  const skipped = skip && skippedCheck({ id, rules }, skip)
+  return {
+    id,
+    title,
+    status: 'skipped',
+    findings: skipped?.findings ?? [],
+    details: { rules, ...skipped?.details, needs },
+  }
+}
+
 function encodingsOf({ needs }: Check, { files }: Adapter): (Compression | undefined)[] {
-  if (!files || needs.includes('projectionCache')) return [undefined]
+  if (!files || needs.includes('projectionCache') || needs.includes('one-encoding')) return [undefined]
   if (needs.includes('raw')) return ['none']
   if (needs.includes('zstd')) return ['zstd']
   return (['none', 'zstd'] as const).filter((compression) => files.compressions.includes(compression))
@@ -97,6 +119,8 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
       return unless(adapter.formatVersion > 0, 'Format v0 has no older format to migrate from.')
     case 'projectionCache':
       return unless(adapter[need] !== undefined, 'It is about a projection cache, and the adapter mounts none.')
+    case 'one-encoding':
+      return undefined
     case 'posix':
       return unless(process.platform !== 'win32', 'It is about POSIX file systems.')
   }

@@ -1,26 +1,67 @@
 // The jobs behind `run` and `list`.
 
+import { resolve } from 'node:path'
 import { DEFAULT_SEED, type JobOptions } from '../base/job.ts'
+import type { Adapter } from '../contract/adapter.ts'
 import { requireZstd } from '../logs/bytes/zstd.ts'
-import { createReport, type Report } from '../report/model.ts'
+import { loadConfig } from '../project/config/load.ts'
+import type { Config } from '../project/config/schema.ts'
+import type { ListDetails, RunDetails } from '../report/details/run.ts'
+import { createReport, type Details, type Report } from '../report/model.ts'
 import { select } from '../report/selection.ts'
+import { adapterJobs, runParts } from './parts.ts'
+import { listedCheck } from './plan.ts'
 import { Runner, type RunnerOptions } from './runner.ts'
+import type { AdapterSource } from './source.ts'
 
-export interface RunOptions extends JobOptions, RunnerOptions {}
+export interface ListOptions extends JobOptions, Pick<RunnerOptions, 'adapter'> {
+  /** Without `adapter`, its adapters are the subject, or else the reference. Defaults to the config nearest to `cwd`. */
+  config?: Config
+}
 
-export type ListOptions = JobOptions & Pick<RunnerOptions, 'adapter'>
+export interface RunOptions extends ListOptions, RunnerOptions {}
 
 /** Judges a provider. Throws `CannotRunError` when its adapter does not load or cannot be used. */
-export async function runSuites(options: RunOptions = {}): Promise<Report> {
+export function runSuites(options: RunOptions = {}): Promise<Report<RunDetails>> {
+  return forEachAdapter('run', options, runOne)
+}
+
+/** Every check that the adapter would get, as skipped since none is run, with its rules and needs. */
+export function listChecks(options: ListOptions = {}): Promise<Report<ListDetails>> {
+  return forEachAdapter('list', options, async (options) => {
+    const { subject, checks } = await withRunner(options, (runner) => runner.plan())
+    const { selected, selection } = select(checks, ({ id }) => id, options)
+    return createReport('list', subject, selected.map(listedCheck), selection)
+  })
+}
+
+/** For a job that needs the adapter in its own process. A worker tries it first, where it cannot hang or end the job. */
+export async function loadAdapterHere(source: AdapterSource, { cwd = '.', signal }: JobOptions): Promise<Adapter> {
+  if (source.kind !== 'reference') await withRunner({ adapter: source, cwd, signal }, (runner) => runner.plan())
+  return (await import('./load.ts')).loadAdapter(source, resolve(cwd))
+}
+
+async function forEachAdapter<Own extends Details>(
+  command: string,
+  options: RunOptions,
+  job: (options: RunOptions) => Promise<Report<Own>>,
+): Promise<Report<Own>> {
+  if (options.adapter !== undefined) return job(options)
+  const { adapters = [], dir: cwd } = options.config ?? (await loadConfig(options.cwd ?? '.'))
+  if (adapters.length <= 1) return job({ ...options, cwd, adapter: adapters[0] })
+  return runParts(command, adapterJobs(adapters, job), { ...options, cwd })
+}
+
+function runOne(options: RunOptions): Promise<Report<RunDetails>> {
   const { seed = DEFAULT_SEED, exhaustive } = options
   return withRunner(options, async (runner) => {
     const { subject, checks } = await runner.plan()
     const { selected, selection } = select(checks, ({ id }) => id, options)
-    if (selected.some(({ id, details }) => id.endsWith('/zstd') && !details.why)) requireZstd()
+    if (selected.some(({ id, skip }) => id.endsWith('/zstd') && !skip)) requireZstd()
     let done = 0
     const ended = await Promise.all(
-      selected.map(async (planned) => {
-        const result = await runner.run(planned)
+      selected.map(async (check) => {
+        const result = await runner.run(check)
         options.onProgress?.({ done: ++done, total: selected.length, id: result.id })
         return result
       }),
@@ -28,15 +69,6 @@ export async function runSuites(options: RunOptions = {}): Promise<Report> {
     const cleanupFailures = await runner.close()
     const results = [...ended.map((result) => runner.amended(result)), ...cleanupFailures]
     return createReport('run', { ...subject, seed, ...(exhaustive && { exhaustive }) }, results, selection)
-  })
-}
-
-/** Every check that the adapter would get, as skipped since none is run, with its rules and needs. */
-export function listChecks(options: ListOptions = {}): Promise<Report> {
-  return withRunner(options, async (runner) => {
-    const { subject, checks } = await runner.plan()
-    const { selected, selection } = select(checks, ({ id }) => id, options)
-    return createReport('list', subject, selected, selection)
   })
 }
 

@@ -1,14 +1,17 @@
 // One adapter under judgement: its plan, its run-wide setup, and checks run on demand in a pool of processes.
 
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
-import { availableParallelism, tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { rmSync } from 'node:fs'
+import { availableParallelism } from 'node:os'
+import { resolve } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
+import { holdExitFor } from '../base/cleanup.ts'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../base/job.ts'
 import type { RunDetails } from '../report/details/run.ts'
 import type { Details, Finding, Result } from '../report/model.ts'
 import { checkFinding } from './codes.ts'
 import type { RunSettings } from './execution/execution.ts'
+import { makeScratchRoot, probeMachine } from './machine.ts'
+import { type CheckOutline, detailsOf, skippedCheck } from './plan.ts'
 import { type GuestCheck, ISOLATION, type RunPlan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
@@ -18,7 +21,6 @@ const DEFAULT_TIMEOUT_MS = 30_000
 const DEFAULT_SETUP_TIMEOUT_MS = 120_000
 
 export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'> {
-  /** Defaults to `reference`. */
   adapter?: AdapterName
   /** Widens every bound. */
   exhaustive?: boolean
@@ -52,8 +54,7 @@ export class Runner {
     this.limit = pLimit(jobs)
     const onLateFailure = (id: string, finding: Finding) => void this.lateFailures.set(id, finding)
     this.pool = new Pool({ source, cwd, timeoutMs: this.timeoutMs, onLateFailure })
-    const scratchRoot = mkdtempSync(join(realpathSync(tmpdir()), 'dsh-conformance-'))
-    this.settings = { seed, exhaustive, shared: undefined, scratchRoot }
+    this.settings = { seed, exhaustive, shared: undefined, scratchRoot: makeScratchRoot() }
     process.once('exit', this.cleanUp)
   }
 
@@ -65,22 +66,23 @@ export class Runner {
   }
 
   /** Takes an entry of the plan, or one made for `guest`. Rejects with `CannotRunError` when the adapter cannot be used at all. */
-  async run(planned: Result, guest?: GuestCheck): Promise<Result> {
-    const { needs: _needs, ...details } = planned.details
-    if (details.why) return { ...planned, details }
+  async run(check: CheckOutline, guest?: GuestCheck): Promise<Result<RunDetails>> {
+    if (check.skip) return skippedCheck(check, check.skip)
     await (this.started ??= this.start())
-    return this.limit(() => this.attempt({ ...planned, details }, guest))
+    return this.limit(() => this.attempt(check, guest))
   }
 
   /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */
-  amended<Own extends Details>(result: Result<Own>): Result<Own | RunDetails> {
+  amended<Own extends Details>(result: Result<Own>): Result<Own> {
     const late = this.lateFailures.get(result.id)
-    return late ? failedWith(result, late) : result
+    if (!late) return result
+    const { why, declared: _, hooks: _hooks, ...details } = result.details
+    return { ...result, status: 'failed', findings: [...(why ? [] : result.findings), late], details: details as Own }
   }
 
   /** Gives a failed result if cleaning up failed, which takes nothing from the verdicts. */
   close(): Promise<Result<RunDetails>[]> {
-    return (this.closed ??= this.finish())
+    return (this.closed ??= holdExitFor(this.finish()))
   }
 
   private async start(): Promise<void> {
@@ -101,9 +103,9 @@ export class Runner {
     })
   }
 
-  private async attempt(planned: Result, guest: GuestCheck | undefined): Promise<Result> {
+  private async attempt(check: CheckOutline, guest: GuestCheck | undefined): Promise<Result<RunDetails>> {
     const result = await this.withWorker(async (worker) => {
-      const { id } = planned
+      const { id, title } = check
       const reply = await worker.call('runCheck', [id, this.settings, guest], {
         timeoutMs: this.timeoutMs,
         id,
@@ -112,9 +114,11 @@ export class Runner {
       if (reply.kind === 'threw') throw new CannotRunError(reply.message)
       if (reply.kind === 'answered') return withOutput(reply.value, worker)
       await worker.stop()
-      return reply.byEarlierCheck ? undefined : withOutput(failedWith(planned, reply.finding), worker)
+      probeMachine(this.settings.scratchRoot)
+      if (reply.byEarlierCheck) return undefined
+      return withOutput({ id, title, status: 'failed', findings: [reply.finding], details: detailsOf(check) }, worker)
     })
-    return result ?? this.attempt(planned, guest)
+    return result ?? this.attempt(check, guest)
   }
 
   private async withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {
@@ -162,15 +166,8 @@ export class Runner {
   }
 }
 
-function failedWith(result: Result, finding: Finding): Result<RunDetails> {
-  const { rules = [], states, cuts } = result.details
-  const earlier = result.status === 'skipped' ? [] : result.findings
-  const details = { rules, ...(states && { states }), ...(cuts && { cuts }) }
-  return { ...result, status: 'failed', findings: [...earlier, finding], details }
-}
-
 /** What a provider prints is kept out of the report, unless it may explain a failure. */
-function withOutput(result: Result, { output }: Worker): Result {
+function withOutput(result: Result<RunDetails>, { output }: Worker): Result<RunDetails> {
   if (result.status !== 'failed' || output.trim() === '') return result
   const printed = checkFinding('provider-output', { message: `It printed:\n${output.trim()}` })
   return { ...result, findings: [...result.findings, printed] }

@@ -1,17 +1,15 @@
-// The write lease, as other processes meet it: ours, and the `flock` command standing in for DSH.
+// The write lease, as other processes meet it: ours, and a bare flock(2) standing in for DSH's.
 
-import { spawn, spawnSync } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync, utimesSync } from 'node:fs'
+import { closeSync, existsSync, openSync, utimesSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Check, check, type Need } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
+import { tryFlock } from '../../src/logs/bytes/flock.ts'
 import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
-import { skip } from '../../src/report/skip.ts'
 import { ALREADY_OWNED, refuses, same, succeeds } from '../support/expect.ts'
 import { resumes } from '../support/faults/aftermath.ts'
 import { firstWrite, laterAppend, mountWorkload, perform, plantWorkload } from '../support/faults/workloads.ts'
-import { logPath, plantBytes } from '../support/planting.ts'
+import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { load } from '../support/sessions.ts'
 import { onceFree } from '../support/waiting.ts'
@@ -62,15 +60,15 @@ const dying = check('processes/lease-ends-with-its-holder', {
   },
 })
 
-function requireFlock(): void {
-  if (spawnSync('flock').error)
-    skip('not-observable', 'The `flock` command, which stands in for DSH, is not installed.')
-}
-
-/** Whether the `flock` command can take the lock at once. */
-function flockIsFree(path: string): boolean {
-  requireFlock()
-  return spawnSync('flock', ['-n', path, 'true']).status === 0
+/** Takes the lock as DSH does, and gives the way to release it. Nothing if it is held. */
+function takeLock(context: CheckContext): (() => void) | undefined {
+  let descriptor: number | undefined = openSync(lockPath(context), 'a')
+  const release = () => {
+    if (descriptor !== undefined) closeSync(descriptor)
+    descriptor = undefined
+  }
+  context.defer(release)
+  return tryFlock(descriptor) ? release : undefined
 }
 
 const heeded = check('processes/flock-command-is-excluded', {
@@ -81,12 +79,12 @@ const heeded = check('processes/flock-command-is-excluded', {
     const workload = await laterAppend(context)
     const handle = await perform(await mountWorkload(context, workload), workload)
 
-    same('flock can take session.lock', flockIsFree(lockPath(context)), false, USE_FLOCK)
+    same('flock can take session.lock', takeLock(context) !== undefined, false, USE_FLOCK)
 
     await handle.close()
     const hint = 'Never remove session.lock: two writers could then lock two different files.'
     same('session.lock exists', existsSync(lockPath(context)), true, hint)
-    same('flock can take session.lock', flockIsFree(lockPath(context)), true, 'Release the lease in close.')
+    same('flock can take session.lock', takeLock(context) !== undefined, true, 'Release the lease in close.')
   },
 })
 
@@ -96,18 +94,12 @@ const heeding = check('processes/flock-command-excludes', {
   needs: [...LEASED, 'posix'],
   async run(context) {
     const provider = await mountWorkload(context, await laterAppend(context))
-    requireFlock()
-    plantBytes(lockPath(context), '')
-    // `cat` echoes once the lock is held, and ends with its input, even if this process is killed.
-    const holder = spawn('flock', [lockPath(context), 'cat'], { stdio: ['pipe', 'pipe', 'ignore'] })
-    context.defer(() => holder.stdin.end())
-    holder.stdin.write('\n')
-    await once(holder.stdout, 'data')
+    const release = takeLock(context)
+    same('flock can take session.lock', release !== undefined, true, 'Hold no lock on a session that is not open.')
 
     await refuses(provider.open(ID, 'write'), ALREADY_OWNED, USE_FLOCK)
 
-    holder.stdin.end()
-    await once(holder, 'exit')
+    release?.()
     await succeeds(load(provider, ID, 'write'), 'A session.lock that nobody holds means nothing.')
   },
 })

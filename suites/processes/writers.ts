@@ -8,6 +8,7 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { describeAddress } from '../../src/harness/faults/address.ts'
 import { before, type Trap } from '../../src/harness/faults/traps.ts'
+import { RemoteProcessError } from '../../src/harness/remote/errors.ts'
 import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 import { skip } from '../../src/report/skip.ts'
 import { ALREADY_OWNED, failureOf, rejectionOf, same, succeeds } from '../support/expect.ts'
@@ -50,9 +51,9 @@ async function killWriter(context: CheckContext, workload: Workload | Publicatio
       const writer = await fresh.spawn()
       await writer.stat('another')
       await writer.dieAt(address, when)
-      if ((await rejectionOf(perform(writer, workload)))?.name !== 'RemoteProcessError') return
+      if (!((await rejectionOf(perform(writer, workload))) instanceof RemoteProcessError)) return
       killed = true
-      context.tried()
+      context.tried('faults')
 
       if ('source' in workload) await successorWhole(fresh, workload, false)
       await onceFree(fresh, () => resumes(fresh, workload, workload.stored))

@@ -37,10 +37,12 @@ export async function failedWrite(
 async function duringOutage<T>(context: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
   const { adapter, storage } = context
   if (!adapter.failWrites) return (await context.watch(action, readOnly())).outcome
-  const restore = await adapter.failWrites(storage, provider.instance)
-  try {
-    return await action()
-  } finally {
-    await restore()
-  }
+  return context.outage(async () => {
+    const restore = await adapter.failWrites!(storage, provider.instance)
+    try {
+      return await action()
+    } finally {
+      await restore()
+    }
+  })
 }

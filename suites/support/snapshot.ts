@@ -37,14 +37,24 @@ export function snapshot(path: string, { locks = false } = {}): Snapshot {
 
 /** Nothing was added, removed, replaced or rewritten since the snapshot. */
 export function unchanged(before: Snapshot, hint: string): void {
+  const change = firstChange(before)
+  if (change) fail({ code: 'storage-changed', ...change, hint })
+}
+
+export function isChanged(before: Snapshot): boolean {
+  return firstChange(before) !== undefined
+}
+
+function firstChange(before: Snapshot): { expected: string; observed: string } | undefined {
   const after = snapshot(before.path, before)
   for (const path of new Set([...before.entries.keys(), ...after.entries.keys()])) {
     const [was, is] = [before.entries.get(path), after.entries.get(path)]
     const change = changeBetween(was, is)
     if (change === undefined) continue
     const name = repeatablePath(slashPath(join(before.path, '..'), path))
-    fail({ code: 'storage-changed', expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, hint })
+    return { expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}` }
   }
+  return undefined
 }
 
 export function isPresent(path: string, hint: string): void {

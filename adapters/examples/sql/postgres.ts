@@ -17,10 +17,12 @@ const INSERT = `INSERT INTO session_lines
 
 /** Locks and writes share one connection, so an instance that has lost its locks cannot write either. */
 async function connect({ url, schema }: Storage): Promise<Database> {
-  const client = new pg.Client({ connectionString: url, options: `-c search_path=${schema}` })
+  const client = new pg.Client({ connectionString: url })
   // When the connection is lost, every later query reports it.
   client.on('error', () => {})
   await client.connect()
+  // Not by the client's `options`, which those in the URL would replace.
+  await client.query(`SET search_path = ${schema}`)
   const inTurn = createQueue()
   const query = async <Row>(sql: string, ...parameters: unknown[]) =>
     (await inTurn(() => client.query(sql, parameters))).rows as Row[]

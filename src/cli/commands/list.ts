@@ -5,8 +5,8 @@ export default defineCommand<[adapter?: string], AdapterOptions>({
   name: 'list',
   summary: 'List every check with its rules and needs',
   declare: addAdapterOptions,
-  async run({ args: [name], options, job }) {
+  async run({ args: [name], options, job, config }) {
     const { listChecks } = await import('../../harness/run.ts')
-    return listChecks({ ...job, adapter: adapterFrom(name, options) })
+    return listChecks({ ...job, config, adapter: adapterFrom(name, options, config) })
   },
 })

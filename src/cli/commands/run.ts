@@ -8,9 +8,9 @@ export default defineCommand<[adapter?: string], AdapterOptions & { exhaustive?:
     addAdapterOptions(command)
       .option('--exhaustive', 'widen every bound')
       .option('--timeout <ms>', 'fail a check when no call settles for this long (default: 30000)', integer(1)),
-  async run({ args: [name], options, job }) {
+  async run({ args: [name], options, job, config }) {
     const { runSuites } = await import('../../harness/run.ts')
     const { exhaustive, timeout: timeoutMs } = options
-    return runSuites({ ...job, adapter: adapterFrom(name, options), exhaustive, timeoutMs })
+    return runSuites({ ...job, config, adapter: adapterFrom(name, options, config), exhaustive, timeoutMs })
   },
 })

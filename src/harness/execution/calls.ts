@@ -1,8 +1,11 @@
 // Follows the calls that a check makes to a provider, so that a failure, a hang or a crash can name its call.
 
 import { inspect } from 'node:util'
+import { shorten } from '../../base/shorten.ts'
 import type { SessionHandle, SessionPersistence } from '../../contract/api.ts'
 import { plural } from '../../report/reporters/text.ts'
+import { RemoteProcessError } from '../remote/errors.ts'
+import { skipIn } from '../skip.ts'
 
 const RECALLED_CALLS = 4
 
@@ -12,9 +15,11 @@ export class CallTracker {
   private readonly unsettled = new Set<{ call: string }>()
   private readonly origins = new WeakMap<object, string>()
   private readonly onSettled: () => void
+  private readonly onRejected: (error: unknown) => void
   private lastCalls: string[] = []
 
-  constructor(onSettled: () => void) {
+  constructor(onSettled: () => void, onRejected: (error: unknown) => void) {
+    this.onRejected = onRejected
     this.onSettled = onSettled
   }
 
@@ -49,8 +54,8 @@ export class CallTracker {
       return await this.quietly(call, act)
     } catch (error) {
       if (Object(error) === error) this.origins.set(error as object, call)
-      const { name } = Object(error) as Error
-      const interrupts = name === 'CheckSkipped' || (name === 'RemoteProcessError' && !deathExpected())
+      this.onRejected(error)
+      const interrupts = skipIn(error) || (error instanceof RemoteProcessError && !deathExpected())
       if (interrupts) this.interruption ??= error as Error
       throw error
     } finally {
@@ -111,5 +116,5 @@ function trackedHandle(handle: SessionHandle, id: string, track: Track, onClose:
 }
 
 function show(value: unknown): string {
-  return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : inspect(value)
+  return typeof value === 'string' ? JSON.stringify(shorten(value, 60)) : inspect(value)
 }

@@ -7,7 +7,8 @@ import type { SessionHandle } from '../../contract/api.ts'
 import { asCatalogModule } from '../../formats/kernel/any-catalog.ts'
 import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { nearestTarget, NEWEST_VERSION } from '../../formats/targets.ts'
-import type { Details, Finding } from '../../report/model.ts'
+import type { RunDetails, Trial } from '../../report/details/run.ts'
+import type { Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
 import type { CheckContext, Provider } from '../context.ts'
@@ -15,6 +16,7 @@ import { omitSyncsBelow } from '../faults/interpose.ts'
 import type { IoStep } from '../faults/step.ts'
 import { Watch } from '../faults/watch.ts'
 import { mountAdapter } from '../load.ts'
+import { asOutage, noteProviderError, probeMachine } from '../machine.ts'
 import { policyOf } from '../plan.ts'
 import { type AdapterSource, originOf } from '../source.ts'
 import { CallTracker, type Track, trackedService } from './calls.ts'
@@ -45,9 +47,11 @@ export class Execution {
   readonly settings: RunSettings
   readonly calls: CallTracker
   readonly findings: Finding[] = []
-  readonly details: Pick<Details, 'states' | 'cuts'> = {}
+  readonly details: Pick<RunDetails, 'tried' | 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
   watched: { root: string; steps: readonly IoStep[] } | undefined
+  /** From then on, an error that the provider gives may be one of ours. */
+  private injected = false
   private readonly host: Host
   private readonly compression: Compression | undefined
   private readonly processes: ProviderProcesses
@@ -58,13 +62,17 @@ export class Execution {
     this.settings = settings
     this.compression = compression ?? host.adapter.files?.compressions[0]
     omitSyncsBelow(settings.scratchRoot)
-    this.calls = new CallTracker(host.onProgress)
+    this.calls = new CallTracker(host.onProgress, (error) => this.noteError(error))
     this.processes = new ProviderProcesses(host.source, this.calls)
   }
 
   async run<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
     try {
       return await this.withStorage(body)
+    } catch (error) {
+      this.noteError(error)
+      probeMachine(this.settings.scratchRoot)
+      throw error
     } finally {
       await this.processes.killAll()
     }
@@ -85,6 +93,10 @@ export class Execution {
       const value = await body(this.context(held.storage, directory, deferred, disposals))
       this.watched = undefined
       return value
+    } catch (error) {
+      // Before the cleaning up makes room again.
+      probeMachine(this.settings.scratchRoot)
+      throw error
     } finally {
       for (const cleanup of [...disposals, ...deferred].reverse()) {
         // After an injected fault a provider may well fail to close. The checks about closing call it themselves.
@@ -92,6 +104,10 @@ export class Execution {
       }
       await this.destroy(held, directory)
     }
+  }
+
+  private noteError(error: unknown): void {
+    noteProviderError(error, this.settings.scratchRoot, this.injected)
   }
 
   private async destroy(held: { storage: unknown }, directory: string): Promise<void> {
@@ -132,13 +148,23 @@ export class Execution {
       withFreshStorage: (body) => this.withStorage(body),
       defer,
       watch: async (action, ...traps) => {
+        this.injected ||= traps.some(({ fault }) => fault)
         const watch = new Watch(root || directory, traps)
         this.watched = { root, steps: watch.steps }
         const watched = await watch.during(action)
         return watch.blindSpot ? skip('not-observable', watch.blindSpot) : watched
       },
-      note: (message) => this.remark(checkFinding('differs-from-dsh', { message })),
-      tried: () => this.tried(),
+      outage: (action) => {
+        this.injected = true
+        return asOutage(action)
+      },
+      // When DSH itself departs from what we know of it, the departure is news.
+      note: (message) =>
+        this.remark(
+          checkFinding('differs-from-dsh', { message, ...(source.kind === 'dsh' && { severity: 'warning' }) }),
+        ),
+      warn: (message, hint) => this.remark(checkFinding('risks-data', { message, hint })),
+      tried: (trial = 'cases') => this.tried(trial),
       cut: (offset, outcome, failed) => this.cut(offset, outcome, failed),
     }
   }
@@ -163,13 +189,15 @@ export class Execution {
     if (!this.findings.some(({ message }) => message === finding.message)) this.findings.push(finding)
   }
 
-  private tried(): void {
+  private tried(trial: Trial): void {
+    const tried = (this.details.tried ??= {})
+    tried[trial] = (tried[trial] ?? 0) + 1
     this.details.states = (this.details.states ?? 0) + 1
     this.host.onProgress()
   }
 
   private cut(offset: number, outcome: string, failed = false): void {
-    this.tried()
+    this.tried('cuts')
     const cuts = (this.details.cuts ??= [])
     const last = cuts.at(-1)
     if (last?.to === offset - 1 && last.outcome === outcome && (last.failed ?? false) === failed) last.to = offset

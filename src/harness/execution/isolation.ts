@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto'
 import { CannotRunError } from '../../base/job.ts'
 import type { CheckContext, Provider } from '../context.ts'
+import { notedTrouble } from '../machine.ts'
 import type { Execution } from './execution.ts'
 
 /** Throws `CannotRunError` for a fault of the adapter. A provider that merely fails is left to the checks. */
@@ -10,7 +11,8 @@ export async function checkIsolation(execution: Execution): Promise<void> {
   try {
     await execution.run(compareStorages)
   } catch (error) {
-    if (error instanceof CannotRunError) throw error
+    const trouble = notedTrouble() ?? error
+    if (trouble instanceof CannotRunError) throw trouble
     const message = error instanceof Error ? error.message : String(error)
     throw new CannotRunError(`The adapter's ${execution.calls.originOf(error) ?? 'files.root'} failed: ${message}`)
   }

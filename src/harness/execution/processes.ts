@@ -3,7 +3,7 @@
 import { builtEntry } from '../../base/own-package.ts'
 import type { SessionHandle } from '../../contract/api.ts'
 import type { CheckContext, ProviderProcess } from '../context.ts'
-import { mountRemote } from '../remote/client.ts'
+import { mountRemote, remoteLiveSession } from '../remote/client.ts'
 import { Connection } from '../remote/connection.ts'
 import type { AdapterSource } from '../source.ts'
 import { type CallTracker, type Track, trackedService } from './calls.ts'
@@ -33,6 +33,18 @@ export class ProviderProcesses {
     })
     return {
       ...trackedService(mounted.persistence, track, unclosed),
+      async live(id) {
+        const session = await track('live', () => remoteLiveSession(mounted, id))
+        return {
+          announce: (event) => track('announce()', () => session.announce(event)),
+          flush: () => track('flush()', () => session.flush()),
+          dispose: () => track('dispose()', () => session.dispose()),
+        }
+      },
+      async end() {
+        await track('dispose()', () => mounted.dispose())
+        await track('exit', () => connection.leave())
+      },
       kill() {
         deathExpected = true
         return connection.kill()

@@ -1,33 +1,35 @@
 // Turns the way a check ended into its result.
 
 import { inspect } from 'node:util'
-import { AddonError } from '../../base/addons.ts'
+import { CannotRunError } from '../../base/job.ts'
 import type { RunDetails } from '../../report/details/run.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
-import { CheckSkipped } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
 import { CheckFailure, GuestFailure } from '../failure.ts'
 import { repeatableText } from '../faults/repeatable.ts'
 import { reportedSteps } from '../faults/step.ts'
-import { type PlannedCheck, skippedCheck } from '../plan.ts'
+import { notedTrouble } from '../machine.ts'
+import { detailsOf, type PlannedCheck, skippedCheck } from '../plan.ts'
+import { RemoteProcessError } from '../remote/errors.ts'
+import { skipIn } from '../skip.ts'
 import type { Execution } from './execution.ts'
 
-export async function judge(check: PlannedCheck, execution: Execution): Promise<Result> {
+/** Throws `CannotRunError` when the machine or the adapter's shape kept the check from meaning anything. */
+export async function judge(check: PlannedCheck, execution: Execution): Promise<Result<RunDetails>> {
   const [ending] = await Promise.allSettled([execution.run((context) => check.run(context))])
+  const thrown: unknown = ending.status === 'rejected' ? (ending.reason ?? 'undefined') : undefined
+  const trouble = notedTrouble() ?? thrown
+  if (trouble instanceof CannotRunError) throw trouble
+
   const { interruption } = execution.calls
-  if (interruption?.name === 'CheckSkipped') {
-    const { why, message } = interruption as CheckSkipped
-    return skippedCheck(check, { why, reason: message, declared: true })
-  }
-  const error: unknown = interruption ?? (ending.status === 'rejected' ? (ending.reason ?? 'undefined') : undefined)
-  if (error instanceof AddonError) return skippedCheck(check, { why: 'not-observable', reason: error.message })
-  if (error instanceof CheckSkipped)
-    return skippedCheck(check, { why: error.why, reason: error.message, hooks: error.hooks })
+  const error = interruption ?? thrown
+  const skip = skipIn(error)
+  if (skip) return skippedCheck(check, interruption ? { ...skip, declared: true } : skip)
 
   const failures = error === undefined ? [] : [failureOf(error, check, execution)]
   return judgedResult<RunDetails>(check, [...failures, ...execution.findings].map(repeatable), {
-    rules: check.rules,
+    ...detailsOf(check),
     ...execution.details,
   })
 }
@@ -49,8 +51,8 @@ function failureOf(error: unknown, { title }: PlannedCheck, execution: Execution
     return checkFinding(code, { message, after, observed, steps, ...rest })
   }
   const origin = calls.originOf(error)
-  if ((error as Error).name === 'RemoteProcessError') {
-    return checkFinding('provider-process-failed', { message: (error as Error).message, after: origin })
+  if (error instanceof RemoteProcessError) {
+    return checkFinding('provider-process-failed', { message: error.message, after: origin })
   }
   return checkFinding('unexpected-error', {
     message: title,

@@ -22,7 +22,7 @@ export const operations: Readonly<Record<string, Operation>> = Object.fromEntrie
     rename: ['rename'],
     copy: ['copyFile'],
     remove: ['unlink', 'rm', 'rmdir'],
-    touch: ['chmod', 'fchmod', 'chown', 'fchown', 'utimes', 'futimes'],
+    touch: ['chmod', 'fchmod', 'chown', 'fchown', 'lchown', 'utimes', 'futimes', 'lutimes'],
   } satisfies Record<Operation, string[]>).flatMap(([operation, names]) =>
     names.map((name) => [name, operation as Operation]),
   ),
@@ -80,7 +80,7 @@ function effectOf(operation: Operation, path: string): Pick<IoStep, 'mutates' | 
 
 /** The arguments, after the descriptor, of a write that stores only the first half of the data. */
 export function halved(name: string, [data, ...rest]: readonly unknown[]): unknown[] {
-  if (name === 'writev') return [[firstHalf(Buffer.concat(data as Uint8Array[]))], ...rest]
+  if (name === 'writev') return [[firstHalf(Buffer.concat((data as unknown[]).map((view) => bytesOf(view))))], ...rest]
   if (name !== 'write') {
     const encoding = typeof rest[0] === 'string' ? rest[0] : (rest[0] as { encoding?: string } | undefined)?.encoding
     return [firstHalf(bytesOf(data, encoding))]
@@ -88,6 +88,14 @@ export function halved(name: string, [data, ...rest]: readonly unknown[]): unkno
   const { bytes, position } = writtenRange(data, rest)
   const half = firstHalf(bytes)
   return [half, 0, half.length, position]
+}
+
+/** What a halved write gives, with the caller's own `data` where Node hands back what it was given. */
+export function withOwnData(result: unknown, data: unknown): unknown {
+  if (result instanceof Promise) return result.then((value) => withOwnData(value, data))
+  if (Array.isArray(result)) return [result[0], data]
+  if (typeof result !== 'object' || result === null) return result
+  return Object.assign(result, { ['buffers' in result ? 'buffers' : 'buffer']: data })
 }
 
 function writtenRange(data: unknown, [first, second, third]: readonly unknown[]) {

@@ -6,7 +6,8 @@ import type { FileHandle } from 'node:fs/promises'
 import { syncBuiltinESMExports } from 'node:module'
 import { sep } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
-import { descriptorOf, halved, openFiles, operations, pathOf, readFlags, stepOf } from './calls.ts'
+import { noteSystemError } from '../machine.ts'
+import { descriptorOf, halved, openFiles, operations, pathOf, readFlags, stepOf, withOwnData } from './calls.ts'
 import type { Operation, IoStep } from './step.ts'
 
 type Fn = (this: unknown, ...args: unknown[]) => unknown
@@ -19,7 +20,8 @@ export interface HeldCall {
 }
 
 export interface Interceptor {
-  wants(step: IoStep): boolean
+  /** The step in the interceptor's own spelling of paths, if it wants it. */
+  wanted(step: IoStep): IoStep | undefined
   /** Makes the call, or fails in its place. Gives the result, or for an asynchronous call a promise of it. */
   intercept(call: HeldCall): unknown
 }
@@ -33,9 +35,12 @@ export function setInterceptor(next: Interceptor | undefined): void {
   interceptor = next
 }
 
-/** Syncs below this directory are recorded but not made: nothing in it has to outlast a real power cut. */
+/**
+ * Syncs below this directory are recorded but not made: nothing in it has to outlast a real power cut.
+ * On Windows they are made, since it refuses to sync a directory, or a file that is open only for reading.
+ */
 export function omitSyncsBelow(directory: string): void {
-  disposable = directory + sep
+  disposable = process.platform === 'win32' ? undefined : directory + sep
 }
 
 /** Call once per process. */
@@ -55,7 +60,30 @@ function replace(owner: object, name: string, wrap: (original: Fn) => Fn): void 
   const original = Reflect.get(owner, name) as Fn | undefined
   if (!original) return
   // Members such as `realpath.native` and the hints for `util.promisify` live on the function.
-  Reflect.set(owner, name, Object.defineProperties(wrap(original), Object.getOwnPropertyDescriptors(original)))
+  Reflect.set(owner, name, Object.defineProperties(wrap(noting(original)), Object.getOwnPropertyDescriptors(original)))
+}
+
+/** Only here is an error sure to be the system's: no trap has replaced it yet, and no provider has hidden it. */
+function noting(original: Fn): Fn {
+  const noteAndThrow = (error: unknown): never => {
+    noteSystemError(error)
+    throw error
+  }
+  return function (...args) {
+    const callback = args.at(-1)
+    if (typeof callback === 'function') {
+      args[args.length - 1] = (error: unknown, ...values: unknown[]) => {
+        noteSystemError(error)
+        callback(error, ...values)
+      }
+    }
+    try {
+      const result = original.apply(this, args)
+      return result instanceof Promise ? result.catch(noteAndThrow) : result
+    } catch (error) {
+      return noteAndThrow(error)
+    }
+  }
 }
 
 /** Runs one call. `args` starts with its target, and `invoke` makes it with such arguments. */
@@ -64,15 +92,16 @@ function dispatch(name: string, operation: Operation, args: unknown[], synchrono
     invoke = synchronous ? () => undefined : () => setImmediate()
   }
   const watcher = depth === 0 ? interceptor : undefined
-  const step = watcher && stepOf(operation, args, synchronous)
+  const taken = watcher && stepOf(operation, args, synchronous)
+  const step = taken && watcher.wanted(taken)
   if (operation === 'close') openFiles.delete(descriptorOf(args[0]) ?? -1)
-  if (!step || !watcher.wants(step)) return invoke(...args)
+  if (!step) return invoke(...args)
 
   if (operation === 'write') step.mayBeShort = name === 'write' || name === 'writev'
   const result = watcher.intercept({
     step,
     proceed: () => nested(invoke, args),
-    proceedHalfway: () => nested(invoke, [args[0], ...halved(name, args.slice(1))]),
+    proceedHalfway: () => withOwnData(nested(invoke, [args[0], ...halved(name, args.slice(1))]), args[1]),
   })
   if (operation !== 'write' || !openFiles.get(step.descriptor ?? -1)?.syncsWrites) return result
 
@@ -143,7 +172,7 @@ function wrapHandle(handle: FileHandle): FileHandle {
   for (const [name, operation] of handleMethods) {
     const original = Reflect.get(handle, name) as Fn | undefined
     if (!original) continue
-    const invoke: Fn = (_handle, ...args) => original.apply(handle, args)
+    const invoke: Fn = (_handle, ...args) => noting(original).apply(handle, args)
     Reflect.set(handle, name, (...args: unknown[]) => dispatch(name, operation, [handle, ...args], false, invoke))
   }
   return handle

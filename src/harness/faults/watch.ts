@@ -1,7 +1,7 @@
 // Records a provider's I/O steps while an action runs, and springs traps at them.
 
-import { sep } from 'node:path'
 import { type HeldCall, type Interceptor, setInterceptor } from './interpose.ts'
+import { speller } from './spelling.ts'
 import { matches, type IoStep } from './step.ts'
 import type { Trap } from './traps.ts'
 
@@ -18,7 +18,7 @@ type Procedure = Generator<unknown, unknown, unknown>
 /** Sees the steps on `root`, below it and on its ancestors. One watch is active at a time. */
 export class Watch implements Interceptor {
   readonly steps: IoStep[] = []
-  private readonly root: string
+  private readonly spell: (path: string) => string | undefined
   private readonly traps: readonly Trap[]
   private readonly fired = new Set<Trap>()
   /** `rm` is made of further calls to `node:fs`, which are not the provider's steps. */
@@ -27,7 +27,7 @@ export class Watch implements Interceptor {
   private couldNotWait = false
 
   constructor(root: string, traps: readonly Trap[]) {
-    this.root = root + sep
+    this.spell = speller(root)
     this.traps = traps
   }
 
@@ -47,10 +47,11 @@ export class Watch implements Interceptor {
     return idle && `The provider took no visible step at which to inject the fault (${idle.fault}).`
   }
 
-  wants({ operation, path }: IoStep): boolean {
-    if (this.springing > 0) return false
-    if (this.removing.has(path) && (operation === 'stat' || operation === 'remove')) return false
-    return path.startsWith(this.root) || this.root.startsWith(path + sep)
+  wanted(step: IoStep): IoStep | undefined {
+    const path = this.springing > 0 ? undefined : this.spell(step.path)
+    if (path === undefined) return undefined
+    if (this.removing.has(path) && (step.operation === 'stat' || step.operation === 'remove')) return undefined
+    return { ...step, path, from: step.from && (this.spell(step.from) ?? step.from) }
   }
 
   intercept(call: HeldCall): unknown {

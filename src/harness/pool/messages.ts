@@ -1,8 +1,10 @@
 // What the runner and its workers say to each other. A worker handles one request at a time.
 
 import type { Compression } from '../../contract/adapter.ts'
+import type { RunDetails } from '../../report/details/run.ts'
 import type { Finding, Result, Subject } from '../../report/model.ts'
 import type { RunSettings } from '../execution/execution.ts'
+import type { CheckOutline } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
 
 /** Stands for a check's id while the adapter's isolation is tried. */
@@ -10,8 +12,7 @@ export const ISOLATION = 'isolation'
 
 export interface RunPlan {
   subject: Subject
-  /** Every check as not yet run. Those that cannot run have `details.why`. */
-  checks: Result[]
+  checks: CheckOutline[]
   hasSetup: boolean
   setupTimeoutMs?: number
 }
@@ -29,7 +30,7 @@ export interface WorkerMethods {
   setup(): unknown
   teardown(shared: unknown): void
   checkIsolation(settings: RunSettings): void
-  runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Result
+  runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Result<RunDetails>
   destroyStorages(storages: unknown[]): void
 }
 

@@ -2,12 +2,13 @@
 
 import type { AsyncLocalStorage } from 'node:async_hooks'
 import { pathToFileURL } from 'node:url'
+import type { RunDetails } from '../../report/details/run.ts'
 import type { Result } from '../../report/model.ts'
 import { Execution, type Host, type RunSettings } from '../execution/execution.ts'
 import { checkIsolation, requireJson } from '../execution/isolation.ts'
 import { judge } from '../execution/result.ts'
 import { loadAdapter } from '../load.ts'
-import { planChecks, type PlannedCheck, policyOf, skippedCheck } from '../plan.ts'
+import { planChecks, type PlannedCheck, policyOf } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
 import { type GuestCheck, ISOLATION, type RunPlan } from './messages.ts'
 
@@ -45,7 +46,7 @@ export class WorkerMethods {
     const { name, formatVersion, setupTimeoutMs } = adapter
     return {
       subject: { name, formatVersion, publishes: policyOf(adapter) },
-      checks: this.checks.map(listed),
+      checks: this.checks.map(({ id, title, rules, needs, topic, skip }) => ({ id, title, rules, needs, topic, skip })),
       hasSetup: adapter.setup !== undefined || adapter.teardown !== undefined,
       setupTimeoutMs,
     }
@@ -66,7 +67,7 @@ export class WorkerMethods {
     return this.currentCheck.run(ISOLATION, checkIsolation, this.execution)
   }
 
-  async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result> {
+  async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result<RunDetails>> {
     const check = guest ? await loadGuest(id, guest) : this.checks.find((planned) => planned.id === id)
     if (!check) throw new Error(`The adapter has no check ${id} in this process. It must load the same in every one.`)
     this.execution = new Execution(this.host, settings, check.compression)
@@ -88,12 +89,4 @@ async function loadGuest(id: string, { module, argument, compression }: GuestChe
     compression,
     run: (context) => run(context, argument),
   }
-}
-
-function listed(check: PlannedCheck): Result {
-  const { id, title, rules, needs, skip } = check
-  const result: Result = skip
-    ? skippedCheck(check, skip)
-    : { id, title, status: 'skipped', findings: [], details: { rules } }
-  return { ...result, details: { ...result.details, needs } }
 }

@@ -5,6 +5,7 @@ import { rmSync } from 'node:fs'
 import { type CheckCode, checkFinding } from '../codes.ts'
 import { describeError } from '../execution/result.ts'
 import { interpose } from '../faults/interpose.ts'
+import { notedTrouble } from '../machine.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
 import { WorkerMethods } from './methods.ts'
 
@@ -33,6 +34,8 @@ function onProgress(): void {
 }
 
 function reportUncaught(code: CheckCode, message: string, observed?: string): void {
+  const trouble = notedTrouble()
+  if (trouble) return send({ type: 'error', message: trouble.message })
   const finding = checkFinding(code, { message, observed })
   send({ type: 'uncaught', id: currentCheck.getStore(), finding })
 }

@@ -2,12 +2,16 @@
 
 import { type ChildProcess, fork } from 'node:child_process'
 import { builtEntry } from '../../base/own-package.ts'
+import { lackOf, ownTrouble } from '../../base/own-trouble.ts'
 import type { Finding } from '../../report/model.ts'
 import { checkFinding } from '../codes.ts'
+import { started } from '../machine.ts'
 import { killTree } from '../remote/kill-tree.ts'
 import type { WorkerMethods, FromWorker, ToWorker } from './messages.ts'
 
 const KEPT_OUTPUT_LENGTH = 2000
+/** V8 has no other way to say so. Its exit status is that of any abort. */
+const OUT_OF_HEAP = /^FATAL ERROR: .*out of memory/m
 /** How long a worker has to name its pending calls, or to end when told. Only a blocked event loop takes longer. */
 const GRACE_MS = 1000
 const TICK_MS = 250
@@ -47,6 +51,7 @@ export class Worker {
   private readonly exited: Promise<void>
   private readonly onLateFailure: (id: string, finding: Finding) => void
   private request: Request | undefined
+  private outOfHeap = false
 
   /** `onLateFailure` hears of a fault in the work of a check that has already ended. */
   constructor(cwd: string, onLateFailure: (id: string, finding: Finding) => void) {
@@ -61,18 +66,23 @@ export class Worker {
       serialization: 'advanced',
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     })
-    this.child = child
+    this.child = started(child)
     for (const stream of [child.stdout!, child.stderr!]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
+        this.outOfHeap ||= OUT_OF_HEAP.test(this.output + text)
         this.output = (this.output + text).slice(-KEPT_OUTPUT_LENGTH)
       })
     }
     child.on('message', (message: FromWorker) => this.receive(message))
     child.on('exit', () => this.killNow())
     // Sending to a worker that has just died fails, and its end says more.
-    child.on('error', () => {})
+    child.on('error', (error) => {
+      if (child.pid === undefined) this.giveUp(ownTrouble(error) ?? lackOf('memory', error.message))
+    })
     this.exited = new Promise((resolve) => {
       child.on('close', (status, signal) => {
+        if (this.outOfHeap)
+          this.giveUp(lackOf('memory', `Node ran out of heap in ${this.request?.id ?? 'the adapter'}`))
         const how = signal ? `was killed by ${signal}` : `exited with status ${status}`
         this.break(checkFinding('process-ended', { message: `The provider's process ${how}.` }))
         resolve()
@@ -168,6 +178,11 @@ export class Worker {
     const message = `Nothing settled for ${limitMs / 1000} s.`
     const hint = 'If the provider is slow rather than stuck, raise --timeout.'
     this.break(checkFinding('timeout', { message, after, observed, hint }))
+  }
+
+  private giveUp({ message }: Error): void {
+    this.usable = false
+    this.settle({ kind: 'threw', message })
   }
 
   private break(finding: Finding): void {

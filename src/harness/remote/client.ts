@@ -1,7 +1,7 @@
 // Presents a provider in another process as a SessionPersistence. Every call is forwarded; none is answered here.
 
 import { z } from 'zod'
-import type { Mounted } from '../../contract/adapter.ts'
+import type { LiveSession, Mounted } from '../../contract/adapter.ts'
 import type { CallOptions, SessionHandle, SessionPersistence } from '../../contract/api.ts'
 import { isLosslessJson } from '../../formats/kernel/json.ts'
 import { skip } from '../../report/skip.ts'
@@ -59,6 +59,15 @@ export async function mountRemote(connection: Connection, storage: unknown): Pro
     if (connection.usable) await perform(connection, 'dispose', { instance })
   }
   return { persistence, dispose, connection, instance }
+}
+
+export async function remoteLiveSession({ connection, instance }: RemoteInstance, id: string): Promise<LiveSession> {
+  const { session } = await call(connection, 'live/start', { instance, id })
+  return {
+    announce: (event) => perform(connection, 'live/announce', { session, event }),
+    flush: () => perform(connection, 'live/flush', { session }),
+    dispose: () => perform(connection, 'live/dispose', { session }),
+  }
 }
 
 /** A call with no result: JSON says `null` where the interface says nothing. */

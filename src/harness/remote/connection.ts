@@ -1,9 +1,11 @@
 // A child process that answers JSON-RPC, and is ended with an account of why if it dies, hangs or breaks the protocol.
 
 import type { Socket } from 'node:net'
-import { JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
+import { createJSONRPCErrorResponse, JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
 import { z } from 'zod'
-import { decodeError, type ErrorData } from './errors.ts'
+import { shorten } from '../../base/shorten.ts'
+import { noteSystemError } from '../machine.ts'
+import { decodeError, RemoteProcessError } from './errors.ts'
 import { killTree } from './kill-tree.ts'
 import { type PortCommand, launch } from './launch.ts'
 import { onLines } from './lines.ts'
@@ -13,25 +15,17 @@ interface RemoteOptions extends PortCommand {
   timeoutMs?: number
 }
 
-/** The process failed, as opposed to the provider in it refusing a call. */
-class RemoteProcessError extends Error {
-  override name = 'RemoteProcessError'
-}
-
 const KEPT_STDERR_LENGTH = 4000
 const METHOD_NOT_FOUND = -32601
 const FOREVER_MS = 2 ** 31 - 1
 
-const errorData: z.ZodType<ErrorData> = z.looseObject({
-  name: z.string().optional(),
-  message: z.string().optional(),
-  cause: z.lazy(() => errorData).optional(),
-  errors: z.lazy(() => errorData.array()).optional(),
-})
-const response = z.union([
-  z.object({ id: z.number(), error: z.object({ code: z.number(), message: z.string(), data: errorData.nullish() }) }),
-  z.object({ id: z.number(), result: z.unknown(), error: z.null().optional() }).refine((value) => 'result' in value),
+const id = z.union([z.number(), z.string(), z.null()])
+const message = z.union([
+  z.object({ id: id.optional(), method: z.string() }),
+  z.object({ id, error: z.object({ code: z.number(), message: z.string(), data: z.unknown().optional() }) }),
+  z.object({ id, result: z.unknown(), error: z.null().optional() }).refine((value) => 'result' in value),
 ])
+const batch = z.union([message.transform((one) => [one]), message.array().min(1)])
 
 /** An idle connection does not keep this process alive, and the child does not outlive it. */
 export class Connection {
@@ -39,7 +33,7 @@ export class Connection {
   private readonly exited: Promise<void>
   private readonly options: RemoteOptions
   private readonly child
-  private readonly client = new JSONRPCClient((message) => void this.child.stdin.write(`${JSON.stringify(message)}\n`))
+  private readonly client = new JSONRPCClient((message) => this.send(message))
   /** The method of each unanswered request, by id. */
   private readonly awaited = new Map<number, string>()
   private lastId = 0
@@ -53,7 +47,10 @@ export class Connection {
     this.options = options
     this.child = child
     this.exited = new Promise<void>((resolve) => child.on('close', () => resolve())).then(() => this.reportEnd())
-    child.on('error', (error) => this.end(`could not be started: ${error.message}`))
+    child.on('error', (error) => {
+      noteSystemError(error)
+      this.end(`could not be started: ${error.message}`)
+    })
     child.on('exit', (status, signal) => this.end(signal ? `was killed by ${signal}` : `exited with status ${status}`))
     // A write to a dead child fails with EPIPE; its exit says more.
     child.stdin.on('error', () => {})
@@ -81,7 +78,7 @@ export class Connection {
     clearTimeout(timer)
     if (this.awaited.has(id)) return this.rejectOnceGone()
     if (error?.code === METHOD_NOT_FOUND) return this.abandon(`has no method "${method}"`)
-    if (error) throw decodeError({ ...error.data, message: error.message }, signal)
+    if (error) throw decodeError(error.data, error.message, signal)
     return result
   }
 
@@ -101,11 +98,33 @@ export class Connection {
     return this.exited
   }
 
+  /** Ends its input, and resolves once the process has left by itself. */
+  leave(): Promise<void> {
+    for (const resource of this.resources()) resource.ref()
+    this.child.stdin.end()
+    return this.exited
+  }
+
+  private send(message: unknown): void {
+    this.child.stdin.write(`${JSON.stringify(message)}\n`)
+  }
+
   private receive(line: string): void {
-    const message = parseResponse(line)
-    if (message && this.awaited.delete(message.id)) return this.client.receive(message as JSONRPCResponse)
-    const excerpt = JSON.stringify(line.length > 200 ? `${line.slice(0, 200)}…` : line)
+    if (parseMessages(line)?.every((message) => this.accept(message))) return
+    const excerpt = JSON.stringify(shorten(line, 200))
     this.end(`printed ${excerpt}, which is not the JSON-RPC response to an open request (logs go to standard error)`)
+  }
+
+  /** A port may send notifications and requests of its own. We have no method for either. */
+  private accept(received: z.infer<typeof message>): boolean {
+    const { id } = received
+    if ('method' in received) {
+      if (id !== undefined) this.send(createJSONRPCErrorResponse(id, METHOD_NOT_FOUND, 'Method not found'))
+      return true
+    }
+    if (typeof id !== 'number' || !this.awaited.delete(id)) return false
+    this.client.receive(received as JSONRPCResponse)
+    return true
   }
 
   private end(problem: string): void {
@@ -136,11 +155,11 @@ export class Connection {
   }
 }
 
-function parseResponse(line: string): z.infer<typeof response> | undefined {
+function parseMessages(line: string): z.infer<typeof batch> | undefined {
   try {
-    return response.parse(JSON.parse(line))
+    return batch.parse(JSON.parse(line))
   } catch {
-    // Not JSON, or not a response: the caller quotes the line either way.
+    // Not JSON, or not JSON-RPC: the caller quotes the line either way.
     return undefined
   }
 }

@@ -1,6 +1,7 @@
 // Starting a child process that does not outlive this one.
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import { started } from '../machine.ts'
 import { killTree } from './kill-tree.ts'
 
 export interface PortCommand {
@@ -23,6 +24,7 @@ export function launch({ command, args, cwd }: PortCommand): ChildProcessWithout
     posix && !args
       ? spawn(WATCHDOG + command, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
       : spawn(command, args ?? [], options)
+  started(child)
   const kill = () => killTree(child)
   process.once('exit', kill)
   child.once('close', () => process.off('exit', kill))

@@ -1,7 +1,10 @@
 // Serves an adapter over this process's standard input and output.
 
 import { createJSONRPCErrorResponse, JSONRPCServer } from 'json-rpc-2.0'
+import { refuseUnknown } from '../../base/members.ts'
+import { ADAPTER_MEMBERS } from '../../contract/adapter-members.ts'
 import type { Adapter } from '../../contract/adapter.ts'
+import { notedTrouble } from '../machine.ts'
 import { encodeError } from './errors.ts'
 import { onLines } from './lines.ts'
 import { methodsOf } from './methods.ts'
@@ -22,10 +25,12 @@ export async function serve(
   // A refusal is an answer like any other, so nothing is logged.
   const server = new JSONRPCServer({ errorListener() {} })
   server.mapErrorToJSONRPCErrorResponse = (id, error) => {
-    const { message, ...data } = encodeError(error)
+    const { message, ...data } = encodeError(notedTrouble() ?? error)
     return createJSONRPCErrorResponse(id, PROVIDER_ERROR, message, data)
   }
-  for (const [name, method] of Object.entries({ ...methodsOf(await adapter), ...extraMethods })) {
+  const served = await adapter
+  refuseUnknown(served, ADAPTER_MEMBERS, 'The argument of serve')
+  for (const [name, method] of Object.entries({ ...methodsOf(served), ...extraMethods })) {
     server.addMethod(name, (params) => method(params as never))
   }
   onLines(process.stdin, (line) => {

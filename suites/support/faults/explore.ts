@@ -109,7 +109,7 @@ export async function explore<Case>(
             const watched = await fresh.watch(action, { ...trap(stepAt(fresh.root, step.address)), optional: true })
             if (!watched.steps.some(({ fault }) => fault)) throw new StepNotTaken()
             fired = true
-            context.tried()
+            context.tried('faults')
             return watched
           },
         }),

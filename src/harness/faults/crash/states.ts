@@ -1,9 +1,8 @@
-// The disks that a power cut could leave, each as an in-memory volume. journal.ts lists the model's assumptions.
+// The disks that a power cut could leave. journal.ts lists the model's assumptions.
 
 import { createHash } from 'node:crypto'
 import { linkSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join, posix } from 'node:path'
-import { Volume } from 'memfs'
 import { repeatablePath } from '../repeatable.ts'
 import type { DirectoryChange, Inode, Moment } from './journal.ts'
 
@@ -11,7 +10,7 @@ import type { DirectoryChange, Inode, Moment } from './journal.ts'
 const MOST_COMBINED_CHANGES = 8
 
 interface CrashState<Promised> {
-  disk: Volume
+  disk: Disk
   moment: Moment<Promised>
   /** What did not reach the disk. */
   losses: string[]
@@ -19,6 +18,11 @@ interface CrashState<Promised> {
 
 /** By path from the root, parents first. */
 type Tree = Map<string, Inode>
+
+interface Disk {
+  tree: Tree
+  contents: Map<Inode, Buffer>
+}
 
 /**
  * Each distinct disk once, with the latest moment that could leave it, since that one had promised the most.
@@ -34,9 +38,8 @@ export function crashStates<Promised>(
     for (const lost of losable(moment.changes.filter(({ durable }) => !durable))) {
       const tree = treeOf(moment, lost)
       for (const contents of contentChoices(tree, moment, (path) => cutsEveryByte(path, lost.length > 0))) {
-        const key = fingerprint(tree, contents)
-        const disk = states.get(key)?.disk ?? volumeOf(tree, contents)
-        states.set(key, { disk, moment, losses: lossesOf(whole, tree, contents, moment) })
+        const losses = lossesOf(whole, tree, contents, moment)
+        states.set(fingerprint(tree, contents), { disk: { tree, contents }, moment, losses })
       }
     }
   }
@@ -46,18 +49,17 @@ export function crashStates<Promised>(
   )
 }
 
-/** Copies a volume to a real directory, hard links and all. */
-export function writeToDisk(disk: Volume, root: string): void {
-  const written = new Map<unknown, string>()
+/** Hard links and all. */
+export function writeToDisk({ tree, contents }: Disk, root: string): void {
+  const written = new Map<Inode, string>()
   mkdirSync(root, { recursive: true })
-  for (const name of disk.readdirSync('/', { recursive: true }).map(String).sort()) {
-    const [source, path] = [posix.join('/', name), join(root, name)]
-    const stats = disk.lstatSync(source)
-    if (stats.isDirectory()) mkdirSync(path)
-    else if (stats.isSymbolicLink()) symlinkSync(disk.readlinkSync(source), path)
-    else if (written.has(stats.ino)) linkSync(written.get(stats.ino)!, path)
-    else writeFileSync(path, disk.readFileSync(source))
-    written.set(stats.ino, path)
+  for (const [name, inode] of tree) {
+    const path = join(root, name)
+    if (inode.kind === 'directory') mkdirSync(path)
+    else if (inode.kind === 'symlink') symlinkSync(inode.target, path)
+    else if (written.has(inode)) linkSync(written.get(inode)!, path)
+    else writeFileSync(path, contents.get(inode)!)
+    written.set(inode, path)
   }
 }
 
@@ -116,20 +118,6 @@ function fingerprint(tree: Tree, contents: Map<Inode, Buffer>): string {
     hash.update(`${path}\0${inode.kind}\0${content.length}\0`).update(content)
   }
   return hash.digest('hex')
-}
-
-function volumeOf(tree: Tree, contents: Map<Inode, Buffer>): Volume {
-  const disk = new Volume()
-  const placed = new Map<Inode, string>()
-  for (const [name, inode] of tree) {
-    const path = `/${name}`
-    if (inode.kind === 'directory') disk.mkdirSync(path)
-    else if (inode.kind === 'symlink') disk.symlinkSync(inode.target, path)
-    else if (placed.has(inode)) disk.linkSync(placed.get(inode)!, path)
-    else disk.writeFileSync(path, contents.get(inode)!)
-    placed.set(inode, path)
-  }
-  return disk
 }
 
 function lossesOf(whole: Tree, tree: Tree, contents: Map<Inode, Buffer>, moment: Moment<unknown>): string[] {

@@ -26,8 +26,9 @@ async function crash(files: Record<string, string>, act: (at: (name?: string) =>
   journal.close()
   const states = crashStates(journal.moments, () => true)
   const show = ({ disk }: (typeof states)[number]) =>
-    Object.entries(disk.toJSON())
-      .map(([path, content]) => `${path.slice(1)}=${content}`)
+    [...disk.tree]
+      .filter(([path]) => ![...disk.tree.keys()].some((other) => other.startsWith(`${path}/`)))
+      .map(([path, inode]) => `${path}=${disk.contents.get(inode)?.toString() ?? null}`)
       .sort()
       .join(' ')
   const acknowledged = states.filter(({ moment }) => moment.promised)
