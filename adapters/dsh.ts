@@ -1,11 +1,11 @@
 // The JSONL provider of the DSH release that the user has installed, whichever generation it is.
 
+import { checkOptions, text } from '../src/base/options.ts'
 import { randomUUID } from 'node:crypto'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import zlib from 'node:zlib'
 import { CannotRunError } from '../src/base/job.ts'
-import { refuseUnknown } from '../src/base/members.ts'
 import type { Adapter } from '../src/contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../src/contract/api.ts'
 import type { CatalogModule } from '../src/formats/kernel/catalog-api.ts'
@@ -24,7 +24,7 @@ type DshAdapter = Adapter<DirectoryStorage>
  * takes any `{ root, compression }`. Rejects with a `CannotRunError` if DSH is absent or does not load.
  */
 export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAdapter> {
-  refuseUnknown(options, { cwd: true }, 'The argument of dshAdapter')
+  checkOptions<{ cwd?: string }>('dshAdapter', { cwd: text }, options)
   const { cwd = process.cwd() } = options
   const { provider, from } = findProvider(cwd)
   // Its peers are resolved from the provider itself: they must be the very copies that it imports.

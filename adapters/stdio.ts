@@ -1,7 +1,7 @@
 // A provider in any language, reached over the stdio protocol (docs/protocol.md).
 
+import { amount, checkOptions, type OptionRules, required, text } from '../src/base/options.ts'
 import { CannotRunError } from '../src/base/job.ts'
-import { type Members, refuseUnknown } from '../src/base/members.ts'
 import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
 import { call, mountRemote, perform, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'
@@ -17,7 +17,7 @@ export interface StdioOptions {
 
 type StdioAdapter = Adapter<RemoteStorage, RemoteInstance>
 
-const OPTIONS: Members<StdioOptions> = { command: true, cwd: true, timeoutMs: true }
+const OPTIONS: OptionRules<StdioOptions> = { command: required(text), cwd: text, timeoutMs: amount }
 
 const outOfReach: OutOfReach[] = [
   {
@@ -30,7 +30,7 @@ const outOfReach: OutOfReach[] = [
 
 /** Starts the port and asks what it is. Rejects with a `CannotRunError` if it does not say. */
 export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter> {
-  refuseUnknown(options, OPTIONS, 'The argument of stdioAdapter')
+  checkOptions('stdioAdapter', OPTIONS, options)
   const { command, cwd, timeoutMs = 20_000 } = options
   function start() {
     const connection = new Connection({ command, cwd, timeoutMs })

@@ -1,14 +1,15 @@
 // Every disk that a power cut could leave during each workload, mounted and written to.
 
+import { digestOf } from '../src/base/digest.ts'
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, relative } from 'node:path'
 import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { fail } from '../src/harness/failure.ts'
+import { type Breach, fail } from '../src/harness/failure.ts'
 import { Journal } from '../src/harness/faults/crash/journal.ts'
 import { crashStates, writeToDisk } from '../src/harness/faults/crash/states.ts'
-import { repeatablePath } from '../src/harness/faults/repeatable.ts'
+import { repeatablePath, repeatableText } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
 import { skip } from '../src/report/skip.ts'
@@ -49,19 +50,26 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
 
   const cutsEveryByte = (path: string, entriesLost: boolean) =>
     context.exhaustive || (!entriesLost && generationsAmong([basename(path)]).length > 0)
+  let first: Breach | undefined
+  const ways = new Set<string>()
   for (const { disk, moment, losses } of crashStates(journal.moments, cutsEveryByte)) {
     const attempt = context.withFreshStorage((fresh) => {
       writeToDisk(disk, fresh.root)
       return test.survives(fresh, moment.promised)
     })
-    const failure = await failureOf(attempt)
-    if (failure) {
-      const led = reportedSteps(context.root, steps.slice(0, moment.stepCount))
-      const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
-      fail({ ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] })
-    }
+    const failure = await failureOf(attempt).catch((error: unknown): Breach => {
+      if (!first) throw error
+      return { code: 'unexpected-error' }
+    })
     context.tried('crashStates')
+    if (!failure) continue
+    ways.add(repeatableText(`${failure.code} ${failure.expected} ${failure.observed}`))
+    const led = reportedSteps(context.root, steps.slice(0, moment.stepCount))
+    const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
+    first ??= { ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
   }
+  // The first is shown, but a baseline pins them all, or a greater loss could hide behind it.
+  if (first) fail({ ...first, digest: digestOf([...ways].sort()) })
 }
 
 const writing = check('crashes/flushed-events-survive', {

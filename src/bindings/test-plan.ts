@@ -1,8 +1,8 @@
 // A job as a list of tests, in the terms that every test runner has.
 
+import { amount, anyObject, checkOptions, either, flag, JOB_OPTIONS, limits, type OptionRules, text, texts, whole } from '../base/options.ts'
 import { resolve } from 'node:path'
 import type { JobOptions } from '../base/job.ts'
-import { type Members, refuseUnknown } from '../base/members.ts'
 import { listedCheck } from '../harness/plan.ts'
 import { withRunner } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
@@ -35,21 +35,16 @@ export interface TestPlan {
   finish(this: void): Promise<void>
 }
 
-const SHARED: Members<BindingOptions> = { cwd: true, only: true, jobs: true, baseline: true }
-const PROVIDER_OPTIONS: Members<ProviderTestOptions> = { ...SHARED, seed: true, exhaustive: true, timeoutMs: true }
-const FIXTURE_OPTIONS: Members<FixtureTestOptions> = {
-  ...SHARED,
-  paths: true,
-  catalog: true,
-  target: true,
-  limits: true,
-}
+const { cwd, only, jobs, seed } = JOB_OPTIONS
+const SHARED: OptionRules<BindingOptions> = { cwd, only, jobs, baseline: text }
+const PROVIDER_OPTIONS: OptionRules<ProviderTestOptions> = { ...SHARED, seed, exhaustive: flag, timeoutMs: amount }
+const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = { ...SHARED, paths: texts, catalog: either(text, anyObject), target: either(text, whole(0)), limits }
 
 export const NO_TEST_RAN =
   'Nothing was judged: the name filter selects no test of this file. To run only other tests, name their files too.'
 
 export async function providerTests(adapter: AdapterName, options: ProviderTestOptions): Promise<TestPlan> {
-  refuseUnknown(options, PROVIDER_OPTIONS, 'The second argument of testProvider')
+  checkOptions('testProvider', PROVIDER_OPTIONS, options)
   const { entries } = await projectOf(options)
   const { subject, checks } = await withRunner({ ...options, adapter }, (runner) => runner.plan())
   const { selected, selection } = select(checks, ({ id }) => id, options)
@@ -80,7 +75,7 @@ export async function providerTests(adapter: AdapterName, options: ProviderTestO
 }
 
 export async function fixtureTests(options: FixtureTestOptions): Promise<TestPlan> {
-  refuseUnknown(options, FIXTURE_OPTIONS, 'The argument of testFixtures')
+  checkOptions('testFixtures', FIXTURE_OPTIONS, options)
   const { config, entries } = await projectOf(options)
   const ids = new Set(await fixtureIds({ ...options, config }))
   let judging: Promise<Map<string, Result>> | undefined

@@ -3,7 +3,7 @@
 import type { Finding } from '../report/model.ts'
 import type { CheckCode } from './codes.ts'
 
-export interface Breach extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps'> {
+export interface Breach extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps' | 'digest'> {
   /** Defaults to the check's title. */
   message?: string
   /** Baselines pin it. Defaults to `rule-broken`. */

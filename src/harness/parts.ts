@@ -3,7 +3,7 @@
 import { posix } from 'node:path'
 import type { JobOptions } from '../base/job.ts'
 import { createReport, type Details, PROJECT_COMMANDS, type Report } from '../report/model.ts'
-import { describeSelection, NothingSelectedError, patternsBelow } from '../report/selection.ts'
+import { describeSelection, idMatcher, noMatch, NothingSelectedError, patternsBelow, type SharedSelection } from '../report/selection.ts'
 
 export interface PartJob<Own extends Details = Details> {
   prefix: string
@@ -26,6 +26,8 @@ export async function runParts<Own extends Details>(
     const prefixes = jobs.map(({ prefix }) => prefix).join(', ')
     throw new NothingSelectedError(`Nothing is selected. Ids in ${command} start with ${prefixes}.`)
   }
+  const idle = options.only?.filter((pattern) => !ran.some((job) => selects(pattern, job))) ?? []
+  if (idle.length > 0) throw noMatch(idle, jobs.map(({ prefix }) => `${prefix}...`))
 
   const parts = ran.map(({ prefix, report: { command, subject } }) => ({ prefix, command, subject }))
   const name = [...new Set(parts.map((part) => (part.command === command ? part.subject.name : part.command)))].join(
@@ -46,6 +48,7 @@ async function runPart<Own extends Details>(
   try {
     return await run({
       ...options,
+      ...({ sharesOnly: true } satisfies SharedSelection),
       only,
       shard: shard && { ...shard, mayBeEmpty: true },
       onProgress: onProgress && ((progress) => onProgress({ ...progress, id: prefix + progress.id })),
@@ -54,6 +57,12 @@ async function runPart<Own extends Details>(
     if (only && error instanceof NothingSelectedError) return undefined
     throw error
   }
+}
+
+function selects(pattern: string, { prefix, report }: { prefix: string; report: Report }): boolean {
+  const ids = report.selection?.shard?.ids ?? report.results.map(({ id }) => id)
+  const own = patternsFor(prefix, [pattern])
+  return own.length > 0 && ids.some(idMatcher(own, ids))
 }
 
 /** A pattern that does not start with a command may also be written for the job's own ids. */

@@ -17,12 +17,13 @@ const baseline = (...entries: object[]) => ({
 })
 
 describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
-  function runTests(call: string, options: Parameters<typeof adapterProject>[0] = {}) {
+  function runTests(call: string, options: Parameters<typeof adapterProject>[0] = {}, pattern?: string) {
+    const filter = pattern === undefined ? [] : [`--${binding === 'vitest' ? 'testNamePattern' : 'test-name-pattern'}=${pattern}`]
     const test = `import { testFixtures, testProvider } from 'dsh-session-conformance/${binding}'\n${call}`
     const { cwd } = adapterProject({ ...options, files: { ...options.files, 'one.test.mjs': test } })
     symlinkSync(join(repository, 'node_modules/vitest'), join(cwd, 'node_modules/vitest'), 'junction')
     return new Promise<{ status: number | null; output: string }>((resolve) => {
-      const child = execFile(process.execPath, args, { cwd }, (_error, stdout, stderr) =>
+      const child = execFile(process.execPath, args.toSpliced(2, 0, ...filter), { cwd }, (_error, stdout, stderr) =>
         resolve({ status: child.exitCode, output: stdout + stderr }),
       )
     })
@@ -56,6 +57,14 @@ describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
   it('a run that judged nothing fails', async () => {
     const { status, output } = await runTests(quick, { members: 'files: undefined,' })
     expect([status, output]).toEqual([1, expect.stringContaining('Nothing was judged')])
+  })
+
+  it('a name filter runs the checks that it names, and fails when it names none', async () => {
+    const named = await runTests(quick, { onCreate }, 'file/zstd')
+    expect([named.status, named.output]).toEqual([1, expect.stringContaining('boom')])
+    expect((await runTests(quick, { onCreate }, 'file/raw')).status).toBe(0)
+    const none = await runTests(quick, {}, 'misspelt')
+    expect([none.status, none.output]).toEqual([1, expect.stringContaining('selects no test')])
   })
 
   it('an adapter that does not load fails the run', async () => {

@@ -84,13 +84,23 @@ it('Ctrl-C leaves no process and no scratch directory', async () => {
   expect(leftovers()).toEqual([])
 })
 
+it('a slow teardown runs to its end after SIGTERM', async () => {
+  const teardown = `async teardown() { await new Promise((done) => setTimeout(done, 4000)); log('torn down') },`
+  const { child, logged } = await startRun(`log(process.pid); ${NEVER}`, teardown)
+
+  child.kill('SIGTERM')
+
+  expect(await once(child, 'exit')).toEqual([143, null])
+  expect(logged().at(-1)).toBe('torn down')
+})
+
 /** Resolves once `onCreate` has logged its process ids. */
-async function startRun(onCreate: string) {
-  const { cwd, logged } = adapterProject({ onCreate })
+async function startRun(onCreate: string, members = '') {
+  const { cwd, logged } = adapterProject({ onCreate, members })
   const temporary = scratch()
   const args = [binary, 'run', 'adapter.mjs', '--only', `${QUICK}/zstd`]
   const child = spawn(process.execPath, args, { cwd, env: { ...process.env, TMPDIR: temporary } })
   await vi.waitUntil(() => logged()[0], { timeout: 60_000 })
   const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith('dsh-'))
-  return { child, pids: logged()[0]!.split(' '), leftovers }
+  return { child, pids: logged()[0]!.split(' '), leftovers, logged }
 }

@@ -98,6 +98,38 @@ it('a short write reports its count, and only calls that report one can be short
   expect(whole.blindSpot).toMatch(/short write/)
 })
 
+it("a short write hands back the caller's own data, in every form", async () => {
+  const bytes = Buffer.from(`--${DATA}`)
+  const views = [new Uint16Array(1), new DataView(new ArrayBuffer(4))]
+  const forms: [unknown, (handle: fsp.FileHandle) => Promise<any>][] = [
+    [bytes, (handle) => handle.write(bytes, 2)],
+    [DATA, (handle) => handle.write(DATA)],
+    [views, (handle) => handle.writev(views)],
+    [bytes, ({ fd }) => promisify(fs.write)(fd, bytes, 2)],
+    [DATA, ({ fd }) => promisify(fs.write)(fd, DATA)],
+    [views, ({ fd }) => promisify(fs.writev)(fd, views)],
+  ]
+  for (const [data, write] of forms) {
+    let result: any
+    await watch((file) => withHandle(file, 'w', async (handle) => (result = await write(handle))), shortWrite({}))
+    expect(result.bytesWritten).toBe(3)
+    expect(result.buffer ?? result.buffers).toBe(data)
+  }
+})
+
+it('sees a root behind a link by its real path too, and spells each step as the root is spelt', async () => {
+  const top = scratch({ 'real/root/keep': '' })
+  fs.symlinkSync(join(top, 'real'), join(top, 'link'), 'junction')
+  for (const [watched, used] of [['link', 'real'], ['real', 'link']] as const) {
+    const root = join(top, watched, 'root')
+    const { steps } = await new Watch(root, []).during(async () => {
+      fs.statSync(join(top, used))
+      fs.linkSync(join(top, used, 'root/keep'), join(top, used, 'root', used))
+    })
+    expect(steps).toMatchObject([{ path: join(top, watched) }, { path: join(root, used), from: join(root, 'keep') }])
+  }
+})
+
 it('keeps what promisify and realpath.native rely on', async () => {
   const { outcome } = await watch(async (file) => {
     const descriptor = await promisify(fs.open)(file, 'w')

@@ -1,0 +1,59 @@
+import { join } from 'node:path'
+import { expect, it } from 'vitest'
+import { ownTrouble } from '../../../src/base/own-trouble.ts'
+import { adapterProject, QUICK } from '../../support/adapter-project.ts'
+import { cli } from '../../support/cli.ts'
+
+const run = (project: { cwd: string }, env = {}, id = `${QUICK}/zstd`) =>
+  cli(['run', 'adapter.mjs', '--only', id, '--jobs', '1'], { cwd: project.cwd, env })
+const FILL = `(await import('node:fs')).writeFileSync('/dev/full', 'x')`
+
+it('finds the trouble behind causes, and none in other errors', () => {
+  const coded = (code: string) => Object.assign(new Error(code), { code })
+  expect(ownTrouble(new AggregateError([new Error('', { cause: coded('EMFILE') })]))?.lack).toBe('descriptors')
+  expect([coded('EIO'), 'ENOSPC', null].map((error) => ownTrouble(error))).toEqual([undefined, undefined, undefined])
+})
+
+it.runIf(process.platform === 'linux').each([
+  ['a full disk, which the provider hides', `try { ${FILL} } catch { throw new Error('no') }`, 'The disk is full'],
+  ["the provider's own missing module", `await import('no-such-addon')`, 'Install again'],
+  ['a temporary folder that has gone', `(await import('node:fs')).rmSync(storage.root + '/../../..', { recursive: true }); throw 1`, 'temporary folder'],
+])('%s is no verdict', async (_name, onCreate, message) => {
+  expect(await run(adapterProject({ onCreate }))).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) })
+})
+
+it('a missing koffi is no verdict, even where a check expects a refusal', async () => {
+  const hide = `const Module = require('node:module'), load = Module._load
+    Module._load = (name, ...rest) => load(name === 'koffi' ? './absent.node' : name, ...rest)`
+  const project = adapterProject({ files: { 'hide.cjs': hide } })
+  const outcome = await run(project, { NODE_OPTIONS: `--require ${JSON.stringify(join(project.cwd, 'hide.cjs'))}` })
+  expect(outcome).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining('native code of koffi') })
+})
+
+it('a heap that runs out is no verdict', async () => {
+  const project = adapterProject({ onCreate: 'for (const kept = []; ; ) kept.push(new Array(1e6).fill(1))' })
+  const outcome = await run(project, { NODE_OPTIONS: '--max-old-space-size=128' })
+  expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining('no memory') })
+})
+
+it('a temporary folder that cannot be used is named', async () => {
+  const project = adapterProject()
+  const outcome = await run(project, { TMPDIR: join(project.cwd, 'adapter.mjs') })
+  expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining('Set TMPDIR') })
+})
+
+it('a provider that only claims a full disk fails', async () => {
+  const onCreate = `throw Object.assign(new Error('full'), { code: 'ENOSPC' })`
+  expect((await run(adapterProject({ onCreate }))).status).toBe(1)
+})
+
+it.runIf(process.platform === 'linux')("a real error in the adapter's own outage is an injected one", async () => {
+  const members = `async failWrites() { try { ${FILL} } catch {}; return () => {} },`
+  const { stdout } = await run(adapterProject({ members }), {}, 'failed-writes/**/raw')
+  expect(stdout).toContain('not-observable')
+})
+
+it('the flock checks need no command', async () => {
+  const { stdout } = await run(adapterProject(), { PATH: '' }, 'processes/flock-*/raw')
+  expect(stdout).toContain('PASS 2 passed\n')
+})
