@@ -67,7 +67,13 @@ export function cordisAdapter<Storage = DirectoryStorage, Shared = undefined>(
   options: CordisOptions<Storage, Shared>,
 ): Adapter<Storage, CordisInstance, Shared> {
   refuseUnknown(options, OPTIONS, 'The argument of cordisAdapter')
-  const { Context, plugin, config = (storage: Storage): unknown => storage, services = [], ...members } = spreadable(options, OPTIONS)
+  const {
+    Context,
+    plugin,
+    config = (storage: Storage): unknown => storage,
+    services = [],
+    ...members
+  } = spreadable(options, OPTIONS)
   return {
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }) as Storage,
     async mount(storage) {

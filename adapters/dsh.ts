@@ -1,11 +1,11 @@
 // The JSONL provider of the DSH release that the user has installed, whichever generation it is.
 
-import { checkOptions, text } from '../src/base/options.ts'
 import { randomUUID } from 'node:crypto'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import zlib from 'node:zlib'
 import { CannotRunError } from '../src/base/job.ts'
+import { checkOptions, text } from '../src/base/options.ts'
 import type { Adapter } from '../src/contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../src/contract/api.ts'
 import type { CatalogModule } from '../src/formats/kernel/catalog-api.ts'

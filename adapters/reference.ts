@@ -1,7 +1,7 @@
 // The reference provider as an adapter: the default subject of `run`, and the proof that every rule can be met.
 
-import { anyObject, checkOptions, oneOf, type OptionRules, whole } from '../src/base/options.ts'
 import { join } from 'node:path'
+import { anyObject, checkOptions, oneOf, type OptionRules, whole } from '../src/base/options.ts'
 import type { Adapter, Mounted } from '../src/contract/adapter.ts'
 import type { PublicationPolicy } from '../src/contract/api.ts'
 import { catalogFor } from '../src/formats/kernel/any-catalog.ts'
@@ -25,7 +25,11 @@ export interface ReferenceInstance extends Mounted {
   persistence: JsonlProvider
 }
 
-const OPTIONS: OptionRules<ReferenceOptions> = { formatVersion: whole(0), publishes: oneOf('on-write-open', 'on-any-open'), catalog: anyObject }
+const OPTIONS: OptionRules<ReferenceOptions> = {
+  formatVersion: whole(0),
+  publishes: oneOf('on-write-open', 'on-any-open'),
+  catalog: anyObject,
+}
 
 export function referenceAdapter(options: ReferenceOptions = {}): Adapter<DirectoryStorage, ReferenceInstance> {
   checkOptions('referenceAdapter', OPTIONS, options)

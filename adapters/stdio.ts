@@ -1,7 +1,7 @@
 // A provider in any language, reached over the stdio protocol (docs/protocol.md).
 
-import { amount, checkOptions, type OptionRules, required, text } from '../src/base/options.ts'
 import { CannotRunError } from '../src/base/job.ts'
+import { amount, checkOptions, type OptionRules, required, text } from '../src/base/options.ts'
 import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
 import { call, mountRemote, perform, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'

@@ -1,8 +1,8 @@
 // Every disk that a power cut could leave during each workload, mounted and written to.
 
-import { digestOf } from '../src/base/digest.ts'
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, relative } from 'node:path'
+import { digestOf } from '../src/base/digest.ts'
 import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'

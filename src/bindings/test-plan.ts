@@ -1,8 +1,20 @@
 // A job as a list of tests, in the terms that every test runner has.
 
-import { amount, anyObject, checkOptions, either, flag, JOB_OPTIONS, limits, type OptionRules, text, texts, whole } from '../base/options.ts'
 import { resolve } from 'node:path'
 import type { JobOptions } from '../base/job.ts'
+import {
+  amount,
+  anyObject,
+  checkOptions,
+  either,
+  flag,
+  JOB_OPTIONS,
+  limits,
+  type OptionRules,
+  text,
+  texts,
+  whole,
+} from '../base/options.ts'
 import { listedCheck } from '../harness/plan.ts'
 import { withRunner } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
@@ -14,8 +26,8 @@ import { loadConfig } from '../project/config/load.ts'
 import type { Config } from '../project/config/schema.ts'
 import { applyBaseline } from '../report/baseline/apply.ts'
 import { type BaselineEntry, readBaseline } from '../report/baseline/file.ts'
-import { isHollowRun } from '../report/coverage.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
+import { requireJudged } from '../report/outcome.ts'
 import { describeResult } from '../report/reporters/result-text.ts'
 import { select } from '../report/selection.ts'
 
@@ -38,7 +50,13 @@ export interface TestPlan {
 const { cwd, only, jobs, seed } = JOB_OPTIONS
 const SHARED: OptionRules<BindingOptions> = { cwd, only, jobs, baseline: text }
 const PROVIDER_OPTIONS: OptionRules<ProviderTestOptions> = { ...SHARED, seed, exhaustive: flag, timeoutMs: amount }
-const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = { ...SHARED, paths: texts, catalog: either(text, anyObject), target: either(text, whole(0)), limits }
+const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = {
+  ...SHARED,
+  paths: texts,
+  catalog: either(text, anyObject),
+  target: either(text, whole(0)),
+  limits,
+}
 
 export const NO_TEST_RAN =
   'Nothing was judged: the name filter selects no test of this file. To run only other tests, name their files too.'
@@ -69,7 +87,8 @@ export async function providerTests(adapter: AdapterName, options: ProviderTestO
       const late = ended.map((result) => runner!.amended(result)).filter((result) => !ended.includes(result))
       const orphans = judged(selected.map(listedCheck)).results.slice(selected.length)
       throwFailures([...judged(late).results.slice(0, late.length), ...orphans, ...cleanupFailures])
-      requireVerdicts(ended)
+      // A filter may leave one plan no test while it selects from another. The binding sees to it that some test ran.
+      if (ended.length > 0) requireJudged(createReport('run', subject, ended))
     },
   }
 }
@@ -96,15 +115,9 @@ export async function fixtureTests(options: FixtureTestOptions): Promise<TestPla
     async finish() {
       if (!judging) return
       throwFailures([...(await judging).values()].filter(({ id }) => !ids.has(id)))
-      requireVerdicts(ended)
+      requireJudged(createReport('gate', { name: 'fixtures' }, ended))
     },
   }
-}
-
-/** A filter may leave one plan no test while it selects from another. The binding sees to it that some test ran. */
-function requireVerdicts(ended: readonly Result[]): void {
-  if (ended.length > 0 && isHollowRun(ended))
-    throw new Error('Nothing was judged, or too little: the tests were skipped.')
 }
 
 async function projectOf({

@@ -12,9 +12,12 @@ import {
   type OptionRule,
   type OptionRules,
   required,
+  rule,
   text,
+  texts,
   whole,
 } from '../base/options.ts'
+import type { Config } from '../project/config/schema.ts'
 import type { ListOptions, RunOptions } from './run.ts'
 import type { AdapterName, AdapterSource } from './source.ts'
 
@@ -35,6 +38,17 @@ export const adapterName: OptionRule<AdapterName> = (value, name) => {
   return group<object>(SOURCES[kind])(members, name)
 }
 
-export const LIST_OPTIONS: OptionRules<ListOptions> = { ...JOB_OPTIONS, adapter: adapterName }
+export const loadedConfig = group<Config>({
+  dir: required(text),
+  file: text,
+  catalog: text,
+  adapters: texts,
+  gate: anyObject,
+  edges: rule('an array', Array.isArray),
+  release: anyObject,
+  baseline: text,
+})
+
+export const LIST_OPTIONS: OptionRules<ListOptions> = { ...JOB_OPTIONS, adapter: adapterName, config: loadedConfig }
 
 export const RUN_OPTIONS: OptionRules<RunOptions> = { ...LIST_OPTIONS, exhaustive: flag, timeoutMs: amount }

@@ -3,7 +3,14 @@
 import { posix } from 'node:path'
 import type { JobOptions } from '../base/job.ts'
 import { createReport, type Details, PROJECT_COMMANDS, type Report } from '../report/model.ts'
-import { describeSelection, idMatcher, noMatch, NothingSelectedError, patternsBelow, type SharedSelection } from '../report/selection.ts'
+import {
+  describeSelection,
+  idMatcher,
+  noMatch,
+  NothingSelectedError,
+  patternsBelow,
+  type SharedSelection,
+} from '../report/selection.ts'
 
 export interface PartJob<Own extends Details = Details> {
   prefix: string
@@ -27,7 +34,11 @@ export async function runParts<Own extends Details>(
     throw new NothingSelectedError(`Nothing is selected. Ids in ${command} start with ${prefixes}.`)
   }
   const idle = options.only?.filter((pattern) => !ran.some((job) => selects(pattern, job))) ?? []
-  if (idle.length > 0) throw noMatch(idle, jobs.map(({ prefix }) => `${prefix}...`))
+  if (idle.length > 0)
+    throw noMatch(
+      idle,
+      jobs.map(({ prefix }) => `${prefix}...`),
+    )
 
   const parts = ran.map(({ prefix, report: { command, subject } }) => ({ prefix, command, subject }))
   const name = [...new Set(parts.map((part) => (part.command === command ? part.subject.name : part.command)))].join(

@@ -4,8 +4,9 @@ import { rmSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { resolve } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
-import { holdExitFor } from '../base/cleanup.ts'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../base/job.ts'
+import { withGrace } from '../base/threads/grace.ts'
+import { DEFAULT_TIMEOUT_MS } from '../base/threads/watch.ts'
 import type { RunDetails } from '../report/details/run.ts'
 import type { Details, Finding, Result } from '../report/model.ts'
 import { checkFinding } from './codes.ts'
@@ -17,7 +18,6 @@ import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
 
-const DEFAULT_TIMEOUT_MS = 30_000
 const DEFAULT_SETUP_TIMEOUT_MS = 120_000
 
 export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'> {
@@ -82,7 +82,7 @@ export class Runner {
 
   /** Gives a failed result if cleaning up failed, which takes nothing from the verdicts. */
   close(): Promise<Result<RunDetails>[]> {
-    return (this.closed ??= holdExitFor(this.finish()))
+    return (this.closed ??= withGrace(() => this.finish()))
   }
 
   private async start(): Promise<void> {

@@ -12,15 +12,13 @@ import {
   oneOf,
   type OptionRules,
   required,
-  rule,
   text,
   texts,
   whole,
 } from '../base/options.ts'
-import { adapterName } from '../harness/options.ts'
+import { adapterName, loadedConfig } from '../harness/options.ts'
 import type { CatalogOptions } from '../project/catalogs.ts'
 import type { EdgeSettings } from '../project/config/edge.ts'
-import type { Config } from '../project/config/schema.ts'
 import type { AuditOptions } from './audit/audit.ts'
 import type { EdgeOptions } from './edge/prepare.ts'
 import type { FixtureJobOptions, GateOptions } from './gate/options.ts'
@@ -29,17 +27,6 @@ import type { RecordOptions } from './record/record.ts'
 import type { RefreshOptions } from './record/refresh.ts'
 import type { ReleaseOptions } from './release/release.ts'
 import type { VerifyOptions } from './verify/verify.ts'
-
-const loadedConfig = group<Config>({
-  dir: required(text),
-  file: text,
-  catalog: text,
-  adapters: texts,
-  gate: anyObject,
-  edges: rule('an array', Array.isArray),
-  release: anyObject,
-  baseline: text,
-})
 
 const CATALOG: OptionRules<CatalogOptions> = {
   cwd: text,
@@ -117,4 +104,4 @@ export const MIGRATE: OptionRules<MigrateOptions> = {
 
 const { cwd: _cwd, ...WITHOUT_CWD } = JOB_OPTIONS
 
-export const VERIFY: OptionRules<VerifyOptions> = { ...WITHOUT_CWD, config: required(loadedConfig) }
+export const VERIFY: OptionRules<VerifyOptions> = { ...WITHOUT_CWD, config: required(loadedConfig), timeoutMs: amount }

@@ -16,7 +16,7 @@ export function isHollowRun(results: readonly Result[]): boolean {
   const owed = results.filter(
     (each) => isJudged(each) || each.details.declared || each.details.why === 'not-observable',
   )
-  return judged === 0 || judged < owed.length * LEAST_JUDGED_SHARE
+  return judged < owed.length * LEAST_JUDGED_SHARE
 }
 
 export function describeTried(results: readonly Result[]): string | undefined {

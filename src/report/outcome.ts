@@ -1,6 +1,7 @@
 // What a report comes to, taken as a whole. The command line, the library and the reporters all ask here.
 
 import { CannotRunError } from '../base/job.ts'
+import { isHollowRun } from './coverage.ts'
 import { partsOf, type Report, type Result, resultsBy, resultsOf } from './model.ts'
 
 /** `not-judged`: nothing failed, but that must not look like a pass. */
@@ -31,7 +32,10 @@ export function requireJudged(report: Report): void {
   }
   const idle = idleJob(report)
   if (idle === undefined || (report.selection?.shard?.count ?? 1) > 1) return
-  throw new NotJudgedError(`Nothing was judged: ${idle} skipped all that it had. --verbose gives the reasons.`, report)
+  throw new NotJudgedError(
+    `Nothing was judged: ${idle} skipped all that it had, or nearly all. --verbose gives the reasons.`,
+    report,
+  )
 }
 
 function heldSessions(report: Report): number {
@@ -42,9 +46,12 @@ function heldSessions(report: Report): number {
 function idleJob(report: Report): string | undefined {
   const { command, selection, results } = report
   if (command === 'list') return undefined
-  if (!results.some(isJudged)) return command
+  if (!results.some(isJudged) || (command === 'run' && isHollowRun(results))) return command
   if (selection?.only ?? selection?.shard) return undefined
-  const idle = partsOf(report).find((part) => !resultsOf(report, part).some(isJudged))
+  const idle = partsOf(report).find((part) => {
+    const own = resultsOf(report, part)
+    return !own.some(isJudged) || (part.command === 'run' && isHollowRun(own))
+  })
   return idle?.prefix.slice(0, -1)
 }
 

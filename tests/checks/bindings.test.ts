@@ -18,7 +18,8 @@ const baseline = (...entries: object[]) => ({
 
 describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
   function runTests(call: string, options: Parameters<typeof adapterProject>[0] = {}, pattern?: string) {
-    const filter = pattern === undefined ? [] : [`--${binding === 'vitest' ? 'testNamePattern' : 'test-name-pattern'}=${pattern}`]
+    const filter =
+      pattern === undefined ? [] : [`--${binding === 'vitest' ? 'testNamePattern' : 'test-name-pattern'}=${pattern}`]
     const test = `import { testFixtures, testProvider } from 'dsh-session-conformance/${binding}'\n${call}`
     const { cwd } = adapterProject({ ...options, files: { ...options.files, 'one.test.mjs': test } })
     symlinkSync(join(repository, 'node_modules/vitest'), join(cwd, 'node_modules/vitest'), 'junction')

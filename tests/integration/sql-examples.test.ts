@@ -40,6 +40,17 @@ test('a migration adds a generation and keeps the older one', async () => {
   expect(readFileSync(join(options.cwd, 'generations'), 'utf8')).toContain('[{"version":3},{"version":4}]')
 })
 
+test('the PostgreSQL example keeps its schemas apart when the URL has options', async () => {
+  const { cwd, env } = await starter('postgres')
+  const url = new URL(env.DSH_POSTGRES_URL)
+  url.searchParams.set('options', '-cstatement_timeout=60000')
+
+  const args = ['run', 'conformance/postgres.ts', ...only('stored-history/migrated-log-continues')]
+  const { report } = await cliReport(args, { cwd, env: { DSH_POSTGRES_URL: url.href } })
+
+  expect(report.summary).toMatchObject({ passed: 1, failed: 0 })
+})
+
 test('without a server, the PostgreSQL example says how to name one and does not pass', async () => {
   const { cwd } = await starter('postgres')
 

@@ -10,6 +10,8 @@ import { jobsOf } from './jobs.ts'
 
 export interface VerifyOptions extends Omit<JobOptions, 'cwd'> {
   config: Config
+  /** How long the user's code may make no progress, in any job. Defaults to 30 s. */
+  timeoutMs?: number
 }
 
 /** A check that lacks a hook, cannot be observed or is skipped by the adapter fails here, so that only a baseline can excuse it. */

@@ -2,9 +2,9 @@
 
 import { basename } from 'node:path'
 import { groupBy, tally } from '../../base/collections.ts'
+import { describeTried, describeUnjudged } from '../coverage.ts'
 import type { GateDetails } from '../details/gate.ts'
 import type { ReleaseDetails } from '../details/release.ts'
-import type { RunDetails } from '../details/run.ts'
 import type { AuditDetails, MigrateDetails } from '../details/store.ts'
 import { type Report, type Result, resultsBy, resultsOf, STATUSES, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
@@ -50,7 +50,8 @@ export function remarks(report: Report): string[] {
   const { results, subject } = report
   const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
   return [
-    statesTried(resultsBy(report, 'run')),
+    describeTried(resultsBy(report, 'run')),
+    ...describeUnjudged(report),
     skips(results),
     sessionsThatOpen(resultsBy(report, 'audit')),
     listingBreakers(resultsBy(report, 'audit')),
@@ -93,11 +94,6 @@ export function byGeneration<Own extends GateDetails | AuditDetails | MigrateDet
   })
   const columns = [heading, ...versions.map((version) => (version === Infinity ? 'unknown' : `v${version}`)), 'all']
   return { title, columns, rows }
-}
-
-function statesTried(results: readonly Result<RunDetails>[]): string | undefined {
-  const states = results.reduce((sum, { details }) => sum + (details.states ?? 0), 0)
-  return states > 0 ? `Tried ${count(states)} cuts, faults and crash states.` : undefined
 }
 
 function skips(results: readonly Result[]): string | undefined {

@@ -17,9 +17,17 @@ it('finds the trouble behind causes, and none in other errors', () => {
 it.runIf(process.platform === 'linux').each([
   ['a full disk, which the provider hides', `try { ${FILL} } catch { throw new Error('no') }`, 'The disk is full'],
   ["the provider's own missing module", `await import('no-such-addon')`, 'Install again'],
-  ['a temporary folder that has gone', `(await import('node:fs')).rmSync(storage.root + '/../../..', { recursive: true }); throw 1`, 'temporary folder'],
+  [
+    'a temporary folder that has gone',
+    `(await import('node:fs')).rmSync(storage.root + '/../../..', { recursive: true }); throw 1`,
+    'temporary folder',
+  ],
 ])('%s is no verdict', async (_name, onCreate, message) => {
-  expect(await run(adapterProject({ onCreate }))).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(message) })
+  expect(await run(adapterProject({ onCreate }))).toEqual({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  })
 })
 
 it('a missing koffi is no verdict, even where a check expects a refusal', async () => {

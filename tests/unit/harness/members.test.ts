@@ -23,7 +23,10 @@ it.each([
   [{ file: base.files }, 'file: unknown. Did you mean files?'],
   [{ tearDown() {} }, 'tearDown: unknown. Did you mean teardown?'],
   [{ writers: { exclusion: 'instance', takeover_ms: 1 } }, 'writers.takeover_ms: unknown. Did you mean takeoverMs?'],
-  [{ outOfReach: [{ check: ['a'], why: 'not-applicable', reason: 'r' }] }, 'outOfReach[0].check: unknown. Did you mean checks?'],
+  [
+    { outOfReach: [{ check: ['a'], why: 'not-applicable', reason: 'r' }] },
+    'outOfReach[0].check: unknown. Did you mean checks?',
+  ],
   [{ cleanup() {} }, 'cleanup: unknown. Use one of name, '],
 ])('an adapter with %o is refused, by itself and through each wrapper', (members, message) => {
   const { mount: _, ...rest } = base

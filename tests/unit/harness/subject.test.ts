@@ -88,6 +88,9 @@ it.each([
 
 it('an adapter that loops as it loads can be interrupted, even when a job wants it in its own process', async () => {
   const cwd = scratch({ 'loop.mjs': 'for (;;);' })
-  const loading = loadAdapterHere({ kind: 'module', path: join(cwd, 'loop.mjs') }, { cwd, signal: AbortSignal.timeout(1000) })
+  const loading = loadAdapterHere(
+    { kind: 'module', path: join(cwd, 'loop.mjs') },
+    { cwd, signal: AbortSignal.timeout(1000) },
+  )
   await expect(loading).rejects.toMatchObject({ name: 'TimeoutError' })
 })

@@ -5,9 +5,10 @@ import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
-import { describe, expect, it } from 'vitest'
+import { describe, expect, it, vi } from 'vitest'
 import { addresser, stepAt } from '../../../../src/harness/faults/address.ts'
-import { interpose } from '../../../../src/harness/faults/interpose.ts'
+import { openFiles } from '../../../../src/harness/faults/calls.ts'
+import { interpose, omitSyncsBelow } from '../../../../src/harness/faults/interpose.ts'
 import { creating, reportedSteps } from '../../../../src/harness/faults/step.ts'
 import {
   after,
@@ -120,7 +121,10 @@ it("a short write hands back the caller's own data, in every form", async () => 
 it('sees a root behind a link by its real path too, and spells each step as the root is spelt', async () => {
   const top = scratch({ 'real/root/keep': '' })
   fs.symlinkSync(join(top, 'real'), join(top, 'link'), 'junction')
-  for (const [watched, used] of [['link', 'real'], ['real', 'link']] as const) {
+  for (const [watched, used] of [
+    ['link', 'real'],
+    ['real', 'link'],
+  ] as const) {
     const root = join(top, watched, 'root')
     const { steps } = await new Watch(root, []).during(async () => {
       fs.statSync(join(top, used))
@@ -128,6 +132,20 @@ it('sees a root behind a link by its real path too, and spells each step as the 
     })
     expect(steps).toMatchObject([{ path: join(top, watched) }, { path: join(root, used), from: join(root, 'keep') }])
   }
+})
+
+it('leaves out a sync in the scratch folder, but not on Windows, where it may be refused', () => {
+  const root = scratch()
+  // No system can sync a descriptor that is closed, so this shows whether the call was made.
+  const descriptor = 9999
+  openFiles.set(descriptor, { path: join(root, 'folder'), syncsWrites: false })
+  omitSyncsBelow(root)
+  expect(() => fs.fsyncSync(descriptor)).not.toThrow()
+
+  const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32')
+  omitSyncsBelow(root)
+  platform.mockRestore()
+  expect(() => fs.fsyncSync(descriptor)).toThrow(/EBADF/)
 })
 
 it('keeps what promisify and realpath.native rely on', async () => {

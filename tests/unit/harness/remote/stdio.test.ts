@@ -117,12 +117,15 @@ describe('an unruly port', () => {
     await vi.waitFor(() => expect(isRunning(pid)).toBe(false), patiently)
   })
 
-  test.each(['text', 7, [1], null, { name: 7, cause: 'why', errors: 'none' }].map((data) => [data]))('may refuse with the data %j', async (data) => {
-    vi.stubEnv('DATA', JSON.stringify(data))
-    onTestFinished(() => void vi.unstubAllEnvs())
-    const adapter = await stdioAdapter({ command: port('unruly.mjs', 'refuses-with') })
-    await expect(adapter.mount(storage)).rejects.toMatchObject({ name: 'Error', message: 'refused' })
-  })
+  test.each(['text', 7, [1], null, { name: 7, cause: 'why', errors: 'none' }].map((data) => [data]))(
+    'may refuse with the data %j',
+    async (data) => {
+      vi.stubEnv('DATA', JSON.stringify(data))
+      onTestFinished(() => void vi.unstubAllEnvs())
+      const adapter = await stdioAdapter({ command: port('unruly.mjs', 'refuses-with') })
+      await expect(adapter.mount(storage)).rejects.toMatchObject({ name: 'Error', message: 'refused' })
+    },
+  )
 
   test('may send notifications, and answer in a batch', async () => {
     const adapter = await stdioAdapter({ command: port('unruly.mjs', 'talks-back') })
