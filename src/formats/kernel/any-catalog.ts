@@ -15,14 +15,18 @@ export function asCatalogModule(value: Catalog | CatalogModule): CatalogModule {
   return 'createRestore' in value ? { sessionFormatCatalog: value } : value
 }
 
+/** What each catalog was told about children, which its errors may quote like the log itself. */
+const toldChildren = new WeakMap<Catalog, readonly ChildFact[]>()
+
 /** The catalog that migrates a session with these direct children. Pass `[]` for one that has none. */
 export function catalogFor(source: Catalog | CatalogModule, children: readonly ChildFact[]): Catalog {
   if ('createRestore' in source) return source
-  return (
+  const catalog =
     source.createSessionFormatCatalogWithChildren?.(children) ??
     source.sessionFormatCatalog ??
     refuseCatalog('a catalog module must export createSessionFormatCatalogWithChildren or sessionFormatCatalog')
-  )
+  if (children.length > 0) toldChildren.set(catalog, children)
+  return catalog
 }
 
 /**
@@ -46,7 +50,10 @@ class RestoreAsScan implements Scan {
     const { recovery, validation, headerLine = 1 } = options
     this.options = options
     this.headerOrigin = { line: headerLine }
-    this.judge = new Judge(this.headerOrigin, { onRefusal: options.onRefusal, log: [physicalHeader] })
+    this.judge = new Judge(this.headerOrigin, {
+      onRefusal: options.onRefusal,
+      log: [physicalHeader, toldChildren.get(catalog)],
+    })
     this.restore = attributed(CATALOG, this.headerOrigin, physicalHeader, () =>
       catalog.createRestore(physicalHeader, { recovery, validation }),
     )

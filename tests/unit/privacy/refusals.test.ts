@@ -1,9 +1,10 @@
-// What a refusal keeps of the error of an edge that is not ours.
+// What a refusal keeps of the error of an edge or catalog that is not ours.
 
 import { expect, test } from 'vitest'
+import { catalogFor, scanWith } from '../../../src/formats/kernel/any-catalog.ts'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
 import { extendCatalog } from '../../../src/jobs/edge/extend.ts'
-import { logOf } from '../../support/stores.ts'
+import { foreignCatalog, logOf } from '../../support/stores.ts'
 import { mapping } from '../jobs/edge/edges.ts'
 
 const thrown = new Error('cannot migrate widgets after swordfish')
@@ -30,4 +31,18 @@ test('text from an earlier row is left out, and the whole error is the cause', (
 
 test('of a log that is too long to remember, only usual words are shown', () => {
   expect(errorAfter(50_000)).toMatchObject({ refusal: { message: 'cannot migrate …' } })
+})
+
+test("text from a child's log is left out", () => {
+  const restore: any = {
+    finish() {
+      throw thrown
+    },
+  }
+  const module = {
+    createSessionFormatCatalogWithChildren: () => ({ ...foreignCatalog(4), createRestore: () => restore }),
+  }
+  const child = { childId: 'c', childCreatedAt: 1, descriptorCount: 1, descriptor: { label: 'swordfish' } }
+  const scan = scanWith(catalogFor(module, [child]), logOf(3).header, { recovery: 'strict', validation: 'current' })
+  expect(() => scan.finish()).toThrow('cannot migrate widgets after … (line 1)')
 })
