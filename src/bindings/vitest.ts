@@ -13,6 +13,8 @@ import {
 
 /** The harness keeps time itself. */
 const NO_TIMEOUT = 0
+/** Afterwards, a test that skipped itself looks like one that was filtered out. */
+const filesThatRan = new WeakSet<RunnerTask>()
 
 /** One test per check. `adapter` is the module's path, from the working directory, or its URL. */
 export function testProvider(adapter: AdapterName, options: ProviderTestOptions = {}): void {
@@ -28,11 +30,12 @@ function register(title: string, planning: () => Promise<TestPlan>): void {
   const { suite } = describe(title, { concurrent: true, timeout: NO_TIMEOUT }, async () => {
     const plan = await planning()
     afterAll(async () => {
-      if (!willRun(suite!.file)) throw new Error(NO_TEST_RAN)
+      if (!filesThatRan.has(suite!.file) && !willRun(suite!.file)) throw new Error(NO_TEST_RAN)
       await plan.finish()
     }, NO_TIMEOUT)
     for (const each of plan.tests) {
       test(each.name, async (context) => {
+        filesThatRan.add(context.task.file)
         const skipped = await each.run()
         if (skipped !== undefined) context.skip(skipped)
       })

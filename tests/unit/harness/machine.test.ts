@@ -19,7 +19,7 @@ it.runIf(process.platform === 'linux').each([
   ["the provider's own missing module", `await import('no-such-addon')`, 'Install again'],
   [
     'a temporary folder that has gone',
-    `(await import('node:fs')).rmSync(storage.root + '/../../..', { recursive: true }); throw 1`,
+    `(await import('node:fs')).rmSync(storage.root.split('check-')[0], { recursive: true }); throw 1`,
     'temporary folder',
   ],
 ])('%s is no verdict', async (_name, onCreate, message) => {
@@ -52,7 +52,7 @@ it('a temporary folder that cannot be used is named', async () => {
 
 it('a provider that only claims a full disk fails', async () => {
   const onCreate = `throw Object.assign(new Error('full'), { code: 'ENOSPC' })`
-  expect((await run(adapterProject({ onCreate }))).status).toBe(1)
+  expect((await run(adapterProject({ onCreate }), {}, 'aborts/write/zstd')).status).toBe(1)
 })
 
 it.runIf(process.platform === 'linux')("a real error in the adapter's own outage is an injected one", async () => {

@@ -8,22 +8,23 @@ import { only } from '../../support/project.ts'
 import { scratch } from '../../support/scratch.ts'
 
 const config = (...adapters: string[]) => ({ 'conformance.config.json': JSON.stringify({ adapters }), 'src/a': '' })
+const CREATING = 'handles/flush-stores-empty-session/zstd'
 const BROKEN = { members: `name: 'mine',`, onCreate: `throw new Error('broken')` }
 
 it('a bare run or list judges the adapter of the config, from any folder', async () => {
   const cwd = join(adapterProject({ ...BROKEN, files: config('./adapter.mjs') }).cwd, 'src')
-  const { status, report } = await cliReport(['run', ...only(`${QUICK}/zstd`)], { cwd })
-  expect([status, report.subject.name, report.results[0].id]).toEqual([1, 'mine', `${QUICK}/zstd`])
+  const { status, report } = await cliReport(['run', ...only(CREATING)], { cwd })
+  expect([status, report.subject.name, report.results[0].id]).toEqual([1, 'mine', CREATING])
   expect((await listChecks({ cwd })).subject.name).toBe('mine')
   expect((await cli(['run', '--format-version', '2'], { cwd })).stderr).toContain('for the reference')
 })
 
 it('a bare run judges each of several adapters', async () => {
   const { cwd } = adapterProject({ ...BROKEN, files: config('reference', './adapter.mjs') })
-  const { results } = await runSuites({ cwd, only: [`${QUICK}/zstd`] })
+  const { results } = await runSuites({ cwd, only: [CREATING] })
   expect(results.map(({ id, status }) => [id, status])).toEqual([
-    [`run/reference/${QUICK}/zstd`, 'passed'],
-    [`run/adapter/${QUICK}/zstd`, 'failed'],
+    [`run/reference/${CREATING}`, 'passed'],
+    [`run/adapter/${CREATING}`, 'failed'],
   ])
 })
 

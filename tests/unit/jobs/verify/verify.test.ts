@@ -49,8 +49,8 @@ test('a check that lacks its hook fails verify until the baseline has it, and ru
   const accepted = await cliReport(['verify', ...only, '--update-baseline'], { cwd })
   expect([accepted.status, outcomes(accepted.report)]).toEqual([0, new Set(['expected', 'passed'])])
 
-  const run = await cliReport(['run', './store.mjs', '--only', 'live'], { cwd })
-  expect([run.status, outcomes(run.report)]).toEqual([0, new Set(['skipped'])])
+  const run = await cliReport(['run', './store.mjs', '--only', 'live', '--only', 'snapshots'], { cwd })
+  expect([run.status, outcomes(run.report)]).toEqual([0, new Set(['passed', 'skipped'])])
 })
 
 test('shards merge into the whole, even when a job has fewer items than there are shards', async () => {
