@@ -8,6 +8,7 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 
 const isCore = matching(
   /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|threads|config|edge-package|source-text)/,
+  /^src\/(base\/threads\/(watch|grace)|project\/threads\/supervised)\.ts$/,
   /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
 const isMutant = matching(/^adapters\/mutants\//)
