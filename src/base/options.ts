@@ -1,6 +1,7 @@
 // Refuses options that a function would otherwise ignore or misread. It loads no library, so any export may use it.
 
 import { CannotRunError, type JobOptions } from './job.ts'
+import { nearest } from './members.ts'
 
 /** What is wrong with a value that is not `undefined`, as sentences that start with `name`. */
 export interface OptionRule<Value> {
@@ -65,9 +66,11 @@ export function group<Options>(rules: OptionRules<Options>): OptionRule<Options>
       if (value[key] !== undefined) return each(value[key], `${name}.${key}`)
       return each.isRequired ? `${name}.${key} is missing` : []
     })
-    if (unknown.length === 0) return faults
-    const names = unknown.map((key) => `${name}.${key}`).join(', ')
-    return [`there is no ${names}; the choices are ${[...known.keys()].join(', ')}`, ...faults]
+    const advice = (key: string) => {
+      const meant = nearest(key, [...known.keys()])
+      return meant ? `Did you mean ${meant}?` : `The choices are ${[...known.keys()].join(', ')}.`
+    }
+    return [...unknown.map((key) => `there is no ${name}.${key} (${advice(key)})`), ...faults]
   }
 }
 

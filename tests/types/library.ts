@@ -19,6 +19,8 @@ expectTypeOf<DetailsOf<typeof library.record>>().toEqualTypeOf<library.GateDetai
 expectTypeOf<DetailsOf<typeof library.refresh>>().toEqualTypeOf<library.GateDetails>()
 expectTypeOf<DetailsOf<typeof library.checkEdge>>().toEqualTypeOf<library.EdgeDetails>()
 expectTypeOf<DetailsOf<typeof library.release>>().toEqualTypeOf<library.ReleaseDetails>()
+expectTypeOf<DetailsOf<typeof library.runSuites>>().toEqualTypeOf<library.RunDetails>()
+expectTypeOf<DetailsOf<typeof library.listChecks>>().toEqualTypeOf<library.ListDetails>()
 expectTypeOf<DetailsOf<typeof library.verify>>().not.toHaveProperty('opnes')
 
 type Baselined = ReturnType<typeof library.applyBaseline<Audited>>['results'][number]['details']

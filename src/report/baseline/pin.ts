@@ -12,6 +12,8 @@ const LOOKS_DRAWN = /^inode |\d ?ms$|\d{4}|[\da-f]{8}/i
 
 /** `errors` are those of the result that one entry speaks of. */
 export function pinOf(errors: readonly Finding[], result: Result, { command }: Part): string {
+  // A gap is the same gap, whatever reason this machine gives for it.
+  if (result.details.why) return digestOf(result.details.why)
   const observations = errors.map((error) => digestOf(observation(error, result, command)))
   return digestOf([[...new Set(observations)].toSorted(), extent(result)])
 }

@@ -16,6 +16,7 @@ test.each(JOBS)('%s refuses an option that it does not have', async (name) => {
 test.each([
   ['gate', { limits: { maxLines: 1 } }, 'there is no options.limits.maxLines'],
   ['gate', { limits: { maxNesting: Number.NaN } }, 'options.limits.maxNesting must be a number'],
+  ['migrate', { dryrun: true }, 'Did you mean dryRun?'],
   ['gate', { only: 'a' }, 'options.only must be an array of strings'],
   ['gate', { shard: { index: 0, count: 2 } }, 'options.shard.index must be a whole number, 1 or more'],
   ['gate', { shard: { index: 3, count: 2 } }, 'must not be more than its count'],

@@ -192,6 +192,11 @@ describe('a pin', () => {
     expect(judged(edge('3 of 90 logs'), pinOf(edge('2 of 60 logs')))).toEqual({ a: 'expected' })
   })
 
+  test('of a skip that verify fails does not depend on its reason', () => {
+    const gap = (message: string) => run({ code: 'not-observable', message }, { why: 'not-observable' })
+    expect(judged(gap('no signals here'), pinOf(gap('no locks here')))).toEqual({ a: 'expected' })
+  })
+
   test('that is missing gives a warning, until an update adds it and keeps the reason', () => {
     const report = run({ observed: 'Private words' })
     const updated = updateBaseline(report, [check], false)
