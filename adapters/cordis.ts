@@ -22,7 +22,7 @@ interface CordisContext {
 
 /** As much of DSH's session store as we use. */
 interface SessionStore {
-  create(id: string): { append(type: string, data: unknown): void }
+  create(id: string): { append(type: string, data: unknown, surface?: object): void }
   flush(session: unknown): Promise<void>
 }
 
@@ -129,7 +129,8 @@ async function startLiveSession({ context }: CordisInstance, id: string): Promis
   if (!store) skip('needs-hook', 'list the session store (@deepseek-ai/dsh-session) under `services`', ['live'])
   const session = store.create(id)
   return {
-    announce: ({ type, data }) => session.append(type, data),
+    announce: ({ type, data, surfaceOp, sourceEventSeqs }) =>
+      surfaceOp === undefined ? session.append(type, data) : session.append(type, data, { surfaceOp, sourceEventSeqs }),
     flush: () => store.flush(session),
     dispose: () => consumer.dispose(),
   }

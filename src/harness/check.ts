@@ -11,6 +11,7 @@ import type { CheckContext } from './context.ts'
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
  * - `one-encoding`: nothing. The encoding plays no part, so the check runs once, in the adapter's first.
+ * - `alone`: no other check runs meanwhile, because this one may use up what they share, such as connections.
  * - `posix`: a host other than Windows.
  * - `projectionCache`: that hook. The cache has no encoding, so the check runs once.
  */
@@ -27,6 +28,7 @@ export type Need =
   | 'on-any-open'
   | 'history'
   | 'one-encoding'
+  | 'alone'
   | 'posix'
   | 'projectionCache'
 

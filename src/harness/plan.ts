@@ -119,6 +119,7 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
       return unless(adapter.formatVersion > 0, 'Format v0 has no older format to migrate from.')
     case 'projectionCache':
       return unless(adapter[need] !== undefined, 'It is about a projection cache, and the adapter mounts none.')
+    case 'alone':
     case 'one-encoding':
       return undefined
     case 'posix':

@@ -13,6 +13,7 @@ import { checkFinding } from './codes.ts'
 import type { RunSettings } from './execution/execution.ts'
 import { makeScratchRoot, probeMachine } from './machine.ts'
 import { type CheckOutline, detailsOf, skippedCheck } from './plan.ts'
+import { alone } from './pool/alone.ts'
 import { type GuestCheck, ISOLATION, type RunPlan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
@@ -69,7 +70,8 @@ export class Runner {
   async run(check: CheckOutline, guest?: GuestCheck): Promise<Result<RunDetails>> {
     if (check.skip) return skippedCheck(check, check.skip)
     await (this.started ??= this.start())
-    return this.limit(() => this.attempt(check, guest))
+    const attempt = () => this.attempt(check, guest)
+    return check.needs?.includes('alone') ? alone(this.limit, attempt) : this.limit(attempt)
   }
 
   /** The same result, or a failed one if a fault of its check has surfaced since. Final only after `close`. */

@@ -19,7 +19,6 @@ const EMPTY_FRAME = Buffer.from('28b52ffd2000010000', 'hex')
 
 test.each([
   ['gate', (root: string) => gate({ cwd: root, paths: [join(root, LOG)] })],
-  ['gate --through', (root: string) => gate({ cwd: root, through: 'reference' })],
   ['audit', (root: string) => audit({ cwd: root, root })],
 ])('%s gives no verdict on a Zstandard log when the library does not load', async (_name, job) => {
   await expect(job(scratch({ [LOG]: EMPTY_FRAME, 'session.jsonl': log() }))).rejects.toMatchObject({

@@ -2,7 +2,8 @@ import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { ownTrouble } from '../../../src/base/own-trouble.ts'
 import { adapterProject, QUICK } from '../../support/adapter-project.ts'
-import { cli } from '../../support/cli.ts'
+import { cli, repository } from '../../support/cli.ts'
+import { scratch } from '../../support/scratch.ts'
 
 const run = (project: { cwd: string }, env = {}, id = `${QUICK}/zstd`) =>
   cli(['run', 'adapter.mjs', '--only', id, '--jobs', '1'], { cwd: project.cwd, env })
@@ -30,12 +31,16 @@ it.runIf(process.platform === 'linux').each([
   })
 })
 
-it('a missing koffi is no verdict, even where a check expects a refusal', async () => {
-  const hide = `const Module = require('node:module'), load = Module._load
-    Module._load = (name, ...rest) => load(name === 'koffi' ? './absent.node' : name, ...rest)`
-  const project = adapterProject({ files: { 'hide.cjs': hide } })
-  const outcome = await run(project, { NODE_OPTIONS: `--require ${JSON.stringify(join(project.cwd, 'hide.cjs'))}` })
-  expect(outcome).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining('native code of koffi') })
+it.each([
+  ['koffi', ['run', '--only', `${QUICK}/raw`]],
+  ['@mongodb-js/zstd', ['gate', join(repository, 'corpus/v0/tools/session.jsonl'), '--through', 'reference']],
+])('a missing %s is no verdict of %j', async (addon, args) => {
+  const cwd = scratch({
+    'hide.cjs': `const Module = require('node:module'), load = Module._load
+      Module._load = (name, ...rest) => load(name === '${addon}' ? './absent.node' : name, ...rest)`,
+  })
+  const outcome = await cli(args, { cwd, env: { NODE_OPTIONS: `--require ${JSON.stringify(join(cwd, 'hide.cjs'))}` } })
+  expect(outcome).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(`native code of ${addon}`) })
 })
 
 it('a heap that runs out is no verdict', async () => {
