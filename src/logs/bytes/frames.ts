@@ -1,15 +1,16 @@
 // The structure of Zstandard frames (RFC 8878), walked without decompressing anything.
 
-const FRAME_MAGIC = 0xfd2fb528
+export const FRAME_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
+const MAGIC = FRAME_MAGIC.readUInt32LE()
 export const DESCRIPTOR_OFFSET = 4
 export const CHECKSUM_FLAG = 0x04
 export const CHECKSUM_BYTES = 4
 
 const SINGLE_SEGMENT_FLAG = 0x20
 const RESERVED_FLAGS = 0x18
-const BLOCK_HEADER_BYTES = 3
-const MAX_BLOCK_BYTES = 128 * 1024
-const BLOCK = { raw: 0, repeated: 1, compressed: 2, reserved: 3 }
+export const BLOCK_HEADER_BYTES = 3
+export const MAX_BLOCK_BYTES = 128 * 1024
+export const BLOCK = { raw: 0, repeated: 1, compressed: 2, reserved: 3 }
 
 /** Offsets are into the bytes that were walked. */
 export interface Frame {
@@ -21,7 +22,8 @@ export interface Frame {
   /** Where the last whole block ends. */
   blocksEnd: number
   checksummed: boolean
-  /** The most that it can decompress to. */
+  /** What it decompresses to lies between these. Only decoding tells the size of a compressed block. */
+  minPlainBytes: number
   maxPlainBytes: number
 }
 
@@ -39,17 +41,9 @@ export function walkFrames(bytes: Buffer): Frame[] {
 /** `onBlock` receives the offset of each whole block's header. */
 export function walkFrame(bytes: Buffer, start: number, onBlock?: (offset: number) => void): Frame {
   const end = bytes.length
-  const frame: Frame = {
-    start,
-    state: 'torn',
-    end,
-    blocksStart: end,
-    blocksEnd: end,
-    checksummed: false,
-    maxPlainBytes: 0,
-  }
+  const frame = unwalked(bytes, start)
   if (start + DESCRIPTOR_OFFSET > end) return frame
-  if (bytes.readUInt32LE(start) !== FRAME_MAGIC) return invalidAt(frame, start)
+  if (bytes.readUInt32LE(start) !== MAGIC) return invalidAt(frame, start)
   const descriptor = bytes[start + DESCRIPTOR_OFFSET] ?? 0
   if (descriptor & RESERVED_FLAGS) return invalidAt(frame, start + DESCRIPTOR_OFFSET)
   const sizeOffset = start + DESCRIPTOR_OFFSET + 1 + windowBytes(descriptor) + dictionaryIdBytes(descriptor)
@@ -60,9 +54,8 @@ export function walkFrame(bytes: Buffer, start: number, onBlock?: (offset: numbe
   frame.blocksStart = frame.blocksEnd = sizeOffset + sizeBytes
   walkBlocks(bytes, frame, onBlock)
   // A torn frame is decoded without its header, so nothing holds it to the size declared there.
-  if (frame.state === 'complete') {
-    frame.maxPlainBytes = Math.min(frame.maxPlainBytes, declaredSize(bytes, sizeOffset, sizeBytes))
-  }
+  const declared = frame.state === 'complete' ? declaredSize(bytes, sizeOffset, sizeBytes) : Infinity
+  if (declared <= frame.maxPlainBytes) frame.minPlainBytes = frame.maxPlainBytes = declared
   return frame
 }
 
@@ -74,19 +67,36 @@ export function closeTornFrame(bytes: Buffer): Buffer {
   let lastBlock = -1
   const { blocksStart, blocksEnd } = walkFrame(bytes, 0, (offset) => (lastBlock = offset))
   const endedItself = lastBlock >= 0 && (bytes.readUInt8(lastBlock) & 1) === 1
-  // No declared size, no checksum, and the widest window that a decoder accepts by default: 2 ** (10 + 17).
-  const header = Buffer.from([0, 0, 0, 0, 0, 17 << 3])
-  header.writeUInt32LE(FRAME_MAGIC)
   const closing = endedItself ? [] : closingBlock(bytes.subarray(blocksEnd))
-  return Buffer.concat([header, bytes.subarray(blocksStart, blocksEnd), ...closing])
+  return Buffer.concat([bareHeader(0), bytes.subarray(blocksStart, blocksEnd), ...closing])
+}
+
+/** No declared size, and the widest window that a decoder accepts by default: 2 ** (10 + 17). */
+export function bareHeader(flags: 0 | typeof CHECKSUM_FLAG): Buffer {
+  return Buffer.from([...FRAME_MAGIC, flags, 17 << 3])
+}
+
+export function blockHeader(type: number, size: number, isLast: boolean): Buffer {
+  const header = Buffer.alloc(BLOCK_HEADER_BYTES)
+  header.writeUIntLE((size << 3) | (type << 1) | Number(isLast), 0, BLOCK_HEADER_BYTES)
+  return header
+}
+
+/** Where a frame would end if a block began at `offset`. Nothing when it would not end. */
+export function endOfBlocks(bytes: Buffer, offset: number, checksummed: boolean): number | undefined {
+  const frame = { ...unwalked(bytes, 0), blocksEnd: offset, checksummed }
+  walkBlocks(bytes, frame)
+  return frame.state === 'complete' ? frame.end : undefined
+}
+
+function unwalked({ length: end }: Buffer, start: number): Frame {
+  return { start, state: 'torn', end, blocksStart: end, blocksEnd: end, checksummed: false, minPlainBytes: 0, maxPlainBytes: 0 }
 }
 
 function closingBlock(tornBlock: Buffer): Buffer[] {
   const isRaw = tornBlock.length > BLOCK_HEADER_BYTES && blockType(tornBlock.readUInt8(0)) === BLOCK.raw
   const content = tornBlock.subarray(isRaw ? BLOCK_HEADER_BYTES : tornBlock.length)
-  const header = Buffer.alloc(BLOCK_HEADER_BYTES)
-  header.writeUIntLE((content.length << 3) | 1, 0, BLOCK_HEADER_BYTES)
-  return [header, content]
+  return [blockHeader(BLOCK.raw, content.length, true), content]
 }
 
 function walkBlocks(bytes: Buffer, frame: Frame, onBlock?: (offset: number) => void): void {
@@ -100,6 +110,7 @@ function walkBlocks(bytes: Buffer, frame: Frame, onBlock?: (offset: number) => v
     const blockEnd = offset + BLOCK_HEADER_BYTES + (type === BLOCK.repeated ? 1 : size)
     if (blockEnd > bytes.length) return
     frame.blocksEnd = blockEnd
+    frame.minPlainBytes += type === BLOCK.compressed ? 0 : size
     frame.maxPlainBytes += type === BLOCK.compressed ? MAX_BLOCK_BYTES : size
     onBlock?.(offset)
     isLast = (header & 1) === 1

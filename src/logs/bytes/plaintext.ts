@@ -1,7 +1,9 @@
 // The plaintext of a Zstandard log. Frames are decompressed in batches, a few ahead of whoever reads them.
 
 import { DamagedLogError, LogError } from './errors.ts'
+import { exceedsWhenDecoded } from './frame-size.ts'
 import { closeTornFrame, type Frame, walkFrame, walkFrames } from './frames.ts'
+import { findHiddenRows, type HiddenRows } from './hidden-rows.ts'
 import { limitExceeded, type Limits } from './limits.ts'
 import type { ByteSource } from './source.ts'
 import { decodeFrames } from './zstd.ts'
@@ -17,6 +19,8 @@ interface Piece {
   /** Where it starts in the file. */
   offset: number
   bytes: Buffer
+  /** What a torn frame hides, if it is not really torn. */
+  hidden?: HiddenRows
 }
 
 /** A piece that is still compressed. */
@@ -42,14 +46,14 @@ async function* decodeAhead(source: ByteSource, limits: Limits): AsyncGenerator<
   const ahead: Decoding[] = []
   for await (const batch of frameBatches(source, limits)) {
     if (batch instanceof Error) {
-      for (const decoding of ahead) yield* finishDecoding(decoding)
+      for (const decoding of ahead) yield* finishDecoding(decoding, limits)
       throw batch
     }
-    ahead.push(startDecoding(batch))
+    ahead.push(startDecoding(batch, limits))
     // Whoever wants only the header must not pay for the body.
-    while (ahead[0]?.batch.kind === 'header' || isTooFarAhead(ahead)) yield* finishDecoding(ahead.shift()!)
+    while (ahead[0]?.batch.kind === 'header' || isTooFarAhead(ahead)) yield* finishDecoding(ahead.shift()!, limits)
   }
-  for (const decoding of ahead) yield* finishDecoding(decoding)
+  for (const decoding of ahead) yield* finishDecoding(decoding, limits)
 }
 
 function isTooFarAhead(ahead: readonly Decoding[]): boolean {
@@ -59,16 +63,27 @@ function isTooFarAhead(ahead: readonly Decoding[]): boolean {
 
 interface Decoding {
   batch: Batch
-  plaintext: Promise<Buffer | undefined>
+  plaintext: Promise<Buffer | undefined | 'too-large'>
 }
 
-function startDecoding(batch: Batch): Decoding {
-  return { batch, plaintext: decodeFrames(batch.kind === 'torn' ? closeTornFrame(batch.bytes) : batch.bytes) }
+function startDecoding(batch: Batch, limits: Limits): Decoding {
+  return { batch, plaintext: decode(batch, limits) }
 }
 
-async function* finishDecoding({ batch, plaintext }: Decoding): AsyncGenerator<Piece> {
+async function decode({ kind, bytes, maxPlainBytes }: Batch, { maxFrameBytes }: Limits): Decoding['plaintext'] {
+  const frames = kind === 'torn' ? closeTornFrame(bytes) : bytes
+  if (maxPlainBytes > maxFrameBytes && (await exceedsWhenDecoded(frames, maxFrameBytes))) return 'too-large'
+  return decodeFrames(frames)
+}
+
+async function* finishDecoding({ batch, plaintext }: Decoding, limits: Limits): AsyncGenerator<Piece> {
   const bytes = await plaintext
-  if (bytes || batch.kind === 'torn') return yield { ...batch, bytes: bytes ?? Buffer.alloc(0) }
+  if (bytes === 'too-large') throw limitExceeded('maxFrameBytes', limits)
+  if (batch.kind === 'torn') {
+    const hidden = await findHiddenRows(batch.bytes, bytes, limits.maxFrameBytes)
+    return yield { ...batch, bytes: bytes ?? Buffer.alloc(0), hidden }
+  }
+  if (bytes) return yield { ...batch, bytes }
 
   const frames = walkFrames(batch.bytes)
   if (frames.length === 1) {
@@ -78,9 +93,8 @@ async function* finishDecoding({ batch, plaintext }: Decoding): AsyncGenerator<P
     )
   }
   for (const { start, end } of frames) {
-    yield* finishDecoding(
-      startDecoding({ ...batch, offset: batch.offset + start, bytes: batch.bytes.subarray(start, end) }),
-    )
+    const frame = { ...batch, offset: batch.offset + start, bytes: batch.bytes.subarray(start, end) }
+    yield* finishDecoding(startDecoding(frame, limits), limits)
   }
 }
 
@@ -110,12 +124,14 @@ async function* frameBatches(source: ByteSource, limits: Limits): AsyncGenerator
 function* completeBatches(bytes: Buffer, offset: number, limits: Limits): Generator<Batch | Error, Buffer> {
   let start = 0
   let maxPlainBytes = 0
+  // So a batch that may pass the limit is one frame.
+  const most = Math.min(MAX_BATCH_PLAIN_BYTES, limits.maxFrameBytes)
   for (let end = 0; ;) {
     const frame = walkFrame(bytes, end)
     const fault = frameFault(frame, bytes, offset, limits)
     const isLast = fault !== undefined || frame.state === 'torn'
     const isHeader = offset + start === 0
-    if (end > start && (isLast || isHeader || maxPlainBytes + frame.maxPlainBytes > MAX_BATCH_PLAIN_BYTES)) {
+    if (end > start && (isLast || isHeader || maxPlainBytes + frame.maxPlainBytes > most)) {
       const kind = isHeader ? 'header' : 'body'
       yield { kind, offset: offset + start, bytes: bytes.subarray(start, end), maxPlainBytes }
       start = end
@@ -130,7 +146,7 @@ function* completeBatches(bytes: Buffer, offset: number, limits: Limits): Genera
 
 function frameFault(frame: Frame, bytes: Buffer, offset: number, limits: Limits): Error | undefined {
   if (frame.state !== 'invalid') {
-    const size = Math.max(frame.maxPlainBytes, frame.end - frame.start)
+    const size = Math.max(frame.minPlainBytes, frame.end - frame.start)
     return size > limits.maxFrameBytes ? limitExceeded('maxFrameBytes', limits) : undefined
   }
   if (offset + frame.end === 0 && /^\s*\{/.test(bytes.toString('utf8', 0, 16))) {

@@ -2,6 +2,7 @@
 
 import type { Compression } from '../../contract/adapter.ts'
 import { DamagedLogError } from './errors.ts'
+import type { HiddenRows } from './hidden-rows.ts'
 import { type Limits, resolveLimits } from './limits.ts'
 import { LF, type LineListener, LineSplitter } from './lines.ts'
 import { zstdPlaintext } from './plaintext.ts'
@@ -22,9 +23,9 @@ export interface LogEnd {
   unterminated?: string
   /**
    * Present when the file ends inside a line or frame. `offset` bytes of the file come before the tear. Lines from
-   * `line` on, if there are any, were recovered from the torn frame.
+   * `line` on, if there are any, were recovered from the torn frame. With `hidden`, that frame only looks torn.
    */
-  torn?: { offset: number; line: number }
+  torn?: { offset: number; line: number; hidden?: HiddenRows }
 }
 
 /**
@@ -65,7 +66,7 @@ async function readRaw(source: ByteSource, { signal }: ReadOptions, splitter: Li
 }
 
 async function readFrames(source: ByteSource, options: ReadOptions, splitter: LineSplitter): Promise<LogEnd['torn']> {
-  for await (const { kind, offset, bytes } of zstdPlaintext(
+  for await (const { kind, offset, bytes, hidden } of zstdPlaintext(
     source,
     resolveLimits(options.limits),
     () => splitter.count + 1,
@@ -74,7 +75,7 @@ async function readFrames(source: ByteSource, options: ReadOptions, splitter: Li
     if (kind === 'header') checkHeaderFrame(bytes, options)
     if (kind === 'torn') {
       checkLineBoundary(splitter, options)
-      const torn = { offset, line: splitter.count + 1 }
+      const torn = { offset, line: splitter.count + 1, ...(hidden && { hidden }) }
       // A header counts only once its frame is whole.
       if (offset > 0) splitter.write(bytes)
       return torn
