@@ -11,13 +11,14 @@ import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
-import { createReport, type Report, type Result } from '../../report/model.ts'
+import { createReport, type Report } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
 import { judgeSession, type SessionTask } from './session.ts'
 import { type JudgedProvider, StoreFaults } from './store-faults.ts'
 import { strayResult } from './strays.ts'
 import { type Store, type StoreOptions, selectEntries, surveyStore } from './survey.ts'
+import { type AuditedEntry, reported } from './verdict.ts'
 
 export type AuditOptions = StoreOptions & CatalogOptions
 
@@ -28,9 +29,11 @@ export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
 /** Takes no lock and writes nothing, so it is safe beside a running DSH. */
 export async function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
   const catalog = await openCatalog(options)
-  const store = surveyStore(options)
+  const store = await surveyStore(options)
   const { selected, selection } = selectEntries(store, options)
-  return createReport('audit', catalog.subject, await auditEntries(store, selected, catalog, options), selection)
+  const entries = await auditEntries(store, selected, catalog, options)
+  const results = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
+  return createReport('audit', catalog.subject, results, selection)
 }
 
 /** One result for each of `ids`, in their order. The rest of the store is consulted, but not judged. */
@@ -39,7 +42,7 @@ export async function auditEntries(
   ids: readonly string[],
   catalog: LoadedCatalog,
   options: StoreOptions & { provider?: JudgedProvider },
-): Promise<Result<AuditDetails>[]> {
+): Promise<AuditedEntry[]> {
   const { limits, jobs, signal, onProgress, provider = 'dsh' } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {

@@ -1,10 +1,9 @@
 // Which plugin wrote an event, as far as the log tells.
 
+import { isName } from '../../base/privacy/names.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { referenceCatalog } from '../../formats/reference.ts'
-
-const PLUGIN_NAME = /^[\w@./:-]{1,100}$/
 
 export class Authors {
   /** By line, for the rows that hold a message. */
@@ -23,7 +22,7 @@ export class Authors {
       'unknown-source-kind': kind,
     }
     const name = plugin ?? clues[code] ?? /^plugin:(.+)/.exec(String(kind))?.[1]
-    return typeof name === 'string' && PLUGIN_NAME.test(name) ? name : undefined
+    return typeof name === 'string' && name !== '' && isName(name) ? name : undefined
   }
 }
 

@@ -60,6 +60,16 @@ export const STORE_CODES = {
     meaning: 'A bad row in the last turn makes DSH silently drop it and every row after it.',
     hint: 'Copy the file before the session is resumed: the rows are still in it, and DSH may then cut them off.',
   },
+  'hidden-rows': {
+    severity: 'warning',
+    meaning: 'A damaged Zstandard frame looks like a torn tail, so DSH silently drops it and every frame after it.',
+    hint: 'Copy the file before the session is resumed, or restore it from a backup if you have one.',
+  },
+  'log-passed-over': {
+    severity: 'warning',
+    meaning: 'A file starts with a session header, but DSH does not read it under this name or in this place. It was not judged.',
+    hint: 'If it is a copy that you meant to keep, move it out of the store. If it holds a session that you miss, DSH reads only <project>/<session>/session[.vN].jsonl[.zstd].',
+  },
   'stale-successor': {
     severity: 'warning',
     intact: true,
@@ -82,11 +92,17 @@ export const STORE_CODES = {
     meaning: 'The log ends in a write that was cut short, or is still under way.',
     hint: 'Nothing to do: DSH reads up to it, and repairs it when it next writes.',
   },
+  'child-unread': {
+    severity: 'note',
+    intact: true,
+    meaning: "A child's log cannot be read in full, so its parent's successor would not say how to go on with that child.",
+    hint: 'Fix the child first, or move its directory out of the store. The successor is written only once.',
+  },
   'leftover-stage': {
     severity: 'note',
     intact: true,
     meaning: 'A temporary file was left by a write or migration that was interrupted, or is still under way.',
-    hint: 'DSH ignores it. It can be deleted while DSH is stopped.',
+    hint: 'DSH ignores it. It can be deleted while DSH is stopped, and migrate removes those of migrations.',
   },
   'windows-session': {
     severity: 'note',
@@ -100,9 +116,17 @@ export const STORE_CODES = {
     meaning: 'Another process has the session open for writing, so it was not migrated.',
     hint: 'Run migrate again once that process has closed it.',
   },
+  'successor-incomplete': {
+    meaning: 'The successor would lack something that the store still holds, so the session was not migrated.',
+    hint: 'After migration, DSH reads only the new file. Fix what the other findings name, and run migrate again.',
+  },
+  'not-the-owner': {
+    meaning: 'The session belongs to another user, who could not use the new files. Nothing was written.',
+    hint: "Run migrate as the owner, for example with sudo -u '#<user>'. If the store has several owners, first give it to the user that DSH runs as.",
+  },
   'migration-failed': {
     meaning: 'The provider did not publish a successor.',
-    hint: 'The source is as it was. Run migrate again once the cause is gone.',
+    hint: 'Run migrate again once the cause is gone. It never changes a source.',
   },
 } as const satisfies CodeTable
 

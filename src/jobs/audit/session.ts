@@ -4,14 +4,13 @@ import { statSync } from 'node:fs'
 import type { SessionEvent } from '../../formats/kernel/model.ts'
 import { ADOPTION_STAGE } from '../../logs/open/layers.ts'
 import { FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS } from '../../logs/open/scan.ts'
-import type { Finding } from '../../report/model.ts'
 import { isError } from '../../report/results.ts'
 import type { Policies } from './catalogs.ts'
 import { storeFinding } from './codes.ts'
 import type { HeadedSession } from './headers.ts'
 import { judgeLog, type LogOptions, type LogTask, type LogVerdict } from './log.ts'
 import { findLostEvents, Landmarks, predecessorsOf } from './predecessors.ts'
-import { failedRead, notJudged, type Verdict } from './verdict.ts'
+import { type EntryFinding, failedRead, notJudged, type Verdict } from './verdict.ts'
 
 export type SessionTask = HeadedSession & LogTask
 
@@ -70,7 +69,7 @@ function disagreement(theirs: Verdict, ours: Verdict): Verdict {
   const message = theirs.opens
     ? 'your catalog opens this log, but the reference catalog refuses it'
     : 'your catalog refuses this log, but the reference catalog opens it'
-  const details = ours.findings.map((finding): Finding =>
+  const details = ours.findings.map((finding): EntryFinding =>
     finding.severity === 'error' ? { ...finding, severity: 'note' } : finding,
   )
   const decisive = theirs.findings.filter(isError)

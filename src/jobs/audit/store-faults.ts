@@ -2,15 +2,14 @@
 
 import { basename } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
-import type { GenerationFile } from '../../logs/bytes/layout.ts'
+import { type GenerationFile, isStage } from '../../logs/bytes/layout.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
-import type { AuditDetails } from '../../report/details/store.ts'
-import type { Finding, Result } from '../../report/model.ts'
+import type { Finding } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
 import type { HeadedSession } from './headers.ts'
-import type { Store } from './survey.ts'
-import { auditResult, type Verdict } from './verdict.ts'
+import type { Store, StoredSession } from './survey.ts'
+import { type AuditedEntry, auditResult, type EntryFinding, type Verdict } from './verdict.ts'
 
 const STOPS_LISTING = 'This stops DSH from listing any session'
 export const STOPS_EVERYTHING = 'This stops DSH from listing or opening any session'
@@ -42,7 +41,7 @@ export class StoreFaults {
   }
 
   /** A session's own verdict, as it stands in this store. */
-  resultFor(session: HeadedSession, own: Verdict): Result<AuditDetails> {
+  resultFor(session: HeadedSession, own: Verdict): AuditedEntry {
     const faults = [...this.encodingFaults(session), ...this.duplicateFaults(session)]
     const blocked = faults.length === 0 && own.opens ? this.blockedByOthers(session) : []
     const stopsListing = !session.isLink && session.stopsListing
@@ -115,11 +114,21 @@ export class StoreFaults {
   }
 }
 
-function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Finding[] {
-  const stages = otherNames.filter((name) => /^session\..*\.tmp$/.test(name))
-  const notes = stages.map((name) =>
-    storeFinding('leftover-stage', { message: 'a temporary file was left behind', file: `${id}/${name}` }),
-  )
+export function passedOverFinding(file: string): Finding {
+  return storeFinding('log-passed-over', { message: 'this file is a session log, but DSH does not read it here', file })
+}
+
+/** What lies beside a session's generations. */
+export function otherFileFindings({ id, otherNames, passedOver }: StoredSession): Finding[] {
+  const stages = otherNames
+    .filter(isStage)
+    .map((name) => storeFinding('leftover-stage', { message: 'a temporary file was left behind', file: `${id}/${name}` }))
+  return [...stages, ...passedOver.map(passedOverFinding)]
+}
+
+function notesOn(session: HeadedSession): EntryFinding[] {
+  const { id, isLink, isFromWindows } = session
+  const notes: EntryFinding[] = otherFileFindings(session)
   if (isLink)
     notes.push(
       storeFinding('linked-directory', {
@@ -127,7 +136,9 @@ function notesOn({ id, otherNames, isLink, isFromWindows }: HeadedSession): Find
         file: id,
       }),
     )
-  if (isFromWindows)
-    notes.push(storeFinding('windows-session', { message: 'the session was written on Windows, and opens only there' }))
+  if (isFromWindows) {
+    const note = storeFinding('windows-session', { message: 'the session was written on Windows, and opens only there' })
+    notes.push(process.platform === 'win32' ? note : { ...note, successor: 'refused' })
+  }
   return notes
 }

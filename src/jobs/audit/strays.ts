@@ -3,7 +3,7 @@
 import type { AuditDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
-import { STOPS_EVERYTHING } from './store-faults.ts'
+import { passedOverFinding, STOPS_EVERYTHING } from './store-faults.ts'
 import type { Stray } from './survey.ts'
 import { auditResult, failedCall, notJudged } from './verdict.ts'
 
@@ -28,6 +28,8 @@ export function strayResult(stray: Stray): Result<AuditDetails> {
       return passedOver(
         storeFinding('no-generation', { message: 'no file here has the name of a log, so DSH finds no session' }),
       )
+    case 'passed-over':
+      return passedOver(passedOverFinding(id))
     case 'unreadable': {
       const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
       return passedOver(

@@ -4,12 +4,14 @@ import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
+import { gather } from '../../base/threads/gather.ts'
 import type { Compression } from '../../contract/adapter.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { defaultRoot, type GenerationFile, generationsAmong, isProjectKey } from '../../logs/bytes/layout.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import { readFolder, rootAbove, type SessionFolder, type StrayEntry, walkStore } from '../../logs/bytes/walk.ts'
 import { select } from '../../report/selection.ts'
+import { logsAmong, logsIn } from './passed-over.ts'
 
 export interface StoreOptions extends JobOptions {
   /** A store, or a project, session or log in one. Defaults to `$DSH_HOME/sessions`, or else `~/.dsh/sessions`. */
@@ -24,9 +26,11 @@ export interface StoredSession extends Omit<SessionFolder, 'generations'> {
   selected: GenerationFile
   /** The others, in either encoding, highest first. */
   otherGenerations: GenerationFile[]
+  /** The logs in its directory that DSH does not read, by their paths from the root. */
+  passedOver: string[]
 }
 
-export type Stray = StrayEntry & { id: string }
+export type Stray = (StrayEntry | { kind: 'passed-over' }) & { id: string }
 
 export interface Store {
   root: string
@@ -39,9 +43,9 @@ export interface Store {
 }
 
 /** Throws `CannotRunError` when the root cannot be read or holds nothing. */
-export function surveyStore({ cwd = '.', root: given = defaultRoot() }: StoreOptions): Store {
+export async function surveyStore({ cwd = '.', root: given = defaultRoot() }: StoreOptions): Promise<Store> {
   const path = resolve(cwd, given)
-  const store = (isFile(path) ? undefined : surveyRoot(path)) ?? storeAround(path)
+  const store = (isFile(path) ? undefined : await surveyRoot(path)) ?? (await storeAround(path))
   if (store) return store
   const advice = existsSync(join(path, 'sessions'))
     ? `Did you mean ${join(given, 'sessions')}?`
@@ -60,10 +64,10 @@ export function selectEntries(
 }
 
 /** For a project directory, a session directory or a log. Its verdict depends on the rest of its store. */
-function storeAround(path: string): Store | undefined {
+async function storeAround(path: string): Promise<Store | undefined> {
   const folder = isFile(path) && !isProjectKey(basename(dirname(path))) ? dirname(path) : path
   const root = rootAbove(folder)
-  const store = root === undefined ? undefined : surveyRoot(root)
+  const store = root === undefined ? undefined : await surveyRoot(root)
   return store && { ...store, within: slashPath(store.root, folder) }
 }
 
@@ -71,21 +75,22 @@ function isFile(path: string): boolean {
   return existsSync(path) && statSync(path).isFile()
 }
 
-function surveyRoot(root: string): Store | undefined {
+async function surveyRoot(root: string): Promise<Store | undefined> {
   const names = namesInRoot(root)
   // In an unzipped export, `subagents` would pass for a project in which every log is misplaced.
   if (generationsAmong(names).length > 0 && !names.some(isProjectKey)) return undefined
-  const { sessions, strays } = walkStore(root)
+  const { sessions, strays, ignored } = walkStore(root)
   // Seen from a project directory, each session looks like a project with a flat log.
   const isTelling = ({ path, kind }: StrayEntry) =>
     kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(basename(dirname(path))))
   if (sessions.length === 0 && !strays.some(isTelling)) return undefined
   const compression = commonestCompression(sessions)
+  const passedOver = (await logsAmong(ignored)).map((path) => ({ path, kind: 'passed-over' as const }))
   return {
     root,
     compression,
-    sessions: sessions.map((session) => storedSession(root, session, compression)),
-    strays: strays.map((stray) => ({ ...stray, id: slashPath(root, stray.path) })),
+    sessions: await gather(sessions, (session) => storedSession(root, session, compression)),
+    strays: [...strays, ...passedOver].map((stray) => ({ ...stray, id: slashPath(root, stray.path) })),
   }
 }
 
@@ -105,12 +110,13 @@ function commonestCompression(sessions: readonly SessionFolder[]): Compression {
   return count('none') > count('zstd') ? 'none' : 'zstd'
 }
 
-function storedSession(
+async function storedSession(
   root: string,
   { generations, ...folder }: SessionFolder,
   compression: Compression,
-): StoredSession {
+): Promise<StoredSession> {
   const selected = generations.find((generation) => generation.compression === compression) ?? generations[0]!
   const otherGenerations = generations.filter((generation) => generation !== selected)
-  return { ...folder, id: slashPath(root, folder.directory), selected, otherGenerations }
+  const passedOver = (await logsIn(folder.directory, folder.otherNames)).map((path) => slashPath(root, path))
+  return { ...folder, id: slashPath(root, folder.directory), selected, otherGenerations, passedOver }
 }

@@ -1,6 +1,9 @@
 // What the audit concludes about one session, and how refusals and failed reads become such a conclusion.
 
 import { AddonError } from '../../base/addons.ts'
+import { safeErrorText } from '../../base/privacy/error-text.ts'
+import { shownName } from '../../base/privacy/names.ts'
+import { membersOf } from '../../formats/kernel/json.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { BYTES_CODES } from '../../logs/bytes/codes.ts'
 import { errnoOf, LimitError } from '../../logs/bytes/errors.ts'
@@ -10,6 +13,15 @@ import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
 import { storeFinding } from './codes.ts'
 
+export interface EntryFinding extends Finding {
+  /** What becomes of a successor: a provider refuses to publish it, or publishes it without something. Not reported. */
+  successor?: 'refused' | 'incomplete'
+}
+
+export interface AuditedEntry extends Result<AuditDetails> {
+  findings: EntryFinding[]
+}
+
 export interface Verdict {
   state: NonNullable<AuditDetails['state']>
   /** Whether DSH opens it for reading. `null` when it was not judged. */
@@ -17,13 +29,13 @@ export interface Verdict {
   /** Whether DSH also opens it for writing and goes on with the conversation. */
   resumes: boolean | null
   events?: number
-  findings: Finding[]
+  findings: EntryFinding[]
 }
 
 const bytesFinding = findingsOf(BYTES_CODES)
 const AS_DSH = 'Run the audit as the user that DSH runs as. If DSH cannot read it either, it lists no session at all.'
 
-export function refusedBy(refusal: Refusal, findings: Finding[]): Verdict {
+export function refusedBy(refusal: Refusal, findings: EntryFinding[]): Verdict {
   const refusedState =
     refusal.verdict === 'unsupported' && refusal.code !== 'name-version-mismatch' ? 'unsupported' : 'damaged'
   return {
@@ -38,10 +50,6 @@ export function notJudged(finding: Finding): Verdict {
   return { state: 'not-judged', opens: null, resumes: null, findings: [finding] }
 }
 
-export function blockerFinding(refusal: Refusal): Finding {
-  return { ...refusalFinding(refusal), intact: refusal.intact ?? refusal.verdict === 'unsupported' }
-}
-
 /** The finding for an error that is no verdict on the log. */
 export function failedRead(error: unknown): Finding {
   if (error instanceof AddonError) throw error
@@ -49,7 +57,18 @@ export function failedRead(error: unknown): Finding {
   const errno = errnoOf(error)
   return errno
     ? failedCall(errno)
-    : storeFinding('audit-error', { message: `the audit of this log failed with ${String(error)}` })
+    : storeFinding('audit-error', { message: `the audit of this log failed with ${describeError(error)}` })
+}
+
+/** For an error from any code that has seen a log. */
+export function describeError(error: unknown): string {
+  const { name = 'Error' } = membersOf(error)
+  const [kind, text] = [shownName(errnoOf(error) ?? String(name)), safeErrorText(error)]
+  return text.startsWith(kind) ? text : `${kind}: ${text}`
+}
+
+export function reported({ successor: _successor, ...finding }: EntryFinding): Finding {
+  return finding
 }
 
 export function failedCall(errno: string): Finding {
@@ -61,7 +80,7 @@ export function auditResult(
   id: string,
   verdict: Verdict,
   details: Omit<AuditDetails, keyof Verdict> = {},
-): Result<AuditDetails> {
+): AuditedEntry {
   const { state, opens, resumes, events, findings } = verdict
   return judgedResult({ id }, findings, { state, opens, resumes, events, ...details })
 }

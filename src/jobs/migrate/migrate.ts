@@ -1,21 +1,19 @@
-// Publishes the current generation of each session of a store. All writing is the provider's.
+// Upgrades each session of a store that can be upgraded without loss. Every successor is written by the provider.
 
-import { existsSync } from 'node:fs'
-import { availableParallelism } from 'node:os'
-import { basename, join } from 'node:path'
-import pLimit from 'p-limit'
-import type { SessionPersistence } from '../../contract/api.ts'
-import { membersOf } from '../../formats/kernel/json.ts'
-import { decodeSessionId, generationFileName } from '../../logs/bytes/layout.ts'
+import { statSync } from 'node:fs'
+import { join } from 'node:path'
+import { errnoOf } from '../../logs/bytes/errors.ts'
 import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { auditEntries } from '../audit/audit.ts'
-import { type StoredSession, selectEntries, surveyStore } from '../audit/survey.ts'
+import { otherFileFindings } from '../audit/store-faults.ts'
+import { type Store, type StoredSession, selectEntries, surveyStore } from '../audit/survey.ts'
+import type { AuditedEntry } from '../audit/verdict.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
-import { actualOutcome, alreadyCurrent, type OpenFailure, predictedOutcome, strayOutcome } from './outcomes.ts'
-
-/** After the first round sessions go one at a time, so that only another process can change a source. */
-const RETRIES = 2
+import { actualOutcome, type Migration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
+import { ownerFault } from './owner.ts'
+import { publishAll } from './publish.ts'
+import { removeStages } from './stages.ts'
 
 export interface MigrateOptions extends MigratorOptions {
   /** Predicts each outcome as `audit` does, and starts no provider on the store. */
@@ -24,84 +22,63 @@ export interface MigrateOptions extends MigratorOptions {
 
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
 export async function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
-  const store = surveyStore(options)
+  const { dryRun } = options
+  const store = await surveyStore(options)
   const migrator = await findMigrator(store, options)
-  const { formatVersion } = migrator.subject
   const { selected, selection } = selectEntries(store, options)
   const sessions = new Map(store.sessions.map((session) => [session.id, session]))
-  const due = selected.filter((id) => sessions.get(id)?.selected.version !== formatVersion)
-
-  // A provider says neither what it drops from a log nor more than one reason why it refuses one.
-  const { dryRun, onProgress } = options
-  const { catalog, provider } = migrator
-  const audits = await auditEntries(store, due, catalog, {
-    ...options,
-    provider,
-    onProgress: dryRun ? onProgress : undefined,
-  })
-  const dueSessions = due.flatMap((id) => sessions.get(id) ?? [])
-  const failures = dryRun ? undefined : await publishAll(migrator, dueSessions, options)
-
-  const auditOf = new Map(audits.map((audited) => [audited.id, audited]))
+  // First, since a stage may be what fills the disk.
+  for (const session of dryRun ? [] : selected.flatMap((id) => sessions.get(id) ?? [])) {
+    session.otherNames = await removeStages(session)
+  }
+  const due = selected.filter((id) => sessions.get(id)?.selected.version !== migrator.subject.formatVersion)
+  const migrations = await migrateEntries(store, due, sessions, migrator, options)
   const results = selected.map((id) => {
-    const audited = auditOf.get(id)
-    if (!audited) return alreadyCurrent(id, formatVersion)
-    if (!sessions.has(id)) return strayOutcome(audited)
-    return failures ? actualOutcome(audited, failures.get(id)) : predictedOutcome(audited)
+    const session = sessions.get(id)
+    const migration = migrations.get(id) ?? { outcome: 'already-current', findings: otherFileFindings(session!) }
+    return resultOf(id, migration, session?.selected.version)
   })
   return createReport('migrate', { ...migrator.subject, ...(dryRun && { dryRun }) }, results, selection)
 }
 
-async function publishAll(
+async function migrateEntries(
+  store: Store,
+  ids: readonly string[],
+  sessions: ReadonlyMap<string, StoredSession>,
   migrator: Migrator,
-  sessions: StoredSession[],
   options: MigrateOptions,
-): Promise<Map<string, OpenFailure>> {
-  const { jobs = availableParallelism(), signal, onProgress } = options
-  const failures = new Map<string, OpenFailure>()
-  const mounted = await migrator.mount()
-  const attempt = async (session: StoredSession) => {
-    if (signal?.aborted) return
-    const failure = await publish(mounted.persistence, session, migrator.subject.formatVersion, signal)
-    if (failure) failures.set(session.id, failure)
-    else failures.delete(session.id)
+): Promise<Map<string, Migration>> {
+  const { catalog, provider } = migrator
+  const due = ids.flatMap((id) => sessions.get(id) ?? [])
+  const auditedAt = new Map(due.map((session) => [session, revisionOf(session)]))
+  const audits = new Map<string, AuditedEntry>()
+  const audit = async (some: readonly string[], onProgress?: MigrateOptions['onProgress']) => {
+    const entries = await auditEntries(store, some, catalog, { ...options, provider, onProgress })
+    for (const entry of entries) audits.set(entry.id, entry)
   }
-  try {
-    let done = 0
-    const limit = pLimit(jobs)
-    await Promise.all(
-      sessions.map(async (session) => {
-        await limit(attempt, session)
-        onProgress?.({ id: session.id, done: ++done, total: sessions.length })
-      }),
-    )
-    for (let round = 0; round < RETRIES; round++) {
-      const changed = sessions.filter(({ id }) => failures.get(id)?.name === 'JsonlGenerationSourceChangedError')
-      for (const session of changed) await attempt(session)
-    }
-  } finally {
-    await mounted.dispose()
+  const withheld = (session: StoredSession) => withheldOutcome(audits.get(session.id)!, ownerFault(session))
+  const mayPublish = async (session: StoredSession) => {
+    // What was added since the audit may be what the provider would drop.
+    if (revisionOf(session) !== auditedAt.get(session)) await audit([session.id])
+    return !withheld(session)
   }
-  signal?.throwIfAborted()
-  return failures
+
+  await audit(ids, options.dryRun ? options.onProgress : undefined)
+  const allowed = due.filter((session) => !withheld(session))
+  const failures = options.dryRun ? undefined : await publishAll(migrator, allowed, mayPublish, options)
+  const outcomeOf = (audited: AuditedEntry): Migration => {
+    const session = sessions.get(audited.id)
+    if (!session) return strayOutcome(audited)
+    return withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
+  }
+  return new Map([...audits].map(([id, audited]) => [id, outcomeOf(audited)]))
 }
 
-async function publish(
-  persistence: SessionPersistence,
-  { directory, selected }: StoredSession,
-  version: number,
-  signal?: AbortSignal,
-): Promise<OpenFailure | undefined> {
+function revisionOf({ directory, selected }: StoredSession): string | undefined {
   try {
-    const id = decodeSessionId(basename(directory))
-    if (id === undefined) throw new Error('no session id is stored under this directory name')
-    await (await persistence.open(id, 'write', { signal })).close()
-    const successor = generationFileName(version, selected.compression)
-    if (!existsSync(join(directory, successor)))
-      throw new Error(`the provider opened the session, but wrote no ${successor}`)
-    return undefined
+    const { ino, size, ctimeMs } = statSync(join(directory, selected.name))
+    return `${ino} ${size} ${ctimeMs}`
   } catch (error) {
-    const { name, message = error } = membersOf(error)
-    return { name, message: String(message) }
+    return errnoOf(error)
   }
 }

@@ -1,16 +1,19 @@
 // The result of migrating one entry, from what the audit found in it and what the provider did.
 
-import type { AuditDetails, MigrateDetails } from '../../report/details/store.ts'
+import type { MigrateDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { hasError, isError } from '../../report/results.ts'
 import { storeFinding } from '../audit/codes.ts'
-import { isResumeFinding } from '../audit/resuming.ts'
+import { type AuditedEntry, reported } from '../audit/verdict.ts'
 
-type MigrateOutcome = MigrateDetails['outcome']
+export interface Migration {
+  outcome: MigrateDetails['outcome']
+  findings: Finding[]
+}
 
 /** Why a write open did not publish. */
 export interface OpenFailure {
-  name: unknown
+  name?: unknown
   message: string
 }
 
@@ -23,52 +26,52 @@ const STATUSES = {
   failed: 'failed',
 } as const
 
-export function alreadyCurrent(id: string, sourceVersion: number): Result<MigrateDetails> {
-  return resultOf({ id, details: { sourceVersion } }, 'already-current', [])
+export function strayOutcome({ status, findings }: AuditedEntry): Migration {
+  return { outcome: status === 'failed' ? 'failed' : 'passed-over', findings }
 }
 
-export function strayOutcome(audited: Result<AuditDetails>): Result<MigrateDetails> {
-  return resultOf(audited, audited.status === 'failed' ? 'failed' : 'passed-over', audited.findings)
+/**
+ * The failure of a session that no provider may be given. A provider drops rows without a word, so the audit must have
+ * read the log, and found nothing to lose.
+ */
+export function withheldOutcome(audited: AuditedEntry, ownerFault: Finding | undefined): Migration | undefined {
+  const loss = audited.findings.find(({ successor }) => successor === 'incomplete')
+  if (!loss && !ownerFault && audited.details.state !== 'not-judged') return undefined
+  const incomplete = loss && storeFinding('successor-incomplete', { file: loss.file, line: loss.line })
+  return { outcome: 'failed', findings: [ownerFault ?? [], incomplete ?? [], againstPublishing(audited)].flat() }
 }
 
-export function predictedOutcome(audited: Result<AuditDetails>): Result<MigrateDetails> {
-  const findings = againstPublishing(audited.findings)
-  return resultOf(audited, hasError(findings) ? 'failed' : 'would-publish', findings)
+export function predictedOutcome(audited: AuditedEntry): Migration {
+  const findings = againstPublishing(audited)
+  return { outcome: hasError(findings) ? 'failed' : 'would-publish', findings }
 }
 
 /** What the provider did counts, whatever was predicted. */
-export function actualOutcome(audited: Result<AuditDetails>, failure: OpenFailure | undefined): Result<MigrateDetails> {
-  const findings = againstPublishing(audited.findings)
-  if (!failure)
-    return resultOf(
-      audited,
-      'published',
-      findings.filter((finding) => !isError(finding)),
-    )
+export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | undefined): Migration {
+  const findings = againstPublishing(audited)
+  if (!failure) return { outcome: 'published', findings: findings.filter((finding) => !isError(finding)) }
   if (failure.name === 'SessionAlreadyOwnedError') {
-    return resultOf(audited, 'held', [
-      storeFinding('session-held', { message: 'another process is writing to the session' }),
-    ])
+    const held = storeFinding('session-held', { message: 'another process is writing to the session' })
+    return { outcome: 'held', findings: [held] }
   }
-  const reported = storeFinding('migration-failed', {
+  const said = storeFinding('migration-failed', {
     message: failure.message,
     ...(hasError(findings) ? { severity: 'note' } : {}),
   })
-  return resultOf(audited, 'failed', [...findings, reported])
+  return { outcome: 'failed', findings: [...findings, said] }
 }
 
-/** Some of what leaves a log readable still keeps its successor from being published on this machine. */
-function againstPublishing(findings: readonly Finding[]): Finding[] {
-  const blocks = (finding: Finding) =>
-    isResumeFinding(finding) || (finding.code === 'windows-session' && process.platform !== 'win32')
-  return findings.map((finding) => (blocks(finding) ? { ...finding, severity: 'error' } : finding))
-}
-
-function resultOf(
-  { id, details: { sourceVersion } }: { id: string; details: { sourceVersion?: number } },
-  outcome: MigrateOutcome,
-  findings: Finding[],
-): Result<MigrateDetails> {
+export function resultOf(id: string, { outcome, findings }: Migration, sourceVersion?: number): Result<MigrateDetails> {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }
   return { id, title: outcome, status: STATUSES[outcome], findings, details: { outcome, sourceVersion, ...skip } }
+}
+
+/** Some of what leaves a log readable still keeps its successor from being published. */
+function againstPublishing({ findings }: AuditedEntry): Finding[] {
+  return findings.map((finding): Finding => {
+    const { successor } = finding
+    if (successor === 'refused') return { ...reported(finding), severity: 'error' }
+    // A loss is the reason for the failure, and a note would not be shown.
+    return successor === 'incomplete' ? { ...reported(finding), severity: 'warning' } : finding
+  })
 }

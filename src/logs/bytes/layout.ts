@@ -82,6 +82,19 @@ export function isFlatLog(name: string): boolean {
   return /\.jsonl(\.zstd)?$/.test(name)
 }
 
+/** Whether a name in a session directory is that of a first write or a successor that is not yet in its place. */
+export function isStage(name: string): boolean {
+  return /^session\..*\.tmp$/.test(name)
+}
+
+export function migrationStageName(token: string, compression: Compression): string {
+  return `${generationFileName(0, compression).replace('.', `.migration.${token}.`)}.tmp`
+}
+
+export function isMigrationStage(name: string): boolean {
+  return /^session\.migration\.[\w-]+\.jsonl(\.zstd)?\.tmp$/.test(name)
+}
+
 function escapeUnsafe(text: string): string {
   return text.replace(/[^\w.-]/g, escapeUnit)
 }

@@ -24,7 +24,7 @@ export const PROVIDER_CODES = {
   },
   'misplaced-log': {
     meaning: "The header's id and cwd lead to another directory than the one that holds the file.",
-    hint: 'With DSH stopped, move its directory to where the header leads.',
+    hint: 'With DSH stopped, move its directory to --<cwd>--/<id>, with the values of line 1. In the cwd, write each slash as a dash, and leave out the first.',
     intact: true,
     breaksListing: 'always',
   },

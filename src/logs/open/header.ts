@@ -1,7 +1,7 @@
 // Line 1 of a log, held against the file's name and place.
 
 import { basename, dirname } from 'node:path'
-import { slashPath } from '../../base/paths.ts'
+import { shownName } from '../../base/privacy/names.ts'
 import { versionRefusal } from '../../contract/errors.ts'
 import { kernelFault } from '../../formats/kernel/codes.ts'
 import { CATALOG, raise, toError, toRefusal } from '../../formats/kernel/errors.ts'
@@ -41,7 +41,7 @@ export function decodeHeader(policy: OpenPolicy, file: LogFile, text: string): L
   const physical = policy.presentHeader?.(stored) ?? stored
   const reading = policy.catalog.readHeader(physical)
   const { storedVersion = file.version, targetVersion } = reading
-  const foreignFormat = () => versionRefusal(String(membersOf(physical).id), storedVersion, targetVersion)
+  const foreignFormat = () => versionRefusal(shownName(String(membersOf(physical).id)), storedVersion, targetVersion)
 
   if (storedVersion !== file.version) {
     const mismatch = `the name ${basename(file.path)} claims v${file.version}, but its header identifies v${storedVersion}`
@@ -57,7 +57,8 @@ export function decodeHeader(policy: OpenPolicy, file: LogFile, text: string): L
   }
   if ('header' in reading) return { physical, header: reading.header }
   const layer = { ...CATALOG, alwaysUnsupported: reading.status === 'unsupported' }
-  throw toError(reading.refusal ?? toRefusal(kernelFault('invalid-header', reading.reason), layer, HEADER_LINE))
+  const fault = { ...kernelFault('invalid-header', reading.reason), mayQuoteLog: true as const }
+  throw toError(reading.refusal ?? toRefusal(fault, layer, HEADER_LINE, [stored]))
 }
 
 /** Refuses a log whose header does not lead back to it. Another spelling of the same directory will do. */
@@ -74,7 +75,10 @@ export async function checkPlace(
     if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG'].includes(String(errnoOf(error)))) throw error
   })
   if (resolved === (await realpath(directory))) return
-  const place = slashPath(root, expected)
-  const message = `the log is in the wrong directory: the id and cwd in its header lead to ${place}`
+  const wrong = [
+    basename(expected) !== basename(directory) && `the id in its header is "${shownName(header.id)}"`,
+    dirname(expected) !== dirname(directory) && 'the cwd in its header leads to another project',
+  ]
+  const message = `the log is in the wrong directory: ${wrong.filter(Boolean).join(', and ')}`
   raise(providerFault('misplaced-log', message), PROVIDER, HEADER_LINE)
 }

@@ -6,8 +6,12 @@ import { FaultQuota } from '../../formats/kernel/quota.ts'
 import type { Fault, Origin } from '../../formats/kernel/refusal.ts'
 import { adoptionFault } from '../../formats/session-rules/adoption.ts'
 import { streamReplayFault } from '../../formats/session-rules/stream-replay.ts'
+import { SESSION_STAGE } from '../../formats/session-rules/validator.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
 
 export const ADOPTION_STAGE = 'adoption'
+/** What a log meets only after it has opened: when its successor is published, or the session is resumed. */
+export const RESUMING_STAGE = 'resuming'
 
 /** The formats whose events these rules were written for. A fork's later format may have reshaped them. */
 const STREAM_VERSIONS = [2, 3, 4]
@@ -22,6 +26,13 @@ export function adoptionLayer(version: number, eventTypes: ReadonlySet<string>):
 /** Each assistant message against the stream that it embeds. */
 export function replayLayer(version: number): ValidationLayer {
   return eventLayer('replay', (event) => (STREAM_VERSIONS.includes(version) ? streamReplayFault(event) : undefined))
+}
+
+/** The rules of DSH's `Session`, and for a successor the replay. */
+export function resumingLayers({ catalog }: OpenPolicy, { version }: LogFile): ValidationLayer[] {
+  const session = catalog.parts?.restoreCurrent.layers?.filter(({ stage }) => stage === SESSION_STAGE) ?? []
+  const replay = version < catalog.currentVersion ? [replayLayer(catalog.currentVersion)] : []
+  return [...session, ...replay].map(({ createValidator }) => ({ stage: RESUMING_STAGE, createValidator }))
 }
 
 /** DSH blames the migration, not the log, for what a layer finds in migrated events. */

@@ -3,12 +3,11 @@
 import type { ScanResult, ScanSink } from '../../formats/kernel/catalog-api.ts'
 import { toError } from '../../formats/kernel/errors.ts'
 import type { ChildFact } from '../../formats/kernel/model.ts'
-import type { Refusal } from '../../formats/kernel/refusal.ts'
 import type { ByteSource } from '../bytes/source.ts'
-import { feedLog } from './feed.ts'
+import { LogFeed } from './feed.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
-import { RowFeed } from './recovery.ts'
 import { openingScan, tailScan } from './scan.ts'
+import { type TailContent, tailContent } from './tail.ts'
 
 /** The end of a file that does not count. */
 export interface Tail {
@@ -16,13 +15,10 @@ export interface Tail {
   offset: number
   /** In a current log, how many rows were read from beyond `offset`, out of a torn frame. */
   recoveredRows: number
-  /** Why complete rows were dropped, at the first of them. */
-  dropped?: Refusal
+  content: TailContent
 }
 
 export interface OpenedLog extends Omit<ScanResult, 'droppedTail'> {
-  /** How many complete lines the file has. */
-  lines: number
   tail: Tail | undefined
 }
 
@@ -41,18 +37,23 @@ export async function openLog(
 ): Promise<OpenedLog> {
   const { children, sink, signal } = options
   const isCurrent = file.version === policy.catalog.currentVersion
-  const { feed, lines, torn } = await feedLog(policy, file, source, { signal }, (physical) => {
-    const scan = openingScan(policy, file, physical, { children, sink, recovery: isCurrent ? 'strict' : 'recoverable' })
-    return new RowFeed(scan, policy.limits, isCurrent ? () => tailScan(policy, physical) : undefined)
+  const feed = new LogFeed(policy, file, {
+    signal,
+    createScan: (physical) =>
+      openingScan(policy, file, physical, { children, sink, recovery: isCurrent ? 'strict' : 'recoverable' }),
+    createTailScan: isCurrent ? (physical) => tailScan(policy, physical) : undefined,
   })
+  const end = await feed.read(source)
+  const { lines, torn } = end
   const { badRow } = feed
   const isFramed = file.compression === 'zstd'
   // A complete frame cannot be cut short, so a bad row in one could never be repaired.
   if (isCurrent && isFramed && badRow && badRow.line < (torn?.line ?? Infinity)) throw toError(badRow.refusal)
 
-  const { droppedTail: dropped = badRow?.refusal, ...log } = feed.scan.finish()
-  if (!torn && !dropped) return { ...log, lines, tail: undefined }
+  const { droppedTail, ...log } = feed.finish()
+  const content = tailContent(end, file.compression, droppedTail, badRow)
+  if (!content) return { ...log, tail: undefined }
   const offset = (isFramed ? torn : (badRow ?? torn))?.offset ?? 0
   const recoveredRows = isFramed && torn ? (badRow?.line ?? lines + 1) - torn.line : 0
-  return { ...log, lines, tail: { offset, recoveredRows, dropped } }
+  return { ...log, tail: { offset, recoveredRows, content } }
 }

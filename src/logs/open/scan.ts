@@ -8,9 +8,9 @@ import { isObject } from '../../formats/kernel/json.ts'
 import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { ValidationLayer } from '../../formats/kernel/parts.ts'
 import { createRestorer } from '../../formats/kernel/restorer.ts'
+import type { TailScan } from './feed.ts'
 import { adoptionLayer, blamingMigration, vocabularyLast } from './layers.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
-import type { TailScan } from './recovery.ts'
 
 export const FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS = 4
 

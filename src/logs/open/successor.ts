@@ -6,9 +6,8 @@ import { refusalOf, toError } from '../../formats/kernel/errors.ts'
 import { Judge } from '../../formats/kernel/judge.ts'
 import type { SessionHeader } from '../../formats/kernel/model.ts'
 import { Validation } from '../../formats/kernel/restorer.ts'
-import { parseRow } from '../bytes/rows.ts'
 import type { ByteSource } from '../bytes/source.ts'
-import { feedLog } from './feed.ts'
+import { LogFeed } from './feed.ts'
 import { replayLayer } from './layers.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
 
@@ -22,11 +21,11 @@ export async function verifySuccessor(
   const replay = new Validation([replayLayer(stage.version)], header)
   const sink: ScanSink = { emitEvent: replay.acceptEvent.bind(replay), emitRun: replay.acceptRun.bind(replay) }
   try {
-    const { feed } = await feedLog(policy, stage, source, {}, (physical) => {
-      const scan = scanWith(policy.catalog, physical, { recovery: 'strict', validation: 'current', sink })
-      return { scan, accept: (text: string, line: number) => scan.decodeRow(parseRow(text, line, policy.limits), line) }
-    })
-    replay.finish(feed.scan.finish().inheritedEventCount, new Judge({}))
+    const options = { recovery: 'strict', validation: 'current', sink } as const
+    const feed = new LogFeed(policy, stage, { createScan: (physical) => scanWith(policy.catalog, physical, options) })
+    await feed.read(source)
+    if (feed.badRow) throw toError(feed.badRow.refusal)
+    replay.finish(feed.finish().inheritedEventCount, new Judge({}))
   } catch (cause) {
     const refusal = refusalOf(cause)
     if (!refusal) throw cause

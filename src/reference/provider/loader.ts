@@ -4,7 +4,7 @@ import { dirname } from 'node:path'
 import { SessionPersistenceNotFoundError } from '../../contract/errors.ts'
 import type { ChildFact, SessionEvent } from '../../formats/kernel/model.ts'
 import { collectInto } from '../../formats/kernel/sinks.ts'
-import { readChildFact } from '../../logs/open/children.ts'
+import { readChild } from '../../logs/open/children.ts'
 import { checkPlace } from '../../logs/open/header.ts'
 import { type OpenedLog, openLog } from '../../logs/open/open.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
@@ -105,7 +105,7 @@ export class Loader {
   ): Promise<LoadedLog> {
     const children: ChildFact[] = []
     for (const child of entries)
-      children.push(await readChildFact(this.policy, child, this.disk.bytes(child.state), signal))
+      children.push((await readChild(this.policy, child, this.disk.bytes(child.state), signal)).fact)
     const events: SessionEvent[] = []
     const sink = collectInto(events)
     const source = this.disk.bytes(state)

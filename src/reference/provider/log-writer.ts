@@ -8,6 +8,7 @@ import { encodeText } from '../../logs/bytes/encode.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import { checkLimits } from '../../logs/bytes/rows.ts'
 import type { Tail } from '../../logs/open/open.ts'
+import { holdsRows } from '../../logs/open/tail.ts'
 import { Appender } from './appender.ts'
 import type { Disk } from './disk.ts'
 import { explainReadOnly } from './failures.ts'
@@ -25,6 +26,8 @@ export interface WriterContext {
 /** A pending session has only its physical header; a stored one is already leased. */
 type WriterStart = { header: JsonObject } | { lease: Lease; tail: Tail | undefined; recovered: SessionEvent[] }
 
+type Cut = Pick<Tail, 'offset'> & Partial<Pick<Tail, 'content'>>
+
 export class LogWriter {
   private readonly context: WriterContext
   private readonly id: string
@@ -33,7 +36,7 @@ export class LogWriter {
   private pendingHeader: JsonObject | undefined
   private lease: Lease | undefined
   /** What must go before anything is appended: a torn tail, or a failed append that could not be rolled back. */
-  private tail: Pick<Tail, 'offset' | 'dropped'> | undefined
+  private tail: Cut | undefined
   /** Events that were read from a torn frame, and go with it unless they are written again. */
   private recovered: SessionEvent[] = []
 
@@ -110,14 +113,14 @@ export class LogWriter {
     this.tail = undefined
   }
 
-  private async repair({ offset, dropped }: Pick<Tail, 'offset' | 'dropped'>): Promise<void> {
+  private async repair({ offset, content }: Cut): Promise<void> {
     const { disk, warn } = this.context
-    if (dropped) {
+    if (content && holdsRows(content)) {
       const copy = this.siblingName('dropped')
       await disk.create(copy, disk.bytes(await disk.stateOf(this.path), { start: offset }))
       await disk.platform.syncDirectory(dirname(copy))
       this.tail = { offset }
-      warn(`session "${this.id}" could not use its rows from line ${dropped.line} on; they are kept in ${copy}`)
+      warn(`session "${this.id}" could not use its rows from line ${content.line} on; they are kept in ${copy}`)
     }
     await this.cutTail()
     warn(`session "${this.id}" recovered from a torn tail`)

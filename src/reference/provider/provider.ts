@@ -40,6 +40,11 @@ export interface ProviderOptions {
   onWarning?: (message: string) => void
 }
 
+/** Our `read` never resolves to a bare array. */
+export interface JsonlHandle extends Api.SessionHandle {
+  read(offset?: number, length?: number, options?: Api.CallOptions): Promise<Api.ReadResult>
+}
+
 export class JsonlProvider implements Api.SessionPersistence {
   private readonly context: WriterContext
   private readonly listing: Listing
@@ -69,7 +74,7 @@ export class JsonlProvider implements Api.SessionPersistence {
     }
   }
 
-  async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<Api.SessionHandle> {
+  async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<JsonlHandle> {
     const { catalog, root } = this.context
     options.signal?.throwIfAborted()
     const header = checkedHeader(given)
@@ -84,7 +89,7 @@ export class JsonlProvider implements Api.SessionPersistence {
     return this.adopt(new WriteHandle(this.host, { header, inheritedEventCount, events: [] }, writer))
   }
 
-  async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<Api.SessionHandle> {
+  async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<JsonlHandle> {
     signal?.throwIfAborted()
     return access === 'write' ? this.openForWriting(id, signal) : this.openForReading(id, signal)
   }

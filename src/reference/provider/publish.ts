@@ -7,7 +7,7 @@ import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
 import { encodeText, toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf, systemError } from '../../logs/bytes/errors.ts'
-import { generationFileName } from '../../logs/bytes/layout.ts'
+import { generationFileName, migrationStageName } from '../../logs/bytes/layout.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { verifySuccessor } from '../../logs/open/successor.ts'
 import type { Disk, FileState } from './disk.ts'
@@ -39,11 +39,8 @@ export async function publish(
   const version = policy.catalog.currentVersion
   const directory = dirname(log.file.path)
   const file = { path: join(directory, generationFileName(version, compression)), version, compression }
-  const stageName = generationFileName(0, compression).replace(
-    '.',
-    `.migration.${loadCrypto().randomBytes(8).toString('hex')}.`,
-  )
-  const stage = { ...file, path: join(directory, `${stageName}.tmp`) }
+  const stageName = migrationStageName(loadCrypto().randomBytes(8).toString('hex'), compression)
+  const stage = { ...file, path: join(directory, stageName) }
   try {
     const content = await writeStage(disk, policy, log, stage)
     await beforeCommit()

@@ -1,0 +1,119 @@
+// All that is wrong with one log. It is opened as DSH opens it, which stops at the first fault. Only a log that is refused
+// is read again, by the same feed, for the other faults: collecting them costs time that a sound log should not pay.
+
+import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
+import { refusalOf } from '../../formats/kernel/errors.ts'
+import { Judge } from '../../formats/kernel/judge.ts'
+import type { ChildFact, SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
+import { MOST_FAULTS } from '../../formats/kernel/quota.ts'
+import type { Refusal } from '../../formats/kernel/refusal.ts'
+import { Validation } from '../../formats/kernel/restorer.ts'
+import { fileBytes } from '../bytes/source.ts'
+import { type FeedOptions, LogFeed } from './feed.ts'
+import { resumingLayers } from './layers.ts'
+import { openLog } from './open.ts'
+import type { LogFile, OpenPolicy } from './policy.ts'
+import { openingScan } from './scan.ts'
+import { type TailContent, tailContent } from './tail.ts'
+
+export interface HeadedLog {
+  file: LogFile
+  /** The header, or else why it is refused. */
+  header?: SessionHeader
+  refusal?: Refusal
+}
+
+export interface ExamineOptions extends Pick<FeedOptions, 'signal'> {
+  children: readonly ChildFact[]
+  /** Receives the final events, while the log is opened. */
+  onEvent?: (event: SessionEvent) => void
+  /** Receives the stored rows of a log that was refused. */
+  onRow?: FeedOptions['onRow']
+}
+
+export type Examination = {
+  /** Each names its layer in `stage`. A log that opens has only those of `RESUMING_STAGE`. */
+  faults: Refusal[]
+  tail?: TailContent
+} & ({ opens: true; events: number } | { opens: false; thrown: Refusal; isCutShort: boolean })
+
+class TooManyFaults extends Error {}
+
+/** Rejects for a limit, a failed read or an abort. */
+export async function examineLog(policy: OpenPolicy, log: HeadedLog, options: ExamineOptions): Promise<Examination> {
+  let thrown = log.refusal!
+  try {
+    if (log.header) return await open(policy, log.file, log.header, options)
+  } catch (error) {
+    thrown = refusalIn(error)
+  }
+  const isMisnamed = thrown.code === 'plain-text-named-zstd'
+  const file: LogFile = isMisnamed ? { ...log.file, compression: 'none' } : log.file
+  const { faults, tail } = policy.catalog.createScan ? await collectFaults(policy, file, options) : { faults: [] }
+  const hasThrown = faults.some(({ code, line }) => code === thrown.code && line === thrown.line)
+  return {
+    opens: false,
+    thrown,
+    faults: (hasThrown ? faults : [thrown, ...faults]).toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+    tail: tail?.kind === 'dropped-rows' && tail.line === thrown.line ? undefined : tail,
+    isCutShort: faults.length >= MOST_FAULTS,
+  }
+}
+
+async function open(
+  policy: OpenPolicy,
+  file: LogFile,
+  header: SessionHeader,
+  { children, signal, onEvent }: ExamineOptions,
+): Promise<Examination> {
+  const resuming = new Validation(resumingLayers(policy, file), header)
+  const sink: ScanSink = {
+    emitEvent(event, origin) {
+      resuming.acceptEvent(event, origin)
+      onEvent?.(event)
+    },
+    emitRun: (run, origin) => resuming.acceptRun(run, origin),
+  }
+  const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
+  const faults: Refusal[] = []
+  resuming.finish(log.inheritedEventCount, new Judge({ line: 1 }, (refusal) => faults.push(refusal)))
+  return { opens: true, events: log.eventCount, faults, tail: log.tail?.content }
+}
+
+async function collectFaults(
+  policy: OpenPolicy,
+  file: LogFile,
+  { children, signal, onRow }: ExamineOptions,
+): Promise<Pick<Examination, 'faults' | 'tail'>> {
+  const faults: Refusal[] = []
+  let isReading = true
+  const feed = new LogFeed(policy, file, {
+    signal,
+    onRow,
+    createScan: (physical, stored, onRefusal) => {
+      const furtherLayers = resumingLayers(policy, stored)
+      return openingScan(policy, stored, physical, { children, recovery: 'recoverable', furtherLayers, onRefusal })
+    },
+    onRefusal(refusal) {
+      // What the whole-log rules report at the end has a quota of its own.
+      if (faults.push(refusal) >= MOST_FAULTS && isReading) throw new TooManyFaults()
+    },
+  })
+  const end = await feed.read(fileBytes(file.path)).catch((error: unknown) => {
+    if (!(error instanceof TooManyFaults)) faults.push(refusalIn(error))
+  })
+  if (!feed.hasHeader) return { faults }
+  isReading = false
+  const known = faults.length
+  const { droppedTail } = feed.finish()
+  if (end) return { faults, tail: tailContent(end, file.compression, droppedTail) }
+  // With the rest of the log unread, a fault of one event still counts, but none of the log as a whole.
+  return { faults: faults.filter(({ eventType }, index) => index < known || eventType !== undefined) }
+}
+
+/** Throws on an error that is no verdict on the log. */
+function refusalIn(error: unknown): Refusal {
+  const refusal = refusalOf(error)
+  if (!refusal) throw error
+  return refusal
+}
