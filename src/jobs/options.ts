@@ -91,7 +91,7 @@ export const RELEASE: OptionRules<ReleaseOptions> = {
   timeoutMs: amount,
 }
 
-export const AUDIT: OptionRules<AuditOptions> = { ...JOB_OPTIONS, ...CATALOG, root: text, limits }
+export const AUDIT: OptionRules<AuditOptions> = { ...JOB_OPTIONS, ...CATALOG, root: text, limits, timeoutMs: amount }
 
 export const MIGRATE: OptionRules<MigrateOptions> = {
   ...JOB_OPTIONS,
@@ -100,6 +100,7 @@ export const MIGRATE: OptionRules<MigrateOptions> = {
   through: adapterName,
   target: whole(0),
   dryRun: flag,
+  timeoutMs: amount,
 }
 
 const { cwd: _cwd, ...WITHOUT_CWD } = JOB_OPTIONS

@@ -1,12 +1,12 @@
 import { defineCommand, integer } from '../command.ts'
-import { addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
+import { addLimitOptions, addTimeoutOption, type LogFlags, logOptions } from '../log-options.ts'
 
 export default defineCommand<[root?: string], LogFlags & { through?: string; target?: number; dryRun?: boolean }>({
   name: 'migrate',
-  summary: 'Publish the current generation of each stored session',
+  summary: 'Upgrade stored sessions, keeping the originals',
   declare: (command) =>
     addLimitOptions(
-      command
+      addTimeoutOption(command)
         .argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')
         .option('--through <adapter>', '"dsh" (default: the one installed here), "reference", or an adapter module')
         .option('--target <version>', 'with --through reference: the format that your DSH writes', integer(1))
@@ -15,6 +15,7 @@ export default defineCommand<[root?: string], LogFlags & { through?: string; tar
   async run({ args: [root], options, job }) {
     const { migrate } = await import('../../jobs/migrate/migrate.ts')
     const { through, target, dryRun } = options
-    return migrate({ ...job, root, through, target, dryRun, limits: logOptions(options).limits })
+    const { limits, timeoutMs } = logOptions(options)
+    return migrate({ ...job, root, through, target, dryRun, limits, timeoutMs })
   },
 })

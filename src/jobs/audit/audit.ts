@@ -10,6 +10,7 @@ import { dependsOnChildren } from '../../logs/open/children.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
@@ -27,7 +28,11 @@ export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
 }
 
 /** Takes no lock and writes nothing, so it is safe beside a running DSH. */
-export async function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
+export function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
+  return supervisedIfForeign('src/jobs/audit/audit.entry', auditHere, options)
+}
+
+async function auditHere(options: AuditOptions): Promise<Report<AuditDetails>> {
   const catalog = await openCatalog(options)
   const store = await surveyStore(options)
   const { selected, selection } = selectEntries(store, options)
@@ -43,7 +48,7 @@ export async function auditEntries(
   catalog: LoadedCatalog,
   options: StoreOptions & { provider?: JudgedProvider },
 ): Promise<AuditedEntry[]> {
-  const { limits, jobs, signal, onProgress, provider = 'dsh' } = options
+  const { limits, jobs, timeoutMs, signal, onProgress, provider = 'dsh' } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
@@ -53,7 +58,7 @@ export async function auditEntries(
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
   const verdicts = await mapInParallel(tasks, {
     work: (task) => judgeSession(policies, task, signal),
-    workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs), setup },
+    workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs, timeoutMs), setup },
     signal,
     onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
   })

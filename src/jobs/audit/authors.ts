@@ -18,7 +18,7 @@ export class Authors {
   pluginBehind({ code, line, eventType = '' }: Refusal): string | undefined {
     const { kind, plugin } = this.sources.get(line) ?? {}
     const clues: Record<string, unknown> = {
-      'unknown-event-type': foreignNamespace(eventType),
+      'unknown-event-type': isName(eventType) && foreignNamespace(eventType),
       'unknown-source-kind': kind,
     }
     const name = plugin ?? clues[code] ?? /^plugin:(.+)/.exec(String(kind))?.[1]

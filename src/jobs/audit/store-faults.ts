@@ -53,6 +53,8 @@ export class StoreFaults {
       ...faults,
       ...blocked,
       ...logFindings.map((finding) => ({ file, ...finding })),
+      // Beside a log that does not open, a copy is no further cause for alarm.
+      ...otherFileFindings(session).map((finding): Finding => (own.opens ? finding : { ...finding, severity: 'note' })),
       ...notesOn(session),
     ]
     const refused = faults.length + blocked.length > 0 ? { opens: false, resumes: false } : {}
@@ -126,9 +128,8 @@ export function otherFileFindings({ id, otherNames, passedOver }: StoredSession)
   return [...stages, ...passedOver.map(passedOverFinding)]
 }
 
-function notesOn(session: HeadedSession): EntryFinding[] {
-  const { id, isLink, isFromWindows } = session
-  const notes: EntryFinding[] = otherFileFindings(session)
+function notesOn({ id, isLink, isFromWindows }: HeadedSession): EntryFinding[] {
+  const notes: EntryFinding[] = []
   if (isLink)
     notes.push(
       storeFinding('linked-directory', {

@@ -10,10 +10,11 @@ import { errnoOf } from '../../logs/bytes/errors.ts'
 import { defaultRoot, type GenerationFile, generationsAmong, isProjectKey } from '../../logs/bytes/layout.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import { readFolder, rootAbove, type SessionFolder, type StrayEntry, walkStore } from '../../logs/bytes/walk.ts'
+import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 import { select } from '../../report/selection.ts'
 import { logsAmong, logsIn } from './passed-over.ts'
 
-export interface StoreOptions extends JobOptions {
+export interface StoreOptions extends JobOptions, Pick<SupervisedOptions, 'timeoutMs'> {
   /** A store, or a project, session or log in one. Defaults to `$DSH_HOME/sessions`, or else `~/.dsh/sessions`. */
   root?: string
   limits?: Partial<Limits>

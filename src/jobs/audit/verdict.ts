@@ -3,6 +3,7 @@
 import { AddonError } from '../../base/addons.ts'
 import { safeErrorText } from '../../base/privacy/error-text.ts'
 import { shownName } from '../../base/privacy/names.ts'
+import { refusalOf } from '../../formats/kernel/errors.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { BYTES_CODES } from '../../logs/bytes/codes.ts'
@@ -62,8 +63,9 @@ export function failedRead(error: unknown): Finding {
 
 /** For an error from any code that has seen a log. */
 export function describeError(error: unknown): string {
-  const { name = 'Error' } = membersOf(error)
-  const [kind, text] = [shownName(errnoOf(error) ?? String(name)), safeErrorText(error)]
+  const { name = 'Error', cause } = membersOf(error)
+  const refusal = refusalOf(error) ?? refusalOf(cause)
+  const [kind, text] = [shownName(errnoOf(error) ?? String(name)), refusal?.message ?? safeErrorText(error)]
   return text.startsWith(kind) ? text : `${kind}: ${text}`
 }
 

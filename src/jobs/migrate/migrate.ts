@@ -1,8 +1,6 @@
 // Upgrades each session of a store that can be upgraded without loss. Every successor is written by the provider.
 
-import { statSync } from 'node:fs'
-import { join } from 'node:path'
-import { errnoOf } from '../../logs/bytes/errors.ts'
+import { supervised } from '../../project/threads/supervised.ts'
 import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { auditEntries } from '../audit/audit.ts'
@@ -13,6 +11,7 @@ import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts
 import { actualOutcome, type Migration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
 import { ownerFault } from './owner.ts'
 import { publishAll } from './publish.ts'
+import { sourceRevision } from './source.ts'
 import { removeStages } from './stages.ts'
 
 export interface MigrateOptions extends MigratorOptions {
@@ -21,7 +20,12 @@ export interface MigrateOptions extends MigratorOptions {
 }
 
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
-export async function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
+export function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
+  if (options.through === 'reference') return migrateHere(options)
+  return supervised('src/jobs/migrate/migrate.entry', migrateHere, options)
+}
+
+async function migrateHere(options: MigrateOptions): Promise<Report<MigrateDetails>> {
   const { dryRun } = options
   const store = await surveyStore(options)
   const migrator = await findMigrator(store, options)
@@ -50,7 +54,7 @@ async function migrateEntries(
 ): Promise<Map<string, Migration>> {
   const { catalog, provider } = migrator
   const due = ids.flatMap((id) => sessions.get(id) ?? [])
-  const auditedAt = new Map(due.map((session) => [session, revisionOf(session)]))
+  const auditedAt = new Map(due.map((session) => [session, sourceRevision(session)]))
   const audits = new Map<string, AuditedEntry>()
   const audit = async (some: readonly string[], onProgress?: MigrateOptions['onProgress']) => {
     const entries = await auditEntries(store, some, catalog, { ...options, provider, onProgress })
@@ -59,7 +63,7 @@ async function migrateEntries(
   const withheld = (session: StoredSession) => withheldOutcome(audits.get(session.id)!, ownerFault(session))
   const mayPublish = async (session: StoredSession) => {
     // What was added since the audit may be what the provider would drop.
-    if (revisionOf(session) !== auditedAt.get(session)) await audit([session.id])
+    if (sourceRevision(session) !== auditedAt.get(session)) await audit([session.id])
     return !withheld(session)
   }
 
@@ -72,13 +76,4 @@ async function migrateEntries(
     return withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
   }
   return new Map([...audits].map(([id, audited]) => [id, outcomeOf(audited)]))
-}
-
-function revisionOf({ directory, selected }: StoredSession): string | undefined {
-  try {
-    const { ino, size, ctimeMs } = statSync(join(directory, selected.name))
-    return `${ino} ${size} ${ctimeMs}`
-  } catch (error) {
-    return errnoOf(error)
-  }
 }

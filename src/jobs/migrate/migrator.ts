@@ -1,6 +1,7 @@
 // The provider that a migration goes through. A successor hides its source for good, so none is ever chosen by guess.
 
 import { CannotRunError } from '../../base/job.ts'
+import { watched } from '../../base/threads/watch.ts'
 import type { Adapter, Mounted } from '../../contract/adapter.ts'
 import { loadAdapter, mountAdapter } from '../../harness/load.ts'
 import { type AdapterName, resolveSource } from '../../harness/source.ts'
@@ -49,7 +50,7 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
     }
   }
 
-  const adapter = await loadAdapter(source, cwd).catch((cause: unknown) => {
+  const adapter = await watched('The adapter', () => loadAdapter(source, cwd)).catch((cause: unknown) => {
     throw options.through === undefined && cause instanceof CannotRunError
       ? new CannotRunError(`${cause.message} ${USE_OURS}`, { cause })
       : cause

@@ -5,6 +5,8 @@ import { availableParallelism } from 'node:os'
 import { basename, join } from 'node:path'
 import pLimit from 'p-limit'
 import type { JobOptions } from '../../base/job.ts'
+import { withGrace } from '../../base/threads/grace.ts'
+import { timeoutsFor, watched, workingOn } from '../../base/threads/watch.ts'
 import type { SessionPersistence } from '../../contract/api.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import { decodeSessionId, generationFileName } from '../../logs/bytes/layout.ts'
@@ -12,6 +14,7 @@ import type { StoredSession } from '../audit/survey.ts'
 import { describeError } from '../audit/verdict.ts'
 import type { Migrator } from './migrator.ts'
 import type { OpenFailure } from './outcomes.ts'
+import { sourceStats } from './source.ts'
 
 /** After the first round sessions go one at a time, so that only another process can change a source. */
 const RETRIES = 2
@@ -25,10 +28,14 @@ export async function publishAll(
 ): Promise<Map<string, OpenFailure | undefined>> {
   const failures = new Map<string, OpenFailure | undefined>()
   if (sessions.length === 0) return failures
-  const mounted = await migrator.mount()
+  const { name, formatVersion } = migrator.subject
+  const who = `The adapter ${name}`
+  const mounted = await watched(who, () => migrator.mount())
   const attempt = async (session: StoredSession) => {
     if (signal?.aborted || !(await mayPublish(session))) return
-    failures.set(session.id, await publish(mounted.persistence, session, migrator.subject.formatVersion, signal))
+    const work = () => publish(mounted.persistence, session, formatVersion, signal)
+    const timeouts = timeoutsFor({ bytes: sourceStats(session)?.size })
+    failures.set(session.id, await workingOn(session.id, () => watched(who, work, timeouts)))
   }
   try {
     let done = 0
@@ -44,7 +51,7 @@ export async function publishAll(
       for (const session of changed) await attempt(session)
     }
   } finally {
-    await mounted.dispose()
+    await withGrace(() => watched(who, async () => mounted.dispose()))
   }
   signal?.throwIfAborted()
   return failures

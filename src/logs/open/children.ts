@@ -4,7 +4,7 @@ import { scanWith } from '../../formats/kernel/any-catalog.ts'
 import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import type { ChildFact, SessionHeader } from '../../formats/kernel/model.ts'
-import { ChildFactCollector, unreadChild } from '../../formats/v4/child-facts.ts'
+import { ChildFactCollector, unreadChildFact } from '../../formats/v4/child-facts.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { LogFeed } from './feed.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
@@ -24,7 +24,7 @@ export interface ChildReading {
 }
 
 /** A child that is refused still counts, with no descriptor. A failure to read it is thrown: it may not last. */
-export async function readChildFact(
+export async function readChild(
   policy: OpenPolicy,
   { file, header }: { file: LogFile; header: SessionHeader },
   source: ByteSource,

@@ -1,6 +1,7 @@
 // All that is wrong with one log. It is opened as DSH opens it, which stops at the first fault. Only a log that is refused
 // is read again, by the same feed, for the other faults: collecting them costs time that a sound log should not pay.
 
+import { ECHO_RULES } from '../../formats/echo-rules.ts'
 import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { Judge } from '../../formats/kernel/judge.ts'
@@ -76,7 +77,7 @@ async function open(
   }
   const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
   const faults: Refusal[] = []
-  resuming.finish(log.inheritedEventCount, new Judge({ line: 1 }, (refusal) => faults.push(refusal)))
+  resuming.finish(log.inheritedEventCount, new Judge({ line: 1 }, { onRefusal: (refusal) => faults.push(refusal), echoRules: ECHO_RULES }))
   return { opens: true, events: log.eventCount, faults, tail: log.tail?.content }
 }
 

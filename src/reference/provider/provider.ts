@@ -2,6 +2,7 @@
 
 import nodeFs from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
+import { anyObject, callback, checkOptions, limits, oneOf, type OptionRules, required, text } from '../../base/options.ts'
 import type { Compression, LiveSession } from '../../contract/adapter.ts'
 import type * as Api from '../../contract/api.ts'
 import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../contract/errors.ts'
@@ -40,6 +41,17 @@ export interface ProviderOptions {
   onWarning?: (message: string) => void
 }
 
+const OPTIONS: OptionRules<ProviderOptions> = {
+  root: required(text),
+  compression: oneOf('zstd', 'none'),
+  catalog: anyObject,
+  publishes: oneOf('on-write-open', 'on-any-open'),
+  limits,
+  fs: anyObject,
+  locks: oneOf('kernel', 'in-process'),
+  onWarning: callback,
+}
+
 /** Our `read` never resolves to a bare array. */
 export interface JsonlHandle extends Api.SessionHandle {
   read(offset?: number, length?: number, options?: Api.CallOptions): Promise<Api.ReadResult>
@@ -55,7 +67,9 @@ export class JsonlProvider implements Api.SessionPersistence {
   /** By id. A write open that is still under way has claimed the id, but has no handle yet. */
   private readonly owners = new Map<string, WriteHandle | undefined>()
 
-  constructor({ compression = 'zstd', fs = nodeFs, onWarning: warn = () => {}, ...options }: ProviderOptions) {
+  constructor(options: ProviderOptions) {
+    checkOptions('JsonlProvider', OPTIONS, options)
+    const { compression = 'zstd', fs = nodeFs, onWarning: warn = () => {} } = options
     const policy = createPolicy(options.catalog ?? referenceCatalog(), options.limits)
     const disk = new Disk(fs, options.locks === 'in-process' ? inProcessPlatform(fs) : nativePlatform(fs))
     const root = new StoreRoot(fs, resolve(options.root), compression)

@@ -362,6 +362,48 @@ describe("with the user's own catalog", () => {
   })
 })
 
+test('a catalog that loops is stopped, and the session is named', async () => {
+  const store = createStore()
+  await store.plant(logOf(4))
+  const catalog = `export default {
+    currentVersion: 4,
+    readHeader: (header) => ({ status: 'current', storedVersion: 4, targetVersion: 4, header }),
+    createRestore() { for (;;); },
+  }`
+  const cwd = scratch({ 'catalog.mjs': catalog })
+  await expect(audit({ root: store.root, cwd, catalog: './catalog.mjs', timeoutMs: 3000 })).rejects.toThrow(
+    /made no progress .* on --srv--\/s/,
+  )
+})
+
+test.each(['none', 'zstd'] as const)('each log that DSH passes over is named, with compression %s', async (kind) => {
+  const store = createStore(kind)
+  const log = await store.plant(logOf(4))
+  const copies = ['loose.bak', '--srv--/loose.old', '--srv--/other/log', 'backup/--srv--/s/session.jsonl']
+  for (const copy of [...copies, '--srv--/s/session (conflict).jsonl']) cpSync(log, join(store.root, copy))
+  writeFileSync(join(store.root, 'edited'), `\uFEFF\r\n${JSON.stringify(logOf(0).header, null, 0)}`)
+  writeFileSync(join(store.root, 'notes.jsonl'), '{"type":"note","id":1}\n')
+  writeFileSync(join(store.root, 'empty'), '')
+  writeFileSync(join(store.root, 'broken.zstd'), Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0, 7, 0, 0]))
+  execFileSync('mkfifo', [join(store.directory, 'pipe')])
+  symlinkSync('nowhere', join(store.directory, 'dangling'))
+  const { results } = await audit({ root: store.root, target: 4 })
+  expect(results.flatMap(({ findings }) => findings.map(({ severity, code, file }) => [severity, code, file]))).toEqual(
+    [...copies, 'edited', '--srv--/s/session (conflict).jsonl'].sort().map((file) => ['warning', 'log-passed-over', file]),
+  )
+})
+
+test('no text of a header reaches the report', async () => {
+  const store = createStore()
+  const path = await store.plant(logOf(4))
+  const prose = 'my marked words'
+  for (const members of [{ cwd: `/home/${prose}` }, { id: prose }, { id: prose, version: 9 }]) {
+    writeFileSync(path, toLines([logOf(4, [], members).header]))
+    const report = await audit({ root: store.root, target: 4 })
+    expect([report.summary.failed, JSON.stringify(report).includes('marked')]).toEqual([1, false])
+  }
+})
+
 describe('the command', () => {
   test('takes the store from DSH_HOME, and gives the same report on any number of threads', async () => {
     const store = createStore('zstd')

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { readdirSync, watch } from 'node:fs'
+import { appendFileSync, chownSync, cpSync, readdirSync, readFileSync, statSync, watch, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import fc from 'fast-check'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { referenceCatalog } from '../../../../src/formats/reference.ts'
 import { audit } from '../../../../src/jobs/audit/audit.ts'
 import { migrate } from '../../../../src/jobs/migrate/migrate.ts'
@@ -67,7 +67,7 @@ const expectedOutcomes = (published: string) => ({
   child: ['passed', published],
   current: ['passed', 'already-current'],
   refused: ['failed', 'failed', 'unknown-event-type'],
-  lossy: ['passed', published, 'dropped-rows'],
+  lossy: ['failed', 'failed', 'successor-incomplete', 'dropped-rows'],
   unreplayable: ['failed', 'failed', 'stream-disagrees'],
 })
 
@@ -76,7 +76,7 @@ test('each session that can be is published, whatever the others do, and no sour
   const sources = logsIn(root)
   expect(outcomes(await migrate({ root, ...OURS }))).toEqual(expectedOutcomes('published'))
   expect(logsIn(root)).toMatchObject(sources)
-  expect(Object.keys(logsIn(root))).toHaveLength(9)
+  expect(Object.keys(logsIn(root))).toHaveLength(8)
   expect(outcomes(await migrate({ root, ...OURS })).s).toEqual(['passed', 'already-current'])
 })
 
@@ -110,6 +110,8 @@ test('a session that another writer holds is skipped', async () => {
   await store.plant(logOf(3))
   await store.mount({ catalog: referenceCatalog(3) }).open('s', 'write')
   expect(outcomes(await migrate({ root: store.root, ...OURS }))).toEqual({ s: ['skipped', 'held', 'session-held'] })
+  const flags = ['--through', 'reference', '--target', '4']
+  expect((await cli(['migrate', store.root, ...flags])).status).not.toBe(0)
   expect(store.names()).toEqual(['session.v3.jsonl'])
 })
 
@@ -165,7 +167,123 @@ test('killed at random moments, it loses nothing and finishes when run again', a
   expect(signals).toContain('SIGKILL')
   expect((await cli(args)).status).toBe(0)
   expect(Object.keys(logsIn(store.root))).toHaveLength(48)
+  expect(Object.keys(snapshotTree(store.root)).filter((name) => name.endsWith('.tmp'))).toEqual([])
 })
+
+describe('a session whose successor would lack something', () => {
+  const row = JSON.stringify(turn(2)[0])
+
+  test.each([
+    ['rows after a line that is no JSON', `{broken\n${row}\n`],
+    ['rows after a gap', `${JSON.stringify(turn(3)[0])}\n`],
+    ['a row after a blank line', `\n${row}\n`],
+    ['a whole row with no newline', row],
+    ['such a row after a blank line', `\n${row}`],
+  ])('such as %s fails, and nothing is written for it', async (_what, tail) => {
+    const store = createStore()
+    appendFileSync(await store.plant(logOf(0)), tail)
+    const before = snapshotTree(store.root)
+    for (const options of [OURS, { ...OURS, dryRun: true }, { through: adapterWith('') }]) {
+      const [result] = (await migrate({ root: store.root, ...options })).results
+      expect([result.status, result.findings[0]]).toMatchObject(['failed', { code: 'successor-incomplete', line: 4 }])
+      expect(JSON.stringify(result)).not.toContain('"successor"')
+    }
+    expect(snapshotTree(store.root)).toEqual(before)
+  })
+
+  test.each([row.slice(0, -1), '\r\n\n'])('is not one that ends in %j', async (tail) => {
+    const store = createStore()
+    appendFileSync(await store.plant(logOf(0)), tail)
+    expect(outcomes(await migrate({ root: store.root, ...OURS }))).toEqual({ s: ['passed', 'published'] })
+  })
+
+  test('fails too when the loss came after the audit', async () => {
+    const store = createStore()
+    await store.plant(logOf(0, turn(1), { id: 'a' }))
+    const source = await store.plant(logOf(0))
+    const through = adapterWith(
+      `if (!seen.has(1) && seen.add(1)) await nodeFs.appendFile(${JSON.stringify(source)}, 'broken\\n')`,
+    )
+    expect(outcomes(await migrate({ root: store.root, through, jobs: 1 })).s).toContain('successor-incomplete')
+    expect(store.names()).toEqual(['session.jsonl'])
+  })
+
+  test('may be one that the audit could not judge', async () => {
+    const store = createStore()
+    await store.plant(chatLog(0))
+    const report = await migrate({ root: store.root, through: adapterWith(''), limits: { maxNesting: 2 } })
+    expect([outcomes(report).s, store.names()]).toEqual([['failed', 'failed', 'nesting-limit'], ['session.jsonl']])
+  })
+
+  test.each([
+    ['is refused', (text: string) => text.replace('\n', '\nbroken\n')],
+    ['loses its descriptor', (text: string) => `${text.split('\n')[0]}\nbroken\n`],
+  ])('is the parent of a child that %s, until the child is fixed', async (_what, spoil) => {
+    const store = createStore()
+    await store.plant(chatLog(3))
+    const child = await store.plant(childLog(3))
+    const text = readFileSync(child, 'utf8')
+    writeFileSync(child, spoil(text))
+    const run = async () => outcomes(await migrate({ root: store.root, ...OURS })).s
+    expect(await run()).toEqual(['failed', 'failed', 'successor-incomplete', 'child-unread'])
+    writeFileSync(child, text)
+    expect(await run()).toEqual(['passed', 'published'])
+  })
+})
+
+describe.skipIf(process.platform === 'win32')('another user than the owner', () => {
+  test('writes nothing, through any provider', async () => {
+    const store = createStore()
+    await store.plant(logOf(0))
+    writeFileSync(join(store.directory, 'session.migration.0a.jsonl.tmp'), '')
+    const { uid } = statSync(store.root)
+    // Only the superuser can give files away, and only this thread can be told that it is someone else.
+    const isSuperuser = uid === 0
+    if (isSuperuser) chownSync(store.root, 65_534, -1)
+    else vi.spyOn(process, 'geteuid').mockReturnValue(uid + 1)
+    onTestFinished(() => void vi.restoreAllMocks())
+    const before = snapshotTree(store.root)
+    for (const options of [OURS, { ...OURS, dryRun: true }, ...(isSuperuser ? [{ through: adapterWith('') }] : [])]) {
+      expect(outcomes(await migrate({ root: store.root, ...options })).s).toEqual(['failed', 'failed', 'not-the-owner'])
+    }
+    expect(snapshotTree(store.root)).toEqual(before)
+  })
+})
+
+test.each([3, 4])('a stage beside a v%i log is removed, but not while a writer lives', async (version) => {
+  const store = createStore()
+  const source = await store.plant(logOf(version))
+  const [stage, firstWrite] = ['session.migration.0a1b.jsonl.tmp', 'session.v4.jsonl.0a1b.tmp']
+  for (const name of [stage, firstWrite]) cpSync(source, join(store.directory, name))
+  const writer = await store.mount({ catalog: referenceCatalog(version as 3) }).open('s', 'write')
+  await migrate({ root: store.root, ...OURS })
+  await writer.close()
+  await migrate({ root: store.root, ...OURS, dryRun: true })
+  expect(store.names()).toContain(stage)
+  const [{ findings }] = (await migrate({ root: store.root, ...OURS })).results
+  expect(store.names().filter((name) => name.endsWith('.tmp'))).toEqual([firstWrite])
+  expect(findings.map(({ file }) => basename(file!))).toEqual([firstWrite])
+})
+
+test("a provider's error does not bring the log into the report", async () => {
+  const store = createStore()
+  await store.plant(chatLog(0))
+  const through = adapterWith(`throw new Error('cannot read row {"text":"a private question"}')`)
+  const [{ findings }] = (await migrate({ root: store.root, through })).results
+  expect(findings).toMatchObject([{ code: 'migration-failed', message: 'Error: cannot read row …' }])
+})
+
+test.each(['for (;;);', 'await new Promise(() => setInterval(() => {}, 1000))'])(
+  'a provider that hangs in `%s` is stopped',
+  async (trap) => {
+    const store = createStore()
+    await store.plant(logOf(0))
+    const through = adapterWith(trap)
+    await expect(migrate({ root: store.root, through, timeoutMs: 3000 })).rejects.toThrow(
+      /The adapter trapped made no progress .* on --srv--\/s/,
+    )
+  },
+)
 
 test('an abort stops it', async () => {
   const { root } = await mixedStore()
@@ -173,7 +291,7 @@ test('an abort stops it', async () => {
   await expect(
     migrate({ root, ...OURS, jobs: 1, signal: controller.signal, onProgress: () => controller.abort('stop') }),
   ).rejects.toBe('stop')
-  expect(Object.keys(logsIn(root)).length).toBeLessThan(9)
+  expect(Object.keys(logsIn(root)).length).toBeLessThan(8)
 })
 
 describe('the provider is never guessed', () => {

@@ -4,7 +4,7 @@ import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { encodeLog } from '../../../../src/logs/bytes/encode.ts'
 import { LogError } from '../../../../src/logs/bytes/errors.ts'
-import { walkFrames } from '../../../../src/logs/bytes/frames.ts'
+import { walkFrame, walkFrames } from '../../../../src/logs/bytes/frames.ts'
 import { type ReadOptions, readHeaderLine, readLines } from '../../../../src/logs/bytes/reader.ts'
 import { type ByteSource, fileBytes } from '../../../../src/logs/bytes/source.ts'
 import { encodeFrame, requireZstd } from '../../../../src/logs/bytes/zstd.ts'
@@ -139,6 +139,29 @@ describe('a Zstandard log', () => {
   test('yields nothing from a torn frame whose blocks do not decode', async () => {
     const torn = frameOf(block(2, 4, [255, 255, 255, 255], false))
     expect(await read([await frames('h\n'), torn], ZSTD)).toMatchObject({ texts: ['h'], torn: { line: 2 } })
+  })
+
+  test('is not taken for torn when a length in a frame of many blocks is wrong', async () => {
+    const rows = Array.from({ length: 30_000 }, (_, index) => `${index * 7919} row\n`).join('')
+    const [header, frame] = [await frames('h\n'), await frames(rows)]
+    const blocks: number[] = []
+    walkFrame(frame, 0, (offset) => blocks.push(offset))
+    expect(blocks.length).toBeGreaterThan(2)
+    for (const offset of blocks) {
+      const damaged = Buffer.from(frame)
+      damaged[offset + 2] ^= 0x10
+      const { lines, torn } = await read([header, damaged], ZSTD)
+      expect(lines + torn!.hidden!.count).toBe(30_001)
+    }
+  })
+
+  test('gives up on a torn frame that is full of false frames', async () => {
+    const noise = Array(99).fill([...MAGIC, 8]).flat()
+    const empty = Array(999).fill(0)
+    for (const content of [noise, [...empty, ...rawBlock(''), 1, 2, 3, 4]]) {
+      const { torn } = await read([await frames('h\n'), frameOf(block(2, 9999, content))], ZSTD)
+      expect(torn).toEqual({ offset: expect.any(Number), line: 2 })
+    }
   })
 
   test('is damaged at the frame whose checksum fails, after the lines before it', async () => {
@@ -279,6 +302,32 @@ describe('limits', () => {
         code: 'frame-size-limit',
       })
     }
+  })
+
+  /** A compressed block that holds only literals, or one byte and a match that repeats it. */
+  const literals = (text: string) => block(2, text.length + 2, [text.length << 3, ...Buffer.from(text), 0], false)
+  const run = block(2, 10, [8, 120, 1, 0x54, 1, 0, 52, 0, 0, 1], false)
+
+  test('a frame of many small blocks is held to its real size, whole or torn', async () => {
+    const frame = frameOf([...Array(9000).fill(literals('abc\n')).flat(), ...rawBlock('')])
+    for (const bytes of [frame, frame.subarray(0, -1)]) {
+      const log = [await frames('h\n'), bytes]
+      expect((await read(log, ZSTD)).lines).toBe(9001)
+      expect((await read(log, { ...ZSTD, limits: { maxFrameBytes: frame.length } })).lines).toBe(9001)
+    }
+  })
+
+  test('a frame that declares no size is refused once it passes the limit', async () => {
+    const log = [await frames('h\n'), frameOf([...Array(10).fill(run).flat(), ...rawBlock('\n')])]
+    const size = 10 * 65_540 + 1
+    const limited = (maxFrameBytes: number) => read(log, { ...ZSTD, limits: { maxFrameBytes } })
+    await expect(limited(size - 1)).rejects.toMatchObject({ code: 'frame-size-limit', details: { line: 2 } })
+    expect((await limited(size)).texts[1]).toBe('x'.repeat(size - 1))
+  })
+
+  test('such a frame that does not decode is damaged', async () => {
+    const log = [await frames('h\n'), frameOf(block(2, 4, [255, 255, 255, 255]))]
+    await expect(read(log, { ...ZSTD, limits: { maxFrameBytes: 99 } })).rejects.toMatchObject({ code: 'damaged-frame' })
   })
 
   test('the frame limit can be set', async () => {

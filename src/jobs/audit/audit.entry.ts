@@ -1,0 +1,3 @@
+// What a job thread runs for `audit`.
+
+export { audit as default } from './audit.ts'
