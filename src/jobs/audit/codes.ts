@@ -67,7 +67,8 @@ export const STORE_CODES = {
   },
   'log-passed-over': {
     severity: 'warning',
-    meaning: 'A file starts with a session header, but DSH does not read it under this name or in this place. It was not judged.',
+    meaning:
+      'A file starts with a session header, but DSH does not read it under this name or in this place. It was not judged.',
     hint: 'If it is a copy that you meant to keep, move it out of the store. If it holds a session that you miss, DSH reads only <project>/<session>/session[.vN].jsonl[.zstd].',
   },
   'stale-successor': {
@@ -95,7 +96,8 @@ export const STORE_CODES = {
   'child-unread': {
     severity: 'note',
     intact: true,
-    meaning: "A child's log cannot be read in full, so its parent's successor would not say how to go on with that child.",
+    meaning:
+      "A child's log cannot be read in full, so its parent's successor would not say how to go on with that child.",
     hint: 'Fix the child first, or move its directory out of the store. The successor is written only once.',
   },
   'leftover-stage': {

@@ -1,6 +1,7 @@
 // The verdict of one catalog on one log, as findings.
 
 import { groupBy } from '../../base/collections.ts'
+import { ownTrouble } from '../../base/own-trouble.ts'
 import { shownName } from '../../base/privacy/names.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
@@ -52,7 +53,9 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
       options.onEvent?.(event)
     },
   })
-  const findings = abridged(log.faults.map((fault) => ({ ...faultFinding(fault), plugin: authors.pluginBehind(fault) })))
+  const findings = abridged(
+    log.faults.map((fault) => ({ ...faultFinding(fault), plugin: authors.pluginBehind(fault) })),
+  )
   if (log.tail && (log.opens || holdsRows(log.tail))) findings.push(tailFinding(log.tail, task.file.compression))
   if (log.opens) {
     return {
@@ -73,7 +76,8 @@ async function readChildren(policy: OpenPolicy, { children }: LogTask, signal?: 
   const readings: ChildReading[] = []
   for (const child of children) {
     const unread = { fact: unreadChildFact(child.header), isWhole: false }
-    readings.push(await readChild(policy, child, fileBytes(child.file.path), signal).catch(() => unread))
+    const reading = readChild(policy, child, fileBytes(child.file.path), signal)
+    readings.push(await reading.catch((error: unknown) => (ownTrouble(error) ? Promise.reject(error) : unread)))
   }
   return readings
 }

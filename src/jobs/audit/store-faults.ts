@@ -124,7 +124,9 @@ export function passedOverFinding(file: string): Finding {
 export function otherFileFindings({ id, otherNames, passedOver }: StoredSession): Finding[] {
   const stages = otherNames
     .filter(isStage)
-    .map((name) => storeFinding('leftover-stage', { message: 'a temporary file was left behind', file: `${id}/${name}` }))
+    .map((name) =>
+      storeFinding('leftover-stage', { message: 'a temporary file was left behind', file: `${id}/${name}` }),
+    )
   return [...stages, ...passedOver.map(passedOverFinding)]
 }
 
@@ -138,7 +140,9 @@ function notesOn({ id, isLink, isFromWindows }: HeadedSession): EntryFinding[] {
       }),
     )
   if (isFromWindows) {
-    const note = storeFinding('windows-session', { message: 'the session was written on Windows, and opens only there' })
+    const note = storeFinding('windows-session', {
+      message: 'the session was written on Windows, and opens only there',
+    })
     notes.push(process.platform === 'win32' ? note : { ...note, successor: 'refused' })
   }
   return notes

@@ -1,6 +1,6 @@
 // What the audit concludes about one session, and how refusals and failed reads become such a conclusion.
 
-import { AddonError } from '../../base/addons.ts'
+import { ownTrouble } from '../../base/own-trouble.ts'
 import { safeErrorText } from '../../base/privacy/error-text.ts'
 import { shownName } from '../../base/privacy/names.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
@@ -53,7 +53,8 @@ export function notJudged(finding: Finding): Verdict {
 
 /** The finding for an error that is no verdict on the log. */
 export function failedRead(error: unknown): Finding {
-  if (error instanceof AddonError) throw error
+  const trouble = ownTrouble(error)
+  if (trouble) throw trouble
   if (error instanceof LimitError) return refusalFinding({ code: error.code, message: error.message, ...error.details })
   const errno = errnoOf(error)
   return errno

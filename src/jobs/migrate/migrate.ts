@@ -73,7 +73,9 @@ async function migrateEntries(
   const outcomeOf = (audited: AuditedEntry): Migration => {
     const session = sessions.get(audited.id)
     if (!session) return strayOutcome(audited)
-    return withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
+    return (
+      withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
+    )
   }
   return new Map([...audits].map(([id, audited]) => [id, outcomeOf(audited)]))
 }

@@ -5,6 +5,7 @@ import { availableParallelism } from 'node:os'
 import { basename, join } from 'node:path'
 import pLimit from 'p-limit'
 import type { JobOptions } from '../../base/job.ts'
+import { ownTrouble } from '../../base/own-trouble.ts'
 import { withGrace } from '../../base/threads/grace.ts'
 import { timeoutsFor, watched, workingOn } from '../../base/threads/watch.ts'
 import type { SessionPersistence } from '../../contract/api.ts'
@@ -40,12 +41,14 @@ export async function publishAll(
   try {
     let done = 0
     const limit = pLimit(jobs)
-    await Promise.all(
+    // The provider is not disposed of while any attempt is under way.
+    const attempts = await Promise.allSettled(
       sessions.map(async (session) => {
         await limit(attempt, session)
         onProgress?.({ id: session.id, done: ++done, total: sessions.length })
       }),
     )
+    for (const each of attempts) if (each.status === 'rejected') throw each.reason
     for (let round = 0; round < RETRIES; round++) {
       const changed = sessions.filter(({ id }) => failures.get(id)?.name === 'JsonlGenerationSourceChangedError')
       for (const session of changed) await attempt(session)
@@ -68,6 +71,9 @@ async function publish(
   try {
     await (await persistence.open(id, 'write', { signal })).close()
   } catch (error) {
+    // A full disk is the store's, and a smaller session may still fit.
+    const trouble = ownTrouble(error)
+    if (trouble && trouble.lack !== 'space') throw trouble
     return { name: membersOf(error).name, message: describeError(error) }
   }
   const successor = generationFileName(version, selected.compression)

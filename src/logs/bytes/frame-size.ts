@@ -14,7 +14,7 @@ export async function exceedsWhenDecoded(frame: Buffer, limit: number): Promise<
   const blocks: number[] = []
   if (walkFrame(frame, 0, (offset) => blocks.push(offset)).maxPlainBytes <= limit) return false
   let work = 0
-  for (let count = 0, size = 0; count < blocks.length; ) {
+  for (let count = 0, size = 0; count < blocks.length;) {
     count += Math.floor((limit - size + SLACK_BYTES) / MAX_BLOCK_BYTES)
     const prefix = closeTornFrame(frame.subarray(0, blocks[count]))
     const plaintext = await decodeFrames(prefix)

@@ -90,7 +90,16 @@ export function endOfBlocks(bytes: Buffer, offset: number, checksummed: boolean)
 }
 
 function unwalked({ length: end }: Buffer, start: number): Frame {
-  return { start, state: 'torn', end, blocksStart: end, blocksEnd: end, checksummed: false, minPlainBytes: 0, maxPlainBytes: 0 }
+  return {
+    start,
+    state: 'torn',
+    end,
+    blocksStart: end,
+    blocksEnd: end,
+    checksummed: false,
+    minPlainBytes: 0,
+    maxPlainBytes: 0,
+  }
 }
 
 function closingBlock(tornBlock: Buffer): Buffer[] {

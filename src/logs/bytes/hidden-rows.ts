@@ -35,24 +35,24 @@ export async function findHiddenRows(
   limit: number,
 ): Promise<HiddenRows | undefined> {
   let failures = 0
-  const rowsIn = async (frame: Buffer): Promise<number | undefined> => {
+  const decode = async (frame: Buffer): Promise<Buffer | undefined> => {
     const plaintext = (await exceedsWhenDecoded(frame, limit)) ? undefined : await decodeFrames(frame)
     if (!plaintext) failures++
-    return plaintext && countLines(plaintext)
+    return plaintext
   }
 
   let count = 0
   const next = torn.indexOf(FRAME_MAGIC, 1)
   for (const frame of mendings(next < 0 ? torn : torn.subarray(0, next))) {
-    const rows = await rowsIn(frame)
-    if (rows !== undefined) count = Math.max(0, rows - countLines(recovered))
-    if (rows !== undefined || failures === MOST_FAILED_GUESSES) break
+    const rows = await decode(frame)
+    count = countLines(rows?.subarray(sharedLength(rows, recovered)))
+    if (rows || failures === MOST_FAILED_GUESSES) break
   }
-  for (let start = next; start >= 0 && failures < 2 * MOST_FAILED_GUESSES; ) {
+  for (let start = next; start >= 0 && failures < 2 * MOST_FAILED_GUESSES;) {
     const { state, end } = walkFrame(torn, start)
-    const rows = state === 'complete' ? await rowsIn(torn.subarray(start, end)) : void failures++
-    count += rows ?? 0
-    start = torn.indexOf(FRAME_MAGIC, rows === undefined ? start + 1 : end)
+    const rows = state === 'complete' ? await decode(torn.subarray(start, end)) : void failures++
+    count += countLines(rows)
+    start = torn.indexOf(FRAME_MAGIC, rows ? end : start + 1)
   }
   return count > 0 || !recovered ? { count } : undefined
 }
@@ -77,6 +77,12 @@ function* mendings(bytes: Buffer): Generator<Buffer> {
       }
     }
   }
+}
+
+function sharedLength(one: Buffer, other: Buffer | undefined): number {
+  let length = 0
+  while (length < one.length && one[length] === other?.[length]) length++
+  return length
 }
 
 function countLines(text: Buffer = Buffer.alloc(0)): number {

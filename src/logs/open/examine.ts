@@ -77,7 +77,10 @@ async function open(
   }
   const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
   const faults: Refusal[] = []
-  resuming.finish(log.inheritedEventCount, new Judge({ line: 1 }, { onRefusal: (refusal) => faults.push(refusal), echoRules: ECHO_RULES }))
+  resuming.finish(
+    log.inheritedEventCount,
+    new Judge({ line: 1 }, { onRefusal: (refusal) => faults.push(refusal), echoRules: ECHO_RULES }),
+  )
   return { opens: true, events: log.eventCount, faults, tail: log.tail?.content }
 }
 

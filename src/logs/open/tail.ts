@@ -34,7 +34,9 @@ export function tailContent(
   const isUnended = compression === 'none' && isWholeRow(unterminated)
   if (dropped) {
     const isBlank = badRow?.line === line && badRow.isBlankToEnd && !isUnended && !torn?.hidden
-    return isBlank ? { kind: 'blank-lines', line } : { kind: 'dropped-rows', line, refusal: dropped, later: lines - line }
+    return isBlank
+      ? { kind: 'blank-lines', line }
+      : { kind: 'dropped-rows', line, refusal: dropped, later: lines - line }
   }
   return torn && { kind: isUnended ? 'unended-row' : 'torn-write', line }
 }

@@ -2,7 +2,16 @@
 
 import nodeFs from 'node:fs/promises'
 import { dirname, join, resolve } from 'node:path'
-import { anyObject, callback, checkOptions, limits, oneOf, type OptionRules, required, text } from '../../base/options.ts'
+import {
+  anyObject,
+  callback,
+  checkOptions,
+  limits,
+  oneOf,
+  type OptionRules,
+  required,
+  text,
+} from '../../base/options.ts'
 import type { Compression, LiveSession } from '../../contract/adapter.ts'
 import type * as Api from '../../contract/api.ts'
 import { SessionAlreadyExistsError, SessionAlreadyOwnedError } from '../../contract/errors.ts'
@@ -52,11 +61,6 @@ const OPTIONS: OptionRules<ProviderOptions> = {
   onWarning: callback,
 }
 
-/** Our `read` never resolves to a bare array. */
-export interface JsonlHandle extends Api.SessionHandle {
-  read(offset?: number, length?: number, options?: Api.CallOptions): Promise<Api.ReadResult>
-}
-
 export class JsonlProvider implements Api.SessionPersistence {
   private readonly context: WriterContext
   private readonly listing: Listing
@@ -88,7 +92,7 @@ export class JsonlProvider implements Api.SessionPersistence {
     }
   }
 
-  async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<JsonlHandle> {
+  async create(given: SessionHeader, options: Api.CreateOptions = {}): Promise<Api.CurrentHandle> {
     const { catalog, root } = this.context
     options.signal?.throwIfAborted()
     const header = checkedHeader(given)
@@ -103,7 +107,7 @@ export class JsonlProvider implements Api.SessionPersistence {
     return this.adopt(new WriteHandle(this.host, { header, inheritedEventCount, events: [] }, writer))
   }
 
-  async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<JsonlHandle> {
+  async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<Api.CurrentHandle> {
     signal?.throwIfAborted()
     return access === 'write' ? this.openForWriting(id, signal) : this.openForReading(id, signal)
   }

@@ -1,16 +1,11 @@
 // POSIX: flock(2) on the lock file, link(2) to publish, fsync on the directory.
 
 import type { FileHandle } from 'node:fs/promises'
-import { loadAddon } from '../../../base/addons.ts'
-import { util } from '../../../base/builtins.ts'
-import { ifPresent, systemError } from '../../../logs/bytes/errors.ts'
+import { ifPresent } from '../../../logs/bytes/errors.ts'
+import { tryFlock } from '../../../logs/bytes/flock.ts'
 import type { FileSystem, Lease, Platform } from './platform.ts'
 
-const LOCK_EX = 2
-const LOCK_NB = 4
 const LOCK_ATTEMPTS = 3
-
-let flock: ((descriptor: number, operation: number) => number) | undefined
 
 export function posixPlatform(fs: FileSystem): Platform {
   return {
@@ -42,13 +37,4 @@ async function isStillAt(fs: FileSystem, path: string, file: FileHandle): Promis
   const locked = await file.stat({ bigint: true })
   const named = await ifPresent(fs.stat(path, { bigint: true }))
   return named?.ino === locked.ino
-}
-
-function tryFlock(descriptor: number): boolean {
-  const koffi = loadAddon('koffi')
-  flock ??= koffi.load(null).func('int flock(int, int)')
-  if (flock(descriptor, LOCK_EX | LOCK_NB) === 0) return true
-  const code = util.getSystemErrorName(-koffi.errno())
-  if (code === 'EAGAIN') return false
-  throw systemError(code, 'the session could not be locked, flock')
 }

@@ -389,7 +389,9 @@ test.each(['none', 'zstd'] as const)('each log that DSH passes over is named, wi
   symlinkSync('nowhere', join(store.directory, 'dangling'))
   const { results } = await audit({ root: store.root, target: 4 })
   expect(results.flatMap(({ findings }) => findings.map(({ severity, code, file }) => [severity, code, file]))).toEqual(
-    [...copies, 'edited', '--srv--/s/session (conflict).jsonl'].sort().map((file) => ['warning', 'log-passed-over', file]),
+    [...copies, 'edited', '--srv--/s/session (conflict).jsonl']
+      .sort()
+      .map((file) => ['warning', 'log-passed-over', file]),
   )
 })
 

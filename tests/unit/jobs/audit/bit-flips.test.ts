@@ -23,7 +23,9 @@ function* flipsOf(sound: Buffer) {
 const endOf = (bytes: Buffer) => readLines([bytes], { compression: 'zstd' }, () => {}).catch(() => undefined)
 
 test.each([4, 2])('no flipped bit in a log of %i batches loses a row in silence', async (batches) => {
-  const rows = BATCHES.slice(0, batches).flat().map((row) => JSON.stringify(row))
+  const rows = BATCHES.slice(0, batches)
+    .flat()
+    .map((row) => JSON.stringify(row))
   const sound = await encodeLog(logOf(4).header, BATCHES.slice(0, batches), 'zstd')
   let hiding = 0
   for (const bytes of flipsOf(sound)) {
@@ -65,11 +67,20 @@ test.each([3, 4])('at v%i, the rows that a flipped bit hides are reported, and n
       continue
     }
     const handle = await store.mount().open('s', 'write')
-    await handle.append([{ type: 'acme/note', seq: (await handle.read()).events.length, time: 0, data: {}, ignorable: true }])
+    await handle.append([
+      { type: 'acme/note', seq: (await handle.read()).events.length, time: 0, data: {}, ignorable: true },
+    ])
     await handle.close()
-    const copy = join(store.directory, store.names().find((name) => name.endsWith('.dropped'))!)
+    const copy = join(
+      store.directory,
+      store.names().find((name) => name.endsWith('.dropped'))!,
+    )
     expect(readFileSync(copy)).toEqual(bytes.subarray(end.torn.offset))
     rmSync(copy)
   }
-  expect([...seen]).toEqual(walkFrames(sound).slice(1).map(({ start }) => start))
+  expect([...seen]).toEqual(
+    walkFrames(sound)
+      .slice(1)
+      .map(({ start }) => start),
+  )
 })

@@ -22,7 +22,9 @@ test.each(cases.map(({ name }) => name))('%s gets its verdict, each of its findi
       expected.opens,
       expected.breaksListing ?? false,
     ])
-    expect(findings.filter(({ intact, hint = '' }) => !intact && /intact|nothing (is|was) lost/i.test(hint))).toEqual([])
+    expect(findings.filter(({ intact, hint = '' }) => !intact && /intact|nothing (is|was) lost/i.test(hint))).toEqual(
+      [],
+    )
     const alarms = findings.filter(({ severity }) => severity !== 'note')
     expect(new Set(alarms.map(({ line }) => line ?? null))).toEqual(
       new Set(expected.findings.map(({ line }: any) => line)),

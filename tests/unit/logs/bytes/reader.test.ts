@@ -156,7 +156,9 @@ describe('a Zstandard log', () => {
   })
 
   test('gives up on a torn frame that is full of false frames', async () => {
-    const noise = Array(99).fill([...MAGIC, 8]).flat()
+    const noise = Array(99)
+      .fill([...MAGIC, 8])
+      .flat()
     const empty = Array(999).fill(0)
     for (const content of [noise, [...empty, ...rawBlock(''), 1, 2, 3, 4]]) {
       const { torn } = await read([await frames('h\n'), frameOf(block(2, 9999, content))], ZSTD)

@@ -101,7 +101,8 @@ describe.each(['none', 'zstd'] as const)('with compression %s', (compression) =>
     await expect(handle.append(events.slice(kept))).rejects.toMatchObject({ code: 'ENOSPC' })
     expect(eventsOf(await handle.read())).toEqual(events.slice(0, kept))
     await handle.append(events.slice(kept))
-    expect([await store.events(), store.names().length]).toEqual([events, 1])
+    // A plain row that lacks only its newline is whole, and so is kept in a copy.
+    expect([await store.events(), store.names().length]).toEqual([events, compression === 'zstd' ? 1 : 2])
   })
 
   test('complete rows that recovery drops are saved before they are cut off', async () => {
