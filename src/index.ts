@@ -1,7 +1,8 @@
 // The public library: all that users may import. Our own code imports the files directly.
 // Every adapter and config imports this in every worker, so whatever is heavy loads on its first call.
 
-import { amount, checkOptions, JOB_OPTIONS } from './base/options.ts'
+import { amount, checkOptions, JOB_OPTIONS, required, rule, text } from './base/options.ts'
+import { referenceProjectionCache as mountProjectionCache } from './reference/projection-cache/cache.ts'
 
 export * from './harness/index.ts'
 export * from './jobs/index.ts'
@@ -50,7 +51,12 @@ export type { Config, UserConfig } from './project/config/schema.ts'
 export { LiveBuffer } from './reference/provider/live.ts'
 export { referencePlugin } from './reference/provider/plugin.ts'
 export { JsonlProvider, type ProviderOptions } from './reference/provider/provider.ts'
-export { referenceProjectionCache } from './reference/projection-cache/cache.ts'
+
+export const referenceProjectionCache: typeof mountProjectionCache = (options) => {
+  const rules = { root: required(text), projections: required(rule('an array', Array.isArray)) }
+  checkOptions('referenceProjectionCache', rules, options)
+  return mountProjectionCache(options)
+}
 
 export const readBaseline: typeof import('./report/baseline/file.ts').readBaseline = async (...args) =>
   (await import('./report/baseline/file.ts')).readBaseline(...args)

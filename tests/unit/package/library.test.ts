@@ -32,6 +32,12 @@ test.each([
   await expect(call(name, options)).rejects.toThrow(message)
 })
 
+test('functions that are no job refuse one too', async () => {
+  const misspelt = { root: scratch(), projections: [], timeout: 1 }
+  expect(() => library.referenceProjectionCache(misspelt)).toThrow('there is no options.timeout')
+  await expect(library.loadConfig('.', undefined, misspelt)).rejects.toThrow('Did you mean timeoutMs?')
+})
+
 test('a job that judged nothing rejects, and the error has the report', async () => {
   const cwd = scratch({ 'a/session.jsonl': '{"type":"session"}\n', 'b/session.jsonl': LOGS.restored })
   const options = { cwd, config: { dir: cwd, gate: { unversioned: ['a/session.jsonl'] } } }

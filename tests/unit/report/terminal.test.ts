@@ -101,7 +101,7 @@ test('a flood of different causes is cut short', async () => {
 test('a run ends by naming the hooks that would unlock more', async () => {
   const lacking = (id: string, ...hooks: string[]) => skipped(id, 'needs-hook', { hooks })
   const results = [
-    passed('a', { states: 1500 }),
+    passed('a', { states: 1500, tried: { cuts: 1498, faults: 2 } }),
     lacking('b', 'live'),
     lacking('c', 'plant'),
     lacking('d', 'plant'),
@@ -110,7 +110,7 @@ test('a run ends by naming the hooks that would unlock more', async () => {
   expect(await show(reportOf('run', results))).toMatchInlineSnapshot(`
     "run: acme, format v4
 
-    Tried 1,500 cuts, faults and crash states.
+    Tried 1,498 cuts, 2 faults.
     Skipped: 3 needs-hook, 1 not-applicable as the adapter declares.
     PASS 1 passed, 4 skipped
 
