@@ -56,7 +56,6 @@ export const STORE_CODES = {
   },
   'dropped-rows': {
     severity: 'warning',
-    intact: true,
     meaning: 'A bad row in the last turn makes DSH silently drop it and every row after it.',
     hint: 'Copy the file before the session is resumed: the rows are still in it, and DSH may then cut them off.',
   },

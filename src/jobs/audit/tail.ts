@@ -24,9 +24,9 @@ function described(tail: TailContent, compression: Compression): Finding {
         hint: 'An editor or script probably removed the newline. With DSH stopped, add it to keep the row.',
       })
     case 'dropped-rows': {
-      const { message, seq, eventType, keyPath } = refusalFinding(tail.refusal)
+      const { message, intact, seq, eventType, keyPath } = refusalFinding(tail.refusal)
       const loss = `DSH silently drops this row${tail.later > 0 ? ` and the ${tail.later} after it` : ', the last'}`
-      return storeFinding('dropped-rows', { message: `${loss}: ${message}`, seq, eventType, keyPath })
+      return storeFinding('dropped-rows', { message: `${loss}: ${message}`, intact, seq, eventType, keyPath })
     }
     case 'hidden-rows': {
       const rows = tail.count === 1 ? 'complete row' : 'complete rows'

@@ -24,7 +24,7 @@ const SUSPECT_BLOCKS = 4
 const MOST_FAILED_GUESSES = 32
 
 export interface HiddenRows {
-  /** How many complete rows were found. It is 0 when whole blocks do not decode, so that none can be counted. */
+  /** How many complete rows were found. It is 0 when what is whole does not decode, or is past the limit. */
   count: number
 }
 
@@ -35,8 +35,11 @@ export async function findHiddenRows(
   limit: number,
 ): Promise<HiddenRows | undefined> {
   let failures = 0
+  let isUncounted = !recovered
   const decode = async (frame: Buffer): Promise<Buffer | undefined> => {
-    const plaintext = (await exceedsWhenDecoded(frame, limit)) ? undefined : await decodeFrames(frame)
+    const isTooLarge = await exceedsWhenDecoded(frame, limit)
+    const plaintext = isTooLarge ? undefined : await decodeFrames(frame)
+    isUncounted ||= isTooLarge
     if (!plaintext) failures++
     return plaintext
   }
@@ -54,7 +57,7 @@ export async function findHiddenRows(
     count += countLines(rows)
     start = torn.indexOf(FRAME_MAGIC, rows ? end : start + 1)
   }
-  return count > 0 || !recovered ? { count } : undefined
+  return count > 0 || isUncounted ? { count } : undefined
 }
 
 /** The frames that these bytes would be with another frame header, or one other block header. The checksum decides. */

@@ -384,7 +384,7 @@ test.each(['none', 'zstd'] as const)('each log that DSH passes over is named, wi
   writeFileSync(join(store.root, 'edited'), `\uFEFF\r\n${JSON.stringify(logOf(0).header, null, 0)}`)
   writeFileSync(join(store.root, 'notes.jsonl'), '{"type":"note","id":1}\n')
   writeFileSync(join(store.root, 'empty'), '')
-  writeFileSync(join(store.root, 'broken.zstd'), Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0, 7, 0, 0]))
+  writeFileSync(join(store.root, 'broken.zstd'), Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, 0, 13, 0, 0, 255]))
   execFileSync('mkfifo', [join(store.directory, 'pipe')])
   symlinkSync('nowhere', join(store.directory, 'dangling'))
   const { results } = await audit({ root: store.root, target: 4 })

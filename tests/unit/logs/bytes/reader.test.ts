@@ -327,6 +327,12 @@ describe('limits', () => {
     expect((await limited(size)).texts[1]).toBe('x'.repeat(size - 1))
   })
 
+  test('a frame past the limit is not decoded because it lies inside a torn one', async () => {
+    const log = [await frames('h\n'), frameOf(block(2, 999, await frames('\n'.repeat(200_000))))]
+    expect((await read(log, ZSTD)).torn?.hidden).toEqual({ count: 200_000 })
+    expect((await read(log, { ...ZSTD, limits: { maxFrameBytes: 150_000 } })).torn?.hidden).toEqual({ count: 0 })
+  })
+
   test('such a frame that does not decode is damaged', async () => {
     const log = [await frames('h\n'), frameOf(block(2, 4, [255, 255, 255, 255]))]
     await expect(read(log, { ...ZSTD, limits: { maxFrameBytes: 99 } })).rejects.toMatchObject({ code: 'damaged-frame' })
