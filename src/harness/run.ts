@@ -1,8 +1,6 @@
 // The jobs behind `run` and `list`.
 
-import { resolve } from 'node:path'
 import { DEFAULT_SEED, type JobOptions } from '../base/job.ts'
-import type { Adapter } from '../contract/adapter.ts'
 import { requireZstd } from '../logs/bytes/zstd.ts'
 import { loadConfig } from '../project/config/load.ts'
 import type { Config } from '../project/config/schema.ts'
@@ -12,7 +10,6 @@ import { select } from '../report/selection.ts'
 import { adapterJobs, runParts } from './parts.ts'
 import { listedCheck } from './plan.ts'
 import { Runner, type RunnerOptions } from './runner.ts'
-import type { AdapterSource } from './source.ts'
 
 export interface ListOptions extends JobOptions, Pick<RunnerOptions, 'adapter'> {
   /** Without `adapter`, its adapters are the subject, or else the reference. Defaults to the config nearest to `cwd`. */
@@ -33,12 +30,6 @@ export function listChecks(options: ListOptions = {}): Promise<Report<ListDetail
     const { selected, selection } = select(checks, ({ id }) => id, options)
     return createReport('list', subject, selected.map(listedCheck), selection)
   })
-}
-
-/** For a job that needs the adapter in its own process. A worker tries it first, where it cannot hang or end the job. */
-export async function loadAdapterHere(source: AdapterSource, { cwd = '.', signal }: JobOptions): Promise<Adapter> {
-  if (source.kind !== 'reference') await withRunner({ adapter: source, cwd, signal }, (runner) => runner.plan())
-  return (await import('./load.ts')).loadAdapter(source, resolve(cwd))
 }
 
 async function forEachAdapter<Own extends Details>(

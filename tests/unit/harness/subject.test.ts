@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
-import { listChecks, loadAdapterHere, runSuites } from '../../../src/harness/run.ts'
+import { listChecks, runSuites } from '../../../src/harness/run.ts'
 import { adapterProject, QUICK } from '../../support/adapter-project.ts'
 import { cli, cliReport } from '../../support/cli.ts'
 import { only } from '../../support/project.ts'
@@ -87,11 +87,8 @@ it.each([
   expect(report.results).toMatchObject([{ status }])
 })
 
-it('an adapter that loops as it loads can be interrupted, even when a job wants it in its own process', async () => {
+it('an adapter that loops as it loads can be interrupted', async () => {
   const cwd = scratch({ 'loop.mjs': 'for (;;);' })
-  const loading = loadAdapterHere(
-    { kind: 'module', path: join(cwd, 'loop.mjs') },
-    { cwd, signal: AbortSignal.timeout(1000) },
-  )
-  await expect(loading).rejects.toMatchObject({ name: 'TimeoutError' })
+  const running = runSuites({ cwd, adapter: 'loop.mjs', signal: AbortSignal.timeout(1000) })
+  await expect(running).rejects.toMatchObject({ name: 'TimeoutError' })
 })
