@@ -44,8 +44,11 @@ export function includes(subject: string, observed: object | undefined, expected
   same(subject, sharedMembers(observed, expected), expected, hint)
 }
 
+/** A header's absent `delegationDepth` is 0. */
 function sharedMembers(observed: object | undefined, expected: object): object | undefined {
-  return observed && Object.fromEntries(Object.entries(observed).filter(([key]) => key in expected))
+  if (!observed) return undefined
+  const members = { ...observed, delegationDepth: Reflect.get(observed, 'delegationDepth') ?? 0 }
+  return Object.fromEntries(Object.entries(members).filter(([key]) => key in expected))
 }
 
 /** The same events and inherited count, under a header with at least the same members. */
