@@ -104,13 +104,16 @@ export async function newestMigratedVersion(context: CheckContext): Promise<numb
 
 const probed = new WeakMap<Adapter, number[]>()
 
-/**
- * The older formats that the provider migrates, oldest first. It may refuse any of them (ERR-3), and if it refuses
- * them all there is nothing to judge, so the check ends as not applicable.
- */
-export async function migratedVersions(context: CheckContext): Promise<number[]> {
+/** The older formats that the provider migrates, oldest first. It may refuse any or all of them (ERR-3). */
+export async function probedVersions(context: CheckContext): Promise<number[]> {
   const versions = probed.get(context.adapter) ?? (await probe(context))
   probed.set(context.adapter, versions)
+  return versions
+}
+
+/** The same, for a check that has nothing to judge without one, and so ends as not applicable. */
+export async function migratedVersions(context: CheckContext): Promise<number[]> {
+  const versions = await probedVersions(context)
   return versions.length > 0 ? versions : skip('not-applicable', 'the provider migrates no older format')
 }
 
