@@ -91,7 +91,7 @@ function unknownChild({ data }: SessionEvent, damaged: ReadonlySet<unknown>): En
 
 function faultFinding(fault: Refusal): EntryFinding {
   const finding = refusalFinding(fault)
-  if (fault.stage !== RESUMING_STAGE) return { ...finding, intact: fault.intact ?? fault.verdict === 'unsupported' }
+  if (fault.stage !== RESUMING_STAGE) return { ...finding, intact: fault.intact ?? false }
   const message = `the session cannot be resumed: ${fault.message}`
   return { ...finding, severity: 'warning', message, intact: true, successor: 'refused' }
 }

@@ -4,7 +4,6 @@ import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
-import { gather } from '../../base/threads/gather.ts'
 import type { Compression } from '../../contract/adapter.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { defaultRoot, type GenerationFile, generationsAmong, isProjectKey } from '../../logs/bytes/layout.ts'
@@ -86,11 +85,15 @@ async function surveyRoot(root: string): Promise<Store | undefined> {
     kind === 'unreadable' || (kind === 'flat-log' && isProjectKey(basename(dirname(path))))
   if (sessions.length === 0 && !strays.some(isTelling)) return undefined
   const compression = commonestCompression(sessions)
+  const stored = sessions.map((session) => storedSession(session, compression))
+  for (const session of stored.filter(({ otherNames }) => otherNames.length > 0)) {
+    session.passedOver = (await logsIn(session.directory, session.otherNames)).map((path) => slashPath(root, path))
+  }
   const passedOver = (await logsAmong(ignored)).map((path) => ({ path, kind: 'passed-over' as const }))
   return {
     root,
     compression,
-    sessions: await gather(sessions, (session) => storedSession(root, session, compression)),
+    sessions: stored,
     strays: [...strays, ...passedOver].map((stray) => ({ ...stray, id: slashPath(root, stray.path) })),
   }
 }
@@ -111,13 +114,10 @@ function commonestCompression(sessions: readonly SessionFolder[]): Compression {
   return count('none') > count('zstd') ? 'none' : 'zstd'
 }
 
-async function storedSession(
-  root: string,
-  { generations, ...folder }: SessionFolder,
-  compression: Compression,
-): Promise<StoredSession> {
+function storedSession(folder: SessionFolder, compression: Compression): StoredSession {
+  const { directory, generations, otherNames, isLink } = folder
+  const id = `${basename(dirname(directory))}/${basename(directory)}`
   const selected = generations.find((generation) => generation.compression === compression) ?? generations[0]!
   const otherGenerations = generations.filter((generation) => generation !== selected)
-  const passedOver = (await logsIn(folder.directory, folder.otherNames)).map((path) => slashPath(root, path))
-  return { ...folder, id: slashPath(root, folder.directory), selected, otherGenerations, passedOver }
+  return { id, directory, selected, otherGenerations, otherNames, isLink, passedOver: [] }
 }

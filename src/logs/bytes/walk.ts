@@ -80,7 +80,8 @@ export function readFolder(path: string): Folder {
 
 function collectSessions(project: string, { flatLogs, ...rest }: Folder, walk: Walk): void {
   for (const path of flatLogs) walk.strays.push({ path, kind: 'flat-log' })
-  const names = rest.names.filter((name) => !flatLogs.includes(join(project, name)))
+  const flatNames = new Set(flatLogs.map((path) => basename(path)))
+  const names = rest.names.filter((name) => !flatNames.has(name))
   for (const { path, folder, isLink } of subfolders(project, { ...rest, names }, walk)) {
     const generations = generationsAmong(folder.names)
     const otherNames = folder.names.filter((name) => generations.every((generation) => generation.name !== name))
