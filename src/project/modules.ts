@@ -21,6 +21,8 @@ interface ImportOptions {
   role?: string
   /** Takes every workspace package from its `src` folder, even one that tsconfig `paths` leaves out. */
   sources?: boolean
+  /** What to give for packages that are not installed. Nothing that is loaded with them is kept. */
+  standIns?: Record<string, unknown>
 }
 
 const imported = new Map<string, Promise<ModuleExports>>()
@@ -28,8 +30,11 @@ const imported = new Map<string, Promise<ModuleExports>>()
 /** Imports a path or package, once per process. Every failure is a `CannotRunError` that names module and cause. */
 export async function importModule(specifier: string, options: ImportOptions = {}): Promise<ModuleExports> {
   const file = await resolveModule(specifier, options)
+  if (options.standIns) return explained(specifier, options, () => evaluate(file, options))
   const loading = imported.get(file) ?? evaluate(file, options)
   imported.set(file, loading)
+  // A later job of this process may find the fault mended.
+  loading.catch(() => imported.delete(file))
   return explained(specifier, options, () => loading)
 }
 
@@ -39,9 +44,10 @@ export function resolveModule(specifier: string, options: ImportOptions = {}): P
   return explained(specifier, options, async () => {
     const path = resolve(cwd, specifier)
     const isPath = isAbsolute(specifier) || specifier.startsWith('.') || fs.existsSync(path)
-    const { jiti } = await createLoader(isPath ? dirname(path) : resolve(cwd), options)
+    const { jiti, tsconfigFault } = await createLoader(isPath ? dirname(path) : resolve(cwd), options)
     const url = jiti.esmResolve(isPath ? path : specifier, { try: true })
     if (url?.startsWith('file:')) return fileURLToPath(url)
+    if (tsconfigFault && !isPath) throw tsconfigFault
     const cause = whyUnresolved(isPath ? undefined : specifier, path, cwd)
     throw new CannotRunError(`Cannot find the ${role} ${specifier}: ${cause}.`)
   })
@@ -55,7 +61,9 @@ function whyUnresolved(packageName: string | undefined, path: string, cwd: strin
 }
 
 async function evaluate(file: string, options: ImportOptions): Promise<ModuleExports> {
-  const { jiti, redirects } = await createLoader(dirname(file), options)
+  const { jiti, redirects, tsconfigFault } = await createLoader(dirname(file), options)
+  // Node runs plain JavaScript without a tsconfig, and so do we.
+  if (tsconfigFault && !/\.[cm]?js$/.test(file)) throw tsconfigFault
   const who = `The ${options.role ?? 'module'} ${relative('.', file)}`
   if (!redirects || !/\.m?js$/.test(file)) return watched(who, () => jiti.import<ModuleExports>(file))
   // Node would load JavaScript by itself, and send its imports to built output that may be stale.
@@ -64,16 +72,32 @@ async function evaluate(file: string, options: ImportOptions): Promise<ModuleExp
   return watched(who, async () => (await jiti.evalModule(source, evaluation)) as ModuleExports)
 }
 
-/** `redirects` tells whether some package names lead elsewhere than Node would take them. */
-async function createLoader(directory: string, options: ImportOptions): Promise<{ jiti: Jiti; redirects: boolean }> {
+interface Loader {
+  jiti: Jiti
+  /** Whether some package names lead elsewhere than Node would take them. */
+  redirects: boolean
+  /** Why the nearest tsconfig could not be read. The loader then does without its `paths`. */
+  tsconfigFault: unknown
+}
+
+async function createLoader(directory: string, options: ImportOptions): Promise<Loader> {
   const { createJiti } = await import('jiti')
+  const { standIns } = options
   const isInstalled = directory.split(sep).includes('node_modules')
-  const paths = isInstalled ? undefined : await findTsconfigPaths(directory)
+  let tsconfigFault: unknown
+  const paths = isInstalled
+    ? undefined
+    : await findTsconfigPaths(directory).catch((error) => void (tsconfigFault = error))
   const alias = options.sources && !isInstalled ? await sourceAliases(directory, paths?.candidates) : {}
-  const settings = { tsconfigPaths: paths?.file ?? false, alias: { ...ownAliases(directory), ...alias } }
+  const settings = {
+    tsconfigPaths: paths?.file ?? false,
+    alias: { ...ownAliases(directory), ...alias },
+    ...(standIns && { virtualModules: standIns, moduleCache: false }),
+  }
   return {
     jiti: createJiti(join(directory, 'index.js'), settings),
-    redirects: paths !== undefined || Object.keys(alias).length > 0,
+    redirects: paths !== undefined || Object.keys(alias).length > 0 || standIns !== undefined,
+    tsconfigFault,
   }
 }
 

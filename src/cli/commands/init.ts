@@ -13,8 +13,8 @@ export default defineCommand<[StarterKind], { dir?: string }>({
       .addArgument(new Argument('[kind]', 'what to start from').choices(Object.keys(kinds)).default('basic'))
       .option('--dir <folder>', 'where its files go (default for a provider: conformance)')
       .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
-  async run({ args: [kind], options: { dir }, job: { cwd } }) {
+  async run({ args: [kind], options: { dir }, job: { cwd, signal } }) {
     const { init } = await import('../../jobs/init/init.ts')
-    return init({ kind, cwd, dir })
+    return init({ kind, cwd, dir, signal })
   },
 })

@@ -7,7 +7,7 @@ import { skippedResult } from '../../report/results.ts'
 import { select } from '../../report/selection.ts'
 import { lawsFor } from './laws/index.ts'
 import { type EdgeOptions, prepare } from './prepare.ts'
-import { resultOf, unknownException, withException } from './results.ts'
+import { failedAsHollow, resultOf, unknownException, withException } from './results.ts'
 import { runLaws } from './run-laws.ts'
 
 const NOT_RUN = { id: 'history', title: 'the laws that are judged by running the edge' }
@@ -32,8 +32,16 @@ async function checkHere(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const unknownIds = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []
   const { selected, selection } = select([...ids, ...unknownIds], (id) => id, options)
   const chosen = laws.filter(({ id }) => selected.includes(id))
-  const ran = runnable ? await runLaws(chosen, runnable, options) : []
-  const results = [...settled, ...ran].map((result) => withException(result, except.get(result.id)))
+  const { results: ran, starved } = runnable ? await runLaws(chosen, runnable, options) : { results: [], starved: [] }
+  const excepted = (result: Result<EdgeDetails>): Result<EdgeDetails> => withException(result, except.get(result.id))
+  // Beside a failure, which says why, a law that judged nothing is only skipped.
+  const wouldPass = [...settled, ...ran].every((result) => excepted(result).status !== 'failed')
+  const isIdle = !options.shard && ran.every(({ status }) => status === 'skipped')
+  const isHollow = ({ id, details }: Result<EdgeDetails>): boolean =>
+    wouldPass && details.why === 'not-observable' && (isIdle || starved.includes(id))
+  const results = [...settled, ...ran.map((result) => (isHollow(result) ? failedAsHollow(result) : result))].map(
+    excepted,
+  )
   // An edge that cannot be run fails, whichever of its laws were asked for.
   const isShown = ({ id, status }: Result<EdgeDetails>): boolean =>
     selected.includes(id) || (!runnable && !options.shard && status === 'failed')

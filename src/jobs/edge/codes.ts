@@ -17,6 +17,7 @@ export const EDGE_CODES = {
     severity: 'warning',
   },
   'history-refused': { meaning: 'The edge refuses most sound logs.' },
+  'nothing-judged': { meaning: 'The law judged no log, or none of those that you named, so it cannot pass.' },
   'output-refused': { meaning: 'The target format refuses what the edge gives.' },
   'successor-unreadable': { meaning: 'The migrated log cannot be stored and read again.' },
   'successor-differs': { meaning: 'The migrated log is different once it is stored and read again.' },

@@ -1,10 +1,10 @@
 // The smallest log that shows a violation, as a message quotes it and as a fixture to commit.
 
-import { mkdirSync, writeFileSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { join } from 'node:path'
 import { copyJson, type Log } from '../../formats/kernel/whole-log.ts'
 import { toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
+import type { Outputs } from '../../logs/outputs.ts'
 import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 import { idOf } from '../gate/fixtures/discovery.ts'
@@ -27,6 +27,13 @@ export interface Counterexample {
   text: string
   /** It comes from a log of the user's. */
   isPrivate: boolean
+}
+
+export interface SavePlace {
+  folder: string
+  outputs: Outputs
+  /** Messages spell the file from here. */
+  cwd: string
 }
 
 /** Shrinks a log that breaks the law, and gives the violation as the smaller log shows it. */
@@ -52,6 +59,7 @@ export function minimize(
   return {
     violation: {
       ...(violationIn(small) ?? first),
+      ...(isPrivate && { expected: undefined, observed: undefined }),
       file: log.file,
       after: [`migrating ${source}`, ...quoted].join('\n'),
     },
@@ -68,14 +76,19 @@ function asProjected({ header, rows }: Log): Log {
 }
 
 /** Writes it below `folder`, in a folder named for its law. No file is replaced. */
-export function saveCounterexample({ name, text }: Counterexample, lawId: string, folder: string, cwd = '.'): Finding {
-  const path = join(resolve(cwd, folder), lawId.replaceAll('/', '-'), name)
-  const file = idOf(path, resolve(cwd))
+export async function saveCounterexample(
+  { name, text, isPrivate }: Counterexample,
+  lawId: string,
+  { folder, outputs, cwd }: SavePlace,
+): Promise<Finding> {
+  const path = join(folder, lawId.replaceAll('/', '-'), name)
+  const file = idOf(path, cwd)
   try {
-    mkdirSync(dirname(path), { recursive: true })
-    writeFileSync(path, text, { flag: 'wx' })
-    return edgeFinding('fixture-saved', { message: `the log is saved as ${file}` })
+    await outputs.save({ path, content: text, createOnly: true })
+    const warning = isPrivate ? ', with the text of your fixture' : ''
+    return edgeFinding('fixture-saved', { message: `the log is saved as ${file}${warning}` })
   } catch (error) {
-    return edgeFinding('fixture-not-saved', { message: `${file} was not written: ${errnoOf(error)}` })
+    const why = errnoOf((error as Error).cause) ?? 'it is inside a session store'
+    return edgeFinding('fixture-not-saved', { message: `${file} was not written: ${why}` })
   }
 }

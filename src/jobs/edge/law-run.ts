@@ -1,5 +1,7 @@
 // One law over many logs: counts what it judged, and keeps the smallest log for each way in which it was broken.
 
+import { digestOf } from '../../base/digest.ts'
+import { workingOn } from '../../base/threads/watch.ts'
 import type { EdgeDetails } from '../../report/details/edge.ts'
 import { plural } from '../../report/reporters/text.ts'
 import { type NamedLog, versionOf } from './cases/logs.ts'
@@ -11,6 +13,8 @@ import type { EdgeSubject } from './subject/subject.ts'
 export interface LawOutcome extends Pick<EdgeDetails, 'changes'> {
   /** How many logs told something about the law. */
   logs: number
+  /** Whether the edge migrated any log that the law was given. */
+  hasMigrated: boolean
   violations: Violation[]
   counterexample?: Counterexample
 }
@@ -18,6 +22,10 @@ export interface LawOutcome extends Pick<EdgeDetails, 'changes'> {
 export class LawRun {
   readonly law: Law
   private logs = 0
+  private hasMigrated = false
+  /** By code: all that was wrong with the logs that every run has. A baseline pins its digest. */
+  private readonly pinned = new Map<string, unknown[]>()
+  private fixedLogs = 0
   private readonly byCode = new Map<string, { violation: Violation; log: NamedLog; count: number }>()
 
   constructor(law: Law) {
@@ -26,9 +34,16 @@ export class LawRun {
 
   add(testCase: TestCase): void {
     const violation = judgeCase(this.law, testCase)
-    if (violation === NOT_JUDGED) return
+    const isFixed = !testCase.log.isExtra && testCase.log.file === undefined
+    if (isFixed) this.fixedLogs++
+    if (violation === NOT_JUDGED) {
+      this.hasMigrated ||= workingOn(testCase.log.name, () => testCase.outcome.value !== undefined)
+      return
+    }
     this.logs++
     if (!violation) return
+    if (isFixed)
+      this.pinned.set(violation.code, [...(this.pinned.get(violation.code) ?? []), [this.fixedLogs, gistOf(violation)]])
     const earlier = this.byCode.get(violation.code)
     const best = earlier && !isBetter(testCase.log, earlier.log) ? earlier : { violation, log: testCase.log }
     this.byCode.set(violation.code, { ...best, count: (earlier?.count ?? 0) + 1 })
@@ -43,11 +58,23 @@ export class LawRun {
       .map(({ violation, log, count }) => {
         const found = minimize(this.law, subject, log, violation)
         const message = `${found.violation.message} (${count} of ${plural(this.logs, 'log')})`
-        return { ...found, violation: { ...found.violation, message } }
+        const digest = digestOf(this.pinned.get(violation.code) ?? gistOf(violation))
+        return { ...found, violation: { ...found.violation, message, digest } }
       })
     const violations = [...minimized.map(({ violation }) => violation), ...findings]
-    return { logs: this.logs, violations, changes, counterexample: minimized[0]?.counterexample }
+    return {
+      logs: this.logs,
+      hasMigrated: this.hasMigrated,
+      violations,
+      changes,
+      counterexample: minimized[0]?.counterexample,
+    }
   }
+}
+
+/** Values stay out of it, since an edge that is not deterministic gives others in each run. */
+function gistOf({ message, eventType, keyPath, digest }: Violation): unknown {
+  return [message, eventType, keyPath, digest]
 }
 
 /** Ours before the user's, since only ours can be minimized. Then the newest format, and the fewest rows. */

@@ -7,6 +7,9 @@ import { edgeFinding } from './codes.ts'
 import type { LawOutcome } from './law-run.ts'
 import type { Violation, LawInfo } from './laws/law.ts'
 
+const NO_LOG =
+  'No log could be judged by this law: the edge refuses them all, or changes the times by which events are followed.'
+
 export function resultOf(
   law: LawInfo,
   violations: readonly Violation[],
@@ -22,17 +25,17 @@ export function outcomeResult(
   law: LawInfo,
   { logs, violations, changes, counterexample }: LawOutcome,
 ): Result<EdgeDetails> {
-  if (logs === 0 && !law.exempt)
-    return skippedResult(
-      law,
-      'not-observable',
-      'No log could be judged by this law: the edge refuses them all, or changes the times by which events are followed.',
-      {},
-    )
+  if (logs === 0 && !law.exempt) return skippedResult(law, 'not-observable', NO_LOG, {})
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
   }
   return resultOf(law, violations, { logs, ...(changes && { changes }), ...fixture })
+}
+
+/** For a law that judged nothing, where that would otherwise leave the edge with a pass. */
+export function failedAsHollow(skipped: Result<EdgeDetails>): Result<EdgeDetails> {
+  const hint = 'The law history says why the edge refuses a log.'
+  return judgedResult<EdgeDetails>(skipped, [edgeFinding('nothing-judged', { message: NO_LOG, hint })], { logs: 0 })
 }
 
 /** A declared exception still runs, and fails once the law holds. */

@@ -2,27 +2,38 @@
 
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { Outputs } from '../../logs/outputs.ts'
 import type { EdgeDetails } from '../../report/details/edge.ts'
 import type { Finding, Result } from '../../report/model.ts'
-import { discoverFixtures, expandPaths, type Fixture } from '../gate/fixtures/discovery.ts'
+import { discoverFixtures, expandPaths, type Fixture, requireFixturesIn } from '../gate/fixtures/discovery.ts'
+import { borrowsFixture } from '../gate/scenarios.ts'
 import { userLog } from './cases/history.ts'
 import type { NamedLog } from './cases/logs.ts'
 import { TestCase } from './cases/test-case.ts'
 import { edgeFinding } from './codes.ts'
-import { saveCounterexample } from './counterexample.ts'
+import { saveCounterexample, type SavePlace } from './counterexample.ts'
 import { LawRun } from './law-run.ts'
 import type { Law } from './laws/law.ts'
 import type { EdgeOptions, Runnable } from './prepare.ts'
 import { outcomeResult } from './results.ts'
+import type { EdgeSubject } from './subject/subject.ts'
 
-export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<Result<EdgeDetails>[]> {
-  const { subject } = runnable
+export interface LawResults {
+  results: Result<EdgeDetails>[]
+  /** The ids of the laws over the history that judged nothing, because the edge migrated none of it. */
+  starved: string[]
+}
+
+export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOptions): Promise<LawResults> {
+  const { subject, history } = runnable
   const { signal } = options
+  const place = savePlaceOf(options)
+  const fixtures = await userFixtures(options)
   const runs = laws.map((law) => new LawRun(law))
   const active = runs.filter(({ law }) => !law.exempt)
   const onHistory = active.filter(({ law }) => !law.probes)
   const leftOut: string[] = []
-  for await (const log of onHistory.length > 0 ? historyOf(runnable, options, leftOut) : []) {
+  for await (const log of onHistory.length > 0 ? historyOf(subject, [...history, ...fixtures], options, leftOut) : []) {
     const testCase = new TestCase(subject, log)
     for (const run of onHistory) run.add(testCase)
   }
@@ -32,25 +43,43 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
   }
 
   const results: Result<EdgeDetails>[] = []
+  const starved: string[] = []
+  // Fixtures that were named for this run are its subject. The config's may all be of the new format.
+  const isHollow = Boolean(options.paths?.length) && leftOut.length === fixtures.length
   for (const run of runs) {
     await setImmediate(undefined, { signal })
     const outcome = run.finish(subject)
     const result = outcomeResult(run.law, outcome)
-    if (result.id === 'history' && leftOut.length > 0) result.findings.push(leftOutNote(leftOut, subject.from))
-    if (outcome.counterexample && options.save !== undefined)
-      result.findings.push(saveCounterexample(outcome.counterexample, result.id, options.save, options.cwd))
+    if (run === onHistory[0] && leftOut.length > 0) {
+      result.findings.push(leftOutFinding(leftOut, subject.from, isHollow))
+      if (isHollow) result.status = 'failed'
+    }
+    if (onHistory.includes(run) && outcome.logs === 0 && !outcome.hasMigrated) starved.push(result.id)
+    if (outcome.counterexample && place)
+      result.findings.push(await saveCounterexample(outcome.counterexample, result.id, place))
     results.push(result)
   }
-  return results
+  return { results, starved }
+}
+
+function savePlaceOf({ save, cwd = '.' }: EdgeOptions): SavePlace | undefined {
+  if (save === undefined) return undefined
+  const place = {
+    folder: resolve(cwd, save),
+    outputs: new Outputs('fixtures', { areFixtures: true }),
+    cwd: resolve(cwd),
+  }
+  place.outputs.check(place.folder)
+  return place
 }
 
 /** Our logs, and then the user's, one at a time. Those that are no history of this edge are added to `leftOut`. */
 async function* historyOf(
-  { subject, history }: Runnable,
+  subject: EdgeSubject,
+  all: (NamedLog | Fixture)[],
   options: EdgeOptions,
   leftOut: string[],
 ): AsyncGenerator<NamedLog> {
-  const all = [...history, ...(await userFixtures(options))]
   for (const [index, each] of all.entries()) {
     await setImmediate()
     options.signal?.throwIfAborted()
@@ -63,12 +92,15 @@ async function* historyOf(
 
 async function userFixtures({ paths = [], config, cwd = '.' }: EdgeOptions): Promise<Fixture[]> {
   const dir = config?.dir ?? resolve(cwd)
-  const configured = config?.gate && (config.gate.paths ?? ['.'])
-  const roots = await (paths.length > 0 ? expandPaths(paths, resolve(cwd)) : expandPaths(configured ?? [], dir))
-  return discoverFixtures(roots, { dir, exclude: config?.gate?.exclude })
+  const [named, base] = paths.length > 0 ? [paths, resolve(cwd)] : [config?.gate?.paths ?? [], dir]
+  const roots = named.length === 0 && config?.gate ? [dir] : await expandPaths(named, base)
+  const fixtures = discoverFixtures(roots, { dir, exclude: config?.gate?.exclude })
+  await requireFixturesIn(named, base, fixtures, borrowsFixture)
+  return fixtures
 }
 
-function leftOutNote(ids: string[], from: number): Finding {
-  const message = `${ids.length} of your fixtures were left out, as newer than v${from} or not sound in it, such as ${ids[0]}`
-  return edgeFinding('fixtures-left-out', { message, hint: 'The gate says why a fixture does not restore.' })
+function leftOutFinding(ids: string[], from: number, isHollow: boolean): Finding {
+  const message = `${isHollow ? 'all ' : ''}${ids.length} of your fixtures were left out, as newer than v${from} or not sound in it, such as ${ids[0]}`
+  const hint = 'The gate says why a fixture does not restore.'
+  return edgeFinding(isHollow ? 'nothing-judged' : 'fixtures-left-out', { message, hint })
 }

@@ -53,6 +53,28 @@ export const GATE_CODES = {
     meaning: 'The file name is not of the form session[.<role>][.v<version>].jsonl.',
     hint: RENAME,
   },
+  'catalog-alters-log': {
+    meaning: 'The catalog restores the fixture, but loses or invents events or message text.',
+    hint: 'The fault is in the catalog or one of its edges. Compare its events with those of --catalog reference, using --snapshots.',
+  },
+  'catalog-checks-nothing': {
+    meaning: 'The catalog restores a fixture that the reference refuses, and also takes rows that no format allows.',
+    hint: 'Make the catalog decode and validate what it restores. Until then, its verdict says nothing.',
+  },
+  'reference-disagrees': {
+    severity: 'warning',
+    meaning: "The catalog restores a fixture that the reference refuses. A note where a fork's own events explain it.",
+    hint: 'Your catalog decides. If it is not meant to take more than DSH does, it has lost a check.',
+  },
+  'scenario-empty': {
+    meaning: "The config's gate.scenarios names this, but it is no folder in which discovery finds a fixture.",
+    hint: "It takes regular files named session*.jsonl in the config's gate.paths, and enters no link, lib or dist. If this is no scenario, list it in gate.exclude.",
+  },
+  'log-left-out': {
+    severity: 'warning',
+    meaning: 'A file starts with a session header, but discovery does not take it, so it was not judged.',
+    hint: "To have it judged, name it in the config's gate.paths. Otherwise list it in gate.exclude.",
+  },
   unversioned: {
     severity: 'note',
     meaning: 'The config lists the file as unversioned, so it is not restored.',
@@ -63,7 +85,7 @@ export const GATE_CODES = {
     hint: 'Remove the entry, so that it is restored.',
   },
   'unversioned-names-nothing': {
-    meaning: "The config's gate.unversioned lists a file that does not exist.",
+    meaning: "The config's gate.unversioned has an entry that matches no file.",
     hint: 'Remove the entry.',
   },
   'missing-parent': {

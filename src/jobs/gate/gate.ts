@@ -55,10 +55,11 @@ async function gateOn(threads: Threads, options: GateOptions): Promise<Report<Ga
 function judgeAll(
   tasks: FixtureTask[],
   { catalog, choice }: LoadedCatalog,
-  settings: JudgeSettings,
+  common: JudgeSettings,
   { signal, onProgress }: GateOptions,
   threads: Threads,
 ): Promise<Result<GateDetails>[]> {
+  const settings = { ...common, isForeign: choice?.kind !== 'reference' }
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),

@@ -1,7 +1,8 @@
 // Compares the fixtures on disk with those that a git ref has.
 
 import { basename, dirname, resolve } from 'node:path'
-import { fs, util } from '../../base/builtins.ts'
+import { fs } from '../../base/builtins.ts'
+import { runGit } from '../../base/git.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { Finding } from '../../report/model.ts'
 import { gateFinding } from './codes.ts'
@@ -41,25 +42,12 @@ export function changeFinding({ kind, ref, version }: GitChange, currentVersion:
 }
 
 async function gitDiff(ref: string, cwd: string, pathspec: string): Promise<string> {
-  const { execFile } = await import('node:child_process')
-  const git = async (...args: string[]): Promise<string> =>
-    (await util.promisify(execFile)('git', ['--literal-pathspecs', ...args], { cwd, maxBuffer: Infinity })).stdout
-  try {
-    const tree = (await git('rev-parse', '--verify', '--end-of-options', `${ref}^{tree}`)).trim()
-    return await git(
-      'diff',
-      '--name-status',
-      '--no-renames',
-      '--diff-filter=DMT',
-      '--relative',
-      '-z',
-      tree,
-      '--',
-      pathspec,
-    )
-  } catch (cause) {
-    const { stderr, message } = cause as Error & { stderr: string }
+  async function git(...args: string[]): Promise<string> {
+    const { output, complaint } = await runGit(args, cwd, '--against')
+    if (output !== undefined) return output
     const hint = 'It must name a commit of the repository there; a shallow clone may have to fetch it first.'
-    throw new CannotRunError(`Cannot compare ${cwd} with ${ref} (${stderr.trim() || message}). ${hint}`, { cause })
+    throw new CannotRunError(`Cannot compare ${cwd} with ${ref} (${complaint}). ${hint}`)
   }
+  const tree = (await git('rev-parse', '--verify', '--end-of-options', `${ref}^{tree}`)).trim()
+  return git('diff', '--name-status', '--no-renames', '--diff-filter=DMT', '--relative', '-z', tree, '--', pathspec)
 }

@@ -12,10 +12,13 @@ import { changeFinding } from './history.ts'
 import { failed, type Judgement, resultOf } from './judgement.ts'
 import type { FixtureTask } from './plan.ts'
 import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
+import { Census, secondOpinion } from './second-opinion.ts'
 import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
 
 export interface JudgeSettings extends FixtureReadOptions {
   snapshots?: SnapshotSettings
+  /** The catalog is the user's, so what it restores gets a second opinion. */
+  isForeign?: boolean
   /** Opens a fixture that restored through a provider. */
   through?: (task: FixtureTask, restored: Restored) => Promise<Judgement>
 }
@@ -32,7 +35,7 @@ export async function judgeFixture(
 }
 
 function examine(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> | Judgement {
-  if (task.absent) return { findings: task.unversioned ? [gateFinding('unversioned-names-nothing')] : [], details: {} }
+  if (task.absent) return { findings: [], details: {} }
   if (task.unlisted) return failed(unreadable('folder', task.unlisted))
   return task.unversioned ? examineUnversioned(task.path, settings) : examineVersioned(task, catalog, settings)
 }
@@ -40,7 +43,8 @@ function examine(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): 
 async function examineVersioned(task: FixtureTask, catalog: Catalog, settings: JudgeSettings): Promise<Judgement> {
   const { limits, signal, snapshots, through } = settings
   const keepEvents = snapshots !== undefined || through !== undefined
-  const restoration = await restoreFixture(task.path, catalog, { limits, signal, keepEvents })
+  const census = settings.isForeign ? new Census() : undefined
+  const restoration = await restoreFixture(task.path, catalog, { limits, signal, keepEvents, sink: census })
   const { outcome, sourceVersion } = restoration
   const { verdict } = outcome
   const findings = verdict === 'restored' ? [] : [outcome.finding]
@@ -49,7 +53,12 @@ async function examineVersioned(task: FixtureTask, catalog: Catalog, settings: J
   if (verdict !== 'restored') return { findings, details: { verdict, sourceVersion } }
 
   const { eventCount: events, inheritedEventCount } = outcome
-  if (snapshots) findings.push(...(await checkSnapshot(task.id, outcome, snapshots)))
+  const doubts = census
+    ? await secondOpinion(task.path, { catalog, restored: outcome, census, sourceVersion }, settings)
+    : []
+  findings.push(...doubts)
+  // Events that are known to be wrong must not become the snapshot.
+  if (snapshots && !hasError(doubts)) findings.push(...(await checkSnapshot(task.id, outcome, snapshots)))
   const opened = await through?.(task, outcome)
   findings.push(...(opened?.findings ?? []))
   return { findings, details: { verdict, sourceVersion, events, inheritedEventCount, ...opened?.details } }

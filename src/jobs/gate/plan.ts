@@ -2,14 +2,24 @@
 
 import { resolve } from 'node:path'
 import { fs } from '../../base/builtins.ts'
-import { CannotRunError } from '../../base/job.ts'
 import type { Finding, Selection } from '../../report/model.ts'
 import { scopeOf, select } from '../../report/selection.ts'
 import { gateFinding } from './codes.ts'
-import { byId, discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from './fixtures/discovery.ts'
+import {
+  byId,
+  discoverFixtures,
+  expandPaths,
+  type Fixture,
+  idOf,
+  listMatcher,
+  type PassedOver,
+  requireFixturesIn,
+} from './fixtures/discovery.ts'
+import { byNeighbour, logsAmong } from './fixtures/left-out.ts'
 import { changesSince, type GitChange } from './history.ts'
 import type { GateOptions } from './options.ts'
 import { roleChecker } from './roles.ts'
+import { borrowsFixture, emptyScenarios } from './scenarios.ts'
 import { snapshotSettings, unclaimedSnapshots } from './snapshots.ts'
 
 /** Plain data, so that any thread can judge it. */
@@ -17,7 +27,7 @@ export interface FixtureTask extends Fixture {
   unversioned?: true
   /** How it differs from the git ref. */
   change?: GitChange
-  /** Something names this file, but it does not exist. */
+  /** Something names this file, but it does not exist. Or it is a scenario folder with no fixture. */
   absent?: true
   findings?: Finding[]
 }
@@ -25,6 +35,13 @@ export interface FixtureTask extends Fixture {
 interface GatePlan {
   tasks: FixtureTask[]
   selection: Selection | undefined
+}
+
+const MOST_LEFT_OUT_NAMED = 20
+const WHY_LEFT_OUT: Record<PassedOver['why'], string> = {
+  name: 'its name is not session*.jsonl',
+  link: 'links are not followed',
+  folder: 'folders named lib or dist are skipped',
 }
 
 /** The ids of the results that `gate` would give, without restoring anything. */
@@ -36,29 +53,35 @@ export async function planGate(options: GateOptions, onFound?: (count: number) =
   const cwd = resolve(options.cwd ?? '.')
   const { dir, gate: config = {} } = options.config ?? { dir: cwd }
   const configured = options.paths?.length ? undefined : config.paths
-  const roots = await (configured ? expandPaths(configured, dir) : expandPaths(pathsOrHere(options.paths), cwd))
+  const [paths, base] = configured?.length ? [configured, dir] : [pathsOrHere(options.paths), cwd]
+  const roots = await expandPaths(paths, base)
   const within = roots.map((root) => idOf(root, dir))
 
-  const tasks = new Map<string, FixtureTask>()
-  for (const fixture of discoverFixtures(roots, { dir, exclude: config.exclude, onFound }))
-    tasks.set(fixture.id, fixture)
+  const passedOver = new Map<string, PassedOver>()
+  const onPassedOver = (entry: PassedOver): unknown => passedOver.set(entry.id, entry)
+  const fixtures = discoverFixtures(roots, { dir, exclude: config.exclude, onFound, onPassedOver })
+  const tasks = new Map<string, FixtureTask>(fixtures.map((fixture) => [fixture.id, fixture]))
   const taskFor = (path: string): FixtureTask => {
     const id = idOf(path, dir)
     return tasks.get(id) ?? tasks.set(id, { id, path, absent: true }).get(id)!
   }
+  const isExcluded = listMatcher(config.exclude)
   if (options.against !== undefined) {
-    const isExcluded = listMatcher(config.exclude)
     for (const { path, change } of await changesSince(options.against, roots)) {
       const id = idOf(path, dir)
       if (tasks.has(id) || (change.kind === 'removed' && !isExcluded(id))) taskFor(path).change = change
     }
   }
-  if (tasks.size === 0) throw new CannotRunError(`There is no session*.jsonl fixture in ${roots.join(' or ')}.`)
 
   // The config's paths are the whole project, so whatever names a file outside them names nothing.
   const searched = configured ? undefined : within
   const isSearched = scopeOf({ within: searched })
-  for (const { path, findings } of await namedElsewhere(tasks.keys(), dir, options)) {
+  for (const { id, path } of await emptyScenarios(config, dir, tasks.keys(), isSearched)) {
+    if (!tasks.has(id)) tasks.set(id, { id, path, absent: true, findings: [gateFinding('scenario-empty')] })
+  }
+  await requireFixturesIn(paths, base, [...tasks.values()], borrowsFixture)
+  const isWhole = isSearched('')
+  for (const { path, findings } of await namedElsewhere([...tasks.keys()], dir, options, isWhole)) {
     if (isSearched(idOf(path, dir)) && !fs.existsSync(path)) taskFor(path).findings = findings
   }
   const all = [...tasks.values()].sort(byId)
@@ -66,28 +89,48 @@ export async function planGate(options: GateOptions, onFound?: (count: number) =
 
   const isUnversioned = listMatcher(config.unversioned)
   const roleFindings = config.scenarios && roleChecker(config.scenarios)
+  const neighbours = byNeighbour(
+    [...passedOver.values()].sort(byId),
+    all.map(({ id }) => id),
+  )
   for (const task of selected) {
     if (isUnversioned(task.id)) task.unversioned = true
     if (roleFindings && !task.absent) task.findings = roleFindings(task)
+    const near = neighbours.get(task.id)
+    if (!near) continue
+    const logs = (await logsAmong(near, fixtures)).filter(({ id }) => !tasks.has(id) && !isExcluded(id))
+    task.findings = [...(task.findings ?? []), ...leftOutFindings(logs)]
   }
   return { tasks: selected, selection }
+}
+
+/** A log that was left out has no result, so the fixture nearest to it says so. */
+function leftOutFindings(logs: readonly PassedOver[]): Finding[] {
+  return logs.slice(0, MOST_LEFT_OUT_NAMED).map(({ id, why }, index) => {
+    const more = index === MOST_LEFT_OUT_NAMED - 1 ? logs.length - MOST_LEFT_OUT_NAMED : 0
+    const message = `${id} has a session header, but was not judged: ${WHY_LEFT_OUT[why]}`
+    return gateFinding('log-left-out', { file: id, message: more > 0 ? `${message}. Nor were ${more} more` : message })
+  })
 }
 
 function pathsOrHere(paths: readonly string[] = []): readonly string[] {
   return paths.length > 0 ? paths : ['.']
 }
 
-/** The files that the unversioned list spells out in full, and those that a snapshot was made from but no task has. */
+/** The entries of the unversioned list, and the files that a snapshot was made from but no task has. */
 async function namedElsewhere(
-  ids: Iterable<string>,
+  ids: readonly string[],
   dir: string,
   options: GateOptions,
+  isWhole: boolean,
 ): Promise<Pick<FixtureTask, 'path' | 'findings'>[]> {
-  const listed = (options.config?.gate?.unversioned ?? []).filter((entry) => !/[*?[{]/.test(entry))
+  // Only a search of the whole project can tell that a glob matches nothing.
+  const isDue = (entry: string): boolean => !/[*?[{]/.test(entry) || (isWhole && !ids.some(listMatcher([entry])))
+  const listed = (options.config?.gate?.unversioned ?? []).filter(isDue)
   const snapshots = snapshotSettings(options)
   const unclaimed = snapshots ? await unclaimedSnapshots(ids, snapshots) : []
   return [
-    ...listed.map((entry) => ({ path: resolve(dir, entry) })),
+    ...listed.map((entry) => ({ path: resolve(dir, entry), findings: [gateFinding('unversioned-names-nothing')] })),
     ...unclaimed.map(({ id, file }) => ({
       path: resolve(dir, id),
       findings: [gateFinding('snapshot-orphaned', { file })],

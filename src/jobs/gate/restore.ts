@@ -1,8 +1,9 @@
 // Restores one fixture through a catalog, and turns whatever stops that into a verdict and a finding.
 
-import { AddonError } from '../../base/addons.ts'
+import { ownTrouble } from '../../base/own-trouble.ts'
+import { safeErrorText } from '../../base/privacy/error-text.ts'
 import { scanWith } from '../../formats/kernel/any-catalog.ts'
-import type { Catalog, Scan, ScanResult } from '../../formats/kernel/catalog-api.ts'
+import type { Catalog, Scan, ScanResult, ScanSink } from '../../formats/kernel/catalog-api.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { isCount } from '../../formats/kernel/json.ts'
 import type { SessionEvent } from '../../formats/kernel/model.ts'
@@ -20,6 +21,8 @@ import { type FixtureReadOptions, type FixtureSource, readFixture, readFixtureLi
 export interface RestoreFailure {
   verdict: 'unsupported' | 'malformed' | 'not-judged'
   finding: Finding
+  /** Set when it was the catalog that refused. */
+  refusal?: Refusal
 }
 
 export interface Restored extends ScanResult {
@@ -40,12 +43,12 @@ export interface Restoration {
 export async function restoreFixture(
   source: FixtureSource,
   catalog: Catalog,
-  options: FixtureReadOptions & { keepEvents?: boolean },
+  options: FixtureReadOptions & { keepEvents?: boolean; sink?: ScanSink },
 ): Promise<Restoration> {
   let sourceVersion: number | undefined
   let hasByteOrderMark = false
   const events: SessionEvent[] = []
-  const sink = options.keepEvents ? collectInto(events) : undefined
+  const sink = options.keepEvents ? collectInto(events) : options.sink
   let scan!: Scan
   try {
     const omissions = await readFixture(source, options, {
@@ -58,6 +61,7 @@ export async function restoreFixture(
       onRow: (row, line) => scan.decodeRow(row, line),
     })
     const { header, inheritedEventCount, eventCount } = scan.finish()
+    for (const event of events) options.sink?.emitEvent(event, {})
     const outcome: Restored = { verdict: 'restored', header, inheritedEventCount, eventCount, events, omissions }
     return { outcome, sourceVersion, hasByteOrderMark }
   } catch (error) {
@@ -72,7 +76,8 @@ export async function failureOf(
   source: FixtureSource,
   options: FixtureReadOptions,
 ): Promise<RestoreFailure> {
-  if (error instanceof AddonError) throw error
+  const trouble = ownTrouble(error)
+  if (trouble) throw trouble
   if (error instanceof LogError) {
     const { code, message, details } = error
     const verdict = error instanceof LimitError ? 'not-judged' : 'malformed'
@@ -81,10 +86,10 @@ export async function failureOf(
     return { verdict, finding: refusalFinding({ code, message, ...details, hint }) }
   }
   const refusal = refusalOf(error)
-  if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options) }
+  if (refusal) return { verdict: refusal.verdict, finding: await located(refusal, source, options), refusal }
   const errno = errnoOf(error)
   if (errno) return unreadable('file', errno)
-  const message = `the restore stopped without a verdict: ${String(error)}`
+  const message = `the restore stopped without a verdict: ${safeErrorText(error)}`
   return { verdict: 'not-judged', finding: gateFinding('restore-crashed', { message }) }
 }
 

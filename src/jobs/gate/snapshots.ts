@@ -30,6 +30,7 @@ export function snapshotSettings({
   const dir = resolve(config?.dir ?? cwd)
   const configured = config?.gate?.snapshots
   const folder = snapshots === undefined ? configured && resolve(dir, configured) : resolve(cwd, snapshots)
+  if (folder && updateSnapshots) new Outputs('snapshots').check(folder)
   if (folder) return { folder, dir, update: updateSnapshots === true }
   if (!updateSnapshots) return undefined
   throw new CannotRunError("--update-snapshots needs a folder: give --snapshots, or set the config's gate.snapshots.")
@@ -49,16 +50,13 @@ export async function unclaimedSnapshots(
 }
 
 /** Line 1 has the header and the inherited cut, and each further line an event. */
-export async function checkSnapshot(
-  id: string,
-  restored: Restored,
-  { folder, dir, update }: SnapshotSettings,
-): Promise<Finding[]> {
+export async function checkSnapshot(id: string, restored: Restored, settings: SnapshotSettings): Promise<Finding[]> {
+  const { folder, dir, update } = settings
   const path = join(folder, snapshotName(id))
   const { header, inheritedEventCount, events } = restored
   const text = toLines([{ header, inheritedEventCount }, ...events])
   const findings = compareWith(path, text)
-  const outcome = update && findings.length > 0 ? [await write(path, text)] : findings
+  const outcome = update && findings.length > 0 ? [await write(path, text, outputsFor(settings))] : findings
   return outcome.map((finding) => ({ ...finding, file: idOf(path, dir) }))
 }
 
@@ -116,13 +114,20 @@ function valuesOf(lines: Line[]): Line['value'][] {
   return lines.map(({ value }) => value)
 }
 
-async function write(path: string, text: string): Promise<Finding> {
+/** Settings are plain data that every thread gets, so each keeps its own guard for them. */
+const guards = new WeakMap<SnapshotSettings, Outputs>()
+
+function outputsFor(settings: SnapshotSettings): Outputs {
+  return guards.get(settings) ?? guards.set(settings, new Outputs('snapshot')).get(settings)!
+}
+
+async function write(path: string, text: string, outputs: Outputs): Promise<Finding> {
   try {
-    await new Outputs('snapshot').save({ path, content: text })
+    await outputs.save({ path, content: text })
     return gateFinding('snapshot-written')
   } catch (error) {
     return gateFinding('snapshot-unusable', {
-      message: `the snapshot cannot be written (${errnoOf((error as Error).cause)})`,
+      message: `the snapshot cannot be written (${errnoOf((error as Error).cause) ?? 'a session log or store is in its place'})`,
     })
   }
 }

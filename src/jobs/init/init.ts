@@ -1,19 +1,23 @@
 // Writes a starter into a project. It never replaces a file, and writes nothing unless it can write everything.
 
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { dirname, resolve } from 'node:path'
+import { existsSync, lstatSync, readFileSync } from 'node:fs'
+import { basename, dirname, resolve } from 'node:path'
 import { inspect } from 'node:util'
 import { CannotRunError } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
+import { removeStaleStages } from '../../base/stages.ts'
 import type { CodeTable } from '../../formats/kernel/codes.ts'
+import { Outputs } from '../../logs/outputs.ts'
 import { loadConfig } from '../../project/config/load.ts'
 import type { UserConfig } from '../../project/config/schema.ts'
 import { findInstalledPackage } from '../../project/packages.ts'
+import { supervised, type SupervisedOptions } from '../../project/threads/supervised.ts'
 import { findingsOf } from '../../report/findings.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
+import { judgedResult } from '../../report/results.ts'
 import { kinds, type StarterKind } from './kinds.ts'
 
-interface InitOptions {
+interface InitOptions extends SupervisedOptions {
   kind: StarterKind
   cwd: string
   /** Where the starter's files go. Each kind has a default. */
@@ -25,13 +29,18 @@ export const INIT_CODES = {
 } as const satisfies CodeTable
 
 /** One passed result for each file written, with the next steps as notes on the last. */
-export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
+export function init(options: InitOptions): Promise<Report> {
+  // The starter of an edge reads the vocabulary from the checkout's sources.
+  return options.kind === 'edge' ? supervised('src/jobs/init/init.entry', initHere, options) : initHere(options)
+}
+
+async function initHere({ kind, cwd, dir, signal }: InitOptions): Promise<Report> {
   const fromCwd = (path: string) => slashPath(cwd, resolve(cwd, path)) || '.'
   const starter = await kinds[kind].start({ cwd, dir: dir && fromCwd(dir) })
   // A second config would hide the one that already governs this folder.
-  const { file: configFile } = await loadConfig(cwd)
+  const { file: configFile } = await loadConfig(cwd, undefined, { signal })
   const files = configFile ? starter.files : { ...starter.files, 'conformance.config.ts': configText(starter.config) }
-  const results = writeAll(cwd, files)
+  const results = await writeAll(cwd, files)
 
   const missing = starter.packages.filter((name) => !findInstalledPackage(name.replace(/(?<=.)@.*/, ''), cwd))
   const steps = [
@@ -45,28 +54,28 @@ export async function init({ kind, cwd, dir }: InitOptions): Promise<Report> {
   return createReport('init', { name: kind }, results)
 }
 
-function writeAll(cwd: string, files: Record<string, string>): Result[] {
-  const created: string[] = []
+async function writeAll(cwd: string, files: Record<string, string>): Promise<Result[]> {
+  const all = Object.entries(files).map(([id, content]) => ({ id, path: resolve(cwd, id), content, createOnly: true }))
+  const taken = all.filter(({ path }) => attempt(() => lstatSync(path, { throwIfNoEntry: false })))
+  const differing = taken.filter(({ path, content }) => !attempt(() => holds(path, content))).map(({ id }) => id)
+  if (differing.length > 0) {
+    const advice = 'Move what is there, or choose another folder with --dir.'
+    throw new CannotRunError(`Nothing was written, since that would replace ${differing.join(', ')}. ${advice}`)
+  }
+  for (const { path } of taken) await removeStaleStages(dirname(path))
+  // A manifest makes an edge part of the checkout, and a rerun after a kill would then start the next one.
+  const isManifest = ({ path }: { path: string }): number => Number(basename(path) === 'package.json')
+  const due = all.filter((file) => !taken.includes(file)).toSorted((a, b) => isManifest(a) - isManifest(b))
+  await new Outputs('starter').save(...due)
+  return all.map((file) =>
+    judgedResult({ id: file.id, title: taken.includes(file) ? 'already there' : 'written' }, [], {}),
+  )
+}
+
+function attempt<Value>(look: () => Value): Value {
   try {
-    const taken = Object.keys(files).filter((path) => lstatSync(resolve(cwd, path), { throwIfNoEntry: false }))
-    const differing = taken.filter((path) => !holds(resolve(cwd, path), files[path]!))
-    if (differing.length > 0) {
-      const advice = 'Move what is there, or choose another folder with --dir.'
-      throw new CannotRunError(`Nothing was written, since that would replace ${differing.join(', ')}. ${advice}`)
-    }
-    return Object.entries(files).map(([id, content]) => {
-      if (!taken.includes(id)) create(resolve(cwd, id), content, created)
-      return {
-        id,
-        title: taken.includes(id) ? 'already there' : 'written',
-        status: 'passed',
-        findings: [],
-        details: {},
-      }
-    })
+    return look()
   } catch (cause) {
-    for (const path of created) rmSync(path)
-    if (cause instanceof CannotRunError) throw cause
     throw new CannotRunError(`Cannot write the starter: ${(cause as Error).message}`, { cause })
   }
 }
@@ -74,13 +83,6 @@ function writeAll(cwd: string, files: Record<string, string>): Result[] {
 /** A dangling link takes the name, and holds nothing. */
 function holds(path: string, content: string): boolean {
   return existsSync(path) && readFileSync(path, 'utf8') === content
-}
-
-function create(path: string, content: string, created: string[]): void {
-  mkdirSync(dirname(path), { recursive: true })
-  writeFileSync(path, '', { flag: 'wx' })
-  created.push(path)
-  writeFileSync(path, content)
 }
 
 function configText(config: UserConfig): string {

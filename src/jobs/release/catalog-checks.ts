@@ -24,7 +24,8 @@ export function catalogChecks(checkout: Checkout, packages: Packages): ReleaseCh
       title: "the generated catalog assembles every edge up to the writer's version",
       async run() {
         if (packages.edges.length === 0) notApplicable('the checkout has no edge yet')
-        if (!checkout.has(`${CATALOG_DIRECTORY}/src`)) notApplicable('the catalog package has no sources here')
+        if (!checkout.has(`${CATALOG_DIRECTORY}/src`))
+          return [problem('part-missing', 'the catalog package has no sources', `${CATALOG_DIRECTORY}/src`)]
         if (!checkout.has(GENERATED)) return [problem('catalog-stale', 'the generated catalog is missing', GENERATED)]
         const edges = await Promise.all(packages.edges.map(({ read }) => read()))
         const faults = assemblyFaults(withoutComments(await checkout.text(GENERATED)), edges, await checkout.writer())

@@ -5,14 +5,13 @@ import { resolve } from 'node:path'
 import type { ZodType } from 'zod'
 import { CannotRunError } from '../../base/job.ts'
 import { ancestors } from '../../base/paths.ts'
-import { importModule, type ModuleExports } from '../../project/modules.ts'
 import { describeIssues, readJson, readText } from '../../report/input.ts'
-import { skip } from '../../report/skip.ts'
-import { lazy, Unusable } from './check.ts'
+import { lazy, notApplicable, Unusable } from './check.ts'
 import { problem, type ReleaseCode } from './codes.ts'
 
 export const WRITER_FILE = 'packages/core/session/src/types.ts'
 const LANDMARKS = [WRITER_FILE, 'packages/session/session-format-catalog', 'docs/persistence-schema.json']
+const FIRST_DOCUMENTED_VERSION = 4
 
 /** `named` has to be the top of a checkout. Without it, the checkout is looked for from `cwd` upward. */
 export function findCheckout(cwd: string, named?: string): Checkout | undefined {
@@ -59,16 +58,19 @@ export class Checkout {
     return this.read(file, readJson)
   }
 
-  /** Runs a module from its sources. The check is skipped if a package that they import is not installed. */
-  async importSource(path: string): Promise<ModuleExports> {
-    try {
-      return await importModule(`./${path}`, { cwd: this.root, role: 'source', sources: true })
-    } catch (error) {
-      const message = (error as Error).message.split(this.root).join('.')
-      const missing = /Cannot find (?:module|package) '([@\w][^':]*)'/.exec(message)?.[1]
-      if (missing) skip('not-observable', `the sources import ${missing}, which is not installed`)
-      throw new Unusable(problem('edge-export-mismatch', message, path))
-    }
+  /**
+   * Ends the check of a part that is not there. DSH has always had `docs`, and has had the status page and the schema
+   * history since before v4. Only a checkout from before then may lack them.
+   */
+  async lacks(part: string, sign?: string): Promise<never> {
+    const writer = await this.writer().catch(() => 0)
+    const why = [
+      writer > 0 && !this.has('docs') && 'it has no docs folder at all',
+      writer >= FIRST_DOCUMENTED_VERSION && `DSH has had it since before v${FIRST_DOCUMENTED_VERSION}`,
+      sign && this.has(sign) && `it has ${sign}, which goes with it`,
+    ].find(Boolean)
+    if (!why) notApplicable(`the checkout has no ${part}`)
+    throw new Unusable(problem('part-missing', `the checkout has no ${part}: ${why}`, part))
   }
 
   private async read<Content>(file: string, read: (path: string, kind: string) => Promise<Content>): Promise<Content> {

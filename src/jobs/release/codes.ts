@@ -13,6 +13,18 @@ export const RELEASE_CODES = {
     meaning: 'A file that the check needs is missing, or is not the text, JSON or YAML that it should be.',
     hint: 'Restore or correct the file.',
   },
+  'part-missing': {
+    meaning: 'The checkout lacks sources or documents that DSH had by this format version.',
+    hint: 'Check out the whole repository, or restore them. If your fork never had them, accept this in a baseline.',
+  },
+  'sources-not-judged': {
+    meaning: 'What the check must see depends on a package that is not installed.',
+    hint: "Install the checkout's dependencies.",
+  },
+  'import-stood-in': {
+    severity: 'note',
+    meaning: 'The sources import a package that is not installed, but what was checked does not depend on it.',
+  },
   'writer-version-unreadable': {
     meaning: 'SESSION_FORMAT_VERSION is not a plain number in the source.',
     hint: 'Write `export const SESSION_FORMAT_VERSION = <digits>`, with no type annotation before the number.',

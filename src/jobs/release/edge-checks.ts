@@ -1,12 +1,13 @@
 // Checks each edge package, and that together they lead from v0 to the writer.
 
 import { groupBy } from '../../base/collections.ts'
-import { exportMismatches } from '../../project/edge-package.ts'
+import { exportMismatches, ROLES } from '../../project/edge-package.ts'
 import type { Finding } from '../../report/model.ts'
-import { notApplicable, type ReleaseCheck } from './check.ts'
+import { type ReleaseCheck } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import type { EdgeManifest, Packages } from './packages.ts'
+import { importSource, notJudged, STAND_IN } from './sources.ts'
 
 export function edgeChecks(checkout: Checkout, packages: Packages, scope: string | undefined): ReleaseCheck[] {
   const previousOf = async ({ metadata }: EdgeManifest) =>
@@ -124,20 +125,33 @@ async function exportFaults(
   previous: EdgeManifest | undefined,
 ): Promise<Finding[]> {
   const { directory, file, metadata } = edge
-  if (!checkout.has(`${directory}/src`)) notApplicable('the package has no sources here')
-  const exports = await checkout.importSource(entryOf(edge))
+  if (!checkout.has(`${directory}/src`)) return [problem('part-missing', 'the edge has no sources', `${directory}/src`)]
+  const { exports, missing } = await importSource(checkout, entryOf(edge))
   const faults = exportMismatches(metadata, exports).map((mismatch) => problem('edge-export-mismatch', mismatch, file))
+  if (missing.length > 0) {
+    if (ROLES.some((role) => isUnknown(exports[metadata[role]]))) throw notJudged(missing, file)
+    return [...faults, problem('import-stood-in', `judged without ${missing.join(', ')}, which is not installed`, file)]
+  }
 
   // Whether the previous edge loads is for its own check to say.
-  const released =
-    previous && (await checkout.importSource(entryOf(previous)).catch(() => undefined))?.[previous.metadata.targetCodec]
+  const before = previous && (await importSource(checkout, entryOf(previous)).catch(() => undefined))
+  const released = before?.missing.length === 0 && before.exports[previous!.metadata.targetCodec]
   if (faults.length > 0 || !released || released === exports[metadata.sourceCodec]) return faults
   const copied = problem(
     'edge-not-continued',
-    `${metadata.sourceCodec} is not the object that ${previous.name} exports`,
+    `${metadata.sourceCodec} is not the object that ${previous!.name} exports`,
     file,
   )
   return [{ ...copied, severity: 'warning' }]
+}
+
+/** Whether a part, or a version that it states, may come from a package that is missing. */
+function isUnknown(part: unknown): boolean {
+  const { fromVersion, toVersion, version } = Object(part)
+  return (
+    part === undefined ||
+    [part, fromVersion, toVersion, version].some((each) => each === STAND_IN || Number.isNaN(each))
+  )
 }
 
 function entryOf({ directory, metadata }: EdgeManifest): string {

@@ -44,7 +44,7 @@ export function versionChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
       id: 'versions/released',
       title: 'the release record is sound, has its evidence, and is not above the writer',
       async run(details) {
-        if (!checkout.has(PAGE) && !checkout.has(TRANSLATION)) notApplicable(`the checkout has no ${PAGE}`)
+        if (!checkout.has(PAGE) && !checkout.has(TRANSLATION)) await checkout.lacks(PAGE)
         const page = await checkout.text(PAGE)
         const record = readFence(RELEASE, page, PAGE)
         if (!record) return [problem('status-record-invalid', `there must be exactly one ${RELEASE.name} record`, PAGE)]

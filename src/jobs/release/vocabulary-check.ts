@@ -1,13 +1,12 @@
 // Checks an edge's frozen list of event types against the last commit that wrote its source format.
 
-import { execFile } from 'node:child_process'
-import { promisify } from 'node:util'
-import { CannotRunError } from '../../base/job.ts'
+import { runGit } from '../../base/git.ts'
 import { initializerOf, numberLiteral, setLiteral } from '../../project/source-text.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
 import { type Checkout, WRITER_FILE } from './checkout.ts'
 import { problem } from './codes.ts'
 import type { Packages } from './packages.ts'
+import { importSource, notJudged } from './sources.ts'
 
 const KNOWN_TYPES_FILE = 'packages/core/session/src/known-event-types.ts'
 
@@ -54,16 +53,15 @@ async function writerAt(checkout: Checkout, commit: string): Promise<{ version: 
   )
 }
 
-/** Nothing if git has no such object. It never fetches, not even in a partial clone. */
+/** Nothing if git has no such object. */
 async function catFile({ root }: Checkout, ...args: string[]): Promise<string | undefined> {
-  const env = { ...process.env, GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', GIT_NO_REPLACE_OBJECTS: '1' }
-  try {
-    return (await promisify(execFile)('git', ['cat-file', ...args], { cwd: root, env, maxBuffer: 2 ** 26 })).stdout
-  } catch (cause) {
-    if ((cause as NodeJS.ErrnoException).code === 'ENOENT')
-      throw new CannotRunError('--source-ref needs git.', { cause })
-    return undefined
-  }
+  return (await runGit(['cat-file', ...args], root, '--source-ref')).output
+}
+
+async function computedList(checkout: Checkout, file: string, constant: string): Promise<unknown> {
+  const { exports, missing } = await importSource(checkout, file)
+  if (missing.length > 0) throw notJudged(missing, file)
+  return exports[constant]
 }
 
 /** DSH keeps the list in the edge that leaves the format. Forks also keep it in the one that leads there. */
@@ -87,7 +85,7 @@ async function frozenVocabulary(
     const initializer = initializerOf(constant, await checkout.text(file))
     if (initializer === undefined) continue
     // A list that is computed from another has to be run.
-    const names = setLiteral(initializer) ?? (await checkout.importSource(file))[constant]
+    const names = setLiteral(initializer) ?? (await computedList(checkout, file, constant))
     if (Array.isArray(names) || names instanceof Set) return { file, names: new Set(names) }
   }
   throw new Unusable(

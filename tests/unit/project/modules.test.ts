@@ -102,3 +102,10 @@ describe('finding packages', () => {
     expect(found.flatMap(({ manifest }) => manifest.name ?? [])).toEqual(['a', 'b'])
   })
 })
+
+test('a tsconfig whose base is missing stops TypeScript, and not plain JavaScript', async () => {
+  const source = 'export const answer = 42'
+  const cwd = scratch({ 'tsconfig.json': '{"extends":"@acme/gone"}', 'a.mjs': source, 'b.ts': source })
+  expect(await importModule('./a.mjs', { cwd, sources: true })).toMatchObject({ answer: 42 })
+  await expect(importModule('./b.ts', { cwd })).rejects.toThrow('@acme/gone')
+})

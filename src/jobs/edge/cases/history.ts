@@ -3,6 +3,7 @@
 import { readdirSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import fc from 'fast-check'
+import { DEFAULT_SEED } from '../../../base/job.ts'
 import { packagePath } from '../../../base/own-package.ts'
 import { timeoutsFor, watched, workingOn } from '../../../base/threads/watch.ts'
 import { DELIVERY } from '../../../formats/delivery.ts'
@@ -49,16 +50,22 @@ export function atSource({ from, below }: EdgeSubject, log: Log): Log {
 
 export async function ourHistory(subject: EdgeSubject, seed: number): Promise<NamedLog[]> {
   const fixtures = discoverFixtures([CORPUS], { dir: dirname(CORPUS) })
-  const logs = await Promise.all(fixtures.map(async ({ id, path }) => ({ ...(await loadFixture(path)), name: id })))
+  const logs: NamedLog[] = await Promise.all(
+    fixtures.map(async ({ id, path }) => ({ ...(await loadFixture(path)), name: id })),
+  )
   for (let version = 0; version <= Math.min(subject.from, NEWEST_VERSION); version++) {
-    const generated = fc.sample(sessions(version), { seed: seed + version, numRuns: SESSIONS_PER_FORMAT })
-    logs.push(...generated.map(({ header, rows }) => ({ header, rows, name: `a generated v${version} session` })))
+    // Another seed adds logs and replaces none, so that a baseline holds for every seed.
+    for (const each of new Set([DEFAULT_SEED, seed])) {
+      const generated = fc.sample(sessions(version), { seed: each + version, numRuns: SESSIONS_PER_FORMAT })
+      const [name, isExtra] = [`a generated v${version} session`, each !== DEFAULT_SEED]
+      logs.push(...generated.map(({ header, rows }) => ({ header, rows, name, isExtra })))
+    }
   }
   const sound = logs.filter((log) => workingOn(log.name, () => isSound(subject, log)))
   // No generator writes a fork's format, so its native logs are made by migrating.
   const latest = subject.from > NEWEST_VERSION ? sound.filter((log) => versionOf(log) === NEWEST_VERSION) : []
   const lift = (log: Log): Log => watched('The chain below the edge', () => atSource(subject, log))
-  return [...sound, ...latest.map((log) => ({ ...lift(log), name: `${log.name}, as v${subject.from}` }))]
+  return [...sound, ...latest.map((log) => ({ ...log, ...lift(log), name: `${log.name}, as v${subject.from}` }))]
 }
 
 /** Nothing for a fixture that cannot be read or that the source format refuses. Saying why is the gate's job. */

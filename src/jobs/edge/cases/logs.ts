@@ -7,6 +7,8 @@ export interface NamedLog extends Log {
   name: string
   /** Set for a log of the user's, whose text must stay out of reports. */
   file?: string
+  /** Only a seed other than the default adds this log. */
+  isExtra?: boolean
 }
 
 export function versionOf({ header }: Log): number {

@@ -1,5 +1,7 @@
 // One log and one edge. What several laws need of the pair is worked out once.
 
+import { safeErrorText } from '../../../base/privacy/error-text.ts'
+import { shownName } from '../../../base/privacy/names.ts'
 import type { Artifact } from '../../../formats/kernel/model.ts'
 import { copyJson, type Log, restoreWith } from '../../../formats/kernel/whole-log.ts'
 import { encoderOf } from '../extend.ts'
@@ -38,6 +40,17 @@ export class TestCase {
 
   migrate(input: EdgeInput = this.input()): Migrated {
     return new StageRun(this.subject.migration, input).finish()
+  }
+
+  /** An error's message. For a log of the user's, it lacks all that may quote the log. */
+  messageOf(error: Error): string {
+    const { file, header, rows } = this.log
+    return file === undefined ? error.message : safeErrorText(error, [header, ...rows])
+  }
+
+  /** The same, after the error's name. */
+  describe(error: Error): string {
+    return `${shownName(String(error.name))}: ${this.messageOf(error)}`
   }
 
   /** Of the first, plain migration. Laws must leave it as it is. */

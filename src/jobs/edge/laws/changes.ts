@@ -1,13 +1,15 @@
 // What the edge does to each type of event, member by member. A loss that the config does not declare is a warning.
 
 import { isDeepStrictEqual } from 'node:util'
-import { isObject } from '../../../formats/kernel/json.ts'
+import { ABSENT, differencesOf } from '../../../base/differences.ts'
+import { shownName } from '../../../base/privacy/names.ts'
 import type { SessionEvent } from '../../../formats/kernel/model.ts'
+import type { KeyPath } from '../../../formats/kernel/refusal.ts'
 import type { Lineage } from '../cases/lineage.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { type Violation, type Law, NOT_JUDGED } from './law.ts'
 
-const WHOLE_EVENT = '(the event)'
+const WHOLE_EVENT = { path: '(the event)', shown: '(the event)', isPayload: true }
 
 type Kind = 'added' | 'changed' | 'removed'
 
@@ -15,11 +17,16 @@ interface EventTypeChange {
   kind: Kind
   /** With `[]` for any index. */
   path: string
+  /** The path as a report may show it. */
+  shown: string
+  isPayload: boolean
   /** What was added, or what was there before. */
   value?: unknown
 }
 
-interface Tally extends Record<Kind | 'lost', Set<string>> {
+interface Tally extends Record<Kind, Set<string>> {
+  /** Each path, with how it is shown. */
+  lost: Map<string, string>
   events: number
 }
 
@@ -32,12 +39,12 @@ export function changesLaw({ settings }: EdgeSubject): Law {
       added: new Set(),
       changed: new Set(),
       removed: new Set(),
-      lost: new Set(),
+      lost: new Map(),
     }
     tallies.set(type, tally)
     tally.events++
-    for (const { kind, path } of changes) tally[kind].add(path)
-    for (const { path } of changes.filter((change) => isLoss(change, changes))) tally.lost.add(path)
+    for (const { kind, shown } of changes) tally[kind].add(shown)
+    for (const { path, shown } of changes.filter((change) => isLoss(change, changes))) tally.lost.set(path, shown)
   }
   return {
     id: 'changes',
@@ -52,9 +59,9 @@ export function changesLaw({ settings }: EdgeSubject): Law {
       const sorted = [...tallies].toSorted(([a], [b]) => (a < b ? -1 : 1))
       const declared = Object.keys(settings.losses ?? {})
       return {
-        findings: sorted.flatMap(([type, { lost }]) => undeclared(type, [...lost].toSorted(), declared)),
+        findings: sorted.flatMap(([type, { lost }]) => undeclared(type, lost, declared)),
         changes: sorted.map(([eventType, { events, added, changed, removed }]) => ({
-          eventType,
+          eventType: shownName(eventType),
           events,
           added: [...added].toSorted(),
           changed: [...changed].toSorted(),
@@ -74,36 +81,35 @@ function* changesIn({
     const counterpart = counterparts[seq]
     yield [
       event.type,
-      counterpart ? [...compare(unplaced(event), unplaced(counterpart), '')] : [{ kind: 'removed', path: WHOLE_EVENT }],
+      counterpart ? compare(unplaced(event), unplaced(counterpart)) : [{ kind: 'removed', ...WHOLE_EVENT }],
     ]
   }
   const kept = new Set(counterparts)
   for (const event of migrated.events)
-    if (!kept.has(event)) yield [String(event.type), [{ kind: 'added', path: WHOLE_EVENT }]]
+    if (!kept.has(event)) yield [String(event.type), [{ kind: 'added', ...WHOLE_EVENT }]]
 }
 
 function unplaced({ seq: _seq, time: _time, ...members }: SessionEvent): object {
   return members
 }
 
-function* compare(before: unknown, after: unknown, path: string): Generator<EventTypeChange> {
-  if (Array.isArray(before) && Array.isArray(after)) {
-    if (after.length < before.length) yield { kind: 'removed', path: `${path}[]`, value: before }
-    else if (after.length > before.length) yield { kind: 'added', path: `${path}[]`, value: after }
-    else for (const [index, item] of before.entries()) yield* compare(item, after[index], `${path}[]`)
-  } else if (isObject(before) && isObject(after)) {
-    for (const key of new Set([...Object.keys(before), ...Object.keys(after)])) {
-      const inner = path === '' ? key : `${path}.${key}`
-      if (!Object.hasOwn(after, key)) yield { kind: 'removed', path: inner, value: before[key] }
-      else if (!Object.hasOwn(before, key)) yield { kind: 'added', path: inner, value: after[key] }
-      else yield* compare(before[key], after[key], inner)
-    }
-  } else if (!Object.is(before, after)) yield { kind: 'changed', path }
+function compare(source: object, migrated: object): EventTypeChange[] {
+  return Array.from(differencesOf(source, migrated), ({ keyPath, before, after }) => {
+    const areLists = Array.isArray(before) && Array.isArray(after)
+    const keys = areLists ? [...keyPath, 0] : keyPath
+    const place = { path: pathOf(keys, String), shown: pathOf(keys, shownName), isPayload: keys[0] === 'data' }
+    if (after === ABSENT || (areLists && after.length < before.length))
+      return { kind: 'removed', ...place, value: before }
+    return before === ABSENT || areLists ? { kind: 'added', ...place, value: after } : { kind: 'changed', ...place }
+  })
+}
+
+function pathOf(keys: KeyPath, spell: (key: string) => string): string {
+  return keys.map((key, depth) => (typeof key === 'number' ? '[]' : `${depth > 0 ? '.' : ''}${spell(key)}`)).join('')
 }
 
 /** Only payloads count. A value that turns up within a new member of the same event has only moved. */
-function isLoss({ kind, path, value }: EventTypeChange, all: readonly EventTypeChange[]): boolean {
-  const isPayload = path === WHOLE_EVENT || path.startsWith('data')
+function isLoss({ kind, isPayload, value }: EventTypeChange, all: readonly EventTypeChange[]): boolean {
   return kind === 'removed' && isPayload && !all.some((other) => other.kind === 'added' && holds(other.value, value, 3))
 }
 
@@ -113,10 +119,11 @@ function holds(container: unknown, value: unknown, depth: number): boolean {
   return canHold && Object.values(container).some((member) => holds(member, value, depth - 1))
 }
 
-function undeclared(eventType: string, lost: string[], declared: string[]): Violation[] {
-  const paths = lost.filter((path) => !declared.some((entry) => covers(entry, `${eventType} ${path}`)))
-  if (paths.length === 0) return []
-  const what = paths.includes(WHOLE_EVENT) ? `whole ${eventType} events` : `${paths.join(', ')} of ${eventType}`
+function undeclared(type: string, lost: Map<string, string>, declared: string[]): Violation[] {
+  const open = [...lost].filter(([path]) => !declared.some((entry) => covers(entry, `${type} ${path}`)))
+  if (open.length === 0) return []
+  const [eventType, paths] = [shownName(type), [...new Set(open.map(([, shown]) => shown))].toSorted()]
+  const what = paths.includes(WHOLE_EVENT.shown) ? `whole ${eventType} events` : `${paths.join(', ')} of ${eventType}`
   return [{ code: 'undeclared-loss', message: `the edge drops ${what}`, eventType }]
 }
 

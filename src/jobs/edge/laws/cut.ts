@@ -60,7 +60,11 @@ const unknownCutLaw: Law = {
   judge: whenMigrated((told, testCase) => {
     if (!isRepeatable(told, testCase)) return NOT_JUDGED
     const { value: untold, error } = attempt(() => testCase.migrate({ ...testCase.input(), cut: undefined }))
-    if (error) return { code: 'cut-required', message: `when it is not told the cut, the edge throws ${String(error)}` }
+    if (error)
+      return {
+        code: 'cut-required',
+        message: `when it is not told the cut, the edge throws ${testCase.describe(error)}`,
+      }
     return differs('cut-wrong', 'when the stage is not told the cut', told, untold) ?? falseAnnouncement(untold)
   }),
 }

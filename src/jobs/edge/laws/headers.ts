@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
+import { shownName } from '../../../base/privacy/names.ts'
 import type { Artifact, JsonObject, SessionHeader } from '../../../formats/kernel/model.ts'
 import { copyOf } from '../../../formats/kernel/whole-log.ts'
 import { sourceEntry } from '../../../project/modules.ts'
@@ -82,7 +83,11 @@ function lostInStoring({ edge, settings }: EdgeSubject, migrated: Artifact): Vio
 }
 
 function lost(key: string, where: string): Violation {
-  return { code: 'header-member-lost', message: `${where} loses or changes the header's ${key}`, keyPath: [key] }
+  return {
+    code: 'header-member-lost',
+    message: `${where} loses or changes the header's ${shownName(key)}`,
+    keyPath: [key],
+  }
 }
 
 /** The exporter needs a whole application to run, so where a checkout has one, its sources are searched. */
@@ -97,7 +102,7 @@ function lostInExport({ workspace }: EdgeSubject, key: string): Violation[] {
     {
       severity: exporter ? 'warning' : 'note',
       code: 'export-loses-member',
-      message: `the exporter ${exporter ? 'of this checkout never names' : 'of DSH does not know'} the new header member ${key}`,
+      message: `the exporter ${exporter ? 'of this checkout never names' : 'of DSH does not know'} the new header member ${shownName(key)}`,
       hint: 'It writes the header from a list of its own, so add the member there too, or exported sessions lose it.',
       keyPath: [key],
     },

@@ -9,25 +9,36 @@ import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts
 
 /** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
 export function historyLaw(): Law {
-  const logs = { carried: 0, refused: 0 }
+  const logs = { carried: 0, refused: 0, emptied: 0 }
   return {
     id: 'history',
     title: 'a log that the source format accepts migrates to one that the target format accepts',
     hint: 'If the log has no mapping, refuse it on purpose with a SessionFormatUnsupportedMigrationError.',
     judge(testCase) {
-      const { error } = testCase.outcome
+      const { value, error } = testCase.outcome
       if (error && isUnsupported(error)) {
         logs.refused++
         const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
-        return { code: 'sound-log-refused', message: `the edge refuses it: ${error.message}`, hint }
+        return { code: 'sound-log-refused', message: `the edge refuses it: ${testCase.messageOf(error)}`, hint }
       }
       logs.carried++
-      if (error) return edgeThrew(error)
+      if (error) return edgeThrew(error, testCase)
+      if (value.events.length === 0 && testCase.log.rows.length > 0) logs.emptied++
       const refusal = attempt(() => restoreTarget(testCase.subject, testCase.migrate())).error
       const hint = "Make the stage and the target restorer agree. A new event type belongs in the edge's eventTypes."
-      return refusal && { code: 'output-refused', message: `the target refuses the result: ${refusal.message}`, hint }
+      return (
+        refusal && {
+          code: 'output-refused',
+          message: `the target refuses the result: ${testCase.messageOf(refusal)}`,
+          hint,
+        }
+      )
     },
     conclude() {
+      if (logs.emptied * 2 > logs.carried) {
+        const message = 'the edge gives no event for most logs, so the laws have nothing to judge'
+        return { findings: [{ code: 'nothing-judged', message, hint: 'Emit each event that the stage is given.' }] }
+      }
       const message = 'the edge refuses most sound logs'
       return {
         findings:
@@ -48,7 +59,8 @@ export const roundTripLaw: Law = {
     const { value: reread, error } = attempt(() =>
       restoreTarget(subject, decodeArtifact(subject.edge.targetCodec, storeTarget(subject, testCase.migrate()))),
     )
-    if (error) return { code: 'successor-unreadable', message: `it cannot be stored and read: ${String(error)}` }
+    if (error)
+      return { code: 'successor-unreadable', message: `it cannot be stored and read: ${testCase.describe(error)}` }
     return differs('successor-differs', 'once it is stored and read again', migrated, reread)
   }),
 }

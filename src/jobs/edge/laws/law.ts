@@ -1,5 +1,6 @@
 // What a law is, and the ways in which laws describe a violation.
 
+import { digestOfDifferences } from '../../../base/differences.ts'
 import { timeoutsFor, workingOn } from '../../../base/threads/watch.ts'
 import type { Artifact, JsonObject } from '../../../formats/kernel/model.ts'
 import type { EdgeDetails } from '../../../report/details/edge.ts'
@@ -53,11 +54,11 @@ export function judgeCase(law: Law, testCase: TestCase): LawVerdict {
   const { name, rows } = testCase.log
   const judge = (): Tried<LawVerdict> => attempt(() => law.judge(testCase), timeoutsFor({ rows: rows.length }))
   const { value, error } = workingOn(`the law ${law.id}, with ${name}`, judge)
-  return error ? edgeThrew(error) : value
+  return error ? edgeThrew(error, testCase) : value
 }
 
-export function edgeThrew(error: Error): Violation {
-  return { code: 'edge-threw', message: `the edge throws ${String(error)}` }
+export function edgeThrew(error: Error, testCase: TestCase): Violation {
+  return { code: 'edge-threw', message: `the edge throws ${testCase.describe(error)}` }
 }
 
 /** The first difference between two logs. `situation` starts the message. */
@@ -70,7 +71,8 @@ export function differs(
   const [first] = compareLogs(asLines(expected), asLines(observed))
   if (!first) return undefined
   const { index: _index, message, ...place } = first
-  return { code, message: `${situation}, ${message}`, ...place }
+  const digest = digestOfDifferences(asLines(expected), asLines(observed))
+  return { code, message: `${situation}, ${message}`, ...place, digest }
 }
 
 function asLines({ header, inheritedEventCount, events }: Artifact): JsonObject[] {

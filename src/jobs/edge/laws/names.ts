@@ -84,7 +84,7 @@ export function inheritedNamesLaw(subject: EdgeSubject): Law {
       if (value) return lossyOutput(value)
       // DSH's edges up to v3 throw a TypeError for such a type, which they would refuse in any case.
       const isCrash = error.name === 'TypeError' && subject.from >= 3 && isSound(subject, testCase.log)
-      return isCrash ? edgeThrew(error) : undefined
+      return isCrash ? edgeThrew(error, testCase) : undefined
     },
   }
 }

@@ -1,6 +1,8 @@
 // The check that a harness worker runs for one fixture: plant it, then list, show and resume it as DSH does.
 
 import { dirname } from 'node:path'
+import { safeErrorText } from '../../../base/privacy/error-text.ts'
+import { shownName } from '../../../base/privacy/names.ts'
 import type { StoredLog } from '../../../contract/adapter.ts'
 import { type Access, eventsOf, type SessionPersistence } from '../../../contract/api.ts'
 import type { JsonObject } from '../../../formats/kernel/model.ts'
@@ -46,7 +48,9 @@ export default async function open(context: CheckContext, { log, expected }: Thr
   } catch (error) {
     if (error instanceof GuestFailure) throw error
     // The same message on every run, and none that names this machine's folders.
-    const observed = String(error).replaceAll(dirname(context.scratchDir), '<scratch>')
+    const { name = 'Error', message = error } = Object(error)
+    const text = String(message).replaceAll(dirname(context.scratchDir), 'scratch')
+    const observed = `${shownName(String(name))}: ${safeErrorText(text, [log.header, ...log.rows])}`
     throw new GuestFailure(gateFinding('provider-fails', { after, observed }))
   }
 }

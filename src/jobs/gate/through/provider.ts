@@ -4,6 +4,8 @@
 import { resolve } from 'node:path'
 import { CannotRunError } from '../../../base/job.ts'
 import { builtEntry } from '../../../base/own-package.ts'
+import { safeErrorText } from '../../../base/privacy/error-text.ts'
+import { watched } from '../../../base/threads/watch.ts'
 import type { Adapter } from '../../../contract/adapter.ts'
 import { loadAdapter } from '../../../harness/load.ts'
 import { withRunner } from '../../../harness/run.ts'
@@ -35,7 +37,7 @@ export async function loadThrough(name: AdapterName, options: GateOptions): Prom
   const named = await resolveSource(name, resolve(cwd))
   // The reference provider writes whichever format is the target.
   const source = name === 'reference' && typeof target === 'number' ? { ...named, formatVersion: target } : named
-  const adapter = await loadAdapter(source, resolve(cwd))
+  const adapter = await watched('The adapter', () => loadAdapter(source, resolve(cwd)))
   if (!adapter.files && !adapter.plant) {
     throw new CannotRunError(`--through must plant fixtures, but the adapter ${adapter.name} has no files or plant.`)
   }
@@ -74,20 +76,21 @@ async function openFixture(
   const module = builtEntry('src/jobs/gate/through/opening.entry')
   const argument: ThroughTask = { log, expected: restored.header.version === formatVersion ? restored : undefined }
   for (const compression of files?.compressions ?? [undefined]) {
-    const planned: Result<GateDetails> = { id, status: 'skipped', findings: [], details: {} }
-    const { status, findings, details } = await runner.run(planned, { module, argument, compression })
+    const { status, findings, details } = await runner.run({ id }, { module, argument, compression })
     if (status === 'skipped') return { findings, details: { why: details.why } }
-    if (status === 'failed') return { findings: [inGateTerms(findings[0]!, compression)], details: { opens: false } }
+    if (status === 'failed')
+      return { findings: [inGateTerms(findings[0]!, compression, [header, ...rows])], details: { opens: false } }
   }
   return { findings: [], details: { opens: true } }
 }
 
 /** The check words its own findings. The harness words a crash, a hang, and a failure to create storage. */
-function inGateTerms(finding: Finding, compression: string | undefined): Finding {
+function inGateTerms(finding: Finding, compression: string | undefined, log: unknown[]): Finding {
   const after = [finding.after ?? 'opening it', compression && `with compression ${compression}`]
     .filter(Boolean)
     .join(' ')
   if (Object.hasOwn(GATE_CODES, finding.code)) return { ...finding, after }
-  const { message, observed } = finding
+  // What a provider throws or prints as it dies may quote the log.
+  const [message, observed] = [finding.message, finding.observed].map((text) => text && safeErrorText(text, log))
   return gateFinding('provider-fails', { message, after, observed })
 }

@@ -3,21 +3,21 @@
 import { groupBy } from '../../../base/collections.ts'
 import type { ReleaseDetails } from '../../../report/details/release.ts'
 import type { Finding } from '../../../report/model.ts'
-import { collectFindings, notApplicable, type ReleaseCheck, Unusable } from '../check.ts'
+import { collectFindings, type ReleaseCheck, Unusable } from '../check.ts'
 import type { Checkout } from '../checkout.ts'
 import { problem } from '../codes.ts'
 import type { SchemaChange } from './changes.ts'
 import { changeFindings, classify, decisionDetails } from './classify.ts'
 import { HEADER_ROOT, headerVersion, type Inventory, keysOf, type SchemaRoot, versionOf } from './inventory.ts'
 import { type ChangeRecord, RECORDS, type RootTransition } from './records.ts'
-import { INVENTORY, type Schemas } from './schemas.ts'
+import { INVENTORY, POLICY_SCRIPT, type Schemas } from './schemas.ts'
 
 export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseCheck[] {
   const inventory: ReleaseCheck = {
     id: 'schema/inventory',
     title: "the inventory is canonical, has the right digests, and describes the writer's version",
     async run(details) {
-      if (!schemas.hasInventory && schemas.records.size === 0) notApplicable(`the checkout has no ${INVENTORY}`)
+      if (!schemas.hasInventory && schemas.records.size === 0) await checkout.lacks(INVENTORY, POLICY_SCRIPT)
       const current = await schemas.current()
       details.digests = Object.fromEntries([...current].map(([key, { digest }]) => [key, digest]))
       const [described, writer] = [headerVersion(current), await checkout.writer()]
@@ -37,7 +37,7 @@ export function historyChecks(checkout: Checkout, schemas: Schemas): ReleaseChec
       const orphans = checkout
         .list(RECORDS)
         .filter((name) => name.endsWith('.schema.json') && !schemas.records.has(name.replace(/\.schema\.json$/, '')))
-      if (schemas.records.size === 0 && orphans.length === 0) notApplicable('the checkout has no change records')
+      if (schemas.records.size === 0 && orphans.length === 0) await checkout.lacks(`${RECORDS}/*.md`, POLICY_SCRIPT)
       return collectFindings(
         () => orphans.map((name) => problem('history-broken', 'this snapshot has no record', `${RECORDS}/${name}`)),
         async () => {

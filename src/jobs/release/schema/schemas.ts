@@ -8,7 +8,7 @@ import { type ChangeRecord, readRecord, recordIds, RECORDS } from './records.ts'
 
 export const INVENTORY = 'docs/persistence-schema.json'
 export const CHECKPOINTS = `${RECORDS}/finalized`
-const POLICY_SCRIPT = 'scripts/persistence-changes.ts'
+export const POLICY_SCRIPT = 'scripts/persistence-changes.ts'
 
 export interface Schemas {
   hasInventory: boolean

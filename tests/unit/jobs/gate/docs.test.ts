@@ -1,12 +1,9 @@
 import { execFileSync } from 'node:child_process'
-import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
-import { plantLog } from '../../../../src/logs/bytes/encode.ts'
 import { importModule } from '../../../../src/project/modules.ts'
 import { cli } from '../../../support/cli.ts'
 import { examples } from '../../../support/docs.ts'
 import { scratch } from '../../../support/scratch.ts'
-import { complete, header, turn } from './logs.ts'
 
 test("the page's examples run in order, on its own fixture and config", async () => {
   const cwd = scratch({
@@ -15,14 +12,12 @@ test("the page's examples run in order, on its own fixture and config", async ()
     'snapshots/toy/session.jsonl': '{"type":"session"}',
     'example.mjs': examples('gate.md', 'js')[0]!,
   })
-  const session = { id: 'my-session', version: 4, header: header(4, { id: 'my-session', cwd }), rows: complete(turn()) }
-  await plantLog(join(cwd, 'sessions'), session, 'zstd')
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false']
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Start']])
     execFileSync('git', [...identity, ...args], { cwd, stdio: 'pipe' })
 
   const commands = examples('gate.md', 'sh').join('').replaceAll(/ *#.*/g, '').trim().split('\n')
-  expect(commands).toHaveLength(9)
+  expect(commands).toHaveLength(7)
   for (const command of commands) {
     expect({ command, ...(await cli(command.split(' ').slice(1), { cwd })) }).toMatchObject({
       command,

@@ -6,8 +6,12 @@ import { Execution } from '../../../../src/harness/execution/execution.ts'
 import { loadFixture } from '../../../../src/jobs/gate/fixtures/read.ts'
 import open from '../../../../src/jobs/gate/through/opening.entry.ts'
 import { plantLog } from '../../../../src/logs/bytes/encode.ts'
+import { becomeJobThread } from '../../../../src/project/threads/supervised.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { cannotRun, gateFiles, gateIn, log, outline, unsupported } from './logs.ts'
+
+// The job then runs in this thread, where coverage is measured.
+becomeJobThread()
 
 const one = { 'session.jsonl': log() }
 
@@ -136,7 +140,7 @@ describe('opening one fixture', () => {
     expect(await failureWith(readOnly)).toMatchObject({
       code: 'provider-fails',
       after: 'open(id, "write")',
-      observed: expect.stringMatching(/^Error: no <scratch>/),
+      observed: expect.stringMatching(/^Error: no scratch/),
     })
   })
 

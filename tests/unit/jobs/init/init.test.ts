@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { init } from '../../../../src/jobs/init/init.ts'
@@ -47,6 +47,29 @@ test('a write that fails takes back the files before it', async () => {
 
   await expect(init({ kind: 'edge', cwd, dir: 'edge' })).rejects.toThrow('Cannot write the starter')
   expect(readdirSync(cwd, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())).toEqual([])
+})
+
+test('a rerun finishes what a killed run began, and removes what that had staged', async () => {
+  const cwd = scratch()
+  await init({ kind: 'port', cwd })
+  const whole = readdirSync(join(cwd, 'conformance'))
+  rmSync(join(cwd, 'conformance.config.ts'))
+  const stage = `const real = process.getBuiltinModule('node:fs').promises
+    real.link = () => process.kill(process.pid, 'SIGKILL')`
+  writeFileSync(join(cwd, 'kill.mjs'), stage)
+  rmSync(join(cwd, 'conformance/port.py'))
+  await cli(['init', 'port'], { cwd, env: { NODE_OPTIONS: '--import ./kill.mjs' } })
+  expect(readdirSync(join(cwd, 'conformance')).some((name) => !whole.includes(name))).toBe(true)
+
+  expect((await cli(['init', 'port'], { cwd })).status).toBe(0)
+  expect(readdirSync(join(cwd, 'conformance'))).toEqual(whole)
+  expect(readdirSync(cwd)).toEqual(['conformance', 'conformance.config.ts', 'kill.mjs'])
+})
+
+test('does not write into a store', async () => {
+  const cwd = scratch({ 'store/--srv--/s1/session.jsonl': '' })
+  await expect(init({ kind: 'basic', cwd, dir: 'store/adapter' })).rejects.toThrow('inside the session store')
+  expect(readdirSync(cwd)).toEqual(['store'])
 })
 
 test('does not write through a dangling link', async () => {

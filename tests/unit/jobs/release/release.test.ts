@@ -290,12 +290,51 @@ describe('forks', () => {
   })
 })
 
-test('sources whose dependencies are not installed are not observable, and a copied codec is a warning', async () => {
+test.each([
+  ['a sound edge', [], 'passed import-stood-in'],
+  [
+    'a wrong toVersion',
+    [replace(SOURCE, 'toVersion: 2', 'toVersion: 3')],
+    'failed edge-export-mismatch import-stood-in',
+  ],
+  [
+    'a version that comes from there',
+    [replace(SOURCE, 'toVersion: 2', 'toVersion: make + 1')],
+    'failed sources-not-judged',
+  ],
+  ['a migration that is made there', [replace(SOURCE, /toV2 = (.*)/, 'toV2 = make($1)')], 'failed sources-not-judged'],
+])('where two imports are not installed, %s does not pass unjudged', async (_, edits, expected) => {
+  const imports =
+    "import { make } from 'not-installed'\nimport { Base } from '@acme/nor-this'\nclass Own extends Base {}\nmake(new Own())\n"
+  const options = { checkout: checkout(replace(SOURCE, /^/, imports), ...edits), only: ['edges/v1-to-v2/exports'] }
+  const [{ status, findings }] = (await release(options)).results as any
+  expect([status, ...findings.map(({ code }) => code)].join(' ')).toBe(expected)
+})
+
+describe('a part that is not there', () => {
+  const UNDOCUMENTED = ['versions/released', 'schema/inventory', 'schema/acknowledged'].map(
+    (id) => `${id} part-missing`,
+  )
+  const old = [remove('docs/'), add({ 'docs/architecture.md': '' })]
+
+  test('fails if it is all of docs, or the sources of a package', async () => {
+    expect(await faults([remove('docs/')])).toEqual(UNDOCUMENTED)
+    expect(await faults([remove(`${edgeFolder(1)}/src`, `${CATALOG}/src`)])).toEqual([
+      'edges/v1-to-v2/exports part-missing',
+      'catalog/generated part-missing',
+    ])
+  })
+
+  test('is excused only in a checkout from before DSH had it', async () => {
+    expect(await faults(old)).toEqual([])
+    expect(await faults([...old, replace(WRITER, '2', '4')], { only: ['versions', 'schema'] })).toEqual(UNDOCUMENTED)
+    expect(await faults([...old, REVIEW_POLICY])).toEqual(UNDOCUMENTED.slice(1))
+  })
+})
+
+test('a copied codec is a warning', async () => {
   const exports = async (edit: Edit) =>
     (await release({ checkout: checkout(edit), only: ['edges/v1-to-v2/exports'] })).results[0]
-  expect(await exports(replace(SOURCE, /^/, "import 'not-installed'\n"))).toMatchObject({
-    details: { why: 'not-observable' },
-  })
   expect(await exports(replace(SOURCE, /.*/, 'export const codecV1 = { version: 1 }'))).toMatchObject({
     status: 'passed',
     findings: [{ severity: 'warning' }],

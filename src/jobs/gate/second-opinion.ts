@@ -1,0 +1,164 @@
+// Holds what a user's catalog made of a fixture against the fixture and the reference catalog. Only what no format
+// could mean is an error, since a fork may have events and versions of its own.
+
+import { catalogFor, scanWith } from '../../formats/kernel/any-catalog.ts'
+import type { Catalog, ScanSink } from '../../formats/kernel/catalog-api.ts'
+import { itemsOf, membersOf } from '../../formats/kernel/json.ts'
+import type { JsonObject, SessionEvent } from '../../formats/kernel/model.ts'
+import type { Refusal } from '../../formats/kernel/refusal.ts'
+import { referenceCatalog } from '../../formats/reference.ts'
+import { nearestTarget, NEWEST_VERSION } from '../../formats/targets.ts'
+import type { Finding } from '../../report/model.ts'
+import { plural } from '../../report/reporters/text.ts'
+import { gateFinding } from './codes.ts'
+import { type FixtureReadOptions, type FixtureSource, readFixture } from './fixtures/read.ts'
+import { type Restored, restoreFixture } from './restore.ts'
+
+/** Every format has these, and no edge adds or drops one without a reason in the log. */
+const CONVERSATION = ['user/message', 'assistant/message', 'tool/result', 'turn/start', 'turn/end']
+/** What the reference says of a log that is only not its own. */
+const FOREIGN_CODES = new Set(['unknown-event-type', 'unknown-source-kind', 'unknown-content-kind'])
+/** No reader takes these: a gap in the seqs, and an event with no type. */
+const NONSENSE: unknown[] = [
+  { type: 'turn/start', seq: 7, time: 0, data: { turn: 1 } },
+  { seq: 0, time: 0 },
+]
+
+/** How many events of each type a log has, and how much the conversation says. */
+export class Census implements ScanSink {
+  total = 0
+  textLength = 0
+  private readonly types = new Map<unknown, number>()
+
+  emitEvent(event: SessionEvent | JsonObject): void {
+    const { type, data } = membersOf(event)
+    this.total++
+    this.types.set(type, this.count(type) + 1)
+    if (CONVERSATION.includes(type as string)) this.textLength += textLengthOf(membersOf(data).message ?? data)
+  }
+
+  emitRun(run: { expand(): Iterable<SessionEvent> }): void {
+    for (const event of run.expand()) this.emitEvent(event)
+  }
+
+  count(type: unknown): number {
+    return this.types.get(type) ?? 0
+  }
+
+  /** The types of which this has more than `other`. */
+  beyond(other: Census): unknown[] {
+    return [...this.types.keys()].filter((type) => this.count(type) > other.count(type))
+  }
+}
+
+function textLengthOf(block: unknown): number {
+  const { text, content } = membersOf(block)
+  const own = typeof text === 'string' ? text.length : 0
+  return itemsOf(content).reduce((sum: number, inner) => sum + textLengthOf(inner), own)
+}
+
+export interface FirstOpinion {
+  catalog: Catalog
+  restored: Restored
+  /** Of the events that the catalog gave. */
+  census: Census
+  sourceVersion: number | undefined
+}
+
+/** Reads the fixture again, since a catalog may change the rows that it is given. */
+export async function secondOpinion(
+  source: FixtureSource,
+  { catalog, restored, census, sourceVersion = Infinity }: FirstOpinion,
+  { limits, signal }: FixtureReadOptions,
+): Promise<Finding[]> {
+  const { currentVersion: version } = catalog
+  const reference = catalogFor(referenceCatalog(version >= NEWEST_VERSION ? 'latest' : nearestTarget(version)), [])
+  const findings: Finding[] = []
+  if (restored.header.version !== version) {
+    findings.push(gateFinding('catalog-alters-log', { message: `the restored header is not one of v${version}` }))
+  }
+  const expected = new Census()
+  const isKnown = sourceVersion <= NEWEST_VERSION
+  const ours = isKnown
+    ? (await restoreFixture(source, reference, { limits, signal, sink: expected })).outcome
+    : undefined
+  if (ours?.verdict === 'restored') {
+    const isSameFormat = reference.currentVersion === version
+    return [...findings, ...altered(isSameFormat ? atSameFormat(expected, census, reference) : later(expected, census))]
+  }
+
+  const stored = new Census()
+  let header!: JsonObject
+  await readFixture(
+    source,
+    { limits, signal },
+    { onHeader: (read) => (header = read), onRow: (row) => stored.emitEvent(row) },
+  )
+  findings.push(...altered(againstRows(stored, census, sourceVersion === version)))
+  if (ours?.refusal) findings.push(disagreement(ours.refusal, acceptsNonsense(catalog, header), version))
+  return findings
+}
+
+function altered(message: string | undefined): Finding[] {
+  return message === undefined ? [] : [gateFinding('catalog-alters-log', { message })]
+}
+
+function counts(expected: Census, observed: Census, type?: string): string {
+  const [due, given] = type ? [expected.count(type), observed.count(type)] : [expected.total, observed.total]
+  return `the catalog restores ${plural(given, type ? `${type} event` : 'event')}, and the reference ${due}`
+}
+
+/** A fork may rename a plugin's events, and add events of its own types. */
+function atSameFormat(expected: Census, observed: Census, { parts }: Catalog): string | undefined {
+  const known = new Set<unknown>(parts!.eventTypes)
+  const type = CONVERSATION.find((each) => expected.count(each) !== observed.count(each))
+  const invents = observed.total > expected.total && observed.beyond(expected).some((each) => known.has(each))
+  if (type || invents || observed.total < expected.total) return counts(expected, observed, type)
+  if (observed.textLength >= expected.textLength) return undefined
+  return `the catalog's messages have ${observed.textLength} characters of text, and the reference's ${expected.textLength}`
+}
+
+/** A format of the fork's own may rename any type, and drop any that is not part of the conversation. */
+function later(expected: Census, observed: Census): string | undefined {
+  const [gained, lost] = [observed.beyond(expected), expected.beyond(observed)]
+  const type = CONVERSATION.find((each) =>
+    lost.includes(each) ? gained.length === 0 : gained.includes(each) && lost.length === 0,
+  )
+  return type && counts(expected, observed, type)
+}
+
+/** Without the reference, the rows still say how much there was. */
+function againstRows(stored: Census, observed: Census, isCurrent: boolean): string | undefined {
+  const spoken = CONVERSATION.reduce((sum, type) => sum + stored.count(type), 0)
+  if (observed.total >= (isCurrent ? stored.total : spoken)) return undefined
+  return `the catalog restores ${plural(observed.total, 'event')} from ${plural(stored.total, 'row')}`
+}
+
+function acceptsNonsense(catalog: Catalog, header: JsonObject): boolean {
+  return NONSENSE.some((row) => {
+    try {
+      const scan = scanWith(catalog, structuredClone(header), { recovery: 'strict', validation: 'current' })
+      scan.decodeRow(structuredClone(row), 2)
+      return Boolean(scan.finish())
+    } catch {
+      // The refusal that any catalog should give.
+      return false
+    }
+  })
+}
+
+function disagreement(refusal: Refusal, checksNothing: boolean, version: number): Finding {
+  const { code, stage, verdict, line, seq, eventType, keyPath } = refusal
+  const members = {
+    message: `the reference refuses this log (${code}): ${refusal.message}`,
+    line,
+    seq,
+    eventType,
+    keyPath,
+  }
+  if (checksNothing) return gateFinding('catalog-checks-nothing', members)
+  // DSH's Session is a package apart from the catalog, and a later format may map what an earlier one could not.
+  const isExpected =
+    FOREIGN_CODES.has(code) || stage === 'session' || (version > NEWEST_VERSION && verdict === 'unsupported')
+  return gateFinding('reference-disagrees', { ...members, ...(isExpected && { severity: 'note' }) })
+}

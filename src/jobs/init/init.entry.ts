@@ -1,0 +1,3 @@
+// What a job thread runs for `init`.
+
+export { init as default } from './init.ts'

@@ -1,0 +1,102 @@
+// A user's catalog is held against the reference, and a fork is left its own events and formats.
+
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { catalogFor } from '../../../../src/formats/kernel/any-catalog.ts'
+import { referenceCatalog } from '../../../../src/formats/reference.ts'
+import { repository } from '../../../support/cli.ts'
+import { scratch } from '../../../support/scratch.ts'
+import { gateFiles, gateIn, log, step, textChunks, turn, userMessage } from './logs.ts'
+
+const ours = catalogFor(referenceCatalog(), [])
+const ROWS = turn(1, ...step(userMessage('hello')), { type: 'plan/mode', data: { active: true } })
+
+/** Restores as the reference does, but never sees the rows that it `hides`, and gives `change` of the events. */
+function catalogThat(change, { version = 4, hides = (_row) => false } = {}): any {
+  return {
+    currentVersion: version,
+    createRestore(header, options) {
+      const restore = ours.createRestore({ ...header, version: Math.min(header.version, 4) }, options)
+      const hidden: unknown[] = []
+      return {
+        decodeRow: (row) => (hides(row) ? hidden.push(row) : restore.decodeRow(row)),
+        finish() {
+          const { header, events, ...rest } = restore.finish()
+          return { ...rest, header: { ...header, version }, events: change([...events, ...hidden]) }
+        },
+      }
+    },
+  }
+}
+
+const same = (events) => events
+const without = (type) => (events) => events.filter((event) => event.type !== type)
+const adding = (type) => (events) => [...events, { type, seq: events.length, time: 0, data: {} }]
+const renaming = (events) => events.map((event) => ({ ...event, type: `v5/${event.type}` }))
+const blanking = (events) => JSON.parse(JSON.stringify(events).replace('hello', ''))
+
+async function judged(catalog, text = log(4, ROWS)) {
+  const [{ findings }] = (await gateFiles({ 'a.jsonl': text }, { paths: ['a.jsonl'], catalog })).results as any
+  return findings.map(({ severity, code }) => `${severity} ${code}`)
+}
+
+const ALTERS = ['error catalog-alters-log']
+
+test.each([
+  ['no events', 4, () => [], ALTERS],
+  ['no events', 5, () => [], ALTERS],
+  ['no user message', 4, without('user/message'), ALTERS],
+  ['no user message', 5, without('user/message'), ALTERS],
+  ['a further user message', 5, adding('user/message'), ALTERS],
+  ['no plan/mode', 4, without('plan/mode'), ALTERS],
+  ['no plan/mode', 5, without('plan/mode'), []],
+  ['a further plan/mode', 4, adding('plan/mode'), ALTERS],
+  ['an event of its own', 4, adding('acme/migrated'), []],
+  ['other names', 5, renaming, []],
+  ['no text', 4, blanking, ALTERS],
+])('a catalog that gives %s at v%i', async (_, version, change, expected) => {
+  expect(await judged(catalogThat(change, { version }))).toEqual(expected)
+})
+
+test("a log of the fork's own format is held to its rows, and its header to the catalog's version", async () => {
+  expect(await judged(catalogThat(same, { version: 5 }), log(5, ROWS))).toEqual([])
+  expect(await judged(catalogThat(without('plan/mode'), { version: 5 }), log(5, ROWS))).toEqual(ALTERS)
+  expect(
+    await judged(
+      catalogThat(() => [], { version: 6 }),
+      log(5, ROWS),
+    ),
+  ).toEqual(ALTERS)
+  expect(await judged({ ...catalogThat(same), currentVersion: 5 })).toEqual(ALTERS)
+})
+
+test('what the reference refuses is a note if the fork has its own event, and otherwise a warning', async () => {
+  const lenient = catalogThat(same, { hides: ({ seq }) => seq === ROWS.length })
+  const ending = (row) => log(4, [...ROWS, row])
+  expect(await judged(lenient, ending({ type: 'acme/own', data: {} }))).toEqual(['note reference-disagrees'])
+  expect(await judged(lenient, ending(ROWS.at(-1)))).toEqual(['warning reference-disagrees'])
+  const later = catalogThat(same, { version: 5, hides: ({ seq }) => seq === 2 })
+  const unmapped = log(0, [...turn(), { type: 'plan/mode', data: { active: true, extra: 1 } }])
+  expect(await judged(later, unmapped)).toEqual(['note reference-disagrees'])
+})
+
+test('a catalog that takes anything fails on a log that the reference refuses', async () => {
+  const broken = log(4, ROWS.slice(1))
+  expect(await judged(catalogThat(same, { hides: () => true }), broken)).toEqual(['error catalog-checks-nothing'])
+})
+
+test('wrong events do not become the snapshot', async () => {
+  const cwd = scratch({ 'session.v4.jsonl': log(4, ROWS) })
+  await gateIn(cwd, { catalog: catalogThat(() => []), snapshots: 'kept', updateSnapshots: true })
+  expect(existsSync(join(cwd, 'kept'))).toBe(false)
+  await gateIn(cwd, { catalog: catalogThat(same), snapshots: 'kept', updateSnapshots: true })
+  expect(existsSync(join(cwd, 'kept'))).toBe(true)
+})
+
+test.each([1, 2, 3, 4] as const)('a sound catalog at v%i gets no word on the corpus', async (target) => {
+  const catalog = referenceCatalog(target)
+  const { results } = await gateIn(join(repository, 'corpus'), { paths: ['v0', 'v1'], catalog })
+  expect(new Set(results.flatMap(({ findings }) => findings.map(({ code }) => code)))).toEqual(new Set())
+  expect(await judged(catalog, log(0, turn(1, ...step(textChunks('a', 'b', 'c')))))).toEqual([])
+})
