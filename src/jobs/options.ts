@@ -58,6 +58,7 @@ export const RECORD: OptionRules<RecordOptions> = {
   scenario: required(text),
   root: text,
   force: flag,
+  keepText: flag,
 }
 
 export const REFRESH: OptionRules<RefreshOptions> = { ...FIXTURES, scenarios: texts }

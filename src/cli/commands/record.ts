@@ -1,9 +1,12 @@
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[session: string, scenario: string], LogFlags & { root?: string; force?: true }>({
+export default defineCommand<
+  [session: string, scenario: string],
+  LogFlags & { root?: string; force?: true; keepText?: true }
+>({
   name: 'record',
-  summary: 'Write a stored session and its children as fixtures; message text is kept',
+  summary: 'Write a stored session and its children as fixtures, with all text replaced',
   selects: false,
   configured: true,
   declare(command) {
@@ -11,6 +14,7 @@ export default defineCommand<[session: string, scenario: string], LogFlags & { r
       .argument('<session>', "a session's id, folder or log, or an unzipped export")
       .argument('<scenario>', 'the folder to write to')
       .option('--root <folder>', "the store in which to look for an id (default: DSH's)")
+      .option('--keep-text', 'keep the conversation; credentials, ids and paths are still replaced')
       .option('--force', 'replace fixtures of the current generation; older ones are never replaced')
     addLimitOptions(command)
   },
@@ -24,6 +28,7 @@ export default defineCommand<[session: string, scenario: string], LogFlags & { r
       scenario,
       root: options.root,
       force: options.force,
+      keepText: options.keepText,
     })
   },
 })

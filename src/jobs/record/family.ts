@@ -1,12 +1,12 @@
 // Finds a stored session and its descendants, in a store or an unzipped export.
 
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
-import { errnoOf } from '../../logs/bytes/errors.ts'
-import { encodeSessionId, generationsAmong, isProjectKey } from '../../logs/bytes/layout.ts'
+import { encodeSessionId, generationsAmong } from '../../logs/bytes/layout.ts'
+import { readFolder, rootAbove, type SessionFolder, type Walk, walkProject, walkStore } from '../../logs/bytes/walk.ts'
 import type { FixtureReadOptions } from '../gate/fixtures/read.ts'
 import { readHeader } from './source-log.ts'
 
@@ -18,7 +18,7 @@ interface FamilyMember {
 interface Family {
   /** The log of the session, then those of its descendants by age. */
   logs: string[]
-  /** Logs whose header cannot be read. Any of them might be a child. */
+  /** Logs whose header cannot be read, and folders that cannot be listed. Any of them might be a child. */
   unknown: string[]
 }
 
@@ -26,7 +26,9 @@ interface Family {
 export function findLog(session: string, root: string, cwd: string): string {
   const path = resolve(cwd, session)
   if (existsSync(path) && !statSync(path).isDirectory()) return path
-  const folders = existsSync(path) ? [path] : foldersIn(root).map((project) => join(project, encodeSessionId(session)))
+  const folders = existsSync(path)
+    ? [{ directory: path, generations: generationsAmong(looking(path, readFolder).names) }]
+    : walkIfThere(root, walkStore).sessions.filter(({ directory }) => basename(directory) === encodeSessionId(session))
   const [log, ...others] = folders.flatMap(highestLog)
   if (log === undefined)
     throw new CannotRunError(`${session} is neither a stored session nor the id of one in ${root}.`)
@@ -35,11 +37,12 @@ export function findLog(session: string, root: string, cwd: string): string {
 }
 
 export async function familyOf(log: string, options: FixtureReadOptions): Promise<Family> {
-  const unknown: string[] = []
+  const { sessions, strays } = neighbours(dirname(log))
+  const unknown = strays.flatMap(({ kind, path }) => (kind === 'unreadable' ? path : []))
   const headerOf = (path: string): Promise<JsonObject | undefined> =>
     readHeader(path, options).catch(() => void unknown.push(path))
   const subagents: FamilyMember[] = []
-  for (const path of neighbours(dirname(log)).flatMap(highestLog)) {
+  for (const path of sessions.flatMap(highestLog)) {
     options.signal?.throwIfAborted()
     const header = await headerOf(path)
     // A fork that a user made has a parent too, but is a session of its own.
@@ -59,26 +62,23 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
 }
 
 /** The folders that may hold children: every session of the store, or the `subagents` of an export. */
-function neighbours(folder: string): string[] {
-  const isInStore = isProjectKey(basename(dirname(folder)))
-  return isInStore ? foldersIn(resolve(folder, '../..')).flatMap(foldersIn) : foldersIn(join(folder, 'subagents'))
+function neighbours(folder: string): Walk {
+  const root = rootAbove(folder)
+  return root ? walkIfThere(root, walkStore) : walkIfThere(join(folder, 'subagents'), walkProject)
 }
 
-function foldersIn(folder: string): string[] {
-  return namesIn(folder).map((name) => join(folder, name))
+function highestLog({ directory, generations }: Pick<SessionFolder, 'directory' | 'generations'>): string[] {
+  return generations.slice(0, 1).map(({ name }) => join(directory, name))
 }
 
-function highestLog(folder: string): string[] {
-  return generationsAmong(namesIn(folder))
-    .slice(0, 1)
-    .map(({ name }) => join(folder, name))
+function walkIfThere(folder: string, walk: (folder: string) => Walk): Walk {
+  return existsSync(folder) ? looking(folder, walk) : { sessions: [], strays: [], ignored: [] }
 }
 
-function namesIn(folder: string): string[] {
+function looking<Found>(folder: string, look: (folder: string) => Found): Found {
   try {
-    return readdirSync(folder).sort()
+    return look(folder)
   } catch (cause) {
-    if (errnoOf(cause) === 'ENOENT' || errnoOf(cause) === 'ENOTDIR') return []
     throw new CannotRunError(`Cannot look for sessions in ${folder}: ${(cause as Error).message}`, { cause })
   }
 }

@@ -1,10 +1,6 @@
 // How paths and ids look inside a text, which may itself be JSON.
 
-export interface Span {
-  start: number
-  end: number
-  text: string
-}
+import { type Span, spansOf } from './spans.ts'
 
 /** For a character class, which adds the hyphen at its end. */
 const IN_NAME = String.raw`\p{L}\p{M}\p{N}_.@~+%`
@@ -45,15 +41,6 @@ function upTo(quote: string): string {
 
 function windowsUpTo(quote: string): string {
   return String.raw`(?:(?!${quote})[^\n]){1,4096}(?<!\\)(?=\\{0,15}${quote})`
-}
-
-/** `pattern` is global and matches no empty text. `matchAll` would copy it for each text, at a cost of its length. */
-export function spansOf(pattern: RegExp, text: string): Span[] {
-  const spans: Span[] = []
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    spans.push({ start: match.index, end: pattern.lastIndex, text: match[0] })
-  }
-  return spans
 }
 
 /** They may overlap. */

@@ -1,26 +1,24 @@
 // Turns a stored session and its children into the projected fixtures of one scenario.
 
-import { existsSync, readFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { interruptible } from '../../base/interruptible.ts'
-import { CannotRunError } from '../../base/job.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
-import { toLines } from '../../logs/bytes/encode.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
 import { openCatalog } from '../../project/catalogs.ts'
+import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
-import { idOf } from '../gate/fixtures/discovery.ts'
+import { type Fixture, idOf } from '../gate/fixtures/discovery.ts'
 import { CWD_TOKEN } from '../gate/fixtures/materialize.ts'
 import { fixtureName } from '../gate/fixtures/names.ts'
-import { fixtureText } from '../gate/fixtures/write.ts'
 import { failed } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
-import { type RestoreFailure, failureOf, restoreFixture } from '../gate/restore.ts'
-import { checkedDraft, type FixtureDraft, writeDrafts } from './drafts.ts'
+import { failureOf, type Restoration, type RestoreFailure, restoreFixture } from '../gate/restore.ts'
+import { guardExisting, outputsIn } from './destination.ts'
+import { failedDraft, type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
+import { exactLine } from './exact-line.ts'
 import { familyOf, findLog } from './family.ts'
-import { redact } from './redact.ts'
+import { isAbsoluteAnywhere, redact } from './redact.ts'
 import { readSourceLog, type SourceLog } from './source-log.ts'
 
 export interface RecordOptions extends FixtureJobOptions {
@@ -32,69 +30,88 @@ export interface RecordOptions extends FixtureJobOptions {
   root?: string
   /** Allows replacing fixtures of the current generation. Older ones are never replaced. */
   force?: boolean
+  /** Keeps the conversation, which is otherwise replaced. Credentials are still replaced. */
+  keepText?: boolean
 }
 
-/** Each fixture keeps the format that its log is stored in. Nothing is written unless all of them restore. */
-export async function record(options: RecordOptions): Promise<Report<GateDetails>> {
+interface JudgedLog extends SourceLog {
+  source: Fixture
+  /** Absent for a log that restores. */
+  refusal?: RestoreFailure
+}
+
+/** Each fixture keeps the format of its log. Nothing is written unless each gets its log's verdict. */
+export function record(options: RecordOptions): Promise<Report<GateDetails>> {
+  return supervisedIfForeign('src/jobs/record/record.entry', recordHere, options)
+}
+
+async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> {
   const cwd = resolve(options.cwd ?? '.')
-  const dir = options.config?.dir ?? cwd
-  const log = findLog(options.session, resolve(cwd, options.root ?? defaultRoot()), cwd)
+  const at = (path: string): Fixture => ({ id: idOf(path, options.config?.dir ?? cwd), path })
+  const root = options.root && resolve(cwd, options.root)
+  const folder = resolve(cwd, options.scenario)
+  const family = await familyOf(findLog(options.session, root ?? defaultRoot(), cwd), options)
+  const outputs = outputsIn(folder, family.logs, root)
   const { catalog, subject } = await openCatalog(options)
+  const report = async (drafts: FixtureDraft[]): Promise<Report<GateDetails>> =>
+    createReport('record', subject, await writeDrafts(folder, drafts, outputs))
 
-  const { logs, unknown } = await familyOf(log, options)
-  const sessions: SourceLog[] = []
-  const refused: FixtureDraft[] = []
-  for (const path of logs) {
-    const session = await restorableSession(path, catalog, options)
-    if ('verdict' in session) refused.push({ id: idOf(path, dir), path, ...failed(session) })
-    else sessions.push(session)
+  const logs: JudgedLog[] = []
+  const damaged: FixtureDraft[] = []
+  for (const source of family.logs.map(at)) {
+    const log = await judgedLog(source, catalog, options)
+    if ('verdict' in log) damaged.push({ ...source, ...failed(log) })
+    else logs.push(log)
   }
-  if (refused.length > 0) return createReport('record', subject, writeDrafts(refused))
+  if (damaged.length > 0) return report(damaged)
 
-  await interruptible(() => redact(sessions), options.signal)
-  const leftOut = unknown.map((path) => gateFinding('possible-child-unreadable', { file: idOf(path, dir) }))
   const drafts: FixtureDraft[] = []
-  for (const [role, { header, rows, torn }] of sessions.entries()) {
-    const version = header.version as number
-    const path = join(resolve(cwd, options.scenario), fixtureName({ role, version }))
-    const text = await interruptible(() => fixtureText(header, rows), options.signal)
-    const draft = await checkedDraft({ id: idOf(path, dir), path }, text, catalog, options)
-    if (role === 0) draft.findings.push(gateFinding('message-text-kept'), ...leftOut)
-    if (torn) draft.findings.push(gateFinding('torn-tail-left-out'))
-    drafts.push(guardExisting(draft, options.force === true && version === catalog.currentVersion))
+  for (const [role, content] of (await redact(logs, options)).entries()) {
+    const log = logs[role]!
+    const version = log.header.version as number
+    const target = at(join(folder, fixtureName({ role, version })))
+    const draft = draftOf(log, target, content, await restoreFixture(content, catalog, options))
+    if (role === 0 && options.keepText) draft.findings.push(gateFinding('message-text-kept'))
+    for (const path of role === 0 ? family.unknown : []) {
+      draft.findings.push(gateFinding('possible-child-unreadable', { file: at(path).id }))
+    }
+    if (log.torn) draft.findings.push(gateFinding('torn-tail-left-out'))
+    drafts.push(
+      await guardExisting(draft, options.force === true && version === catalog.currentVersion && !log.refusal),
+    )
   }
-  return createReport('record', subject, writeDrafts(drafts))
+  return report(drafts)
 }
 
-/** Judged with its envelopes, since leaving them out would hide a gap in the log. */
-async function restorableSession(
-  path: string,
+/** A failure for a log that no fixture could stand for: it is damaged, or got no verdict. */
+async function judgedLog(
+  source: Fixture,
   catalog: Catalog,
   options: RecordOptions,
-): Promise<SourceLog | RestoreFailure> {
+): Promise<JudgedLog | RestoreFailure> {
   try {
-    const session = await readSourceLog(path, options)
-    // The log may come from a system whose paths are not absolute here.
-    const text = toLines([{ ...session.header, cwd: CWD_TOKEN }, ...session.rows])
-    const { outcome } = await restoreFixture(Buffer.from(text), catalog, options)
-    return outcome.verdict === 'restored' ? session : outcome
+    const log = await readSourceLog(source.path, options)
+    const header = isAbsoluteAnywhere(log.header.cwd) ? { ...log.header, cwd: CWD_TOKEN } : log.header
+    const bytes = [Buffer.from(exactLine(header)), ...log.body]
+    const { outcome, sourceVersion } = await restoreFixture(bytes, catalog, options)
+    if (outcome.verdict === 'restored') return { ...log, source }
+    const canRecord = log.isWhole && sourceVersion !== undefined && outcome.verdict !== 'not-judged'
+    return canRecord ? { ...log, source, refusal: outcome } : outcome
   } catch (error) {
     options.signal?.throwIfAborted()
-    return failureOf(error, path, options)
+    return failureOf(error, source.path, options)
   }
 }
 
-function guardExisting(draft: FixtureDraft, mayReplace: boolean): FixtureDraft {
-  const { text, ...unwritten } = draft
-  if (text === undefined || !existsSync(draft.path) || mayReplace) return draft
-  if (existingText(draft.path) === text) return { ...unwritten, title: 'unchanged' }
-  return { ...unwritten, findings: [gateFinding('fixture-exists')] }
+/** The fixture of a refused log is written, and fails as it would in the gate. */
+function draftOf({ source, refusal }: JudgedLog, target: Fixture, content: Buffer, fixture: Restoration): FixtureDraft {
+  if (!refusal) return restoredDraft(target, content, fixture)
+  const { outcome } = fixture
+  return outcome.verdict !== 'restored' && gistOf(outcome) === gistOf(refusal)
+    ? { ...target, content, ...failed(outcome) }
+    : failedDraft(source, refusal, 'not recorded, because a fixture would not be refused in the same way')
 }
 
-function existingText(path: string): string {
-  try {
-    return readFileSync(path, 'utf8').replaceAll('\r\n', '\n')
-  } catch (cause) {
-    throw new CannotRunError(`Cannot read ${path}: ${(cause as Error).message}`, { cause })
-  }
+function gistOf({ verdict, finding }: RestoreFailure): string {
+  return [verdict, finding.code, finding.line].join()
 }

@@ -1,102 +1,127 @@
-// Replaces the ids, paths, prompts and tool schemas of a session and its children with tokens. Message text stays.
+// Turns the logs of a family into fixtures. It reads them twice, to learn and then to replace, a few rows at a time.
 
-import { itemsOf, membersOf } from '../../formats/kernel/json.ts'
+import { posix, win32 } from 'node:path'
+import { setImmediate } from 'node:timers/promises'
+import { isObject, itemsOf } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
+import { isText } from '../../formats/unchecked.ts'
+import { systemMessageId } from '../../formats/v3/system-prompt.ts'
 import { requestHeaderOf, TOOLS_TOKEN } from '../gate/fixtures/materialize.ts'
-import type { LoadedFixture } from '../gate/fixtures/read.ts'
-import { type LogString, rewrite, stringsOf, textOf } from './strings.ts'
+import { projectedRow } from '../gate/fixtures/write.ts'
+import { exactLine } from './exact-line.ts'
+import { KeptText } from './kept-text.ts'
+import { Placeholders } from './placeholders.ts'
+import { type Replacer, RowRewriter, type ValuePlace } from './row-rewriter.ts'
+import { rowsIn, type SourceLog } from './source-log.ts'
 import { Tokens } from './tokens.ts'
+import { PREFIX_TOKEN } from './vocabulary.ts'
 
-const SYSTEM_TOKEN = '{{system}}'
-const ID_NAME = /^(?:id|parentSession|blockedBy)$|(?:Id|Ids|_id)$/
-/** An attachment's id is the digest of its content, and the same on any machine. */
-const PORTABLE_IDS = new Set(['attachmentId'])
-/** DSH derives these from a call's id, and checks that it did. */
-const DERIVED_ID = /^((?:interrupted|forked)-tool-result-)(.+)(-\d+)$/s
+/** What becomes of text. It learns from the whole family before it replaces anything. */
+export interface TextPolicy extends Replacer {
+  /** What a header says instead of `cwd`. The first is the scenario's. */
+  workingDirectory(cwd: string): string
+  learnRow?(row: JsonObject): void
+  learn(text: string, place: ValuePlace): void
+  beforeRewriting?(row: JsonObject): void
+}
 
-const ID_KINDS: [kind: string, names: RegExp][] = [
-  ['session', /^(?:parentSession|childId)$|[sS]essionIds?$/],
-  ['message', /[mM]essageIds?$/],
-  ['command', /[cC]ommandId$/],
-  ['workflow', /^runId$/],
-  ['rpc', /^rpcId$/],
-  ['retry', /^retryId$/],
-]
+interface RedactOptions {
+  keepText?: boolean
+  signal?: AbortSignal
+}
 
-/** Changes the logs in place. The parent comes first. One value gets one token in all of them. */
-export function redact(logs: readonly LoadedFixture[]): void {
+/** The parent comes first. One value gets one token in all of them. The logs' bodies are used up. */
+export async function redact(logs: readonly SourceLog[], { keepText, signal }: RedactOptions): Promise<Buffer[]> {
   const tokens = new Tokens()
-  const objects: JsonObject[] = []
-  const cwds = logs.map(({ header }) => {
-    tokens.addSession(String(header.id))
-    return typeof header.cwd === 'string' ? tokens.addWorkingDirectory(header.cwd) : undefined
-  })
-  const strings = logs.flatMap(({ header, rows }, role) => {
-    header.cwd = cwds[role]
-    redactRequests(rows)
-    return stringsOf([header, ...rows], (object) => objects.push(object))
-  })
-
-  const others = strings.filter((string) => !redactId(string, tokens))
-  for (const string of others) if (string.name !== 'text') tokens.addPathsIn(textOf(string))
-  const keys = new Set<string>()
-  for (const object of objects) for (const key of Object.keys(object)) keys.add(key)
-  for (const key of keys) tokens.addPathsIn(key)
-  for (const string of others) rewrite(string, tokens.replacementsIn(textOf(string)))
-  const renamed = new Map(
-    [...keys].map((key) => [key, redactedKey(key, tokens)] as const).filter(([key, to]) => key !== to),
-  )
-  for (const object of objects) renameKeys(object, renamed)
+  const ids = logs.map(({ header }) => header.id).filter(isText)
+  for (const id of ids) tokens.of(id, 'session')
+  const policy: TextPolicy = keepText
+    ? new KeptText(tokens, new (await import('./credentials.ts')).Credentials(tokens), ids)
+    : new Placeholders(tokens)
+  const cwds = logs.map(({ header: { cwd } }) => (isAbsoluteAnywhere(cwd) ? policy.workingDirectory(cwd) : undefined))
+  for (const log of logs) await learn(log, policy, tokens, signal)
+  const fixtures: Buffer[] = []
+  for (const [role, log] of logs.entries()) fixtures.push(await rewrite(log, cwds[role], policy, signal))
+  return fixtures
 }
 
-function redactRequests(rows: readonly JsonObject[]): void {
-  // A developer message adds tools by naming those of a request header.
-  const needsNames = rows.some(({ type }) => type === 'developer/message')
-  for (const row of rows) {
-    const data = membersOf(row.data)
-    if (row.type === 'system/message') itemsOf(membersOf(data.message).content).forEach(redactSystemBlock)
-    if (row.type === 'session/title-llm-request' && data.system) data.system = SYSTEM_TOKEN
-    const request = requestHeaderOf(row) ?? {}
-    const names = itemsOf(request.tools).map((tool) => membersOf(tool).name)
-    if (names.length > 0) request.tools = needsNames ? names : TOOLS_TOKEN
-    if (request.system) request.system = SYSTEM_TOKEN
-    if (request.messagePrefix) request.messagePrefix = itemsOf(request.messagePrefix).map(() => '{{messagePrefix}}')
+/** A log may come from a system whose paths are not absolute here. */
+export function isAbsoluteAnywhere(cwd: unknown): cwd is string {
+  return typeof cwd === 'string' && (posix.isAbsolute(cwd) || win32.isAbsolute(cwd))
+}
+
+async function learn(log: SourceLog, policy: TextPolicy, tokens: Tokens, signal?: AbortSignal): Promise<void> {
+  const rewriter = new RowRewriter({
+    text(pieces, place) {
+      policy.learn(pieces.join(''), place)
+      return pieces
+    },
+    number: (value) => value,
+  })
+  rewriter.rewrite(log.header)
+  for (const piece of log.body) {
+    await turn(signal)
+    for (const row of rowsIn(piece)) {
+      if (log.header.version === 2) learnSystemMessageId(String(log.header.id), row, tokens)
+      policy.learnRow?.(row)
+      rewriter.rewrite(withoutSchemas(row, log))
+    }
   }
+  rewriter.blocks.settle()
 }
 
-function redactSystemBlock(block: unknown): void {
-  const members = membersOf(block)
-  if (members.text) members.text = SYSTEM_TOKEN
+async function rewrite(
+  log: SourceLog,
+  cwd: string | undefined,
+  policy: TextPolicy,
+  signal?: AbortSignal,
+): Promise<Buffer> {
+  const rewriter = new RowRewriter(policy)
+  const written = [Buffer.from(exactLine({ ...rewriter.rewrite(log.header), ...(cwd && { cwd }) }))]
+  const waiting: JsonObject[] = []
+  const lines: string[] = []
+  const write = (): unknown => lines.push(waiting.splice(0).map(exactLine).join(''))
+  for (let piece = log.body.shift(); piece; piece = log.body.shift()) {
+    await turn(signal)
+    for (const row of rowsIn(piece)) {
+      policy.beforeRewriting?.(row)
+      waiting.push(rewriter.rewrite(withoutSchemas(projectedRow(row, Number(log.header.version)), log)))
+      if (rewriter.blocks.isSettled) write()
+    }
+    written.push(Buffer.from(lines.splice(0).join('')))
+  }
+  rewriter.blocks.settle()
+  write()
+  return Buffer.concat([...written, Buffer.from(lines.join(''))])
 }
 
-/** Returns whether the string was an id. */
-function redactId(string: LogString, tokens: Tokens): boolean {
-  const id = textOf(string)
-  if (id === '' || !ID_NAME.test(string.name) || PORTABLE_IDS.has(string.name)) return false
-  const [, prefix, callId, suffix] = DERIVED_ID.exec(id) ?? []
-  const text = callId ? `${prefix}${tokens.of(callId, 'id')}${suffix}` : tokens.of(id, kindOf(string))
-  rewrite(string, [{ start: 0, end: id.length, text }])
-  return true
+async function turn(signal: AbortSignal | undefined): Promise<void> {
+  await setImmediate()
+  signal?.throwIfAborted()
 }
 
-function kindOf({ name, owner, rowType }: LogString): string {
-  if (name === 'id' && 'role' in owner) return 'message'
-  if (name === 'id' && rowType === 'approval/asked') return 'approval'
-  return ID_KINDS.find(([, names]) => names.test(name))?.[0] ?? 'id'
+/** The edge to v3 derives an id from the session's, and refuses a log that has it already. */
+function learnSystemMessageId(sessionId: string, { seq, type }: JsonObject, tokens: Tokens): void {
+  if (type !== 'step/start' && type !== 'request/header') return
+  const anchor = { seq, type }
+  tokens.remember(systemMessageId(sessionId, anchor), () => systemMessageId(tokens.of(sessionId, 'session'), anchor))
 }
 
-/** A plugin may key its data by path or id. */
-function redactedKey(key: string, tokens: Tokens): string {
-  const holder = { key }
-  rewrite({ slots: [{ holder, key: 'key' }] }, tokens.replacementsIn(key))
-  return holder.key
+/** Tools become a token or their names, unless a rule might have something to say about one. Changes `row` in place. */
+function withoutSchemas(row: JsonObject, { addsTools }: SourceLog): JsonObject {
+  const request = requestHeaderOf(row) ?? {}
+  const tools = itemsOf(request.tools)
+  if (tools.length > 0 && tools.every(isPlainTool))
+    request.tools = addsTools ? tools.map(({ name }) => name) : TOOLS_TOKEN
+  for (const tool of tools.filter(isObject)) {
+    if (typeof tool.description === 'string') tool.description = ''
+    if (isObject(tool.parameters)) tool.parameters = {}
+  }
+  if (Array.isArray(request.messagePrefix)) request.messagePrefix.fill(PREFIX_TOKEN)
+  return row
 }
 
-/** The members keep their order. */
-function renameKeys(object: JsonObject, renamed: ReadonlyMap<string, string>): void {
-  if (!Object.keys(object).some((key) => renamed.has(key))) return
-  const members = Object.entries(object)
-  for (const [key] of members) delete object[key]
-  for (const [key, value] of members)
-    Object.defineProperty(object, renamed.get(key) ?? key, { value, enumerable: true })
+function isPlainTool(tool: unknown): tool is JsonObject {
+  if (!isObject(tool) || Object.keys(tool).length !== 3) return false
+  return isText(tool.name) && typeof tool.description === 'string' && isObject(tool.parameters)
 }

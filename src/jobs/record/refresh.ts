@@ -4,19 +4,21 @@ import { basename, dirname, join, posix, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import { Outputs } from '../../logs/outputs.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import { gateFinding } from '../gate/codes.ts'
-import { discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from '../gate/fixtures/discovery.ts'
+import { byId, discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from '../gate/fixtures/discovery.ts'
 import { fixtureName, type FixtureName, nameFindings, parseFixtureName } from '../gate/fixtures/names.ts'
 import { failed, resultOf } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
 import { failureOf, type Restoration, type Restored, restoreFixture, unreadable } from '../gate/restore.ts'
 import { highestGenerations, scenarioMatcher } from '../gate/roles.ts'
 import { withChildren } from './children.ts'
-import { checkedDraft, type FixtureDraft, writeDrafts } from './drafts.ts'
+import { type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
 import { pinnedVersion } from './pinning.ts'
 import { successorText } from './successor.ts'
 
@@ -31,7 +33,11 @@ interface Role extends Fixture, FixtureName {
 }
 
 /** A scenario gets all of its new files or none. Each is the migration of its role's highest generation. */
-export async function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
+export function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
+  return supervisedIfForeign('src/jobs/record/refresh.entry', refreshHere, options)
+}
+
+async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>> {
   const dir = resolve(options.config?.dir ?? options.cwd ?? '.')
   const fixtures = await fixturesToRefresh(dir, options)
   const loaded = await openCatalog(options)
@@ -39,17 +45,18 @@ export async function refresh(options: RefreshOptions = {}): Promise<Report<Gate
   const results = fixtures.flatMap(({ id, unlisted }) =>
     unlisted ? resultOf(id, failed(unreadable('folder', unlisted))) : [],
   )
-  const named = fixtures.filter(({ path }) => parseFixtureName(basename(path)))
+  const named = fixtures.filter(({ unlisted }) => !unlisted)
   const scenarios = [...groupBy(named, ({ path }) => dirname(path)).keys()].map((folder) => ({
     folder,
     pinned: pinnedVersion(folder),
   }))
-  if (scenarios.length + results.length === 0)
-    throw new CannotRunError('There is no fixture to refresh in those folders.')
+  const outputs = new Outputs('fixtures', { areFixtures: true })
+  for (const { folder } of scenarios) outputs.check(folder)
 
   for (const [index, { folder, pinned }] of scenarios.entries()) {
     const roles = rolesIn(folder, dir, currentVersion)
-    if (pinned === undefined) results.push(...writeDrafts(await draftsFor(roles, loaded, options)))
+    if (pinned === undefined)
+      results.push(...(await writeDrafts(folder, await draftsFor(roles, loaded, options), outputs)))
     else results.push(...roles.map(({ id }) => skippedAsPinned(id, pinned)))
     options.onProgress?.({ done: index + 1, total: scenarios.length, id: idOf(folder, dir) })
   }
@@ -62,14 +69,20 @@ async function fixturesToRefresh(
 ): Promise<Fixture[]> {
   const { exclude, unversioned, scenarios: configured } = config?.gate ?? {}
   const isGiven = scenarios.length > 0
-  if (!isGiven && !configured)
+  if (!isGiven && !configured?.length)
     throw new CannotRunError("Name the scenarios to refresh, or set the config's gate.scenarios.")
-  const roots = await (isGiven ? expandPaths(scenarios, resolve(cwd)) : expandPaths(configured!, dir))
   const isScenario = scenarioMatcher(configured)
   const isUnversioned = listMatcher(unversioned)
-  return discoverFixtures(roots, { dir, exclude }).filter(
-    ({ id, unlisted }) => unlisted ?? (!isUnversioned(id) && (isGiven || isScenario(posix.dirname(id)))),
-  )
+  const isWanted = ({ id, path }: Fixture): boolean =>
+    parseFixtureName(basename(path)) !== undefined && !isUnversioned(id) && (isGiven || isScenario(posix.dirname(id)))
+  const fixtures = new Map<string, Fixture>()
+  for (const asked of isGiven ? scenarios : configured!) {
+    const roots = await expandPaths([asked], isGiven ? resolve(cwd) : dir)
+    const found = discoverFixtures(roots, { dir, exclude }).filter((each) => each.unlisted ?? isWanted(each))
+    if (found.length === 0) throw new CannotRunError(`There is no fixture to refresh in ${asked}.`)
+    for (const fixture of found) fixtures.set(fixture.id, fixture)
+  }
+  return [...fixtures.values()].sort(byId)
 }
 
 function rolesIn(folder: string, dir: string, currentVersion: number): Role[] {
@@ -119,7 +132,8 @@ async function successorDraft(
   options: RefreshOptions,
 ): Promise<FixtureDraft> {
   try {
-    const draft = await checkedDraft(role.successor, successorText(restored, catalog), catalog, options)
+    const content = Buffer.from(successorText(restored, catalog))
+    const draft = restoredDraft(role.successor, content, await restoreFixture(content, catalog, options))
     return { ...draft, findings: [...draft.findings, ...findings] }
   } catch (error) {
     options.signal?.throwIfAborted()

@@ -1,29 +1,69 @@
 // Reads the stored log that is to be recorded, without the unfinished write that it may end in.
 
 import type { JsonObject } from '../../formats/kernel/model.ts'
+import { seqListFault } from '../../formats/seq-lists.ts'
+import { DamagedLogError } from '../../logs/bytes/errors.ts'
 import { compressionOf } from '../../logs/bytes/layout.ts'
 import { resolveLimits } from '../../logs/bytes/limits.ts'
 import { readHeaderLine, readLines } from '../../logs/bytes/reader.ts'
-import { fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
-import { type FixtureReadOptions, type LoadedFixture, parseObject } from '../gate/fixtures/read.ts'
+import { CHUNK_BYTES, fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
+import { envelopeKeys, materializeHeader, RowMaterializer } from '../gate/fixtures/materialize.ts'
+import { type FixtureReadOptions, parseObject } from '../gate/fixtures/read.ts'
 
-export interface SourceLog extends LoadedFixture {
+/** Taken in one read, since a live session may grow. */
+export interface SourceLog {
+  header: JsonObject
+  /** The rows as stored, in pieces of whole lines. Parsed, they would take ten times the memory. */
+  body: Buffer[]
   /** Whether the log ends in an unfinished write, which was left out. */
   torn: boolean
+  /** Whether its seqs count the events and its references are sound. If not, leaving out envelopes would hide it. */
+  isWhole: boolean
+  /** Whether a developer message may name the tools of a request header. */
+  addsTools: boolean
 }
 
 /** Rejects with a `LogError` or an errno. */
 export async function readSourceLog(path: string, options: FixtureReadOptions): Promise<SourceLog> {
   const limits = resolveLimits(options.limits)
   const header = await readHeader(path, options)
-  const rows: JsonObject[] = []
+  materializeHeader(header)
+  const log: SourceLog = { header, body: [], torn: false, isWhole: true, addsTools: false }
+  const counter = new RowMaterializer()
+  let unsaved = ''
   let blank: [text: string, line: number] | undefined
+
+  function take(text: string, line: number): void {
+    const row = parseObject(text, line, limits)
+    const [seq] = envelopeKeys(row)
+    const counted: JsonObject = { type: row.type, data: row.data }
+    counter.complete(counted, line)
+    const isInPlace = !(seq in row) || row[seq] === counted[seq]
+    log.isWhole &&= isInPlace && !seqListFault({ ...row, seq: counted[seq] }, Number(header.version) >= 2)
+    log.addsTools ||= row.type === 'developer/message'
+    unsaved += `${text}\n`
+    if (unsaved.length < CHUNK_BYTES) return
+    log.body.push(Buffer.from(unsaved))
+    unsaved = ''
+  }
+
   const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
     // Blank lines at the end cost DSH no row. One before a row is a fault.
     if (text.trim() === '') blank ??= [text, line]
-    else if (line > 1) rows.push(parseObject(...(blank ?? [text, line]), limits))
+    else if (line > 1) take(...(blank ?? [text, line]))
   })
-  return { header, rows, torn: end.torn !== undefined }
+  if (end.torn?.hidden) {
+    const message = `the Zstandard frame at byte ${end.torn.offset} is damaged, and looks like a torn tail although it hides rows`
+    throw new DamagedLogError('damaged-frame', message, { line: end.torn.line })
+  }
+  log.body.push(Buffer.from(unsaved))
+  return { ...log, torn: end.torn !== undefined }
+}
+
+/** The rows of one piece of a body. */
+export function rowsIn(piece: Buffer): JsonObject[] {
+  const lines = piece.toString().split('\n').slice(0, -1)
+  return lines.map((line) => JSON.parse(line) as JsonObject)
 }
 
 export async function readHeader(path: string, options: FixtureReadOptions): Promise<JsonObject> {

@@ -1,138 +1,67 @@
-// The tokens that stand for one recording's ids and paths.
+// The tokens of one recording. They are numbered in the order asked for, so they say nothing of what they stand for.
 
-import { projectKey } from '../../logs/bytes/layout.ts'
-import { CWD_TOKEN } from '../gate/fixtures/materialize.ts'
-import {
-  anyOf,
-  distinctiveWordsIn,
-  homeOf,
-  isBelow,
-  isDistinctive,
-  pathHeadsIn,
-  pathsIn,
-  type Span,
-  spansOf,
-  uuidsIn,
-} from './patterns.ts'
+import { loadCrypto } from '../../base/builtins.ts'
+
+/** DSH builds these names around another, and checks that it did or builds them again. */
+const DERIVED = [
+  /^((?:interrupted|forked)-tool-result-)(.*?)((?:-\d{1,16})?)$/s,
+  /^(legacy-(?:message|retry|compaction):)(.*)(:\d{1,16})$/s,
+  /^(plugin:)(.*)()$/s,
+]
+const LONGEST_DERIVED = 1024
+const DIGEST_LENGTH = 44
+
+/** Tells values apart in memory without keeping a long one. It is never written. */
+export function identityOf(value: string): string {
+  if (value.length < DIGEST_LENGTH) return value
+  return loadCrypto().createHash('sha256').update(value, 'utf16le').digest('base64')
+}
 
 export class Tokens {
   private readonly byValue = new Map<string, string>()
+  private readonly numbers = new Map<number, number>()
   private readonly counts = new Map<string, number>()
-  private readonly paths = new Set<string>()
-  /** The lengths of the paths that go on after their head, by that head. Only knowing one tells where it ends. */
-  private readonly irregularLengths = new Map<string, Set<number>>()
-  /** Folders and session ids, which are found inside any text. */
-  private readonly literals = new Map<string, string>()
-  private literalPattern?: RegExp
-  private cwd?: string
 
-  /** Numbered from 1 for each kind, in the order asked for. A value keeps its first token. */
+  has(value: string): boolean {
+    return this.byValue.has(identityOf(value))
+  }
+
+  /** A value keeps its first token, whatever kind is asked for later. A blank one stays, since rules look for that. */
   of(value: string, kind: string): string {
-    const token = this.byValue.get(value) ?? `{{${kind}:${this.count(kind)}}}`
-    this.byValue.set(value, token)
+    return value.trim() === '' ? value : this.remember(value, () => this.derived(value, kind) ?? this.next(kind, value))
+  }
+
+  /** Like `of`, for a token of another form. `make` must give none that a different value has. */
+  remember(value: string, make: () => string): string {
+    const identity = identityOf(value)
+    const token = this.byValue.get(identity) ?? make()
+    this.byValue.set(identity, token)
     return token
   }
 
-  addSession(id: string): void {
-    const token = this.of(id, 'session')
-    if (isDistinctive(id)) this.addLiteral(id, token)
+  /** Zero, the sign and being a whole number stay. So does what JSON cannot write, which some rules refuse. */
+  ofNumber(value: number): number {
+    if (value === 0 || !Number.isFinite(value)) return value
+    const ordinal = this.numbers.get(value) ?? this.count('number')
+    this.numbers.set(value, ordinal)
+    return Math.sign(value) * (Number.isSafeInteger(value) ? ordinal : ordinal + 0.5)
   }
 
-  /** The first is the scenario's working directory. Returns what a header says instead of `cwd`. */
-  addWorkingDirectory(cwd: string): string {
-    const folder = cwd.replace(/[\\/]+$/, '')
-    if (this.cwd === undefined) this.addFolder((this.cwd = folder), CWD_TOKEN)
-    // A root holds everything, and what follows it would still tell where the session ran.
-    const isInside = this.cwd === folder || (this.literals.has(this.cwd) && isBelow(folder, this.cwd))
-    if (isInside) return CWD_TOKEN + folder.slice(this.cwd.length).replaceAll('\\', '/')
-    const token = this.literals.get(folder) ?? `${CWD_TOKEN}/elsewhere-${this.count('cwd')}`
-    this.addFolder(folder, token)
-    return token
-  }
-
-  /** Learns the absolute paths in a string that is not message text, so that they are replaced wherever they occur. */
-  addPathsIn(text: string): void {
-    const paths = pathsIn(text)
-    if (paths.length === 0) return
-    // A name that ends in a bracket makes what follows it look like a path of its own.
-    const workingEnds = new Set(this.literalsIn(text).flatMap((span) => (this.isWorking(span) ? span.end : [])))
-    for (const { text: path, start } of paths) {
-      const [known] = this.literalsIn(path)
-      if (workingEnds.has(start) || (known && this.isWorking(known) && isBelow(path, known.text))) continue
-      for (const spelling of new Set([path, path.replaceAll('\\', '\\\\')])) this.addPath(spelling)
-      this.addHomeOf(path)
-    }
-  }
-
-  /** Each span with its token as its text: in order, and without overlap. A UUID is an id wherever it stands. */
-  replacementsIn(text: string): Span[] {
-    const candidates = [
-      ...this.literalsIn(text),
-      ...[...pathsIn(text), ...this.irregularPathsIn(text)].filter((path) => this.paths.has(path.text)),
-      ...distinctiveWordsIn(text).filter((word) => this.byValue.has(word.text)),
-      ...uuidsIn(text),
-    ].sort((a, b) => a.start - b.start || b.end - a.end)
-    let end = 0
-    return candidates.flatMap((span) => {
-      if (span.end <= end) return []
-      const start = Math.max(span.start, end)
-      end = span.end
-      return { start, end, text: this.tokenFor(span.text) }
-    })
-  }
-
-  private addPath(path: string): void {
-    this.paths.add(path)
-    const [head] = pathHeadsIn(path)
-    if (!head || head.text === path) return
-    this.irregularLengths.set(head.text, (this.irregularLengths.get(head.text) ?? new Set<number>()).add(path.length))
-  }
-
-  private irregularPathsIn(text: string): Span[] {
-    return (this.irregularLengths.size > 0 ? pathHeadsIn(text) : []).flatMap(({ start, text: head }) =>
-      [...(this.irregularLengths.get(head) ?? [])]
-        .map((length) => start + length)
-        .filter((end) => end <= text.length && !/[\p{L}\p{N}]/u.test(text.charAt(end)))
-        .map((end) => ({ start, end, text: text.slice(start, end) })),
-    )
-  }
-
-  private isWorking({ text }: Span): boolean {
-    return this.literals.get(text)!.startsWith(CWD_TOKEN)
-  }
-
-  private tokenFor(found: string): string {
-    if (this.paths.has(found)) return this.of(found, 'path')
-    return this.literals.get(found) ?? this.of(found, 'id')
-  }
-
-  private literalsIn(text: string): Span[] {
-    return spansOf((this.literalPattern ??= anyOf(this.literals.keys())), text)
-  }
-
-  private addFolder(folder: string, token: string): void {
-    // A root alone would match every path.
-    if (this.literals.has(folder) || !/[\\/]./.test(folder)) return
-    const escaped = folder.replaceAll('\\', '\\\\')
-    const slashed = folder.replaceAll('\\', '/')
-    const spellings = [folder, escaped, escaped.replaceAll('\\', '\\\\'), slashed, slashed.replaceAll(' ', '%20')]
-    for (const spelling of [...spellings, projectKey(folder)]) this.addLiteral(spelling, token)
-    this.addHomeOf(folder)
-  }
-
-  private addHomeOf(path: string): void {
-    const home = homeOf(path)
-    if (home !== undefined) this.addFolder(home, '{{home}}')
-  }
-
-  private addLiteral(text: string, token: string): void {
-    this.literals.set(text, token)
-    this.literalPattern = undefined
-  }
-
-  private count(kind: string): number {
+  count(kind: string): number {
     const count = (this.counts.get(kind) ?? 0) + 1
     this.counts.set(kind, count)
     return count
+  }
+
+  private derived(value: string, kind: string): string | undefined {
+    const parts = value.length <= LONGEST_DERIVED && DERIVED.map((form) => form.exec(value)).find(Boolean)
+    return parts ? `${parts[1]}${this.of(parts[2]!, kind === 'message' ? 'id' : kind)}${parts[3]}` : undefined
+  }
+
+  private next(kind: string, value: string): string {
+    const count = this.count(kind)
+    if (kind === 'system' && count === 1) return '{{system}}'
+    // White space around a schedule's id is a fault.
+    return `{{${kind}:${count}}}${kind === 'id' && value.trim() !== value ? ' ' : ''}`
   }
 }

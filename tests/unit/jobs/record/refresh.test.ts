@@ -150,3 +150,16 @@ test('cannot run without scenarios, without fixtures, or past a manifest that mi
   const broken = project({ 's/session.jsonl': log(), 's/snapshot.yml': 'sessionFormat: [' })
   await expect(broken.run()).rejects.toMatchObject(cannotRun(/Cannot read .*snapshot\.yml/))
 })
+
+test('cannot run when one path holds no fixture, although another does', async () => {
+  const { cwd, run } = project({ 's/session.jsonl': log(), 'empty/notes.txt': '' })
+  await expect(run({ scenarios: ['s', 'empty'] })).rejects.toMatchObject(cannotRun(/no fixture to refresh in empty/))
+  expect(readdirSync(join(cwd, 's'))).toEqual(['session.jsonl'])
+})
+
+test('adds nothing to a store, nor to the scenarios that were named with it', async () => {
+  const live = 'store/--srv--/one'
+  const { cwd, run } = project({ 's/session.jsonl': log(), [`${live}/session.jsonl`]: log(0, complete(turn())) })
+  await expect(run({ scenarios: ['.'] })).rejects.toMatchObject(cannotRun(/inside the session store/))
+  for (const folder of ['s', live]) expect(readdirSync(join(cwd, folder))).toEqual(['session.jsonl'])
+})

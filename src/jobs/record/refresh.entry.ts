@@ -1,0 +1,3 @@
+// What a job thread runs for `refresh`.
+
+export { refresh as default } from './refresh.ts'

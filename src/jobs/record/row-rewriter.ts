@@ -1,0 +1,131 @@
+// Goes through the rows of one log, and hands each value and key that is not a word of the formats to a replacer.
+
+import { isObject, itemsOf, membersOf } from '../../formats/kernel/json.ts'
+import type { JsonObject } from '../../formats/kernel/model.ts'
+import { parseRow } from '../../logs/bytes/rows.ts'
+import { spreadOver } from './spans.ts'
+import { FRAGMENTS, OpenBlocks } from './streams.ts'
+import { isDescribed, isFormatKey, isFormatValue, NUMBER_KEYS, ROW_TYPES, TAG_KEYS } from './vocabulary.ts'
+
+export interface ValuePlace {
+  /** The member's name, or for an item of a list the list's. Empty for a key. */
+  name: string
+  /** What the value is, as its token would say. */
+  kind: string
+  isId?: boolean
+}
+
+export interface Replacer {
+  /** One string, or the fragments of a streamed one. Gives as many back. */
+  text(pieces: string[], place: ValuePlace): string[]
+  number(value: number, name: string): number
+}
+
+export const KEY_PLACE: ValuePlace = { name: '', kind: 'key' }
+
+const ID_NAME = /^(?:id|parentSession|blockedBy)$|(?:Id|Ids|_id)$/
+const ID_KINDS: [kind: string, names: RegExp][] = [
+  ['session', /^(?:parentSession|childId)$|[sS]essionIds?$/],
+  ['message', /[mM]essageIds?$/],
+  ['command', /[cC]ommandId$/],
+  ['workflow', /^runId$/],
+  ['rpc', /^rpcId$/],
+  ['retry', /^retryId$/],
+]
+const NAME_NAME = /^(?:type|blockType|kind|plugin|name|toolName|tools|provider|model|code)$/
+
+/** Texts that DSH writes around JSON made from other members, and later compares with them. */
+const FRAMES = [
+  ['<goal_state>', '</goal_state>'],
+  ['Generate the session title from this JSON array of human messages:\n', ''],
+] as const
+
+export class RowRewriter {
+  readonly blocks = new OpenBlocks((pieces, name) => this.text(pieces, { name, kind: name }))
+  private readonly replacer: Replacer
+  private rowType: unknown
+
+  constructor(replacer: Replacer) {
+    this.replacer = replacer
+  }
+
+  /** Gives a new header or row. Its fragments are filled in once `blocks` is settled. */
+  rewrite(row: JsonObject): JsonObject {
+    this.rowType = row.type
+    return this.blocks.inRow(row, () => this.object(row, true, undefined, ROW_TYPES.has(row.type) ? '' : 'data'))
+  }
+
+  /** `isKnown` says that the formats describe this place. Elsewhere a plugin, a tool or a user chose what is there. */
+  private value(value: unknown, name: string, owner: JsonObject, isKnown: boolean): unknown {
+    if (typeof value === 'number') return isKnown && NUMBER_KEYS.has(name) ? value : this.replacer.number(value, name)
+    if (typeof value === 'string') {
+      return isKnown && isFormatValue(name, value) ? value : this.text([value], this.placeOf(name, owner))[0]
+    }
+    if (Array.isArray(value)) return value.map((item) => this.value(item, name, owner, isKnown))
+    if (!isObject(value)) return value
+    const tag = TAG_KEYS.get(name)
+    const isForeign = tag !== undefined && typeof value[tag] === 'string' && !isFormatValue(tag, value[tag])
+    // A packed row keeps its type outside its `data`.
+    const streamType = name === 'data' ? owner.type : (name === 'chunk' || name === 'stream') && value.type
+    return this.object(value, isKnown && !isForeign, isKnown && streamType)
+  }
+
+  private object(object: JsonObject, isKnown: boolean, streamType: unknown, foreignKey = ''): JsonObject {
+    const [fragmentsKey, blockName] = FRAGMENTS.get(streamType) ?? []
+    const copy: JsonObject = Object.create(null)
+    for (const [key, value] of Object.entries(object)) {
+      const isKnownMember = isKnown && key !== foreignKey && isDescribed(key)
+      if (key === fragmentsKey) this.fragments(copy, key, value, blockName!, object)
+      else
+        copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, isKnownMember)
+    }
+    return copy
+  }
+
+  private fragments(holder: JsonObject, key: string, value: unknown, name: string, owner: JsonObject): void {
+    const put = (fragment: unknown, set: (piece: unknown) => void): void => {
+      if (typeof fragment === 'string') this.blocks.add(owner.index, name, fragment, set)
+      else set(this.value(fragment, name, owner, false))
+    }
+    const list: unknown[] = []
+    holder[key] = list
+    if (!Array.isArray(value)) put(value, (piece) => (holder[key] = piece))
+    for (const [index, fragment] of itemsOf(value).entries()) put(fragment, (piece) => (list[index] = piece))
+  }
+
+  private text(pieces: string[], place: ValuePlace): string[] {
+    const whole = pieces.join('')
+    const frame = FRAMES.find(([start, end]) => whole.startsWith(start) && whole.endsWith(end))
+    const framed = frame && compactJson(whole.slice(frame[0].length, whole.length - frame[1].length))
+    if (!framed) return this.replacer.text(pieces, place)
+    const { data } = membersOf(new RowRewriter(this.replacer).object({ data: framed }, true, undefined))
+    return spreadOver(pieces, frame[0] + JSON.stringify(data) + frame[1])
+  }
+
+  private placeOf(name: string, owner: JsonObject): ValuePlace {
+    if (ID_NAME.test(name)) return { name, kind: this.idKind(name, owner), isId: true }
+    if (name === 'arguments') return { name, kind: name }
+    const isRequest = this.rowType === 'request/header' || this.rowType === 'session/title-llm-request'
+    if (name === 'system' ? isRequest : name === 'text' && this.rowType === 'system/message') {
+      return { name, kind: 'system' }
+    }
+    return { name, kind: NAME_NAME.test(name) ? 'name' : 'text' }
+  }
+
+  private idKind(name: string, owner: JsonObject): string {
+    if (name === 'id' && 'role' in owner) return 'message'
+    if (name === 'id' && this.rowType === 'approval/asked') return 'approval'
+    return ID_KINDS.find(([, names]) => names.test(name))?.[0] ?? 'id'
+  }
+}
+
+/** The object or list, if it is spelled as DSH would spell it. */
+function compactJson(text: string): unknown {
+  try {
+    const value = parseRow(text, 1)
+    return typeof value === 'object' && JSON.stringify(value) === text && value
+  } catch {
+    // A LogError: it only looks like a frame.
+    return undefined
+  }
+}
