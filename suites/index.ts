@@ -3,6 +3,7 @@
 import type { Check } from '../src/harness/check.ts'
 import { aborts } from './aborts.ts'
 import { cancellation } from './cancellation.ts'
+import { conversations } from './conversations/index.ts'
 import { corruption } from './corruption.ts'
 import { crashes } from './crashes.ts'
 import { frames } from './encodings/frames.ts'
@@ -17,6 +18,7 @@ import { failedSyncs } from './io-errors/failed-syncs.ts'
 import { errorInOneSession } from './io-errors/one-session.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
+import { limits } from './limits/index.ts'
 import { liveBatching } from './live/batching.ts'
 import { liveFailures } from './live/failures.ts'
 import { model } from './model/index.ts'
@@ -42,6 +44,8 @@ export const checks: Check[] = [
   ...snapshots,
   ...validation,
   ...cancellation,
+  ...limits,
+  ...conversations,
   ...model,
 
   // What an adapter's hooks unlock.

@@ -2,10 +2,12 @@
 
 import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
+import type { CheckContext } from '../src/harness/context.ts'
 import { fail } from '../src/harness/failure.ts'
-import { AWKWARD_TEXT } from './support/awkward.ts'
+import { AWKWARD_TEXT, withLoneSurrogates } from './support/awkward.ts'
 import { show } from './support/difference.ts'
 import { includes, same, succeeds } from './support/expect.ts'
+import { withDepth } from './support/losses.ts'
 import { ID, type HeaderMembers } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { listedIds, load, mountStored, store } from './support/sessions.ts'
@@ -17,7 +19,7 @@ const HEADERS: Record<string, HeaderMembers> = {
     createdAt: Number.MAX_SAFE_INTEGER,
     cwd: '/srv/Café 会话/../app/',
     parentSession: AWKWARD_TEXT.nul,
-    agentPreset: AWKWARD_TEXT['lone-surrogates'],
+    agentPreset: AWKWARD_TEXT.quotes,
   },
   'long-values': { agentPreset: '会'.repeat(10_000) },
 }
@@ -28,17 +30,11 @@ export const snapshots: Check[] = [
     rules: ['REV-2'],
     variants: HEADERS,
     async run(context, members) {
-      const { header, turn } = await samplesFor(context)
-      const hint =
-        'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
-      await succeeds(store(await context.mount(), header(members), turn(1)), hint)
-
-      const fresh = await context.mount()
-      const opened = (await succeeds(load(fresh, ID), hint)).header
-
-      includes('handle.header', opened, header(members), hint)
-      same('stat header', (await fresh.stat(ID))?.header, opened, hint)
-      same('list header', (await fresh.list())[0]?.header, opened, hint)
+      await headersAgree(context, members)
+      if (members !== HEADERS['awkward-values']) return
+      await withLoneSurrogates(context, (fresh) =>
+        headersAgree(fresh, { agentPreset: AWKWARD_TEXT['lone-surrogates'] }),
+      )
     },
   }),
 
@@ -120,6 +116,19 @@ export const snapshots: Check[] = [
     },
   }),
 ]
+
+async function headersAgree(context: CheckContext, members: HeaderMembers): Promise<void> {
+  const { header, turn } = await samplesFor(context)
+  const hint = 'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
+  await succeeds(store(await context.mount(), header(members), turn(1)), hint)
+
+  const fresh = await context.mount()
+  const opened = (await succeeds(load(fresh, ID), hint)).header
+
+  includes('handle.header', opened, header(members), hint)
+  same('stat header', withDepth((await fresh.stat(ID))?.header), withDepth(opened), hint)
+  same('list header', withDepth((await fresh.list())[0]?.header), withDepth(opened), hint)
+}
 
 async function revisionOf(provider: SessionPersistence): Promise<string | undefined> {
   return (await provider.stat(ID))?.revision

@@ -1,12 +1,14 @@
 // Every mutant, by the part of the contract that it breaks.
 
 import { cancellationMutants } from './cancellation.ts'
+import { conversationMutants } from './conversations.ts'
 import { damageMutants } from './damage.ts'
 import { encodingMutants } from './encodings.ts'
 import { eventMutants } from './events.ts'
 import { faultMutants } from './faults.ts'
 import { hookMutants } from './hooks.ts'
 import { layoutMutants } from './layout.ts'
+import { limitMutants } from './limits.ts'
 import type { Mutant } from './mutant.ts'
 import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
@@ -17,6 +19,8 @@ export const mutants: Mutant[] = [
   ...sessionMutants,
   ...eventMutants,
   ...rareMutants,
+  ...limitMutants,
+  ...conversationMutants,
   ...cancellationMutants,
   ...hookMutants,
   ...layoutMutants,

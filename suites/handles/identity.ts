@@ -5,7 +5,7 @@ import type { SessionHandle, SessionPersistence } from '../../src/contract/api.t
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/report/skip.ts'
-import { AWKWARD_IDS } from '../support/awkward.ts'
+import { AWKWARD_IDS, LONE_SURROGATE_IDS, withLoneSurrogates } from '../support/awkward.ts'
 import {
   ALREADY_EXISTS,
   ALREADY_OWNED,
@@ -102,18 +102,9 @@ export const identity: Check[] = [
     rules: ['API-7'],
     variants: AWKWARD_IDS,
     async run(context, ids) {
-      const { header, turns } = await samplesFor(context)
-      const provider = await context.mount()
-      const hint =
-        'An id is any sequence of UTF-16 code units. Escape it reversibly, for example with JSON.stringify, before it becomes a key or a path.'
-
-      for (const [index, id] of ids.entries()) await succeeds(store(provider, header({ id }), turns(index + 1)), hint)
-
-      const fresh = await context.mount()
-      same('listed ids', await listedIds(fresh), ids.toSorted(), hint)
-      for (const [index, id] of ids.entries()) {
-        same('events', (await succeeds(load(fresh, id), hint)).events, turns(index + 1), hint)
-      }
+      await keepsApart(context, ids)
+      if (ids === AWKWARD_IDS['not-utf-8'])
+        await withLoneSurrogates(context, (fresh) => keepsApart(fresh, LONE_SURROGATE_IDS))
     },
   }),
 
@@ -134,6 +125,21 @@ export const identity: Check[] = [
     },
   }),
 ]
+
+async function keepsApart(context: CheckContext, ids: string[]): Promise<void> {
+  const { header, turns } = await samplesFor(context)
+  const provider = await context.mount()
+  const hint =
+    'An id is any sequence of UTF-16 code units. Escape it reversibly, for example with JSON.stringify, before it becomes a key or a path.'
+
+  for (const [index, id] of ids.entries()) await succeeds(store(provider, header({ id }), turns(index + 1)), hint)
+
+  const fresh = await context.mount()
+  same('listed ids', await listedIds(fresh), ids.toSorted(), hint)
+  for (const [index, id] of ids.entries()) {
+    same('events', (await succeeds(load(fresh, id), hint)).events, turns(index + 1), hint)
+  }
+}
 
 function nameOneFile(context: CheckContext, ...ids: string[]): boolean {
   return context.adapter.files !== undefined && ids.every((id) => existsSync(logPath(context, { id })))

@@ -1,0 +1,109 @@
+// Says in words how the events that came back differ from those that were stored, type by type.
+
+import { groupBy } from '../../src/base/collections.ts'
+import { ABSENT, differencesOf, type JsonDifference } from '../../src/base/differences.ts'
+import { shorten } from '../../src/base/shorten.ts'
+import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
+import { difference } from './difference.ts'
+
+export interface Loss {
+  /** Absent for what happened to the log as a whole. */
+  type?: string
+  /** The same for the same fault in any log, such as `tool/result events lack data.meta`. */
+  text: string
+  /** One case of it. */
+  example?: string
+}
+
+const SHOWN_LOSSES = 5
+
+/** Events are paired within their type, so that a lost type does not make all later events differ. */
+export function lossesOf(observed: readonly SessionEvent[], expected: readonly SessionEvent[]): Loss[] {
+  if (differencesOf(expected, observed).next().done) return []
+  const losses = new Map<string, Loss>()
+  const add = (text: string, type?: string, example?: () => string): unknown =>
+    losses.has(text) || losses.set(text, { type, text, example: example?.() })
+  const [found, due] = [groupBy(observed, ({ type }) => type), groupBy(expected, ({ type }) => type)]
+  let isRenumbered = false
+
+  for (const type of new Set([...due.keys(), ...found.keys()])) {
+    const [after = [], before = []] = [found.get(type), due.get(type)]
+    const subject = `${shorten(String(type), 60)} events`
+    if (after.length !== before.length) {
+      const what = after.length < before.length ? 'are missing' : 'were added'
+      add(`${subject} ${what}`, type, () => `${after.length} came back for ${before.length}`)
+      continue
+    }
+    for (const [index, event] of before.entries()) {
+      for (const change of differencesOf(event, after[index])) {
+        if (change.keyPath[0] === 'seq') isRenumbered = true
+        else add(`${subject} ${wordsFor(change)}`, type, () => exampleOf(change, event.seq))
+      }
+    }
+  }
+  if (observed.some(({ seq }, index) => index > 0 && seq < observed[index - 1]!.seq))
+    return [{ text: 'events are out of order' }]
+  if (isRenumbered) add('seqs were renumbered')
+  return [...losses.values()]
+}
+
+function wordsFor({ keyPath, before, after }: JsonDifference): string {
+  const path = shorten(
+    keyPath
+      .map((key) => (typeof key === 'number' ? '[]' : `.${key}`))
+      .join('')
+      .slice(1),
+    80,
+  )
+  if (after === ABSENT) return `lack ${path}`
+  if (before === ABSENT) return `gained ${path}`
+  const isCut = typeof before === 'string' && typeof after === 'string' && after.length < before.length
+  return `have ${isCut ? 'a shorter' : 'another'} ${path}`
+}
+
+function exampleOf({ before, after }: JsonDifference, seq: number): string {
+  if (before === ABSENT || after === ABSENT) return `as at seq ${seq}`
+  const { path, expected, observed } = difference(after, before)!
+  return `at seq ${seq}${path}, ${shorten(observed, 40)} for ${shorten(expected, 40)}`
+}
+
+/** Such as "assistant/chunk events are missing (0 came back for 7), and seqs were renumbered". */
+export function describeLosses(losses: readonly Loss[]): string {
+  const distinct = [...groupBy(losses, ({ text }) => text).values()].map(([first]) => first!)
+  const phrases = distinct.slice(0, SHOWN_LOSSES).map(({ text, example }) => (example ? `${text} (${example})` : text))
+  if (distinct.length > SHOWN_LOSSES) phrases.push(`there are ${distinct.length - SHOWN_LOSSES} more losses`)
+  const last = phrases.pop()!
+  return phrases.length > 0 ? `${phrases.join(', ')}, and ${last}` : last
+}
+
+const HEADER_MEMBERS = 'version id createdAt cwd parentSession isSeeded origin delegationDepth agentPreset'.split(' ')
+
+/** An absent `delegationDepth` is 0. */
+export function withDepth(header: Partial<SessionHeader> = {}): object {
+  return { ...header, delegationDepth: header.delegationDepth === undefined ? 0 : header.delegationDepth }
+}
+
+/** A provider may add members of its own, but none of DSH's. */
+export function headerLosses(observed: SessionHeader, expected: SessionHeader): Loss[] {
+  return [...new Set([...HEADER_MEMBERS, ...Object.keys(expected)])].flatMap((key) => {
+    const found = difference(Reflect.get(withDepth(observed), key), Reflect.get(withDepth(expected), key))
+    if (!found) return []
+    const example = `${shorten(found.observed, 40)} for ${shorten(found.expected, 40)}${found.path}`
+    return [{ text: `the header has another ${key}`, example }]
+  })
+}
+
+/** Of the events, the header and the inherited count. */
+export function logLosses(observed: Artifact, expected: Artifact): Loss[] {
+  const [found, due] = [observed.inheritedEventCount, expected.inheritedEventCount]
+  return [
+    ...lossesOf(observed.events, expected.events),
+    ...headerLosses(observed.header, expected.header),
+    ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}` }]),
+  ]
+}
+
+/** For events that were announced live, which DSH's session store stamps itself. */
+export function untimed(events: readonly SessionEvent[]): SessionEvent[] {
+  return events.map((event) => ({ ...event, time: 0 }))
+}
