@@ -154,7 +154,9 @@ function widened(log: Artifact, type: string): Artifact[] {
       ? { ...event, data: { ...(event.data as object), addedLater: anyJson }, ignorable: true as const }
       : event,
   )
-  return [{ ...log, events }]
+  // A few payloads are closed.
+  const catalog = catalogFor(referenceCatalog(), [])
+  return unlessRefused(() => restoreWith(catalog, releasedLog({ ...log, events }), 'current'))
 }
 
 async function plantedSpecimens(context: CheckContext, type: string): Promise<Trip[]> {
