@@ -97,7 +97,7 @@ async function inOwnFormat(context: CheckContext, log: Artifact): Promise<Artifa
 async function writeAll(context: CheckContext, collection: Collection, route: Trip['route']): Promise<void> {
   const version = writtenVersion(context)
   const trips: Trip[] = []
-  for (const stored of collection(context, version)) {
+  for (const stored of collection(context, version).filter(({ rows }) => rows.length > 0)) {
     // No catalog stops at v0, and its events are those of v1.
     const decoded = migrate(referenceCatalog(nearestTarget(version)), stored)
     for (const log of await inOwnFormat(context, { ...decoded, header: { ...decoded.header, version } })) {

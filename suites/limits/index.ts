@@ -2,10 +2,14 @@
 
 import { type Check, check } from '../../src/harness/check.ts'
 import { samplesFor } from '../support/samples.ts'
-import { DIMENSIONS } from './dimensions.ts'
+import { COUNTS } from './counts.ts'
 import { grow } from './growth.ts'
 import { Inspection } from './inspection.ts'
+import { SIZES } from './sizes.ts'
 import { moveTo, READING_ZONE, WRITING_ZONE } from './time-zones.ts'
+import { VALUES } from './values.ts'
+
+const DIMENSIONS = { ...COUNTS, ...SIZES, ...VALUES }
 
 export const limits: Check[] = Object.entries(DIMENSIONS).flatMap(([name, dimension]) =>
   check(`limits/${name}`, {

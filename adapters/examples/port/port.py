@@ -5,6 +5,7 @@ import os
 import sys
 
 sys.dont_write_bytecode = True
+sys.setrecursionlimit(10_000)  # An event may be nested deeper than json reads by default.
 from provider import FORMAT_VERSION, Provider, Refusal, insert_log
 
 objects = []  # Instances and handles, by token. Closed ones stay, to refuse later calls.
