@@ -40,7 +40,7 @@ export interface Walk {
 }
 
 export function folderOf(path: string, entries: readonly Dirent[]): Folder {
-  const sorted = entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))
+  const sorted = entries.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
   const pathsOf = (test: (entry: Dirent) => boolean) => sorted.filter(test).map(({ name }) => join(path, name))
   return {
     names: sorted.map(({ name }) => name),

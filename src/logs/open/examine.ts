@@ -55,7 +55,7 @@ export async function examineLog(policy: OpenPolicy, log: HeadedLog, options: Ex
   return {
     opens: false,
     thrown,
-    faults: (hasThrown ? faults : [thrown, ...faults]).toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0)),
+    faults: (hasThrown ? faults : [thrown, ...faults]).toSorted((a, b) => a.line! - b.line!),
     tail: tail?.kind === 'dropped-rows' && tail.line === thrown.line ? undefined : tail,
     isCutShort: faults.length >= MOST_FAULTS,
   }

@@ -51,3 +51,13 @@ test('a successor gets no recovery', async () => {
     'failed verification, because the line is not valid JSON',
   )
 })
+
+test('a bad row that is the reason for the refusal is not reported as dropped too', async () => {
+  const path = await createStore('zstd').plant(logOf(4, [...turn(1), turn(3)[0]]))
+  const headed = { file: { path, version: 4, compression: 'zstd' as const }, header: HEADER }
+  expect(await examineLog(createPolicy(referenceCatalog()), headed, { children: [] })).toMatchObject({
+    opens: false,
+    faults: [{ code: 'seq-gap', line: 4 }],
+    tail: undefined,
+  })
+})
