@@ -53,7 +53,8 @@ export async function findHiddenRows(
   }
   for (let start = next; start >= 0 && failures < 2 * MOST_FAILED_GUESSES;) {
     const { state, end } = walkFrame(torn, start)
-    const rows = state === 'complete' ? await decode(torn.subarray(start, end)) : void failures++
+    if (state !== 'complete') failures++
+    const rows = state === 'complete' ? await decode(torn.subarray(start, end)) : undefined
     count += countLines(rows)
     start = torn.indexOf(FRAME_MAGIC, rows ? end : start + 1)
   }

@@ -15,12 +15,12 @@ import type { LogFile, OpenPolicy } from './policy.ts'
 export type TailScan = Pick<Scan, 'decodeRow'>
 
 export interface FeedOptions {
-  createScan(physical: unknown, file: LogFile, onRefusal: ScanOptions['onRefusal']): Scan
+  createScan: (physical: unknown, file: LogFile, onRefusal: ScanOptions['onRefusal']) => Scan
   /**
    * Gives a scan that throws only for rows that must never be dropped. Without it, the scan does its own recovery and
    * whatever it throws is final.
    */
-  createTailScan?(physical: unknown): TailScan
+  createTailScan?: (physical: unknown) => TailScan
   /**
    * With it the feed reads on past faults, and believes the header rather than the file's name. The scan must then do
    * its own recovery, and is given a line that is no JSON as an unreadable row.
