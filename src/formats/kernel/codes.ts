@@ -50,6 +50,7 @@ export const KERNEL_CODES = {
   'newer-format': {
     meaning: 'The log is in a format newer than the catalog writes.',
     hint: 'Open it with the DSH release that wrote it, or a later one.',
+    intact: true,
     unsupported: true,
   },
   'invalid-catalog': {

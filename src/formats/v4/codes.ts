@@ -45,12 +45,14 @@ export const V4_CODES = {
   'child-facts-required': {
     meaning: 'An older log was opened through a catalog that was not told about its children.',
     hint: 'The fault is in the call. Use createSessionFormatCatalogWithChildren, with [] for a session without children.',
+    intact: true,
     unsupported: true,
   },
   'invalid-child-fact': {
     meaning:
       'What was supplied about a child is not a child fact, or its descriptor has no valid provider, mode or label.',
     hint: 'Look at the subagent/descriptor in the log of the child.',
+    intact: true,
     unsupported: true,
   },
   'child-conflict': {

@@ -54,7 +54,9 @@ export function markedLogs(count: number, seed: number): StoredLog[] {
   }
   const all = [...places.values()]
   // What rules quote is mostly near the top of a row: types, ids and kinds.
-  const named = all.filter(({ path }) => path[0] === 0 || /^(type|kind|plugin|name|provider)$|id$/i.test(`${path.at(-1)}`))
+  const named = all.filter(
+    ({ path }) => path[0] === 0 || /^(type|kind|plugin|name|provider)$|id$/i.test(`${path.at(-1)}`),
+  )
   return Array.from({ length: count }, (_, index) => {
     const { log, path } = pick(pick([all, named]))
     const id = `s${index}`
