@@ -29,6 +29,7 @@ import { projectionCache } from './projection-cache.ts'
 import { races } from './publication/races.ts'
 import { successor } from './publication/successor.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
+import { restart } from './restart.ts'
 import { rivals } from './rivals.ts'
 import { snapshots } from './snapshots.ts'
 import { sourcePreservation } from './source-preservation.ts'
@@ -47,6 +48,7 @@ export const checks: Check[] = [
   ...limits,
   ...conversations,
   ...model,
+  ...restart,
 
   // What an adapter's hooks unlock.
   ...storedHistory,

@@ -1,12 +1,13 @@
-// The exclusion between writers that an adapter declares as `cross-process`.
+// Writers in several instances: the exclusion that an adapter declares as `cross-process`, and the risks without it.
 
 import type { SessionHandle, SessionPersistence } from '../src/contract/api.ts'
+import type { SessionEvent } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { ALREADY_OWNED, refuses, same, succeeds } from './support/expect.ts'
+import { ALREADY_OWNED, failureOf, refuses, rejectionOf, same, succeeds } from './support/expect.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
-import { extend, load, loadFresh, readAll } from './support/sessions.ts'
+import { extend, load, loadFresh, readAll, store } from './support/sessions.ts'
 import { NOTICE_OF_DEATH_MS, takeOver } from './support/waiting.ts'
 
 const EXCLUDE =
@@ -65,6 +66,69 @@ export const writers: Check[] = [
       const { turn } = await samplesFor(context)
       same('events', await readAll(handle), turn(1), 'Commit before flush resolves.')
       await succeeds(handle.append(turn(2)), hint)
+    },
+  }),
+
+  ...check('writers/second-writer-loses-nothing', {
+    title: 'where two instances write one session, each acknowledged batch is kept, or there is a warning',
+    rules: ['STO-5', 'HND-13'],
+    needs: ['one-encoding'],
+    async run(context) {
+      const { header, messagesAfter, turn } = await samplesFor(context)
+      await store(await context.mount(), header(), turn(1))
+      const rivals = [await context.mount(), await context.mount()]
+      const opened = [await rivals[0]!.open(ID, 'write')]
+      const opening = rivals[1]!.open(ID, 'write')
+      if (!(await rejectionOf(opening))) opened.push(await opening)
+
+      const acknowledged: SessionEvent[][] = []
+      for (const [index, handle] of opened.entries()) {
+        const batch = messagesAfter(turn(1), `from writer ${index + 1}`)
+        if (!(await rejectionOf(handle.append(batch).then(() => handle.flush())))) acknowledged.push(batch)
+      }
+      for (const rival of rivals) await rival.retire()
+
+      const hint = 'Refuse a batch whose seq is already stored, for example by a key on the session and the seq.'
+      const keepsAll = async (): Promise<void> =>
+        same(
+          'events',
+          (await succeeds(loadFresh(context, ID), hint)).events,
+          [...turn(1), ...acknowledged.flat()],
+          hint,
+        )
+      if (opened.length === 1 || context.adapter.writers?.exclusion === 'cross-process') return keepsAll()
+      if (await failureOf(keepsAll()))
+        context.warn(
+          'Two instances wrote the same seqs of one session, and both were told that they are stored. One batch is lost, or the log no longer opens.',
+          hint,
+        )
+    },
+  }),
+
+  ...check('writers/earlier-instance-takes-over', {
+    title: 'an instance that has used a session goes on from what another wrote since, or there is a warning',
+    rules: ['STO-5', 'HND-13'],
+    needs: ['one-encoding'],
+    async run(context) {
+      const { header, turn, turns } = await samplesFor(context)
+      const [earlier, other] = [await context.mount(), await context.mount()]
+      await store(earlier, header(), turn(1))
+      await Promise.all([earlier.stat(ID), earlier.list(), load(earlier, ID)])
+      await succeeds(extend(other, ID, turn(2)), 'Release the session before close resolves.')
+
+      const hint =
+        'At each open, compare what you have cached with the storage. Another instance may have written to it.'
+      const goesOn = async (): Promise<void> => {
+        same('events', (await succeeds(load(earlier, ID), hint)).events, turns(2), hint)
+        await succeeds(extend(earlier, ID, turn(3)), hint)
+        same('events', (await succeeds(loadFresh(context, ID), hint)).events, turns(3), hint)
+      }
+      if (context.adapter.writers?.exclusion === 'cross-process') return goesOn()
+      if (await failureOf(goesOn()))
+        context.warn(
+          'An instance opened a session as it had last seen it, without the events that another instance had stored since.',
+          hint,
+        )
     },
   }),
 ]

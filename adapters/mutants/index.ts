@@ -10,6 +10,7 @@ import { hookMutants } from './hooks.ts'
 import { layoutMutants } from './layout.ts'
 import { limitMutants } from './limits.ts'
 import type { Mutant } from './mutant.ts'
+import { overlapMutants } from './overlaps.ts'
 import { projectionCacheMutants } from './projection-cache.ts'
 import { publicationMutants } from './publication.ts'
 import { rareMutants } from './rare.ts'
@@ -23,6 +24,7 @@ export const mutants: Mutant[] = [
   ...conversationMutants,
   ...cancellationMutants,
   ...hookMutants,
+  ...overlapMutants,
   ...layoutMutants,
   ...encodingMutants,
   ...damageMutants,

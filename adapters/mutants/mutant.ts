@@ -7,5 +7,5 @@ export interface Mutant {
   name: string
   /** At least one check that cites this rule must catch it. */
   rule: string
-  adapter(): Adapter | Promise<Adapter>
+  adapter(this: void): Adapter | Promise<Adapter>
 }

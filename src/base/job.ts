@@ -12,7 +12,8 @@ export interface JobOptions {
   jobs?: number
   seed?: number
   signal?: AbortSignal
-  onProgress?: (progress: { done: number; total: number; id: string }) => void
+  /** `run` also says whether that check failed, before any baseline is applied. */
+  onProgress?: (progress: { done: number; total: number; id: string; failed?: boolean }) => void
 }
 
 /** Nothing was judged: bad usage, a module that does not load, nothing found. The message is all that a user sees. */

@@ -53,7 +53,12 @@ function runOne(options: RunOptions): Promise<Report<RunDetails>> {
     const ended = await Promise.all(
       selected.map(async (check) => {
         const result = await runner.run(check)
-        options.onProgress?.({ done: ++done, total: selected.length, id: result.id })
+        options.onProgress?.({
+          done: ++done,
+          total: selected.length,
+          id: result.id,
+          failed: result.status === 'failed',
+        })
         return result
       }),
     )

@@ -1,26 +1,71 @@
-// Random commands for the model-based check. Numbers pick among whatever exists when the command runs.
+// What a script is made of, and random scripts. A command that cannot apply when its turn comes is left out.
 
 import type { Arbitrary } from 'fast-check'
-import type { Access } from '../../src/contract/api.ts'
 import { AWKWARD_DATA, AWKWARD_IDS, AWKWARD_TEXT } from '../support/awkward.ts'
+import type { Offset } from './offsets.ts'
 
 type FastCheck = typeof import('fast-check')
 
-export const INSTANCES = 2
-const SESSIONS = 3
+/** With how often a random script has each. */
+const KINDS = {
+  create: 4,
+  'create-live': 4,
+  fork: 1,
+  plant: 1,
+  'open-write': 4,
+  'open-live': 4,
+  'open-read': 3,
+  stat: 3,
+  list: 1,
+  read: 5,
+  append: 8,
+  'wrong-append': 2,
+  misuse: 1,
+  announce: 6,
+  'announce-and-flush': 2,
+  flush: 3,
+  'flush-session': 3,
+  'flush-service': 2,
+  close: 4,
+  'close-reader': 1,
+  'end-session': 1,
+  dispose: 1,
+  'fail-all': 2,
+  'fail-one': 1,
+  recover: 5,
+  poison: 1,
+  // These wait for a provider's timer, which takes too long to be left to chance.
+  'await-stored': 0,
+  'keep-announcing': 0,
+  'await-timer': 0,
+}
 
-export type ModelCommand =
-  | { kind: 'create' | 'stat'; instance: number; session: number }
-  | { kind: 'open'; instance: number; session: number; access: Access }
-  | { kind: 'list' | 'flush-all' | 'remount'; instance: number }
-  | { kind: 'append'; handle: number; payload: unknown; seqError: number }
-  | { kind: 'read'; handle: number; offset: number; length: number | undefined }
-  | { kind: 'flush' | 'close'; handle: number }
+export type CommandKind = keyof typeof KINDS
+
+/** `many` is more than one statement or page usually takes, and `large` more than one buffer. */
+export type BatchSize = 'one' | 'few' | 'many' | 'large'
+
+export interface ModelCommand {
+  kind: CommandKind
+  /** These two default to 0. */
+  session?: number
+  instance?: number
+  size?: BatchSize
+  /** Picks among whatever else the command has a choice of: handles, slices, faults. */
+  pick?: number
+  /** `late` is aborted once the next command has begun, which may be after this one has settled. */
+  signal?: 'aborted' | 'late'
+  /** It begins this long after the command before it. Without one, it waits until all have settled. */
+  overlap?: Offset
+}
 
 export interface Script {
+  /** By session number. */
   ids: string[]
   commands: ModelCommand[]
 }
+
+const SESSIONS = 3
 
 /** JSON that shrinks to `null`, with the strings, keys and numbers that stores tend to alter. */
 export function payloads(fc: FastCheck): Arbitrary<unknown> {
@@ -30,22 +75,25 @@ export function payloads(fc: FastCheck): Arbitrary<unknown> {
   return fc.oneof({ withCrossShrink: true }, fc.constant(null), anyJson, awkward)
 }
 
-export function scripts(fc: FastCheck, maxLength: number): Arbitrary<Script> {
-  const kind = <Kind extends string>(...kinds: Kind[]): Arbitrary<Kind> => fc.constantFrom(...kinds)
-  const [instance, session, handle] = [fc.nat(INSTANCES - 1), fc.nat(SESSIONS - 1), fc.nat(7)]
-  const seqError = fc.constantFrom(0, 0, 0, 0, 1, -1)
-  const length = fc.option(fc.nat(5), { nil: undefined, freq: 2 })
-  const command = fc.oneof(
-    { weight: 3, arbitrary: fc.record({ kind: kind('create', 'stat'), instance, session }) },
-    { weight: 3, arbitrary: fc.record({ kind: kind('open'), instance, session, access: kind('read', 'write') }) },
-    { weight: 1, arbitrary: fc.record({ kind: kind('list', 'flush-all', 'remount'), instance }) },
-    { weight: 4, arbitrary: fc.record({ kind: kind('append'), handle, payload: payloads(fc), seqError }) },
-    { weight: 3, arbitrary: fc.record({ kind: kind('read'), handle, offset: fc.nat(6), length }) },
-    { weight: 2, arbitrary: fc.record({ kind: kind('flush', 'close'), handle }) },
-  )
-  const id = fc.constantFrom('s1', 's2', 's3', ...Object.values(AWKWARD_IDS).flat())
+export function scripts(fc: FastCheck, maxLength: number, isOverlapping: boolean): Arbitrary<Script> {
+  /** Shrinks to the first value, which is also the commonest. */
+  const mostly = <Value>(weight: number, usual: Value, ...others: Value[]): Arbitrary<Value> =>
+    fc.constantFrom(...Array<Value>(weight).fill(usual), ...others)
+  const kinds = Object.entries(KINDS).flatMap(([kind, weight]) => Array<CommandKind>(weight).fill(kind as CommandKind))
+  const offsets: Offset[] = [{ ticks: 0 }, { ticks: 0 }, { ticks: 2 }, { waits: 1 }, { waits: 2 }, { waits: 4 }]
+  const command = fc.record({
+    kind: fc.constantFrom(...kinds),
+    session: mostly(3, 0, 1, 1, 2),
+    instance: mostly(3, 0, 1),
+    size: mostly<BatchSize>(8, 'one', 'few', 'few', 'few', 'few', 'few', 'many', 'large'),
+    pick: fc.nat(59),
+    signal: mostly<ModelCommand['signal']>(10, undefined, 'aborted', 'late'),
+    overlap: mostly<Offset | undefined>(8, undefined, ...(isOverlapping ? offsets : [])),
+  })
+  // An id that is not well-formed Unicode is a risk that no rule forbids, so it has a check of its own.
+  const awkward = Object.values(AWKWARD_IDS).flatMap((ids) => ids.filter((id) => !/\p{Surrogate}/u.test(id)))
   return fc.record({
-    ids: fc.uniqueArray(id, { minLength: SESSIONS, maxLength: SESSIONS }),
-    commands: fc.array(command, { maxLength, size: 'max' }),
+    ids: fc.uniqueArray(fc.constantFrom('s1', 's10', 's2', ...awkward), { minLength: SESSIONS, maxLength: SESSIONS }),
+    commands: fc.array(fc.noBias(command), { maxLength, size: 'max' }),
   })
 }

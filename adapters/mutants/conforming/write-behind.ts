@@ -1,19 +1,23 @@
 // Appends that are visible at once but reach the storage only at a flush or close, as the interface allows.
 
 import pLimit from 'p-limit'
-import { type CallOptions, eventsOf, type SessionHandle } from '../../../src/contract/api.ts'
+import { type CallOptions, eventsOf, type SessionHandle, type SessionSnapshot } from '../../../src/contract/api.ts'
 import { snapshotJson } from '../../../src/formats/kernel/json.ts'
 import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
-import { snapshotting } from '../parts/calls.ts'
 import type { Alteration } from '../reference.ts'
 
 export function writeBehind(): Alteration {
   const buffers = new Map<string, EventBuffer>()
   const drainAll = (): Promise<unknown>[] => [...buffers.values()].map((buffer) => buffer.drain())
-  const { service: counting } = snapshotting((snapshot) => {
-    const waiting = buffers.get(snapshot.header.id)?.waiting.length
-    return waiting ? { ...snapshot, revision: `${snapshot.revision}+${waiting}` } : snapshot
-  })
+  /** Counted before the call too, since a flush that overlaps it moves events from the buffer to the storage. */
+  function counting(): (snapshot: SessionSnapshot) => SessionSnapshot {
+    const before = new Map([...buffers].map(([id, { waiting }]) => [id, waiting.length]))
+    return (snapshot) => {
+      const { id } = snapshot.header
+      const waiting = Math.max(before.get(id) ?? 0, buffers.get(id)?.waiting.length ?? 0)
+      return waiting ? { ...snapshot, revision: `${snapshot.revision}+${waiting}` } : snapshot
+    }
+  }
   return {
     handle(real) {
       const read: SessionHandle['read'] = async (offset = 0, length, options) => {
@@ -29,7 +33,9 @@ export function writeBehind(): Alteration {
       buffers.set(real.id, buffer)
       let closing: Promise<void> | undefined
       const close = (): Promise<void> =>
-        (closing ??= buffer.drain().finally(() => real.close().finally(() => buffers.delete(real.id))))
+        (closing ??= buffer
+          .drain()
+          .finally(() => real.close().finally(() => buffers.get(real.id) === buffer && buffers.delete(real.id))))
       return {
         read,
         append: (events, options) => buffer.append(events, options),
@@ -38,8 +44,16 @@ export function writeBehind(): Alteration {
         [Symbol.asyncDispose]: close,
       }
     },
-    service: (real, site) => ({
-      ...counting?.(real, site),
+    service: (real) => ({
+      async stat(id, options) {
+        const counted = counting()
+        const snapshot = await real.stat(id, options)
+        return snapshot && counted(snapshot)
+      },
+      async list(options) {
+        const counted = counting()
+        return (await real.list(options)).map(counted)
+      },
       async flush() {
         const outcomes = await Promise.allSettled([real.flush(), ...drainAll()])
         const failures = outcomes.flatMap((outcome) =>

@@ -1,0 +1,94 @@
+// Mutants that behave until two calls overlap, a write fails halfway, or the process ends.
+
+import type { SessionHandle } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
+import { writeBehind } from './conforming/write-behind.ts'
+import type { Mutant } from './mutant.ts'
+import { cachingReads } from './parts/caches.ts'
+import { aroundOpen } from './parts/calls.ts'
+import { liveAdapter } from './parts/live-path.ts'
+import { type Alteration, alteredReference, mutant, type Site } from './reference.ts'
+
+const PIECE = 100
+
+/** The batch in hand is a field of the provider, so a second session's append replaces the first's. */
+function sharesOneBatch(): Alteration {
+  let batch: readonly SessionEvent[] = []
+  return {
+    handle: (real) => ({
+      async append(events, options) {
+        batch = structuredClone(events)
+        await real.append([], options)
+        await real.append(batch)
+      },
+    }),
+  }
+}
+
+/** Stores a long batch in pieces, and numbers the events itself, so that a retry stores the first pieces again. */
+const writesInPieces: Alteration = {
+  handle(real) {
+    let doubled = 0
+    return {
+      async append(events) {
+        const shifted = structuredClone(events).map((event) => ({ ...event, seq: event.seq + doubled }))
+        for (let from = 0; from === 0 || from < shifted.length; from += PIECE) {
+          await real.append(shifted.slice(from, from + PIECE)).catch((error: unknown) => {
+            doubled += from
+            throw error
+          })
+        }
+      },
+    }
+  },
+}
+
+/** A second close does not wait for the first. */
+const closesOnce: Alteration = {
+  handle(real) {
+    let isClosed = false
+    return { close: async () => (isClosed ? undefined : ((isClosed = true), real.close())) }
+  },
+}
+
+/** An open that is under way answers a second one for the same session, with the first caller's signal. */
+function sharesOpens(): Alteration {
+  const underWay = new Map<string, Promise<SessionHandle>>()
+  return aroundOpen(async ({ id, open }) => {
+    await underWay.get(id)
+    const opening = open().finally(() => underWay.delete(id))
+    underWay.set(id, opening)
+    return opening
+  })
+}
+
+/** Each process has a storage of its own, as if it were a `Map` in a module. */
+function perProcess({ name, rule, adapter }: Mutant): Mutant {
+  return {
+    name,
+    rule,
+    async adapter() {
+      const real = await adapter()
+      const mount = (site: Site) => real.mount({ ...site, root: `${site.root}-${process.pid}` })
+      return { ...real, files: undefined, mount }
+    },
+  }
+}
+
+export const overlapMutants: Mutant[] = [
+  mutant('late-read-fills-the-cache', 'HND-9', () => cachingReads({ keepsLateReads: true })),
+  mutant('sessions-share-one-batch', 'HND-13', sharesOneBatch),
+  mutant('second-close-does-not-wait', 'HND-13', [writeBehind, closesOnce]),
+  mutant('retry-stores-pieces-again', 'HND-13', writesInPieces, { reveals: 'files' }),
+  mutant('opens-share-an-abort', 'CAN-2', sharesOpens, { reveals: 'plant' }),
+  perProcess(mutant('nothing-outlives-the-process', 'HND-13', [])),
+  perProcess({ name: 'live-events-end-with-the-process', rule: 'LIV-2', adapter: () => liveAdapter('in-memory', {}) }),
+  {
+    name: 'cache-outlives-a-hand-over',
+    rule: 'STO-5',
+    adapter: () => ({
+      ...alteredReference('cache-outlives-a-hand-over', [() => cachingReads()], { reveals: 'nothing' }),
+      writers: { exclusion: 'cross-process' },
+    }),
+  },
+]

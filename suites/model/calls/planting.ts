@@ -1,0 +1,49 @@
+// The commands that begin a session with a history. Each makes several calls, so none overlaps another command.
+
+import { show } from '../../support/difference.ts'
+import { succeeds } from '../../support/expect.ts'
+import { historicalLog, probedVersions } from '../../support/history.ts'
+import { plant } from '../../support/planting.ts'
+import { fork as forkStory } from '../../support/stories.ts'
+import type { Action, Cue } from '../world.ts'
+import { adopt } from './opening.ts'
+
+/** A fork without its inherited events is corrupt, so they are appended at once. */
+export const fork: Action = async (cue) => {
+  const { world, session, instance } = cue
+  if (!isVacant(cue)) return
+  const { header, inheritedEventCount, events } = world.samples.currentLog(forkStory, { id: session.id }).restored
+  world.say(`${instance.name}.create(${show(session.id)}, { inheritedEventCount }), with its inherited events`)
+  const hint = 'A fork is created with its inheritedEventCount, and its inherited events are then appended.'
+  const handle = await succeeds(instance.provider.create({ ...header }, { inheritedEventCount }), hint)
+  await succeeds(
+    handle.append(structuredClone(events)).then(() => handle.flush()),
+    hint,
+  )
+  session.restart(events)
+  Object.assign(session, { header, inheritedEventCount })
+  session.known.set(instance, events.length)
+  adopt(cue, handle)
+}
+
+export const plantOlder: Action = async (cue) => {
+  const { world, session, command } = cue
+  const { context } = world
+  if (!isVacant(cue) || !(context.adapter.files ?? context.adapter.plant)) return
+  if (!context.adapter.files && world.writers().length > 0) return
+  const versions = await probedVersions(context)
+  const version = versions.at(-1 - ((command.pick ?? 0) % versions.length))
+  if (version === undefined) return
+  const log = await historicalLog(context, { version, members: { id: session.id } })
+  world.say(`a v${version} log of ${show(session.id)} is planted`)
+  await plant(context, log)
+  // A hook writes behind the provider's back, which only a later instance is sure to notice.
+  if (!context.adapter.files) await world.remount()
+  const { header, inheritedEventCount, events } = log.restored
+  session.restart(events)
+  Object.assign(session, { header, inheritedEventCount, isHistorical: true })
+}
+
+function isVacant({ world, session, instance }: Cue): boolean {
+  return !world.isRacing && !world.outage && !session.writer && session.presenceIn(instance) === 'no'
+}

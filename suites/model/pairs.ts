@@ -1,0 +1,52 @@
+// Tries each pair of calls in a situation, with the second begun at one offset after another.
+
+import type { CheckContext } from '../../src/harness/context.ts'
+import { type Breach, fail } from '../../src/harness/failure.ts'
+import { samplesFor } from '../support/samples.ts'
+import type { ModelCommand } from './commands.ts'
+import { Narrator } from './narrator.ts'
+import type { Offset } from './offsets.ts'
+import { conclude, inWorld, play } from './play.ts'
+import { GOING_ON, pairsIn, type Situation } from './situations.ts'
+import type { World } from './world.ts'
+
+/** Each series ends as soon as the first call has settled before its offset. */
+function series(exhaustive: boolean): Offset[][] {
+  const upTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1)
+  return [
+    (exhaustive ? [0, ...upTo(12)] : [0]).map((ticks) => ({ ticks })),
+    (exhaustive ? upTo(60) : [1, 2, 3, 5, 8, 13]).map((waits) => ({ waits })),
+  ]
+}
+
+export async function tryPairs(context: CheckContext, situation: Situation): Promise<void> {
+  const samples = await samplesFor(context)
+  const narrator = new Narrator(samples)
+  for (const [first, second] of pairsIn(situation)) {
+    const breach = await inWorld(context, samples, narrator, async (world) => {
+      for (const offsets of series(context.exhaustive)) {
+        for (const overlap of offsets) {
+          if (!(await trial(world, [...situation.setUp, first, { ...second, overlap }, ...GOING_ON]))) break
+        }
+      }
+    })
+    if (breach) fail(withPlainIds(breach))
+  }
+}
+
+/** The trials of one pair share a storage, which is slow to make, and each has sessions of its own. */
+async function trial(world: World, commands: ModelCommand[]): Promise<boolean> {
+  const name = `trial-${world.ids.size}`
+  const ids = [name, `${name}-second`, `${name}-third`]
+  world.forget()
+  const hasOverlapped = await play(world, { ids, commands })
+  await conclude(world, ids)
+  world.context.tried()
+  return hasOverlapped
+}
+
+/** Which trial fails first can depend on timing, and a baseline must recognize the failure all the same. */
+function withPlainIds({ after, expected, observed, ...rest }: Breach): Breach {
+  const plain = (text: string | undefined): string | undefined => text?.replaceAll(/trial-\d+/g, 's1')
+  return { ...rest, after: plain(after), expected: plain(expected), observed: plain(observed) }
+}
