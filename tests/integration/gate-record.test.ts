@@ -20,7 +20,7 @@ const uuidFor = (token: string) =>
     .digest('hex')
     .replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')
 
-test('no path or id of the machine is left, and each recording restores', async () => {
+test.each([false, true])('with keepText %s, no path or id is left, and each recording restores', async (keepText) => {
   const cwd = scratch()
   const restored = (await gate({ cwd: corpus, target: 4 })).results.filter(({ status }) => status === 'passed')
   expect(restored).toHaveLength(125)
@@ -32,7 +32,7 @@ test('no path or id of the machine is left, and each recording restores', async 
     const log = { id: String(header.id), version: details.sourceVersion!, header, rows }
     const session = await plantLog(join(cwd, `store-${index}`), log, 'none')
 
-    const [result] = (await record({ cwd, session, scenario: `recorded/${index}`, target: 4 })).results
+    const [result] = (await record({ cwd, session, scenario: `recorded/${index}`, target: 4, keepText })).results
     expect({ id, result }).toMatchObject({ id, result: { status: 'passed', details: { events: details.events } } })
     const recorded = readFileSync(join(cwd, result!.id), 'utf8')
     // Joining the pieces of each stream shows what was cut across them.

@@ -22,14 +22,14 @@ export interface FixtureDraft extends Fixture, Judgement {
 /** A draft of `content`, provided that the gate would pass it. */
 export function restoredDraft(target: Fixture, content: Buffer, { outcome, sourceVersion }: Restoration): FixtureDraft {
   if (outcome.verdict !== 'restored') {
-    return failedDraft(target, outcome, 'written as a fixture, the session would no longer restore')
+    return { ...target, ...failed(explained(outcome, 'written as a fixture, the session would no longer restore')) }
   }
   const details = { verdict: outcome.verdict, sourceVersion, events: outcome.eventCount }
   return { ...target, content, findings: [], details }
 }
 
-export function failedDraft(target: Fixture, { verdict, finding }: RestoreFailure, why: string): FixtureDraft {
-  return { ...target, ...failed({ verdict, finding: { ...finding, message: `${why}: ${finding.message}` } }) }
+export function explained({ verdict, finding }: RestoreFailure, why: string): RestoreFailure {
+  return { verdict, finding: { ...finding, message: `${why}: ${finding.message}` } }
 }
 
 export async function writeDrafts(

@@ -28,7 +28,8 @@ export class KeptText implements TextPolicy {
   learn(text: string, place: ValuePlace): void {
     if (isLocalId(place)) return void this.tokens.of(text, place.kind)
     this.credentials.learn(text, place.name)
-    if (place.name !== 'text') this.locations.addPathsIn(text)
+    if (place.name === 'text') this.locations.addHomesIn(text)
+    else this.locations.addPathsIn(text)
   }
 
   text(pieces: string[], place: ValuePlace): string[] {

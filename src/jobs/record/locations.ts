@@ -47,6 +47,11 @@ export class Locations {
     }
   }
 
+  /** In message text a path may be part of what is said, but a home directory names a person. */
+  addHomesIn(text: string): void {
+    for (const { text: path } of pathHeadsIn(text)) this.addHomeOf(path)
+  }
+
   /** Each span with its token as its text: in order, and without overlap. A UUID is an id wherever it stands. */
   replacementsIn(text: string): Span[] {
     const candidates = [

@@ -1,9 +1,8 @@
 // Turns a stored session and its children into the projected fixtures of one scenario.
 
 import { join, resolve } from 'node:path'
-import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
-import { openCatalog } from '../../project/catalogs.ts'
+import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
@@ -15,9 +14,10 @@ import { failed } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
 import { failureOf, type Restoration, type RestoreFailure, restoreFixture } from '../gate/restore.ts'
 import { guardExisting, outputsIn } from './destination.ts'
-import { failedDraft, type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
+import { explained, type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
 import { exactLine } from './exact-line.ts'
 import { familyOf, findLog } from './family.ts'
+import { restoreAsGate } from './gated.ts'
 import { isAbsoluteAnywhere, redact } from './redact.ts'
 import { readSourceLog, type SourceLog } from './source-log.ts'
 
@@ -52,14 +52,15 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
   const folder = resolve(cwd, options.scenario)
   const family = await familyOf(findLog(options.session, root ?? defaultRoot(), cwd), options)
   const outputs = outputsIn(folder, family.logs, root)
-  const { catalog, subject } = await openCatalog(options)
+  const loaded = await openCatalog(options)
+  const { catalog, subject } = loaded
   const report = async (drafts: FixtureDraft[]): Promise<Report<GateDetails>> =>
     createReport('record', subject, await writeDrafts(folder, drafts, outputs))
 
   const logs: JudgedLog[] = []
   const damaged: FixtureDraft[] = []
   for (const source of family.logs.map(at)) {
-    const log = await judgedLog(source, catalog, options)
+    const log = await judgedLog(source, loaded, options)
     if ('verdict' in log) damaged.push({ ...source, ...failed(log) })
     else logs.push(log)
   }
@@ -86,16 +87,17 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
 /** A failure for a log that no fixture could stand for: it is damaged, or got no verdict. */
 async function judgedLog(
   source: Fixture,
-  catalog: Catalog,
+  loaded: LoadedCatalog,
   options: RecordOptions,
 ): Promise<JudgedLog | RestoreFailure> {
   try {
     const log = await readSourceLog(source.path, options)
     const header = isAbsoluteAnywhere(log.header.cwd) ? { ...log.header, cwd: CWD_TOKEN } : log.header
     const bytes = [Buffer.from(exactLine(header)), ...log.body]
-    const { outcome, sourceVersion } = await restoreFixture(bytes, catalog, options)
+    const { outcome, sourceVersion } = await restoreAsGate(bytes, loaded, options)
     if (outcome.verdict === 'restored') return { ...log, source }
-    const canRecord = log.isWhole && sourceVersion !== undefined && outcome.verdict !== 'not-judged'
+    if (!log.isWhole) return explained(outcome, 'not recorded, because its seqs or references are damaged')
+    const canRecord = sourceVersion !== undefined && outcome.verdict !== 'not-judged'
     return canRecord ? { ...log, source, refusal: outcome } : outcome
   } catch (error) {
     options.signal?.throwIfAborted()
@@ -109,7 +111,10 @@ function draftOf({ source, refusal }: JudgedLog, target: Fixture, content: Buffe
   const { outcome } = fixture
   return outcome.verdict !== 'restored' && gistOf(outcome) === gistOf(refusal)
     ? { ...target, content, ...failed(outcome) }
-    : failedDraft(source, refusal, 'not recorded, because a fixture would not be refused in the same way')
+    : {
+        ...source,
+        ...failed(explained(refusal, 'not recorded, because a fixture would not be refused in the same way')),
+      }
 }
 
 function gistOf({ verdict, finding }: RestoreFailure): string {

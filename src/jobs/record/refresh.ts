@@ -4,6 +4,7 @@ import { basename, dirname, join, posix, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import { membersOf } from '../../formats/kernel/json.ts'
 import { Outputs } from '../../logs/outputs.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
@@ -17,9 +18,10 @@ import { failed, resultOf } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
 import { failureOf, type Restoration, type Restored, restoreFixture, unreadable } from '../gate/restore.ts'
 import { highestGenerations, scenarioMatcher } from '../gate/roles.ts'
+import { borrowsFixture, scenarioManifest } from '../gate/scenarios.ts'
 import { withChildren } from './children.ts'
 import { type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
-import { pinnedVersion } from './pinning.ts'
+import { restoreAsGate } from './gated.ts'
 import { successorText } from './successor.ts'
 
 export interface RefreshOptions extends FixtureJobOptions {
@@ -48,7 +50,7 @@ async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>
   const named = fixtures.filter(({ unlisted }) => !unlisted)
   const scenarios = [...groupBy(named, ({ path }) => dirname(path)).keys()].map((folder) => ({
     folder,
-    pinned: pinnedVersion(folder),
+    pinned: membersOf(scenarioManifest(folder).sessionFormat).version,
   }))
   const outputs = new Outputs('fixtures', { areFixtures: true })
   for (const { folder } of scenarios) outputs.check(folder)
@@ -79,9 +81,11 @@ async function fixturesToRefresh(
   for (const asked of isGiven ? scenarios : configured!) {
     const roots = await expandPaths([asked], isGiven ? resolve(cwd) : dir)
     const found = discoverFixtures(roots, { dir, exclude }).filter((each) => each.unlisted ?? isWanted(each))
-    if (found.length === 0) throw new CannotRunError(`There is no fixture to refresh in ${asked}.`)
+    if (found.length === 0 && !roots.some(borrowsFixture))
+      throw new CannotRunError(`There is no fixture to refresh in ${asked}.`)
     for (const fixture of found) fixtures.set(fixture.id, fixture)
   }
+  if (fixtures.size === 0) throw new CannotRunError('Those scenarios only borrow fixtures, so none can be refreshed.')
   return [...fixtures.values()].sort(byId)
 }
 
@@ -97,15 +101,12 @@ function rolesIn(folder: string, dir: string, currentVersion: number): Role[] {
   }))
 }
 
-async function draftsFor(
-  roles: Role[],
-  { catalog, module }: LoadedCatalog,
-  options: RefreshOptions,
-): Promise<FixtureDraft[]> {
+async function draftsFor(roles: Role[], loaded: LoadedCatalog, options: RefreshOptions): Promise<FixtureDraft[]> {
+  const { catalog, module } = loaded
   const restore = ({ path }: Role, through: Catalog): Promise<Restoration> =>
     restoreFixture(path, through, { ...options, keepEvents: true })
   const alone: Restoration[] = []
-  for (const role of roles) alone.push(await restore(role, catalog))
+  for (const role of roles) alone.push(await restoreAsGate(role.path, loaded, { ...options, keepEvents: true }))
   const family = alone.flatMap(({ outcome }) => (outcome.verdict === 'restored' ? outcome : []))
 
   const drafts: FixtureDraft[] = []

@@ -47,9 +47,15 @@ describe('credentials', () => {
     'case %i is replaced in a message, in a key, in arguments and across a stream',
     async (_index, text) => {
       const input = JSON.stringify({ command: text }).replaceAll('q', '\\u0071')
-      const streamed = { type: 'tool-call-chunks', data: { index: 1, args: [...input] } }
+      const streamed = { type: 'tool-call-chunks', data: { index: 1, args: Array.from(input) } }
       const note = { type: 'acme/note', data: { [text]: 1 } }
-      const rows = await kept([userMessage(text), ...[...text].map((each) => delta(each)), streamed, call(input), note])
+      const rows = await kept([
+        userMessage(text),
+        ...Array.from(text).map((each) => delta(each)),
+        streamed,
+        call(input),
+        note,
+      ])
       const message = rows[0].data.content[0].text
       expect(message).toMatch(/^see\n[^]*\{\{secret:\d\}\}[^]*\(done\)$/)
       expect(message).not.toMatch(/q7Zx/i)
@@ -256,4 +262,9 @@ test("a child's working directory stays relative to its parent's, or else says n
     '{{cwd}}/elsewhere-1',
     '{{cwd}}/elsewhere-1',
   ])
+})
+
+test('a home directory that only a message names is replaced', async () => {
+  const text = 'HOME=/home/dev\nsee /Users/other/notes.md'
+  expect((await dataOf({ text }, '/workspace/app')).text).toBe('HOME={{home}}\nsee {{home}}/notes.md')
 })

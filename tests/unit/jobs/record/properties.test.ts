@@ -132,5 +132,5 @@ test('each refused log of the corpus is recorded with its verdicts, unless recov
         await verdicts(readFileSync(session)),
       ])
   }
-  expect([...unrecorded].sort()).toEqual(['invalid-seq-list', 'seq-gap', 'seq-rewind'])
+  expect(unrecorded).toEqual(new Set(['invalid-seq-list', 'seq-gap', 'seq-rewind']))
 })

@@ -163,3 +163,22 @@ test('adds nothing to a store, nor to the scenarios that were named with it', as
   await expect(run({ scenarios: ['.'] })).rejects.toMatchObject(cannotRun(/inside the session store/))
   for (const folder of ['s', live]) expect(readdirSync(join(cwd, folder))).toEqual(['session.jsonl'])
 })
+
+test('a scenario may borrow its fixture, but some scenario must have one', async () => {
+  const { run } = project({ 's/session.jsonl': log(), 'b/snapshot.yml': 'session:\n  source: ../s/session.jsonl\n' })
+  expect(outline(await run({ scenarios: ['s', 'b'] }))).toEqual({ 's/session.v4.jsonl': 'passed' })
+  await expect(run({ scenarios: ['b'] })).rejects.toMatchObject(cannotRun(/only borrow/))
+})
+
+test('writes nothing through a catalog that loses the events', async () => {
+  const real = referenceCatalog().createSessionFormatCatalogWithChildren([])
+  const createRestore = (physical: any, options: any) => ({
+    header: real.createRestore(physical, options).header,
+    decodeRow() {},
+    finish: () => real.createRestore(physical, options).finish(),
+  })
+  const { cwd, run } = project({ 's/session.jsonl': log() })
+  const catalog = { ...real, createScan: undefined, createRestore }
+  expect(outline(await run({ catalog }))).toEqual({ 's/session.jsonl': 'failed catalog-alters-log' })
+  expect(readdirSync(join(cwd, 's'))).toEqual(['session.jsonl'])
+})
