@@ -18,7 +18,7 @@ async function failures(writer: number, names: string[]) {
     upstream(`manifests/session-format-${name}.json`),
   ])
   const cwd = scratch({ [WRITER]: `export const SESSION_FORMAT_VERSION = ${writer}`, ...Object.fromEntries(manifests) })
-  const { results } = await release({ cwd })
+  const { results } = await release({ cwd, only: ['edges/chain', '**/manifest', 'catalog/dependencies'] })
   return results
     .filter(({ status }) => status === 'failed')
     .map(({ id, findings }) => `${id}: ${findings.map(({ message }) => message).join('; ')}`)
