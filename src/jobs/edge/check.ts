@@ -36,9 +36,7 @@ async function checkHere(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const excepted = (result: Result<EdgeDetails>): Result<EdgeDetails> => withException(result, except.get(result.id))
   // Beside a failure, which says why, a law that judged nothing is only skipped.
   const wouldPass = [...settled, ...ran].every((result) => excepted(result).status !== 'failed')
-  const isIdle = !options.shard && ran.every(({ status }) => status === 'skipped')
-  const isHollow = ({ id, details }: Result<EdgeDetails>): boolean =>
-    wouldPass && details.why === 'not-observable' && (isIdle || starved.includes(id))
+  const isHollow = ({ id }: Result<EdgeDetails>): boolean => wouldPass && starved.includes(id)
   const results = [...settled, ...ran.map((result) => (isHollow(result) ? failedAsHollow(result) : result))].map(
     excepted,
   )

@@ -35,7 +35,16 @@ export function outcomeResult(
 /** For a law that judged nothing, where that would otherwise leave the edge with a pass. */
 export function failedAsHollow(skipped: Result<EdgeDetails>): Result<EdgeDetails> {
   const hint = 'The law history says why the edge refuses a log.'
-  return judgedResult<EdgeDetails>(skipped, [edgeFinding('nothing-judged', { message: NO_LOG, hint })], { logs: 0 })
+  return judgedResult<EdgeDetails>(
+    skipped,
+    [
+      edgeFinding('nothing-judged', {
+        message: 'the edge migrates none of the logs, so this law judged nothing',
+        hint,
+      }),
+    ],
+    { logs: 0 },
+  )
 }
 
 /** A declared exception still runs, and fails once the law holds. */

@@ -76,8 +76,8 @@ export async function planGate(options: GateOptions, onFound?: (count: number) =
   // The config's paths are the whole project, so whatever names a file outside them names nothing.
   const searched = configured ? undefined : within
   const isSearched = scopeOf({ within: searched })
-  for (const { id, path } of await emptyScenarios(config, dir, tasks.keys(), isSearched)) {
-    if (!tasks.has(id)) tasks.set(id, { id, path, absent: true, findings: [gateFinding('scenario-empty')] })
+  for (const { id, path } of await emptyScenarios(config, dir, [...tasks.keys()], isSearched)) {
+    tasks.set(id, { id, path, absent: true, findings: [gateFinding('scenario-empty')] })
   }
   await requireFixturesIn(paths, base, [...tasks.values()], borrowsFixture)
   const isWhole = isSearched('')

@@ -28,13 +28,14 @@ export function borrowsFixture(folder: string): boolean {
 export async function emptyScenarios(
   { scenarios = [], exclude }: GateConfig,
   dir: string,
-  ids: Iterable<string>,
+  ids: readonly string[],
   isSearched: (id: string) => boolean,
 ): Promise<Fixture[]> {
   if (scenarios.length === 0) return []
   const isExcluded = listMatcher(exclude)
-  const parents = new Set(Array.from(ids, (id) => posix.dirname(id)))
-  const holders = new Set([...parents].flatMap(selfAndAbove))
+  const parents = new Set(ids.map((id) => posix.dirname(id)))
+  // A folder that could not be listed is among the ids, and fails for that.
+  const holders = new Set([...ids, ...[...parents].flatMap(selfAndAbove)])
   const folders = (await Promise.all(scenarios.map((pattern) => foldersMatching(pattern, dir)))).flat()
   const all = new Map(folders.map((path) => [idOf(path, dir) || '.', path]))
   // A pattern with `**` also matches the folders that a scenario keeps its other files in.

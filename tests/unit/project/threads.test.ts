@@ -10,6 +10,7 @@ import { CannotRunError } from '../../../src/base/job.ts'
 import { gate } from '../../../src/jobs/gate/gate.ts'
 import { loadConfig } from '../../../src/project/config/load.ts'
 import { NothingSelectedError } from '../../../src/report/selection.ts'
+import { checkoutFiles, edgeFolder } from '../../support/checkout.ts'
 import { binary, cli } from '../../support/cli.ts'
 import { project } from '../../support/project.ts'
 import { LOGS } from '../../support/reports.ts'
@@ -63,6 +64,18 @@ const HANGS = {
     args: ['edge', './e.mjs', '--only', 'history'],
     signal: 'SIGTERM',
     message: /The edge made no progress for 3000 ms on (the law history|our logs), with /,
+  },
+  'a config that loops, in verify': {
+    files: { 'conformance.config.mjs': ANNOUNCE + LOOP },
+    args: ['verify'],
+    signal: 'SIGTERM',
+    message: /The config conformance\.config\.mjs made no progress/,
+  },
+  "a checkout's source that loops": {
+    files: { ...checkoutFiles(), [`${edgeFolder(0)}/src/index.ts`]: ANNOUNCE + LOOP },
+    args: ['release'],
+    signal: 'SIGTERM',
+    message: /The source .*v0-to-v1.src.index\.ts made no progress/,
   },
 } as const
 

@@ -250,7 +250,7 @@ describe('what DSH allows is no violation', () => {
 
 test('a law that no log reaches is not passed', async () => {
   const result = await resultOf(withMigration({ createStage: () => expect.unreachable() }), 'dense-seqs')
-  expect(result).toMatchObject({ status: 'skipped', details: { why: 'not-observable' } })
+  expect(result).toMatchObject({ status: 'failed', findings: [{ code: 'nothing-judged' }] })
 })
 
 test.for(['references', 'changes', 'plugin-events/prefixed'])(

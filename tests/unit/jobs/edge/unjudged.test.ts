@@ -48,12 +48,6 @@ describe('nothing is judged', () => {
     ).toContain('nothing-judged')
   })
 
-  test('if the only law that was asked for cannot follow its events', async () => {
-    const retiming = mapping((event) => ({ ...event, time: 5 }))
-    expect(failures(await check(retiming, ['changes']))).toEqual(['changes nothing-judged'])
-    expect(failures(await check(retiming, ['changes', 'dense-seqs']))).toEqual([])
-  })
-
   test('if no fixture that was named is sound, or a path has none', async () => {
     const cwd = scratch({ 'a/session.jsonl': unsupported, 'b/README': '' })
     expect(failures(await check(sound, ['dense-seqs'], { cwd, paths: ['a'] }))).toEqual(['dense-seqs nothing-judged'])

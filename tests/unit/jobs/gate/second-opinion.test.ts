@@ -86,6 +86,23 @@ test('a catalog that takes anything fails on a log that the reference refuses', 
   expect(await judged(catalogThat(same, { hides: () => true }), broken)).toEqual(['error catalog-checks-nothing'])
 })
 
+test("a catalog's crash is no verdict, and quotes nothing of the log", async () => {
+  const createScan = () => {
+    throw new TypeError('cannot read Zebulon owes me money')
+  }
+  const { results } = await gateFiles({ 'session.jsonl': log() }, { catalog: { ...ours, createScan } })
+  expect(results).toMatchObject([{ details: { verdict: 'not-judged' }, findings: [{ code: 'restore-crashed' }] }])
+  expect(JSON.stringify(results)).not.toContain('Zebulon')
+})
+
+test('our own trouble stops the gate, and is no verdict on the fixture', async () => {
+  const createScan = () => {
+    throw Object.assign(new Error('too many open files'), { code: 'EMFILE', syscall: 'open' })
+  }
+  const gating = gateFiles({ 'session.jsonl': log() }, { catalog: { ...ours, createScan } })
+  await expect(gating).rejects.toMatchObject({ name: 'CannotRunError' })
+})
+
 test('wrong events do not become the snapshot', async () => {
   const cwd = scratch({ 'session.v4.jsonl': log(4, ROWS) })
   await gateIn(cwd, { catalog: catalogThat(() => []), snapshots: 'kept', updateSnapshots: true })

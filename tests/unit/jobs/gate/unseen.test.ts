@@ -1,8 +1,9 @@
 // What the gate was asked to judge and did not find, or found and did not judge.
 
-import { symlinkSync } from 'node:fs'
+import fs, { symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, test, vi } from 'vitest'
+import { byNeighbour } from '../../../../src/jobs/gate/fixtures/left-out.ts'
 import { encodeLog } from '../../../../src/logs/bytes/encode.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { cannotRun, complete, gateFiles, gateIn, header, log, outline, turn } from './logs.ts'
@@ -106,6 +107,33 @@ describe('a log that is left out', () => {
     expect(results.map(({ findings }) => findings.length)).toEqual([0, 20])
     expect(results[1]!.findings.at(-1)!.message).toMatch(/Nor were 3 more$/)
   })
+})
+
+test('a log on another network share than any fixture is told by the first', () => {
+  const entry = { id: '//server/share/seed.jsonl', path: '', why: 'name' } as const
+  expect([...byNeighbour([entry], ['a/session.jsonl']).keys()]).toEqual(['a/session.jsonl'])
+})
+
+test('a broken link leaves nothing out, and a log outside the project is told too', async () => {
+  const dir = scratch({ 'project/session.jsonl': log(), 'other/seed.jsonl': log(), 'other/session.jsonl': log() })
+  const cwd = join(dir, 'project')
+  symlinkSync('gone', join(cwd, 'gone'))
+  symlinkSync('gone', join(cwd, 'gone.jsonl'))
+  symlinkSync(join(dir, 'other'), join(cwd, 'node_modules'), 'junction')
+  const report = await gateIn(cwd, { paths: ['.', '../other'], settings: { scenarios: ['.'] } })
+  expect(leftOut(report)).toEqual(['../other/seed.jsonl'])
+  expect(report.summary).toMatchObject({ passed: 2, failed: 0 })
+})
+
+test('a folder that cannot be listed hides no other finding', async () => {
+  const cwd = scratch({ ...ok, 's/dist/session.jsonl': log(), 's/denied/file': '' })
+  const { readdirSync } = fs
+  const spy = vi.spyOn(fs, 'readdirSync').mockImplementation(((path, options) => {
+    if (/(dist|denied)$/.test(path)) throw Object.assign(new Error('no'), { code: 'EACCES' })
+    return readdirSync(path, options)
+  }) as any)
+  const report = await gateIn(cwd, { settings: { scenarios: ['s/denied'] } }).finally(() => spy.mockRestore())
+  expect(outline(report)).toEqual({ 's/denied': 'failed unreadable', 's/ok/session.jsonl': 'passed' })
 })
 
 test('snapshots are not written into a store', async () => {
