@@ -159,8 +159,12 @@ function widened(log: Artifact, type: string): Artifact[] {
   return unlessRefused(() => restoreWith(catalog, releasedLog({ ...log, events }), 'current'))
 }
 
+function canPlant({ adapter }: CheckContext): boolean {
+  return adapter.files !== undefined || adapter.plant !== undefined
+}
+
 async function plantedSpecimens(context: CheckContext, type: string): Promise<Trip[]> {
-  if (!context.adapter.files && !context.adapter.plant) return []
+  if (!canPlant(context)) return []
   const versions = (await unlessSkipped(migratedVersions(context))) ?? []
   const catalog = await context.catalog()
   return versions
@@ -197,8 +201,7 @@ function childrenOf(catalog: CatalogModule, parent: StoredLog, logs: StoredLog[]
 }
 
 async function hasLiveRoute(context: CheckContext): Promise<boolean> {
-  const { live, outOfReach = [] } = context.adapter
-  if (!live || outOfReach.some(({ rules }) => rules?.includes('LIV-1'))) return false
+  if (!context.adapter.live || context.adapter.outOfReach?.some(({ rules }) => rules?.includes('LIV-1'))) return false
   const provider = await context.mount()
   const start = async () => context.adapter.live!(provider.instance, 'probe')
   return Boolean(await unlessSkipped(start()).finally(provider.retire))
@@ -210,8 +213,7 @@ async function unlessSkipped<T>(part: Promise<T>): Promise<T | undefined> {
 }
 
 function skipRetired(context: CheckContext, type: string): never {
-  const { files, plant } = context.adapter
-  if (!files && !plant && olderVersions(context).some((version) => formatHas(version, type))) {
+  if (!canPlant(context) && olderVersions(context).some((version) => formatHas(version, type))) {
     skip('needs-hook', 'Only older formats have this type, and the adapter has no `plant`.', ['plant'])
   }
   return skip('not-applicable', 'no format that the provider writes or migrates has this type')

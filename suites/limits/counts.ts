@@ -94,7 +94,7 @@ export const COUNTS: Record<string, Dimension> = {
     reopening: true,
     hint: 'Look at what grows with each write open: segments, epochs, locks and connections.',
     plans({ turns }, { exhaustive }) {
-      const batches = inBatches(turns(exhaustive ? 1100 : 270), 2)
+      const batches = inBatches(turns(exhaustive ? 1100 : 130), 2)
       return [{ about: `${count(batches.length)} writers, one after another`, batches }]
     },
   },

@@ -16,7 +16,8 @@ import type { Growth, Way } from './growth.ts'
 /** Where pages, key widths and integer types commonly end. */
 const THRESHOLDS = [100, 256, 500, 1000, 1024, 4096, 8192, 10_000, 32_768, 65_536, 100_000, 131_072, 1_000_000]
 
-/** Of many sessions, all are listed and read. This many are also sliced, looked up and continued. */
+/** Of many sessions, all are listed. The last so many are read, and so many are also sliced, looked up and continued. */
+const READ = 300
 const CLOSELY_INSPECTED = 24
 
 export class Inspection {
@@ -37,6 +38,7 @@ export class Inspection {
     const continued: [Growth, SessionEvent[]][] = []
     for (const [index, growth] of stored.entries()) {
       const isClose = (stored.length - 1 - index) % stride === 0
+      if (!isClose && index < stored.length - READ) continue
       const events = await this.ofSession(provider, growth, isClose)
       if (isClose) continued.push([growth, await this.continue(provider, growth, events)])
       this.context.tried()

@@ -64,6 +64,5 @@ export const LOOKALIKES = [
 export const CONFUSABLE_IDS = [
   ...LOOKALIKES,
   ...'resume résumé ｒｅｓｕｍｅ re\u200bsume strasse straße 😀 😁 あ ア'.split(' '),
-  ...['', ...':/#|!.-_~'].map((separator) => (separator ? `log${separator}1` : 'log')),
-  'log1',
+  ...'log log1 log:1 log/1 log#1 log|1 log!1 log.1 log-1 log_1 log~1'.split(' '),
 ]
