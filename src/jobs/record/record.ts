@@ -1,6 +1,7 @@
 // Turns a stored session and its children into the projected fixtures of one scenario.
 
 import { join, resolve } from 'node:path'
+import { workingOn } from '../../base/threads/watch.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
@@ -60,7 +61,7 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
   const logs: JudgedLog[] = []
   const damaged: FixtureDraft[] = []
   for (const source of family.logs.map(at)) {
-    const log = await judgedLog(source, loaded, options)
+    const log = await workingOn(source.id, () => judgedLog(source, loaded, options))
     if ('verdict' in log) damaged.push({ ...source, ...failed(log) })
     else logs.push(log)
   }
@@ -71,7 +72,8 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
     const log = logs[role]!
     const version = log.header.version as number
     const target = at(join(folder, fixtureName({ role, version })))
-    const draft = draftOf(log, target, content, await restoreFixture(content, catalog, options))
+    const restoration = await workingOn(target.id, () => restoreFixture(content, catalog, options))
+    const draft = draftOf(log, target, content, restoration)
     if (role === 0 && options.keepText) draft.findings.push(gateFinding('message-text-kept'))
     for (const path of role === 0 ? family.unknown : []) {
       draft.findings.push(gateFinding('possible-child-unreadable', { file: at(path).id }))

@@ -3,6 +3,7 @@
 import { basename, dirname, join, posix, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
+import { workingOn } from '../../base/threads/watch.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import { Outputs } from '../../logs/outputs.ts'
@@ -106,7 +107,8 @@ async function draftsFor(roles: Role[], loaded: LoadedCatalog, options: RefreshO
   const restore = ({ path }: Role, through: Catalog): Promise<Restoration> =>
     restoreFixture(path, through, { ...options, keepEvents: true })
   const alone: Restoration[] = []
-  for (const role of roles) alone.push(await restoreAsGate(role.path, loaded, { ...options, keepEvents: true }))
+  for (const role of roles)
+    alone.push(await workingOn(role.id, () => restoreAsGate(role.path, loaded, { ...options, keepEvents: true })))
   const family = alone.flatMap(({ outcome }) => (outcome.verdict === 'restored' ? outcome : []))
 
   const drafts: FixtureDraft[] = []
@@ -118,8 +120,10 @@ async function draftsFor(roles: Role[], loaded: LoadedCatalog, options: RefreshO
     else if (role.version === catalog.currentVersion)
       drafts.push({ ...role, title: 'already current', findings: [], details: {} })
     else {
-      const { restored, findings } = await withChildren(outcome, family, module, (bound) => restore(role, bound))
-      drafts.push(await successorDraft(role, restored, findings, catalog, options))
+      const { restored, findings } = await workingOn(role.id, () =>
+        withChildren(outcome, family, module, (bound) => restore(role, bound)),
+      )
+      drafts.push(await workingOn(role.id, () => successorDraft(role, restored, findings, catalog, options)))
     }
   }
   return drafts

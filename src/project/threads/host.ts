@@ -27,7 +27,9 @@ function startThread(): JobThread {
   // Node refuses to start a thread from a file in a program that was given `--input-type`.
   const source = `import(${JSON.stringify(pathToFileURL(builtEntry('src/project/threads/job.entry')).href)})`
   const worker = cell.lendTo(() => new Worker(source, { eval: true, env: SHARE_ENV, argv: process.argv.slice(2) }))
-  const forget = (): void => void (idle?.worker === worker && (idle = undefined))
+  function forget(): void {
+    if (idle?.worker === worker) idle = undefined
+  }
   worker.on('error', forget).on('exit', forget)
   return { worker, cell }
 }

@@ -8,17 +8,15 @@ import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
 import { CannotRunError } from '../../../src/base/job.ts'
 import { gate } from '../../../src/jobs/gate/gate.ts'
+import { toLines } from '../../../src/logs/bytes/encode.ts'
 import { loadConfig } from '../../../src/project/config/load.ts'
 import { NothingSelectedError } from '../../../src/report/selection.ts'
 import { checkoutFiles, edgeFolder } from '../../support/checkout.ts'
 import { binary, cli } from '../../support/cli.ts'
 import { project } from '../../support/project.ts'
-import { LOGS } from '../../support/reports.ts'
+import { complete, header, log, turn } from '../jobs/gate/logs.ts'
 
-const LOG = `${LOGS.restored.trimEnd()}
-{"type":"turn/start","data":{"turn":1}}
-{"type":"turn/end","data":{"turn":1,"reason":{"kind":"completed"}}}
-`
+const LOG = log()
 const ANNOUNCE = `import { writeSync } from 'node:fs'\nconst announce = () => writeSync(2, 'stuck')\n`
 const LOOP = 'announce(); for (;;);'
 const WAIT = 'announce(); await new Promise(() => setInterval(() => {}, 1000))'
@@ -94,6 +92,16 @@ describe.each(Object.entries(HANGS))('%s', (_, { files, args, signal, message })
     expect(existsSync(join(cwd, 'r.json'))).toBe(false)
   })
 })
+
+test.each([[['refresh', 'a']], [['record', 'a/session.jsonl', 'b']]])(
+  '%j names the log that a catalog loops on',
+  async (args) => {
+    const stored = toLines([header(0, { id: 's1', cwd: '/srv' }), ...complete(turn())])
+    const cwd = withFiles({ 'c.mjs': catalogThat(LOOP), 'a/session.jsonl': stored })
+    const { status, stderr } = await cli([...args, '--catalog', './c.mjs', '--timeout', `${TIMEOUT}`], { cwd })
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('ms on a/session.jsonl.') })
+  },
+)
 
 test('a catalog that is slow but gets on outlasts the timeout', async () => {
   const pause = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${TIMEOUT * 0.6})`
