@@ -6,7 +6,7 @@ import { join } from 'node:path'
 import zlib from 'node:zlib'
 import { CannotRunError } from '../src/base/job.ts'
 import { checkOptions, text } from '../src/base/options.ts'
-import type { Adapter } from '../src/contract/adapter.ts'
+import { type Adapter, versionsBelow } from '../src/contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../src/contract/api.ts'
 import type { CatalogModule } from '../src/formats/kernel/catalog-api.ts'
 import { importModule, type ModuleExports } from '../src/project/modules.ts'
@@ -16,6 +16,7 @@ import { legacyAdapter } from './legacy/adapter.ts'
 
 const PROVIDER = '@deepseek-ai/dsh-session-persistence-jsonl'
 const CATALOG = '@deepseek-ai/dsh-session-format-catalog'
+const FIRST_WITH_PARENT_SOURCE = '0.2.3-alpha.2'
 
 type DshAdapter = Adapter<DirectoryStorage>
 
@@ -46,11 +47,19 @@ export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAda
   return {
     ...adapter,
     publishes: generation,
+    migrates: versionsBelow(adapter.formatVersion),
+    parentSource: takesParentSource(String(provider.manifest.version)),
     // The lock file came with the releases that publish on a write open.
     writers: { exclusion: generation === 'on-write-open' ? 'cross-process' : 'instance' },
     errorClasses: await load('@deepseek-ai/dsh-session-persistence'),
     catalog: findInstalledPackage(CATALOG, provider.directory) && ((await load(CATALOG)) as CatalogModule),
   }
+}
+
+/** By the version alone: a release that ignored the option by mistake must not be excused for it. */
+export function takesParentSource(release: string): boolean {
+  // The suffix puts a final release after its own alphas and candidates.
+  return `${release}-z`.localeCompare(FIRST_WITH_PARENT_SOURCE, 'en', { numeric: true }) >= 0
 }
 
 /** Where only DSH itself was installed, pnpm keeps the provider out of the top-level node_modules. */

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path'
 import { anyObject, checkOptions, oneOf, type OptionRules, whole } from '../src/base/options.ts'
-import type { Adapter, Mounted } from '../src/contract/adapter.ts'
+import { type Adapter, type Mounted, versionsBelow } from '../src/contract/adapter.ts'
 import type { PublicationPolicy } from '../src/contract/api.ts'
 import { catalogFor } from '../src/formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../src/formats/kernel/catalog-api.ts'
@@ -45,6 +45,8 @@ export function referenceAdapter(options: ReferenceOptions = {}): Adapter<Direct
     formatVersion: currentVersion,
     publishes,
     catalog: options.catalog,
+    // A fork's catalog may have dropped the oldest formats.
+    migrates: options.catalog ? undefined : versionsBelow(currentVersion),
     files: { root: ({ root }) => root, compressions: ['none', 'zstd'] },
     writers: { exclusion: 'cross-process' },
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }),

@@ -15,6 +15,8 @@ export const ADAPTER_MEMBERS = {
   files: { root: true, compressions: true } satisfies Members<NonNullable<Adapter['files']>>,
   catalog: true,
   publishes: true,
+  migrates: true,
+  parentSource: true,
   writers: { exclusion: true, takeoverMs: true } satisfies Members<NonNullable<Adapter['writers']>>,
   plant: true,
   failWrites: true,

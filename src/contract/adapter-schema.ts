@@ -30,6 +30,8 @@ export const adapterShape = z.object({
   files: z.object({ root: method, compressions: z.array(z.enum(['none', 'zstd'])).min(1) }).optional(),
   catalog: z.object({}).optional(),
   publishes: z.enum(['on-write-open', 'on-any-open']).optional(),
+  migrates: z.array(z.int().min(0)).optional(),
+  parentSource: z.boolean().optional(),
   writers: z
     .object({ exclusion: z.enum(['instance', 'cross-process']), takeoverMs: z.number().min(0).optional() })
     .optional(),
@@ -55,5 +57,11 @@ const mountedShape = z.object({
   dispose: method,
 })
 
-export const adapterSchema = withoutUnknown(adapterShape, ADAPTER_MEMBERS)
+/** A claim to migrate any other format would never be put to the test. */
+export const migratesOnlyOlder = z.refine<{ formatVersion: number; migrates?: number[] }>(
+  ({ formatVersion, migrates = [] }) => migrates.every((version) => version < formatVersion),
+  { path: ['migrates'], error: 'must list only formats below formatVersion' },
+)
+
+export const adapterSchema = withoutUnknown(adapterShape.check(migratesOnlyOlder), ADAPTER_MEMBERS)
 export const mountedSchema = withoutUnknown(mountedShape, MOUNTED_MEMBERS, true)

@@ -59,6 +59,10 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   catalog?: Catalog | CatalogModule
   /** Defaults to `on-write-open`. */
   publishes?: PublicationPolicy
+  /** Older formats that the provider promises to migrate. Any other it may refuse. */
+  migrates?: readonly number[]
+  /** `create` honours its `parentSource` option, without which DSH 0.2.3-alpha.2 and later lose a fork's history. */
+  parentSource?: boolean
   /** How far one writer excludes another, and how soon after the holder's death the session is free. */
   writers?: { exclusion: 'instance' | 'cross-process'; takeoverMs?: number }
   /** Stores a log as it is, bypassing the provider's checks. It may be older, newer or damaged. */
@@ -79,6 +83,11 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
    * adapter chose so. A provider's known failures belong in a baseline instead.
    */
   outOfReach?: readonly OutOfReach[]
+}
+
+/** Every format before this one, oldest first. */
+export function versionsBelow(formatVersion: number): number[] {
+  return Array.from({ length: formatVersion }, (_, version) => version)
 }
 
 /** Returns its argument, typed. A plain object works as well. */

@@ -8,8 +8,19 @@ export interface CallOptions {
   signal?: AbortSignal
 }
 
+/** What a fork begins with. A provider may copy the parent's part or share it. */
+export interface ParentSource {
+  sessionId: string
+  /** How many of `events`, from the first on, are the parent's. */
+  endSeq: number
+  /** The fork's whole log. It is stored before `create` resolves, and the caller does not append it. */
+  events: readonly SessionEvent[]
+}
+
 export interface CreateOptions extends CallOptions {
   inheritedEventCount?: number
+  /** From DSH 0.2.3-alpha.2 on. */
+  parentSource?: ParentSource
 }
 
 export interface SessionSnapshot {

@@ -7,7 +7,7 @@ import type { CheckContext } from './context.ts'
  *
  * - `files`: DSH's JSONL layout. `raw` and `zstd`: that layout, and the check runs in that encoding alone.
  * - `plant`, `failWrites`: that hook, or else `files`, with which a check can do the same by itself.
- * - `live`, `writers`: that adapter member. `cross-process`: `writers`, with that exclusion.
+ * - `live`, `writers`, `parentSource`: that adapter member. `cross-process`: `writers`, with that exclusion.
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
  * - `one-encoding`: nothing. The encoding plays no part, so the check runs once, in the adapter's first.
@@ -23,6 +23,7 @@ export type Need =
   | 'failWrites'
   | 'live'
   | 'writers'
+  | 'parentSource'
   | 'cross-process'
   | 'on-write-open'
   | 'on-any-open'

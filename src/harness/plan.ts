@@ -108,6 +108,8 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
     case 'live':
     case 'writers':
       return adapter[need] === undefined ? needsHooks(need) : undefined
+    case 'parentSource':
+      return unless(adapter[need], 'It is about DSH 0.2.3 and later, and the adapter does not declare `parentSource`.')
     case 'cross-process':
       return (
         unmetNeed('writers', adapter) ?? unless(writers?.exclusion === need, 'Writers are excluded per instance only.')

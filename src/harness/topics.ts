@@ -5,6 +5,7 @@ import type { Check, Need } from './check.ts'
 const BY_NEED: Partial<Record<Need, string>> = {
   'cross-process': 'writers in other processes',
   live: 'live events',
+  parentSource: 'forks made with parentSource',
   failWrites: 'failed writes',
   plant: 'older, newer and damaged logs',
   projectionCache: 'the projection cache',

@@ -1,7 +1,7 @@
 // Logs in the formats before the provider's own.
 
 import { basename, dirname } from 'node:path'
-import type { Adapter, StoredLog } from '../../src/contract/adapter.ts'
+import { type Adapter, type StoredLog, versionsBelow } from '../../src/contract/adapter.ts'
 import type { ChildFact, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { NEWEST_VERSION } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
@@ -26,7 +26,7 @@ interface HistoricalOptions {
 
 /** Every released format below the provider's, oldest first. */
 export function olderVersions({ formatVersion }: CheckContext): number[] {
-  return Array.from({ length: Math.min(formatVersion, NEWEST_VERSION + 1) }, (_, version) => version)
+  return versionsBelow(Math.min(formatVersion, NEWEST_VERSION + 1))
 }
 
 /** No catalog sees it, so the story may be one that migration refuses. */

@@ -34,7 +34,7 @@ export async function failedWrite(
   })
 }
 
-async function duringOutage<T>(context: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
+export async function duringOutage<T>(context: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
   const { adapter, storage } = context
   if (!adapter.failWrites) return (await context.watch(action, readOnly())).outcome
   return context.outage(async () => {

@@ -3,10 +3,10 @@
 import { z } from 'zod'
 import { type Members, nearest } from '../../base/members.ts'
 import { ADAPTER_MEMBERS } from '../../contract/adapter-members.ts'
-import { adapterShape, withoutUnknown } from '../../contract/adapter-schema.ts'
+import { adapterShape, migratesOnlyOlder, withoutUnknown } from '../../contract/adapter-schema.ts'
 import { HOOKS, type PortAnswer, type PortMethods, PROTOCOL_VERSION } from './protocol.ts'
 
-const { publishes, files, writers } = adapterShape.shape
+const { publishes, migrates, parentSource, files, writers } = adapterShape.shape
 const token = z.union([z.string(), z.number()], 'expected a string or a number')
 const object = z.looseObject({})
 const opened = z.object({ handle: token, header: object })
@@ -23,6 +23,8 @@ const description = z.object({
   name: z.string(),
   formatVersion: z.int().nonnegative(),
   publishes,
+  migrates,
+  parentSource,
   files: files.unwrap().pick({ compressions: true }).optional(),
   writers,
   hooks: hook.array().optional(),
@@ -32,13 +34,15 @@ const DESCRIPTION_MEMBERS: Members<PortAnswer<'initialize'>> = {
   name: true,
   formatVersion: true,
   publishes: true,
+  migrates: true,
+  parentSource: true,
   files: { compressions: true },
   writers: ADAPTER_MEMBERS.writers,
   hooks: true,
 }
 
 export const answers: Partial<Record<keyof PortMethods, z.ZodType>> = {
-  initialize: withoutUnknown(description, DESCRIPTION_MEMBERS),
+  initialize: withoutUnknown(description.check(migratesOnlyOlder), DESCRIPTION_MEMBERS),
   createStorage: z.object({ storage: z.json(), root: z.string().optional() }),
   mount: z.object({ instance: token }),
   create: opened,

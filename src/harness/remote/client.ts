@@ -45,7 +45,8 @@ export async function mountRemote(connection: Connection, storage: unknown): Pro
   const { instance } = await call(connection, 'mount', { storage })
   const persistence: SessionPersistence = {
     async create(header, options) {
-      const params = { instance, header, inheritedEventCount: options?.inheritedEventCount }
+      const { inheritedEventCount, parentSource } = options ?? {}
+      const params = { instance, header, inheritedEventCount, parentSource }
       return remoteHandle(connection, await call(connection, 'create', params, options))
     },
     async open(id, access, options) {

@@ -1,7 +1,7 @@
 // The messages of the stdio protocol (docs/protocol.md), as both of its ends see them.
 
 import type { Adapter, Compression, StoredLog } from '../../contract/adapter.ts'
-import type { Access, SessionSnapshot } from '../../contract/api.ts'
+import type { Access, CreateOptions, SessionSnapshot } from '../../contract/api.ts'
 import type { JsonObject, SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
 
 export const PROTOCOL_VERSION = 1
@@ -12,7 +12,7 @@ export const HOOKS = ['setup', 'teardown', 'destroyStorage', 'plant', 'failWrite
 /** A port's own name for an instance, a handle or a live session. */
 export type Token = string | number
 
-interface Description extends Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'writers'> {
+interface Description extends Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'migrates' | 'parentSource' | 'writers'> {
   protocol: number
   files?: { compressions: readonly Compression[] }
   hooks?: readonly (typeof HOOKS)[number][]
@@ -46,7 +46,7 @@ export interface PortMethods {
   mount(params: { storage: unknown }): { instance: Token }
   dispose(params: { instance: Token }): void
 
-  create(params: { instance: Token; header: SessionHeader; inheritedEventCount?: number } & Cancellable): Opened
+  create(params: { instance: Token; header: SessionHeader } & Omit<CreateOptions, 'signal'> & Cancellable): Opened
   open(params: { instance: Token; id: string; access: Access } & Cancellable): Opened
   stat(params: { instance: Token; id: string } & Cancellable): SessionSnapshot | null
   list(params: { instance: Token } & Cancellable): readonly SessionSnapshot[]
