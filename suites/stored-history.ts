@@ -1,7 +1,6 @@
 // Logs that the provider did not write: older, newer and damaged ones.
 
 import type { StoredLog } from '../src/contract/adapter.ts'
-import type { Artifact } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/report/skip.ts'
@@ -18,9 +17,10 @@ import {
   UNSUPPORTED,
 } from './support/expect.ts'
 import { historicalLog, oldLog, olderVersions } from './support/history.ts'
+import { claimsToMigrate } from './support/migrations.ts'
 import { plant } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
-import { type Samples, samplesFor } from './support/samples.ts'
+import { type SampleLog, type Samples, samplesFor } from './support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, refusesAgain, store } from './support/sessions.ts'
 import { conversation, emptyTurns, fork, question } from './support/stories.ts'
 
@@ -61,10 +61,12 @@ async function skipIfCopiesMerged(context: CheckContext, { rows }: StoredLog): P
   }
 }
 
-async function migratesOrRefuses(context: CheckContext, restored: Artifact): Promise<void> {
+async function migratesOrRefuses(context: CheckContext, { version, restored }: SampleLog): Promise<void> {
   // The last read sees what the write open left in storage.
   for (const access of [...ACCESSES, 'read'] as const) {
     const loading = loadFresh(context, ID, access)
+    if (claimsToMigrate(context, version))
+      await succeeds(loading, `The adapter's \`migrates\` lists v${version}. Migrate such logs, or take it off the list.`)
     if (await rejectionOf(loading))
       await refuses(loading, UNSUPPORTED, `An intact older log is either migrated or refused with ${UNSUPPORTED}.`)
     else sameLog(await loading, restored, MIGRATE)
@@ -82,7 +84,7 @@ export const storedHistory: Check[] = [
         await context.withFreshStorage(async (fresh) => {
           const log = await historicalLog(fresh, { version, story })
           await plant(fresh, log)
-          await migratesOrRefuses(fresh, log.restored)
+          await migratesOrRefuses(fresh, log)
         })
         context.tried()
       }

@@ -4,7 +4,7 @@ import { lstatSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { type Check, check } from '../../src/harness/check.ts'
 import { failing } from '../../src/harness/faults/traps.ts'
-import { includes, prefixOf, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from '../support/expect.ts'
+import { includes, rejectionOf, same, sameLog, says, succeeds, UNSUPPORTED } from '../support/expect.ts'
 import {
   migratedVersions,
   oldLog,
@@ -16,6 +16,7 @@ import {
   staging,
 } from '../support/history.ts'
 import { linesAt, rowsAt } from '../support/log-files.ts'
+import { isMigration } from '../support/migrations.ts'
 import { plant } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -287,15 +288,11 @@ export const successor: Check[] = [
     async run(context) {
       const provider = await context.mount()
       for (const version of await migratedVersions(context)) {
-        const { log, alone } = await plantFamily(context, version)
+        const { log, children } = await plantFamily(context, version)
 
         const served = await succeeds(load(provider, log.id, 'write'), MIGRATION_HINT)
 
-        // DSH lists the children in the parent's successor, but no rule demands it.
-        prefixOf(served.events, log.restored.events, alone.length, MIGRATION_HINT)
-        if (served.events.length < log.restored.events.length) {
-          context.note('DSH adds a subagent/catalog event for each child of a migrated parent; this provider does not.')
-        }
+        await isMigration(context, served, log, children.map((fact) => ({ fact })))
         same('the stored log', await succeeds(loadFresh(context, log.id), MIGRATION_HINT), served, MIGRATION_HINT)
       }
     },

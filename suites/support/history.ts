@@ -2,7 +2,7 @@
 
 import { basename, dirname } from 'node:path'
 import { type Adapter, type StoredLog, versionsBelow } from '../../src/contract/adapter.ts'
-import type { ChildFact, SessionEvent } from '../../src/formats/kernel/model.ts'
+import type { ChildFact } from '../../src/formats/kernel/model.ts'
 import { NEWEST_VERSION } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StepPattern } from '../../src/harness/faults/step.ts'
@@ -69,8 +69,7 @@ export async function plantRefused(context: CheckContext): Promise<string> {
 }
 
 interface PlantedFamily extends PlantedHistory {
-  /** The parent's events when migrated with no regard to children. */
-  alone: SessionEvent[]
+  children: ChildFact[]
   childFiles: string[]
 }
 
@@ -87,7 +86,7 @@ export async function plantFamily(context: CheckContext, version: number): Promi
     children.push({ childId: members.id, childCreatedAt: createdAt, descriptorCount: 1, descriptor })
   }
   const parent = await plantHistorical(context, { version, members: { id }, children })
-  return { ...parent, childFiles, alone: migrate(await context.catalog(), parent.log).events }
+  return { ...parent, children, childFiles }
 }
 
 /** The step that begins a stage beside this source. It comes after the source is read and before it is rechecked. */

@@ -137,7 +137,7 @@ function isHistorical(site: Site, id: string): boolean {
   return (generationsOf(site, id)[0]?.version ?? site.version) < site.version
 }
 
-function storedIds({ root }: Site): string[] {
+export function storedIds({ root }: Site): string[] {
   const projects = existsSync(root) ? readdirSync(root, { withFileTypes: true }) : []
   return projects
     .flatMap((project) => (project.isDirectory() ? readdirSync(join(root, project.name), { withFileTypes: true }) : []))
