@@ -10,6 +10,7 @@ import { frames } from './encodings/frames.ts'
 import { headers } from './encodings/headers.ts'
 import { text } from './encodings/text.ts'
 import { failedWrites } from './failed-writes.ts'
+import { forks } from './forks.ts'
 import { futureGeneration } from './future-generation.ts'
 import { generations } from './generations.ts'
 import { handles } from './handles/index.ts'
@@ -21,6 +22,7 @@ import { lease } from './lease.ts'
 import { limits } from './limits/index.ts'
 import { liveBatching } from './live/batching.ts'
 import { liveFailures } from './live/failures.ts'
+import { migration } from './migration/index.ts'
 import { model } from './model/index.ts'
 import { plugin } from './plugin.ts'
 import { processLease } from './processes/lease.ts'
@@ -52,6 +54,8 @@ export const checks: Check[] = [
 
   // What an adapter's hooks unlock.
   ...storedHistory,
+  ...migration,
+  ...forks,
   ...writers,
   ...failedWrites,
   ...liveBatching,

@@ -9,6 +9,7 @@ const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[]; CACHE?: number
   VAL: { ALL: [1, 2, 3, 5], FILE: [4, 8] },
   LIV: { ALL: [1, 2, 3, 4] },
   STO: { ALL: [1, 2, 3, 4, 5] },
+  PAR: { ALL: [1, 2] },
   ERR: { ALL: [1, 2, 3], FILE: [5, 6, 8] },
   LAY: { FILE: [1, 2, 3, 4, 5, 6] },
   GEN: { FILE: [1, 2, 3, 4, 5, 6, 7, 8, 9] },

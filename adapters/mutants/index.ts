@@ -9,6 +9,7 @@ import { faultMutants } from './faults.ts'
 import { hookMutants } from './hooks.ts'
 import { layoutMutants } from './layout.ts'
 import { limitMutants } from './limits.ts'
+import { migrationMutants } from './migration.ts'
 import type { Mutant } from './mutant.ts'
 import { overlapMutants } from './overlaps.ts'
 import { projectionCacheMutants } from './projection-cache.ts'
@@ -29,6 +30,7 @@ export const mutants: Mutant[] = [
   ...encodingMutants,
   ...damageMutants,
   ...publicationMutants,
+  ...migrationMutants,
   ...faultMutants,
   ...projectionCacheMutants,
 ]

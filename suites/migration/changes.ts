@@ -11,7 +11,7 @@ import { before } from '../../src/harness/faults/traps.ts'
 import { encodeText, toLines } from '../../src/logs/bytes/encode.ts'
 import { skip } from '../../src/report/skip.ts'
 import { difference } from '../support/difference.ts'
-import { rejectionOf, sameLog, showRejection, succeeds } from '../support/expect.ts'
+import { rejectionOf, same, sameLog, showRejection, succeeds } from '../support/expect.ts'
 import { migratedVersions, oldLog, staging } from '../support/history.ts'
 import { areKept, atSecondTry, extremes, isMigration, MIGRATE_WHOLE, migrationCase, resume } from '../support/migrations.ts'
 import { bytesOf, plant, plantBytes } from '../support/planting.ts'
@@ -71,7 +71,7 @@ const FILE_CHANGES: Record<string, Change> = {
 export const changes: Check[] = [
   ...check('migration/between-opens', {
     title: 'an instance that has read an older log opens what a fresh one would, after the storage has changed',
-    rules: ['MEM-1'],
+    rules: ['MEM-1', 'STO-1'],
     needs: ['plant', 'history', 'one-encoding'],
     variants: CHANGES,
     run: tryChange,
@@ -80,7 +80,7 @@ export const changes: Check[] = [
   ...check('migration/between-opens', {
     title: 'an instance that has read an older log opens what a fresh one would, after the files have changed',
     rules: ['MEM-1'],
-    needs: ['files', 'history', 'one-encoding'],
+    needs: ['files', 'history', 'on-write-open', 'one-encoding'],
     variants: FILE_CHANGES,
     run: tryChange,
   }),
@@ -130,20 +130,23 @@ async function tryChange(context: CheckContext, change: Change): Promise<void> {
       for (const { log } of [{ log: parentLog(kin) }, ...(change.children?.(kin) ?? [])]) await plant(fresh, log)
     }
     // What the change means to an instance that remembers nothing. It is none if the first read has published.
-    let [earlier, later]: (Artifact | undefined)[] = []
-    await migrationCase(context, version, 'fresh instances', async (fresh) => {
+    const expected = await migrationCase(context, version, 'fresh instances', async (fresh) => {
       await arrange(fresh)
-      earlier = await succeeds(loadFresh(fresh, ID), MIGRATE_WHOLE)
+      const earlier = await succeeds(loadFresh(fresh, ID), MIGRATE_WHOLE)
       await change.make(fresh, kin)
-      later = await succeeds(loadFresh(fresh, ID), MIGRATE_WHOLE)
+      const later = await succeeds(loadFresh(fresh, ID), MIGRATE_WHOLE)
+      const differs = difference(later.events, earlier.events) !== undefined
+      if (change.isOwn && fresh.adapter.files && fresh.publishes === 'on-write-open')
+        same('a fresh instance sees the change', differs, true, LOOK_AGAIN)
+      return differs && later
     })
-    if (!later || !difference(later.events, earlier?.events)) continue
+    if (!expected) continue
     mattered = true
 
     for (const access of ACCESSES) {
       await migrationCase(context, version, `a read, the change, and a ${access} open`, async (fresh) => {
         await arrange(fresh)
-        await opensAnew(fresh, access, change, () => change.make(fresh, kin), later!)
+        await opensAnew(fresh, access, change, () => change.make(fresh, kin), expected)
       })
     }
   }

@@ -112,7 +112,7 @@ export const sources: Check[] = [
         const log = oldLog(version, story)
         const first = conversation(version).length
         const whole = await encodeLog(log.header, [log.rows.slice(0, first), log.rows.slice(first)], compression)
-        for (const missing of context.exhaustive ? [1, 2, 3, 4, 5, 20, 30_000, 100_000] : [1, 4, 5]) {
+        for (const missing of context.exhaustive ? [1, 2, 3, 4, 5, 20, 30_000, 100_000] : [1, 5]) {
           const bytes = whole.subarray(0, -missing)
           const { lines } = await readLines([bytes], { compression }, () => {})
           const upTo = (count: number): Artifact => migrate(catalog, { ...log, rows: log.rows.slice(0, count) })

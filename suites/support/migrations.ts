@@ -118,14 +118,14 @@ export function claimsToMigrate({ adapter }: CheckContext, version: number): boo
  * One of a check's cases, on a storage of its own. A failure says which it was. Unless the adapter claims the format,
  * the provider may refuse a sound log of it as unsupported, which ends the case with a note.
  */
-export async function migrationCase(
+export async function migrationCase<T>(
   context: CheckContext,
   version: number,
   what: string,
-  body: (fresh: CheckContext) => Promise<void>,
-): Promise<void> {
+  body: (fresh: CheckContext) => Promise<T>,
+): Promise<T | undefined> {
   try {
-    await context.withFreshStorage(body)
+    return await context.withFreshStorage(body)
   } catch (error) {
     if (!(error instanceof CheckFailure)) throw error
     const { code, cause, observed } = error.failure
@@ -133,8 +133,10 @@ export async function migrationCase(
     if (!isRefusal || claimsToMigrate(context, version))
       throw new CheckFailure({ ...error.failure, observed: `${observed} (v${version}, ${what})` })
     context.note(`DSH migrates this v${version} log (${what}); the provider refuses it as unsupported.`)
+    return undefined
+  } finally {
+    context.tried()
   }
-  context.tried()
 }
 
 /** The first and the last, or with `exhaustive` all of them. */
