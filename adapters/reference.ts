@@ -47,6 +47,7 @@ export function referenceAdapter(options: ReferenceOptions = {}): Adapter<Direct
     catalog: options.catalog,
     // A fork's catalog may have dropped the oldest formats.
     migrates: options.catalog ? undefined : versionsBelow(currentVersion),
+    parentSource: true,
     files: { root: ({ root }) => root, compressions: ['none', 'zstd'] },
     writers: { exclusion: 'cross-process' },
     createStorage: ({ scratchDir, compression }) => ({ root: join(scratchDir, 'sessions'), compression }),

@@ -11,6 +11,7 @@ import { fail } from '../../src/harness/failure.ts'
 import { type Rejection, rejectionOf, showRejection, UNSUPPORTED } from '../support/expect.ts'
 import { announce } from '../support/live-sessions.ts'
 import { describeLosses, logLosses, type Loss, untimed } from '../support/losses.ts'
+import { claimsToMigrate } from '../support/migrations.ts'
 import { plant } from '../support/planting.ts'
 import { load } from '../support/sessions.ts'
 import { wasAddedLater } from './specimens.ts'
@@ -120,7 +121,7 @@ function excuse(context: CheckContext, trip: Trip, refusal: Rejection, isWrite: 
     if (refusal.message !== NEEDS_PLUGIN) context.warn(reason, 'Pass on `surfaceOp` and `sourceEventSeqs` in the hook.')
   } else if (isUnsupported && late) {
     context.note(`The provider refuses a v${version} log with ${late}, which the last v${version} release knows.`)
-  } else if (isUnsupported && source) {
+  } else if (isUnsupported && source && !claimsToMigrate(context, version)) {
     context.warn(
       `The provider migrates some v${version} logs, but refuses one that DSH migrates (${showRejection(refusal)}).`,
       'Users cannot open such sessions. Migrate with the catalog, which knows every event type.',

@@ -116,7 +116,7 @@ export function claimsToMigrate({ adapter }: CheckContext, version: number): boo
 
 /**
  * One of a check's cases, on a storage of its own. A failure says which it was. Unless the adapter claims the format,
- * the provider may refuse a sound log of it as unsupported, which ends the case with a note.
+ * the provider may refuse a sound log of it as unsupported, which ends the case with a warning.
  */
 export async function migrationCase<T>(
   context: CheckContext,
@@ -132,7 +132,7 @@ export async function migrationCase<T>(
     const isRefusal = code === 'wrongly-refused' && member(cause, 'name') === UNSUPPORTED
     if (!isRefusal || claimsToMigrate(context, version))
       throw new CheckFailure({ ...error.failure, observed: `${observed} (v${version}, ${what})` })
-    context.note(`DSH migrates this v${version} log (${what}); the provider refuses it as unsupported.`)
+    context.warn(`The provider migrates some v${version} logs, but refuses one that DSH migrates (${what}).`, MIGRATE_WHOLE)
     return undefined
   } finally {
     context.tried()

@@ -9,11 +9,13 @@ interface SqlInstance extends Mounted {
   db: Database
 }
 
-type Hooks<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'mount' | 'plant' | 'live'>
+type Hooks<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'migrates' | 'parentSource' | 'mount' | 'plant' | 'live'>
 
 export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Database>): Hooks<Storage> {
   return {
     formatVersion: FORMAT_VERSION,
+    migrates: [0, 1, 2, 3],
+    parentSource: true,
     async mount(storage) {
       const db = await connect(storage)
       const persistence = new SqlProvider(db)

@@ -85,9 +85,13 @@ export class Logs {
   async snapshots(id?: string): Promise<SessionSnapshot[]> {
     const [filter, ...parameters] = id === undefined ? [''] : [' AND id = $1', JSON.stringify(id)]
     const lines = await this.db.query<Line & { last: number }>(HEADERS + filter, ...parameters)
+    // An older log changes with its children. Lines are only ever added, so their number shows any change.
+    const hasOlder = lines.some(({ version }) => version < FORMAT_VERSION)
+    const [all] = hasOlder ? await this.db.query<{ count: number }>('SELECT count(*) AS count FROM session_lines') : []
     return lines.flatMap(({ json, version, last }) => {
+      const revision = `${version}:${version < FORMAT_VERSION ? all!.count : last}`
       const reading = catalog.readHeader(JSON.parse(json))
-      return 'header' in reading ? [{ header: reading.header, revision: `${version}:${last}` }] : []
+      return 'header' in reading ? [{ header: reading.header, revision }] : []
     })
   }
 

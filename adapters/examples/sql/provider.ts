@@ -35,7 +35,8 @@ export class SqlProvider implements SessionPersistence {
     this.logs = new Logs(db)
   }
 
-  async create(given: SessionHeader, { inheritedEventCount, signal }: CreateOptions = {}): Promise<SqlHandle> {
+  async create(given: SessionHeader, options: CreateOptions = {}): Promise<SqlHandle> {
+    const { inheritedEventCount, parentSource, signal } = options
     signal?.throwIfAborted()
     const header = snapshotJson(given)
     if (!header || !Number.isSafeInteger(header.createdAt) || header.createdAt < 0) {
@@ -46,7 +47,15 @@ export class SqlProvider implements SessionPersistence {
     }
     if ((await this.logs.has(header.id)) || this.claims.has(header.id)) throw new SessionAlreadyExistsError(header.id)
     const pending = { header, inheritedEventCount: inheritedEventCount ?? 0, events: [] }
-    return this.handle(pending, this.claim(header.id, { pending }))
+    const handle = this.handle(pending, this.claim(header.id, { pending }))
+    // A fork's history arrives here, and nobody appends it.
+    try {
+      if (parentSource) await handle.append(parentSource.events).then(() => handle.flush())
+    } catch (error) {
+      await Promise.allSettled([handle.close()])
+      throw error
+    }
+    return handle
   }
 
   async open(id: string, access: Access, { signal }: CallOptions = {}): Promise<SqlHandle> {

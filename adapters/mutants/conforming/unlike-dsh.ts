@@ -6,6 +6,7 @@ import { catalogFor } from '../../../src/formats/kernel/any-catalog.ts'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
 import type { Target } from '../../../src/formats/targets.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
+import { load } from '../../../suites/support/sessions.ts'
 import {
   aroundOpen,
   beforeOpen,
@@ -29,8 +30,22 @@ const refusesAtFirstRead = aroundOpen(({ id, access, open, real }) =>
   }),
 )
 
+/** As one that shares a fork's prefix with its parent must. */
+const needsStoredParent: Alteration = {
+  service: (real) => ({
+    async create(header, options) {
+      const source = options?.parentSource
+      if (source && (await load(real, source.sessionId)).events.length < source.endSeq) {
+        throw Object.assign(new Error('the parent is shorter'), { code: 'SESSION_FORK_PREFIX_NOT_PERSISTED' })
+      }
+      return real.create(header, options)
+    },
+  }),
+}
+
 export const unlikeDsh: Mutation[] = [
   refusesAtFirstRead,
+  needsStoredParent,
   // A parent is migrated with no regard to its children.
   { catalog: (real) => catalogFor(referenceCatalog(real.currentVersion as Target), []) },
   // Copies instead of frozen events, with no prototype and their keys in another order.

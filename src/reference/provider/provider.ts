@@ -104,7 +104,9 @@ export class JsonlProvider implements Api.SessionPersistence {
 
     const path = join(sessionDirectory(root.path, header), generationFileName(catalog.currentVersion, root.compression))
     const writer = new LogWriter(this.context, header.id, path, { header: physical })
-    return this.adopt(new WriteHandle(this.host, { header, inheritedEventCount, events: [] }, writer))
+    const handle = this.adopt(new WriteHandle(this.host, { header, inheritedEventCount, events: [] }, writer))
+    if (options.parentSource) await storeFork(handle, options.parentSource)
+    return handle
   }
 
   async open(id: string, access: Api.Access, { signal }: Api.CallOptions = {}): Promise<Api.CurrentHandle> {
@@ -230,6 +232,17 @@ function inheritedCountOf({ isSeeded }: SessionHeader, { inheritedEventCount }: 
   throw new Error(
     `inheritedEventCount must be ${isSeeded ? 'a count for a seeded' : 'absent or 0 for an unseeded'} session`,
   )
+}
+
+/** As in DSH, the parent's events are copied, so the parent is never looked at. A failure frees the id. */
+async function storeFork(handle: WriteHandle, { events }: Api.ParentSource): Promise<void> {
+  try {
+    await handle.append(events)
+    await handle.flush()
+  } catch (error) {
+    await Promise.allSettled([handle.close()])
+    throw error
+  }
 }
 
 /** A pending session has no events, so its header is all that can differ between two of them. */

@@ -14,6 +14,15 @@ const named = (name: string) => ({ name })
 const OWNED = named('SessionAlreadyOwnedError')
 
 describe('creating', () => {
+  test('the events of a parentSource are stored at once, and refusing them frees the id', async () => {
+    const store = createStore()
+    const provider = store.mount()
+    const forkOf = (events) => ({ parentSource: { sessionId: 'absent', endSeq: 0, events } })
+    await expect(provider.create(HEADER, forkOf(turn(2)))).rejects.toThrow('expected 0')
+    await provider.create(HEADER, forkOf(turn(1)))
+    expect(eventsOf(await (await store.mount().open('s', 'read')).read())).toEqual(turn(1))
+  })
+
   test('a pending session is seen by its own instance only, and closing erases it', async () => {
     const store = createStore()
     const provider = store.mount()
