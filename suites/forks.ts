@@ -5,7 +5,16 @@ import type { Artifact, SessionEvent } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/report/skip.ts'
-import { ALREADY_EXISTS, NOT_FOUND, type Rejection, refuses, rejectionOf, same, sameLog, succeeds } from './support/expect.ts'
+import {
+  ALREADY_EXISTS,
+  NOT_FOUND,
+  type Rejection,
+  refuses,
+  rejectionOf,
+  same,
+  sameLog,
+  succeeds,
+} from './support/expect.ts'
 import { historicalLog } from './support/history.ts'
 import { duringOutage } from './support/outage.ts'
 import { plant } from './support/planting.ts'
@@ -28,16 +37,27 @@ function forkLog(samples: Samples, inherited: readonly SessionEvent[], members: 
 
 function createFork(provider: SessionPersistence, fork: Artifact, sessionId = ID): Promise<SessionHandle> {
   const { header, inheritedEventCount, events } = structuredClone(fork)
-  return provider.create(header, { inheritedEventCount, parentSource: { sessionId, endSeq: inheritedEventCount, events } })
+  return provider.create(header, {
+    inheritedEventCount,
+    parentSource: { sessionId, endSeq: inheritedEventCount, events },
+  })
 }
 
 /** Creates the fork, finds it stored at once, and adds a turn. Gives its log as it is then. */
-async function forkAndContinue(context: CheckContext, provider: SessionPersistence, fork: Artifact, parent = ID): Promise<Artifact> {
+async function forkAndContinue(
+  context: CheckContext,
+  provider: SessionPersistence,
+  fork: Artifact,
+  parent = ID,
+): Promise<Artifact> {
   const handle = await succeeds(createFork(provider, fork, parent), STORE_ALL)
   sameLog(await succeeds(loadFresh(context, fork.header.id), STORE_ALL), fork, STORE_ALL)
   same('events', await readAll(handle), fork.events, STORE_ALL)
   const added = (await samplesFor(context)).messagesAfter(fork.events, 'Only the fork has this.')
-  await succeeds(handle.append(added).then(() => handle.close()), STORE_ALL)
+  await succeeds(
+    handle.append(added).then(() => handle.close()),
+    STORE_ALL,
+  )
   return { ...fork, events: [...fork.events, ...added] }
 }
 
@@ -106,7 +126,11 @@ export const forks: Check[] = [
 
       for (const reader of [provider, await context.mount()]) {
         same("the parent's events", (await load(reader, ID)).events, [...before, ...after], KEEP_APART)
-        sameLog(await succeeds(load(reader, 'fork'), KEEP_APART), { ...first, events: [...first.events, ...more] }, KEEP_APART)
+        sameLog(
+          await succeeds(load(reader, 'fork'), KEEP_APART),
+          { ...first, events: [...first.events, ...more] },
+          KEEP_APART,
+        )
         sameLog(await succeeds(load(reader, 'second'), KEEP_APART), second, KEEP_APART)
       }
     },
@@ -164,7 +188,8 @@ export const forks: Check[] = [
       const provider = await context.mount()
       await store(provider, samples.header(), samples.turns(1))
 
-      if (await duringOutage(context, provider, () => rejectionOf(createFork(provider, fork)))) return idIsFree(context, provider)
+      if (await duringOutage(context, provider, () => rejectionOf(createFork(provider, fork))))
+        return idIsFree(context, provider)
 
       sameLog(await succeeds(loadFresh(context, 'fork'), STORE_ALL), fork, STORE_ALL)
       skip('not-observable', 'the write went through although the storage had been told to fail')

@@ -66,7 +66,10 @@ async function migratesOrRefuses(context: CheckContext, { version, restored }: S
   for (const access of [...ACCESSES, 'read'] as const) {
     const loading = loadFresh(context, ID, access)
     if (claimsToMigrate(context, version))
-      await succeeds(loading, `The adapter's \`migrates\` lists v${version}. Migrate such logs, or take it off the list.`)
+      await succeeds(
+        loading,
+        `The adapter's \`migrates\` lists v${version}. Migrate such logs, or take it off the list.`,
+      )
     if (await rejectionOf(loading))
       await refuses(loading, UNSUPPORTED, `An intact older log is either migrated or refused with ${UNSUPPORTED}.`)
     else sameLog(await loading, restored, MIGRATE)

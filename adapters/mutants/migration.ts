@@ -4,16 +4,18 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Adapter } from '../../src/contract/adapter.ts'
 import type { SessionPersistence } from '../../src/contract/api.ts'
+import { catalogFor } from '../../src/formats/kernel/any-catalog.ts'
 import type { Artifact, JsonObject } from '../../src/formats/kernel/model.ts'
+import { referenceCatalog } from '../../src/formats/reference.ts'
 import { generationFileName } from '../../src/logs/bytes/layout.ts'
 import { CORRUPT, NOT_FOUND } from '../../suites/support/expect.ts'
 import { load } from '../../suites/support/sessions.ts'
 import { storedIds } from './conforming/like-dsh.ts'
 import { migratesNothing } from './conforming/unlike-dsh.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, beforeOpen, memoryHandle, named, type OpenCall, unless } from './parts/calls.ts'
-import { generationsOf, seeingBytes, seeingHeader, tearIn, versionOf } from './parts/disk.ts'
-import { type Alteration, type Mutation, mutant, type Site } from './reference.ts'
+import { aroundOpen, beforeOpen, memoryHandle, named, type OpenCall, snapshotting, unless } from './parts/calls.ts'
+import { generationsOf, seeingBytes, seeingHeader, seeingText, tearIn, versionOf } from './parts/disk.ts'
+import { alteredReference, type Alteration, type Mutation, mutant, type Site } from './reference.ts'
 
 const planted = { reveals: 'plant' } as const
 const files = { reveals: 'files' } as const
@@ -33,7 +35,9 @@ function seeingOlder(alter: (bytes: Buffer, site: Site) => Buffer | Promise<Buff
   return seeingBytes((bytes, path, site) => (isOlder(path, site) ? alter(bytes, site) : bytes))
 }
 
-const takesLastFrameForTorn = seeingOlder((bytes, site) => (site.compression === 'zstd' ? bytes.subarray(0, -1) : bytes))
+const takesLastFrameForTorn = seeingOlder((bytes, site) =>
+  site.compression === 'zstd' ? bytes.subarray(0, -1) : bytes,
+)
 
 /** Before it migrates a log, it looks at every other session, and `objects` may refuse. */
 function inspectingOthers(objects: (other: string, real: SessionPersistence, site: Site) => unknown): Alteration {
@@ -67,7 +71,10 @@ const givesUpOnChangedChildren: Mutation = () => {
   let failure: Promise<never> | undefined
   return aroundOpen(
     ({ open }) =>
-      failure ?? open().catch((error: Error) => (/changed/i.test(error.name) ? (failure = Promise.reject(error)) : Promise.reject(error))),
+      failure ??
+      open().catch((error: Error) =>
+        /changed/i.test(error.name) ? (failure = Promise.reject(error)) : Promise.reject(error),
+      ),
   )
 }
 
@@ -104,9 +111,32 @@ type Create = SessionPersistence['create']
 
 function forkMutant(name: string, rule: string, create: (real: SessionPersistence, site: Site) => Create): Mutant {
   const service: Alteration['service'] = (real, site) => ({
-    create: (header, options) => (options?.parentSource ? create(real, site)(header, options) : real.create(header, options)),
+    create: (header, options) =>
+      options?.parentSource ? create(real, site)(header, options) : real.create(header, options),
   })
   return claiming({ parentSource: true }, mutant(name, rule, { service }, files))
+}
+
+/** These break no rule. Each must get a warning from its check. */
+export const riskyMigrations = [
+  risky('migrates-without-children', 'migration/family/child', {
+    catalog: () => catalogFor(referenceCatalog(), []),
+  }),
+  risky(
+    'reads-no-descriptor',
+    'migration/family/child',
+    seeingText((text) => text.replace('"data":{"version":3,"provider"', '"data":{"version":9,"provider"')),
+  ),
+  risky(
+    'revision-is-the-size',
+    'migration/between-opens/child-appears',
+    snapshotting((snapshot) => ({ ...snapshot, revision: String(snapshot.sizeBytes) })),
+  ),
+  risky('remembers-older-logs', 'migration/between-opens/another-instance-resumes', keepsFirstMigration),
+]
+
+function risky(name: string, check: string, mutation: Mutation) {
+  return { name, check, adapter: () => alteredReference(name, [mutation], planted) }
 }
 
 export const migrationMutants: Mutant[] = [
@@ -159,10 +189,18 @@ export const migrationMutants: Mutant[] = [
   mutant('older-log-loses-bad-frame', 'DMG-6', takesLastFrameForTorn),
   mutant('older-log-loses-unfinished-line', 'DMG-7', takesLastFrameForTorn),
 
-  forkMutant('ignores-parent-source', 'PAR-1', (real) => (header, options) => real.create(header, { ...options, parentSource: undefined })),
+  forkMutant(
+    'ignores-parent-source',
+    'PAR-1',
+    (real) => (header, options) => real.create(header, { ...options, parentSource: undefined }),
+  ),
   forkMutant('copies-what-the-parent-has', 'PAR-2', (real) => async (header, options) => {
     const { sessionId, endSeq, events } = options!.parentSource!
-    const stored = await unless(NOT_FOUND, load(real, sessionId).then((log) => log.events), () => [])
+    const stored = await unless(
+      NOT_FOUND,
+      load(real, sessionId).then((log) => log.events),
+      () => [],
+    )
     const copied = [...stored.slice(0, endSeq), ...events.slice(endSeq)].map((event, seq) => ({ ...event, seq }))
     return real.create(header, { ...options, parentSource: { sessionId, endSeq, events: copied } })
   }),

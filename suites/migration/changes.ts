@@ -13,7 +13,15 @@ import { skip } from '../../src/report/skip.ts'
 import { difference } from '../support/difference.ts'
 import { rejectionOf, same, sameLog, showRejection, succeeds } from '../support/expect.ts'
 import { migratedVersions, oldLog, staging } from '../support/history.ts'
-import { areKept, atSecondTry, extremes, isMigration, MIGRATE_WHOLE, migrationCase, resume } from '../support/migrations.ts'
+import {
+  areKept,
+  atSecondTry,
+  extremes,
+  isMigration,
+  MIGRATE_WHOLE,
+  migrationCase,
+  resume,
+} from '../support/migrations.ts'
 import { bytesOf, plant, plantBytes } from '../support/planting.ts'
 import { CWD, ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
@@ -172,10 +180,16 @@ async function opensAnew(
       "Make the revision of an older log, in stat and in list, depend on its format, its length and its children's revisions.",
     )
   }
-  const served = await succeeds(atSecondTry(() => load(provider, ID, access)), LOOK_AGAIN)
+  const served = await succeeds(
+    atSecondTry(() => load(provider, ID, access)),
+    LOOK_AGAIN,
+  )
   if (!(isOwn && context.adapter.files) && !difference(served.events, earlier.events)) {
     const loss = access === 'write' ? 'so that resuming it loses the change' : 'as it was at an earlier open'
-    return context.warn(`An instance serves an older log from memory after the storage has changed, ${loss}.`, LOOK_AGAIN)
+    return context.warn(
+      `An instance serves an older log from memory after the storage has changed, ${loss}.`,
+      LOOK_AGAIN,
+    )
   }
   sameLog(served, expected, LOOK_AGAIN)
   if (access === 'write') await areKept(context, [{ served, stored: served }])

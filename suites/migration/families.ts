@@ -11,7 +11,15 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { rejectionOf, same, sameLog, showRejection, succeeds } from '../support/expect.ts'
 import { migratedVersions } from '../support/history.ts'
-import { areKept, atSecondTry, isMigration, MIGRATE_WHOLE, migrationCase, resume, type Resumed } from '../support/migrations.ts'
+import {
+  areKept,
+  atSecondTry,
+  isMigration,
+  MIGRATE_WHOLE,
+  migrationCase,
+  resume,
+  type Resumed,
+} from '../support/migrations.ts'
 import { migrate } from '../support/released-logs.ts'
 import { type SampleLog, samplesFor } from '../support/samples.ts'
 import { ACCESSES, listedIds, load, loadFresh } from '../support/sessions.ts'
@@ -50,7 +58,10 @@ const ORDERS: Record<string, Order> = {
     for (const call of [read, resume]) {
       const sessions = [parent, ...others]
       const refusals = await Promise.all(sessions.map((session) => rejectionOf(call(session))))
-      await inTurn(sessions.filter((_, index) => refusals[index]), call)
+      await inTurn(
+        sessions.filter((_, index) => refusals[index]),
+        call,
+      )
     }
   },
 }
@@ -112,7 +123,9 @@ async function tryFamilies(context: CheckContext, relativesOf: Relatives): Promi
 async function written(context: CheckContext, stories: Story[], version: number): Promise<Relative[]> {
   const catalog = await context.catalog()
   return stories.map((story) => {
-    const [scenes = [], inherited] = [story.scenes, story.inherited].map((all) => all?.filter(({ kind }) => kind !== 'note'))
+    const [scenes = [], inherited] = [story.scenes, story.inherited].map((all) =>
+      all?.filter(({ kind }) => kind !== 'note'),
+    )
     let log = writeStory({ ...story, scenes, inherited }, version)
     try {
       migrate(catalog, log)
@@ -140,12 +153,17 @@ async function tryFamily(context: CheckContext, parent: Relative, others: Relati
   }
   const calls: Calls = {
     read: opening(({ log }) => load(provider, log.id)),
-    resume: opening(async (session) => resumed.set(session, await resume(provider, session.log.id)).get(session)!.served),
+    resume: opening(
+      async (session) => resumed.set(session, await resume(provider, session.log.id)).get(session)!.served,
+    ),
   }
   const using = order(calls, parent, others.slice(0, context.exhaustive ? 8 : OPENED_RELATIVES))
   const refusal = await rejectionOf(using)
   if (refusal) await blameUnreadable(context, family, refusal)
-  await succeeds(using, 'Each of these logs is sound, and opens whatever lies beside it and whichever was opened first.')
+  await succeeds(
+    using,
+    'Each of these logs is sound, and opens whatever lies beside it and whichever was opened first.',
+  )
 
   for (const [{ log }, artifact] of served) {
     if ('restored' in log) sameLog(artifact, (log as SampleLog).restored, MIGRATE_WHOLE)
@@ -177,5 +195,10 @@ async function areListed(provider: SessionPersistence, family: Relative[]): Prom
   const hint = 'List each session once, be it migrated or not. Migrating one must not remove or hide another.'
   const sound = family.flatMap(({ log, isUnreadable }) => (isUnreadable ? [] : [log.id]))
   const listed = await succeeds(listedIds(provider), hint)
-  same('listed ids', listed.filter((id) => sound.includes(id)), sound.sort(), hint)
+  same(
+    'listed ids',
+    listed.filter((id) => sound.includes(id)),
+    sound.sort(),
+    hint,
+  )
 }

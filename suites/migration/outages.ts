@@ -67,7 +67,12 @@ async function turnsUntil(call: Promise<unknown>, limit: number): Promise<number
 }
 
 /** Gives whether the write open failed. */
-async function survivesOutage(context: CheckContext, log: SampleLog, delay: number, sameInstance: boolean): Promise<boolean> {
+async function survivesOutage(
+  context: CheckContext,
+  log: SampleLog,
+  delay: number,
+  sameInstance: boolean,
+): Promise<boolean> {
   await plant(context, log)
   const provider = await context.mount()
   const open = () => rejectionOf(load(provider, ID, 'write'))

@@ -81,7 +81,8 @@ function newer(relative: Relative, version: number): Relative {
 }
 
 function followedBy(relative: Relative, tail: (context: CheckContext) => Promise<Buffer>): Relative {
-  const bytes = async (context: CheckContext) => Buffer.concat([await bytesOf(context, relative.log), await tail(context)])
+  const bytes = async (context: CheckContext) =>
+    Buffer.concat([await bytesOf(context, relative.log), await tail(context)])
   return { ...relative, bytes }
 }
 

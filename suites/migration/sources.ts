@@ -22,7 +22,9 @@ const MIB = 2 ** 20
 
 /** Three-byte characters in no order: a cut by bytes splits one, and Zstandard saves only a third. */
 function noise(seed: number, bytes: number): string {
-  const units = createHash('shake256', { outputLength: 2 * Math.ceil(bytes / 3) }).update(String(seed)).digest()
+  const units = createHash('shake256', { outputLength: 2 * Math.ceil(bytes / 3) })
+    .update(String(seed))
+    .digest()
   for (let high = 1; high < units.length; high += 2) units[high] = 0x10 + (units[high]! & 0x7f)
   return units.toString('utf16le')
 }
@@ -51,7 +53,8 @@ async function staysRefused(context: CheckContext, hint: string, name?: string):
   }
   await provider.retire()
 
-  const leave = 'Store nothing of a migration until the catalog has accepted the whole log, and leave the older log as it is.'
+  const leave =
+    'Store nothing of a migration until the catalog has accepted the whole log, and leave the older log as it is.'
   if (files) unchanged(files, leave)
   await rejects(loadFresh(context, ID), leave)
   same('listed ids', await listedIds(await context.mount()), listed, leave)

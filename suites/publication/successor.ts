@@ -292,7 +292,12 @@ export const successor: Check[] = [
 
         const served = await succeeds(load(provider, log.id, 'write'), MIGRATION_HINT)
 
-        await isMigration(context, served, log, children.map((fact) => ({ fact })))
+        await isMigration(
+          context,
+          served,
+          log,
+          children.map((fact) => ({ fact })),
+        )
         same('the stored log', await succeeds(loadFresh(context, log.id), MIGRATION_HINT), served, MIGRATION_HINT)
       }
     },

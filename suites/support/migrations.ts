@@ -101,7 +101,11 @@ export async function areKept(context: CheckContext, resumed: readonly Resumed[]
 }
 
 /** Reads the only log of the storage, resumes it, and has a fresh instance read it back. */
-export async function migratesWhole(context: CheckContext, id: string, judge: (served: Artifact) => unknown): Promise<void> {
+export async function migratesWhole(
+  context: CheckContext,
+  id: string,
+  judge: (served: Artifact) => unknown,
+): Promise<void> {
   const provider = await context.mount()
   await judge(await succeeds(load(provider, id), MIGRATE_WHOLE))
   const resumed = await succeeds(resume(provider, id), MIGRATE_WHOLE)
@@ -132,7 +136,10 @@ export async function migrationCase<T>(
     const isRefusal = code === 'wrongly-refused' && member(cause, 'name') === UNSUPPORTED
     if (!isRefusal || claimsToMigrate(context, version))
       throw new CheckFailure({ ...error.failure, observed: `${observed} (v${version}, ${what})` })
-    context.warn(`The provider migrates some v${version} logs, but refuses one that DSH migrates (${what}).`, MIGRATE_WHOLE)
+    context.warn(
+      `The provider migrates some v${version} logs, but refuses one that DSH migrates (${what}).`,
+      MIGRATE_WHOLE,
+    )
     return undefined
   } finally {
     context.tried()

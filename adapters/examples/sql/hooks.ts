@@ -9,7 +9,10 @@ interface SqlInstance extends Mounted {
   db: Database
 }
 
-type Hooks<Storage> = Pick<Adapter<Storage, SqlInstance>, 'formatVersion' | 'migrates' | 'parentSource' | 'mount' | 'plant' | 'live'>
+type Hooks<Storage> = Pick<
+  Adapter<Storage, SqlInstance>,
+  'formatVersion' | 'migrates' | 'parentSource' | 'mount' | 'plant' | 'live'
+>
 
 export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Database>): Hooks<Storage> {
   return {

@@ -58,7 +58,17 @@ export function methodsOf(adapter: Adapter): Handlers & { abort(params: { id: nu
       const { name, formatVersion, publishes, migrates, parentSource, writers } = adapter
       const files = adapter.files && { compressions: adapter.files.compressions }
       const hooks = HOOKS.filter((hook) => adapter[hook] !== undefined)
-      return { protocol: PROTOCOL_VERSION, name, formatVersion, publishes, migrates, parentSource, writers, files, hooks }
+      return {
+        protocol: PROTOCOL_VERSION,
+        name,
+        formatVersion,
+        publishes,
+        migrates,
+        parentSource,
+        writers,
+        files,
+        hooks,
+      }
     },
     setup: () => adapter.setup!(),
     teardown: ({ shared }) => adapter.teardown!(shared),

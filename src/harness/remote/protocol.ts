@@ -12,7 +12,10 @@ export const HOOKS = ['setup', 'teardown', 'destroyStorage', 'plant', 'failWrite
 /** A port's own name for an instance, a handle or a live session. */
 export type Token = string | number
 
-interface Description extends Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'migrates' | 'parentSource' | 'writers'> {
+interface Description extends Pick<
+  Adapter,
+  'name' | 'formatVersion' | 'publishes' | 'migrates' | 'parentSource' | 'writers'
+> {
   protocol: number
   files?: { compressions: readonly Compression[] }
   hooks?: readonly (typeof HOOKS)[number][]
