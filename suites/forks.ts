@@ -5,17 +5,9 @@ import type { Artifact, SessionEvent } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/report/skip.ts'
-import {
-  ALREADY_EXISTS,
-  NOT_FOUND,
-  type Rejection,
-  refuses,
-  rejectionOf,
-  same,
-  sameLog,
-  succeeds,
-} from './support/expect.ts'
+import { ALREADY_EXISTS, NOT_FOUND, type Rejection, refuses, rejectionOf, same, succeeds } from './support/expect.ts'
 import { historicalLog } from './support/history.ts'
+import { losesNothing } from './support/losses.ts'
 import { duringOutage } from './support/outage.ts'
 import { plant } from './support/planting.ts'
 import { type HeaderMembers, ID } from './support/released-logs.ts'
@@ -51,7 +43,7 @@ async function forkAndContinue(
   parent = ID,
 ): Promise<Artifact> {
   const handle = await succeeds(createFork(provider, fork, parent), STORE_ALL)
-  sameLog(await succeeds(loadFresh(context, fork.header.id), STORE_ALL), fork, STORE_ALL)
+  losesNothing(await succeeds(loadFresh(context, fork.header.id), STORE_ALL), fork, STORE_ALL)
   same('events', await readAll(handle), fork.events, STORE_ALL)
   const added = (await samplesFor(context)).messagesAfter(fork.events, 'Only the fork has this.')
   await succeeds(
@@ -73,7 +65,7 @@ async function copiesOrRefuses(context: CheckContext, provider: SessionPersisten
   if (refusal && missesParent(refusal)) return idIsFree(context, provider)
   const hint = `Copy the events, or refuse with ${NOT_FOUND} or the code SESSION_FORK_PREFIX_NOT_PERSISTED.`
   await (await succeeds(creating, hint)).close()
-  sameLog(await succeeds(loadFresh(context, fork.header.id), hint), fork, hint)
+  losesNothing(await succeeds(loadFresh(context, fork.header.id), hint), fork, hint)
 }
 
 async function idIsFree(context: CheckContext, provider: SessionPersistence): Promise<void> {
@@ -126,12 +118,12 @@ export const forks: Check[] = [
 
       for (const reader of [provider, await context.mount()]) {
         same("the parent's events", (await load(reader, ID)).events, [...before, ...after], KEEP_APART)
-        sameLog(
+        losesNothing(
           await succeeds(load(reader, 'fork'), KEEP_APART),
           { ...first, events: [...first.events, ...more] },
           KEEP_APART,
         )
-        sameLog(await succeeds(load(reader, 'second'), KEEP_APART), second, KEEP_APART)
+        losesNothing(await succeeds(load(reader, 'second'), KEEP_APART), second, KEEP_APART)
       }
     },
   }),
@@ -191,7 +183,7 @@ export const forks: Check[] = [
       if (await duringOutage(context, provider, () => rejectionOf(createFork(provider, fork))))
         return idIsFree(context, provider)
 
-      sameLog(await succeeds(loadFresh(context, 'fork'), STORE_ALL), fork, STORE_ALL)
+      losesNothing(await succeeds(loadFresh(context, 'fork'), STORE_ALL), fork, STORE_ALL)
       skip('not-observable', 'the write went through although the storage had been told to fail')
     },
   }),

@@ -2,6 +2,7 @@
 
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { Adapter } from '../../src/contract/adapter.ts'
 import type { SessionPersistence } from '../../src/contract/api.ts'
 import { catalogFor } from '../../src/formats/kernel/any-catalog.ts'
@@ -13,8 +14,17 @@ import { load } from '../../suites/support/sessions.ts'
 import { storedIds } from './conforming/like-dsh.ts'
 import { migratesNothing } from './conforming/unlike-dsh.ts'
 import type { Mutant } from './mutant.ts'
-import { aroundOpen, beforeOpen, memoryHandle, named, type OpenCall, snapshotting, unless } from './parts/calls.ts'
-import { generationsOf, seeingBytes, seeingHeader, seeingText, tearIn, versionOf } from './parts/disk.ts'
+import {
+  aroundOpen,
+  beforeOpen,
+  memoryHandle,
+  named,
+  type OpenCall,
+  reading,
+  snapshotting,
+  unless,
+} from './parts/calls.ts'
+import { generationsOf, seeingBytes, seeingHeader, tearIn, versionOf } from './parts/disk.ts'
 import { alteredReference, type Alteration, type Mutation, mutant, type Site } from './reference.ts'
 
 const planted = { reveals: 'plant' } as const
@@ -56,14 +66,15 @@ const keepsFirstMigration: Mutation = () => {
   })
 }
 
-/** Lists the children that it knew at the first open a second time, if there are others now. */
-const mergesRememberedChildren: Mutation = () => {
-  let remembered: Artifact | undefined
-  return aroundOpen(async ({ id, access, real, open }) => {
-    const log = await load(real, id)
-    const last = (remembered ??= log).events.at(-1)
-    if (JSON.stringify(remembered) === JSON.stringify(log) || !last) return open()
-    return memoryHandle({ ...log, events: [...log.events, { ...last, seq: log.events.length }] }, access)
+/** Notices that what it remembers is out of date, and goes on remembering it. */
+const refusesOutdatedMemory: Mutation = () => {
+  const seen = new Map<string, string>()
+  return beforeOpen(async (opening) => {
+    const { id, real } = opening
+    if (!opensOlder(opening)) return
+    const now = JSON.stringify(await load(real, id))
+    if ((seen.get(id) ?? now) !== now) throw new Error('the session has changed during its migration')
+    seen.set(id, now)
   })
 }
 
@@ -91,14 +102,19 @@ const storesHeaderFirst = aroundOpen(async (opening) => {
   })
 })
 
-/** Its writes fail while the adapter says so, and a failed migration has already removed the older log. */
+/** Replaces the older log in two steps, so that an outage which begins between them leaves neither. */
 function deletesBeforeInserting(): Mutant {
   const failing = new Set<string>()
-  const alteration = beforeOpen((opening) => {
+  const alteration = beforeOpen(async (opening) => {
     const { id, access, site } = opening
-    if (access !== 'write' || !opensOlder(opening) || !failing.has(site.root)) return
-    rmSync(generationsOf(site, id)[0]!.path)
-    throw new Error('the storage is down')
+    if (access !== 'write' || !opensOlder(opening)) return
+    const { path } = generationsOf(site, id)[0]!
+    const bytes = readFileSync(path)
+    for (const statement of [() => rmSync(path), () => writeFileSync(path, bytes)]) {
+      if (failing.has(site.root)) throw new Error('the storage is down')
+      statement()
+      await nextTurn().then(() => nextTurn())
+    }
   })
   const failWrites = async (site: unknown) => {
     failing.add((site as Site).root)
@@ -123,9 +139,13 @@ export const riskyMigrations = [
     catalog: () => catalogFor(referenceCatalog(), []),
   }),
   risky(
-    'reads-no-descriptor',
+    'loses-labels-of-children',
     'migration/family/child',
-    seeingText((text) => text.replace('"data":{"version":3,"provider"', '"data":{"version":9,"provider"')),
+    reading((events) =>
+      events.map((event) =>
+        event.type === 'subagent/catalog' ? { ...event, data: { ...(event.data as object), label: '' } } : event,
+      ),
+    ),
   ),
   risky(
     'revision-is-the-size',
@@ -180,7 +200,7 @@ export const migrationMutants: Mutant[] = [
   mutant('refused-migration-leaves-header', 'STO-4', storesHeaderFirst, planted),
   deletesBeforeInserting(),
   mutant('keeps-first-migration', 'MEM-1', keepsFirstMigration),
-  mutant('merges-remembered-children', 'MEM-1', mergesRememberedChildren),
+  mutant('refuses-outdated-memory', 'MEM-1', refusesOutdatedMemory),
   mutant(
     'drops-torn-frame-of-older-log',
     'DMG-5',

@@ -11,8 +11,9 @@ import { before } from '../../src/harness/faults/traps.ts'
 import { encodeText, toLines } from '../../src/logs/bytes/encode.ts'
 import { skip } from '../../src/report/skip.ts'
 import { difference } from '../support/difference.ts'
-import { rejectionOf, same, sameLog, showRejection, succeeds } from '../support/expect.ts'
+import { rejectionOf, same, succeeds } from '../support/expect.ts'
 import { migratedVersions, oldLog, staging } from '../support/history.ts'
+import { losesNothing } from '../support/losses.ts'
 import {
   areKept,
   atSecondTry,
@@ -127,7 +128,8 @@ async function grow(context: CheckContext, from: StoredLog, to: StoredLog): Prom
     return appendFileSync(pathOf(context, from), await encodeText(added, context.compression))
   }
   const refusal = await rejectionOf(plant(context, to).then(() => loadFresh(context, to.id)))
-  if (refusal) skip('not-observable', `the plant hook cannot replace a stored log (${showRejection(refusal)})`)
+  if (refusal)
+    skip('not-observable', `the plant hook cannot replace a stored log (${String(refusal.code ?? refusal.name)})`)
 }
 
 async function tryChange(context: CheckContext, change: Change): Promise<void> {
@@ -191,7 +193,7 @@ async function opensAnew(
       LOOK_AGAIN,
     )
   }
-  sameLog(served, expected, LOOK_AGAIN)
+  losesNothing(served, expected, LOOK_AGAIN)
   if (access === 'write') await areKept(context, [{ served, stored: served }])
 }
 

@@ -9,8 +9,9 @@ import { writeStory } from '../../src/generators/write-story.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
-import { rejectionOf, same, sameLog, showRejection, succeeds } from '../support/expect.ts'
+import { rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
 import { migratedVersions } from '../support/history.ts'
+import { losesNothing } from '../support/losses.ts'
 import {
   areKept,
   atSecondTry,
@@ -166,7 +167,7 @@ async function tryFamily(context: CheckContext, parent: Relative, others: Relati
   )
 
   for (const [{ log }, artifact] of served) {
-    if ('restored' in log) sameLog(artifact, (log as SampleLog).restored, MIGRATE_WHOLE)
+    if ('restored' in log) losesNothing(artifact, (log as SampleLog).restored, MIGRATE_WHOLE)
     else await isMigration(context, artifact, log, childrenOf(log.id, family))
   }
   await areListed(provider, family)

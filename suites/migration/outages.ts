@@ -4,8 +4,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { skip } from '../../src/report/skip.ts'
-import { rejectionOf, sameLog, succeeds } from '../support/expect.ts'
+import { rejectionOf, succeeds } from '../support/expect.ts'
 import { historicalLog } from '../support/history.ts'
+import { losesNothing } from '../support/losses.ts'
 import { areKept, MIGRATE_WHOLE, migrationCase, resume } from '../support/migrations.ts'
 import { duringOutage } from '../support/outage.ts'
 import { plant } from '../support/planting.ts'
@@ -41,7 +42,7 @@ export const outages: Check[] = [
 ]
 
 /**
- * After how many turns of the event loop the outage begins, spread over those that a write open takes. With files,
+ * After how many turns of the event loop the outage begins, spread over the turns that a write open takes. With files,
  * the I/O error checks fail each step in turn instead.
  */
 async function delaysFor(context: CheckContext, log: SampleLog): Promise<number[]> {
@@ -51,7 +52,9 @@ async function delaysFor(context: CheckContext, log: SampleLog): Promise<number[
     return turnsUntil(rejectionOf((await fresh.mount()).open(ID, 'write')), Infinity)
   })
   const count = context.exhaustive ? 64 : 12
-  return [...new Set(Array.from({ length: count + 1 }, (_, index) => Math.floor((index * turns) / count)))]
+  const spread = Array.from({ length: count + 1 }, (_, index) => Math.floor((index * turns) / count))
+  // A store that answers within a turn has done its first statements by then, however long the rest takes.
+  return [...new Set([...spread, ...[1, 2, 3, 4].filter((delay) => delay < turns)])]
 }
 
 async function turnsUntil(call: Promise<unknown>, limit: number): Promise<number> {
@@ -83,11 +86,11 @@ async function survivesOutage(
   const outage = duringOutage(context, provider, () => opening ?? open())
   const refusal = await (opening ? rejectionOf(outage).then(() => opening) : outage)
 
-  sameLog(await succeeds(loadFresh(context, ID), ALL_OR_NOTHING), log.restored, ALL_OR_NOTHING)
+  losesNothing(await succeeds(loadFresh(context, ID), ALL_OR_NOTHING), log.restored, ALL_OR_NOTHING)
   if (!sameInstance) await provider.retire()
   const next = sameInstance ? provider : await context.mount()
   const resumed = await onceFree(context, () => succeeds(resume(next, ID), ALL_OR_NOTHING))
-  sameLog(resumed.served, log.restored, MIGRATE_WHOLE)
+  losesNothing(resumed.served, log.restored, MIGRATE_WHOLE)
   await areKept(context, [resumed])
   return refusal !== undefined
 }

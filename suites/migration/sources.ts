@@ -8,8 +8,9 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import { encodeLog, encodeText, toLines } from '../../src/logs/bytes/encode.ts'
 import { readLines } from '../../src/logs/bytes/reader.ts'
 import { skip } from '../../src/report/skip.ts'
-import { CORRUPT, refuses, rejectionOf, rejects, same, sameLog, showRejection } from '../support/expect.ts'
+import { CORRUPT, refuses, rejectionOf, rejects, same } from '../support/expect.ts'
 import { migratedVersions, oldLog } from '../support/history.ts'
+import { losesNothing } from '../support/losses.ts'
 import { extremes, MIGRATE_WHOLE, migratesWhole, migrationCase } from '../support/migrations.ts'
 import { plant, plantBytes } from '../support/planting.ts'
 import { ID, migrate } from '../support/released-logs.ts'
@@ -95,7 +96,7 @@ export const sources: Check[] = [
         const expected = migrate(await context.catalog(), log)
         await migrationCase(context, version, `${log.rows.length} rows`, async (fresh) => {
           await plantLarge(fresh, log)
-          await migratesWhole(fresh, ID, (served) => sameLog(served, expected, MIGRATE_WHOLE))
+          await migratesWhole(fresh, ID, (served) => losesNothing(served, expected, MIGRATE_WHOLE))
         })
       }
     },
@@ -124,7 +125,7 @@ export const sources: Check[] = [
             await migratesWhole(fresh, ID, (served) => {
               // Another decoder may get more out of an unfinished block than ours does.
               const surplus = compression === 'zstd' ? served.events.length - upTo(lines - 1).events.length : 0
-              sameLog(served, upTo(lines - 1 + Math.max(surplus, 0)), hint)
+              losesNothing(served, upTo(lines - 1 + Math.max(surplus, 0)), hint)
             })
           })
         }
@@ -175,5 +176,6 @@ async function plantLarge(context: CheckContext, log: StoredLog): Promise<void> 
     return void plantBytes(pathOf(context, log), await encodeLog(log.header, batches, context.compression))
   }
   const refusal = await rejectionOf(plant(context, log))
-  if (refusal) skip('not-observable', `the plant hook does not take a log of this size (${showRejection(refusal)})`)
+  if (refusal)
+    skip('not-observable', `the plant hook does not take a log of this size (${String(refusal.code ?? refusal.name)})`)
 }

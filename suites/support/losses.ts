@@ -4,6 +4,7 @@ import { groupBy } from '../../src/base/collections.ts'
 import { ABSENT, differencesOf, type JsonDifference } from '../../src/base/differences.ts'
 import { shorten } from '../../src/base/shorten.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
+import { fail } from '../../src/harness/failure.ts'
 import { difference } from './difference.ts'
 
 export interface Loss {
@@ -101,6 +102,14 @@ export function logLosses(observed: Artifact, expected: Artifact): Loss[] {
     ...headerLosses(observed.header, expected.header),
     ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}` }]),
   ]
+}
+
+/** As `sameLog`, for logs so long that their first difference would say little. */
+export function losesNothing(observed: Artifact, expected: Artifact, hint: string): void {
+  const losses = logLosses(observed, expected)
+  if (losses.length === 0) return
+  const whole = `session ${JSON.stringify(expected.header.id)} whole, with ${expected.events.length} events`
+  fail({ code: 'wrong-result', expected: whole, observed: describeLosses(losses), hint })
 }
 
 /** For events that were announced live, which DSH's session store stamps itself. */

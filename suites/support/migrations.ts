@@ -7,7 +7,8 @@ import { member } from '../../src/formats/unchecked.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { CheckFailure } from '../../src/harness/failure.ts'
 import { difference } from './difference.ts'
-import { rejectionOf, sameLog, succeeds, UNSUPPORTED } from './expect.ts'
+import { rejectionOf, succeeds, UNSUPPORTED } from './expect.ts'
+import { losesNothing } from './losses.ts'
 import { migrate } from './released-logs.ts'
 import { load, readAll } from './sessions.ts'
 import { foreignEvent, numbered } from './stories.ts'
@@ -39,7 +40,7 @@ export async function isMigration(
   const facts = children.filter(({ state }) => state !== 'hidden').map(({ fact }) => fact)
   const expected = migrate(catalog, log, facts)
   if (children.length === 0 || !difference(served.events, expected.events))
-    return sameLog(served, expected, MIGRATE_WHOLE)
+    return losesNothing(served, expected, MIGRATE_WHOLE)
 
   const alone = migrate(catalog, log).events
   const entries = served.events.slice(alone.length)
@@ -48,9 +49,9 @@ export async function isMigration(
     type === 'subagent/catalog' && seq === alone.length + index && unlisted.delete(member(data, 'childId'))
   if (!entries.every(isEntry)) {
     const hint = `${MIGRATE_WHOLE} A fork, a grandchild or another session's child is no child, and each child counts once.`
-    sameLog(served, expected, hint)
+    losesNothing(served, expected, hint)
   }
-  sameLog(served, { ...expected, events: [...alone, ...entries] }, MIGRATE_WHOLE)
+  losesNothing(served, { ...expected, events: [...alone, ...entries] }, MIGRATE_WHOLE)
 
   for (const { fact, state } of children) {
     const [due, given] = [expected.events.slice(alone.length), entries].map(
@@ -96,7 +97,7 @@ export async function resume(provider: SessionPersistence, id: string): Promise<
 export async function areKept(context: CheckContext, resumed: readonly Resumed[]): Promise<void> {
   const hint = 'Store the migrated log whole, just as the write open served it, and append after its last event.'
   const provider = await context.mount()
-  for (const { stored } of resumed) sameLog(await succeeds(load(provider, stored.header.id), hint), stored, hint)
+  for (const { stored } of resumed) losesNothing(await succeeds(load(provider, stored.header.id), hint), stored, hint)
   await provider.retire()
 }
 
