@@ -187,9 +187,8 @@ async function opensAnew(
     LOOK_AGAIN,
   )
   if (!(isOwn && context.adapter.files) && !difference(served.events, earlier.events)) {
-    const loss = access === 'write' ? 'so that resuming it loses the change' : 'as it was at an earlier open'
     return context.warn(
-      `An instance serves an older log from memory after the storage has changed, ${loss}.`,
+      'An instance serves an older log from memory after the storage has changed. Resuming it can lose the change.',
       LOOK_AGAIN,
     )
   }
