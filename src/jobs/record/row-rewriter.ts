@@ -1,11 +1,11 @@
 // Goes through the rows of one log, and hands each value and key that is not a word of the formats to a replacer.
 
-import { isObject, itemsOf, membersOf } from '../../formats/kernel/json.ts'
+import { isObject, itemsOf } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
 import { parseRow } from '../../logs/bytes/rows.ts'
 import { spreadOver } from './spans.ts'
 import { FRAGMENTS, OpenBlocks } from './streams.ts'
-import { isDescribed, isFormatKey, isFormatValue, NUMBER_KEYS, ROW_TYPES, TAG_KEYS } from './vocabulary.ts'
+import { isDescribed, isFormatKey, isFormatNumber, isFormatValue, ROW_TYPES, TAG_KEYS } from './vocabulary.ts'
 
 export interface ValuePlace {
   /** The member's name, or for an item of a list the list's. Empty for a key. */
@@ -52,44 +52,50 @@ export class RowRewriter {
   /** Gives a new header or row. Its fragments are filled in once `blocks` is settled. */
   rewrite(row: JsonObject): JsonObject {
     this.rowType = row.type
-    return this.blocks.inRow(row, () => this.object(row, true, undefined, ROW_TYPES.has(row.type) ? '' : 'data'))
+    return this.blocks.inRow(row, () => this.object(row, 'row', undefined, ROW_TYPES.has(row.type) ? '' : 'data'))
   }
 
-  /** `isKnown` says that the formats describe this place. Elsewhere a plugin, a tool or a user chose what is there. */
-  private value(value: unknown, name: string, owner: JsonObject, isKnown: boolean): unknown {
-    if (typeof value === 'number') return isKnown && NUMBER_KEYS.has(name) ? value : this.replacer.number(value, name)
-    if (typeof value === 'string') {
-      return isKnown && isFormatValue(name, value) ? value : this.text([value], this.placeOf(name, owner))[0]
+  /**
+   * `holder` names the `owner`, as `isFormatNumber` takes it, if the formats describe this place. Elsewhere a plugin, a
+   * tool or a user chose what is there.
+   */
+  private value(value: unknown, name: string, owner: JsonObject, holder?: string): unknown {
+    if (typeof value === 'number') {
+      return holder && isFormatNumber(holder, name) ? value : this.replacer.number(value, name)
     }
-    if (Array.isArray(value)) return value.map((item) => this.value(item, name, owner, isKnown))
+    if (typeof value === 'string') {
+      return holder && isFormatValue(name, value) ? value : this.text([value], this.placeOf(name, owner))[0]
+    }
+    if (Array.isArray(value)) return value.map((item) => this.value(item, name, owner, holder))
     if (!isObject(value)) return value
     const tag = TAG_KEYS.get(name)
     const isForeign = tag !== undefined && typeof value[tag] === 'string' && !isFormatValue(tag, value[tag])
     // A packed row keeps its type outside its `data`.
     const streamType = name === 'data' ? owner.type : (name === 'chunk' || name === 'stream') && value.type
-    return this.object(value, isKnown && !isForeign, isKnown && streamType)
+    const own = holder === 'row' && name === 'data' ? String(owner.type) : name
+    return this.object(value, holder && !isForeign ? own : undefined, holder && streamType)
   }
 
-  private object(object: JsonObject, isKnown: boolean, streamType: unknown, foreignKey = ''): JsonObject {
+  private object(object: JsonObject, holder: string | undefined, streamType: unknown, foreignKey = ''): JsonObject {
     const [fragmentsKey, blockName] = FRAGMENTS.get(streamType) ?? []
     const copy: JsonObject = Object.create(null)
     for (const [key, value] of Object.entries(object)) {
-      const isKnownMember = isKnown && key !== foreignKey && isDescribed(key)
+      const describedIn = key !== foreignKey && isDescribed(key) ? holder : undefined
       if (key === fragmentsKey) this.fragments(copy, key, value, blockName!, object)
       else
-        copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, isKnownMember)
+        copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, describedIn)
     }
     return copy
   }
 
-  private fragments(holder: JsonObject, key: string, value: unknown, name: string, owner: JsonObject): void {
+  private fragments(copy: JsonObject, key: string, value: unknown, name: string, owner: JsonObject): void {
     const put = (fragment: unknown, set: (piece: unknown) => void): void => {
       if (typeof fragment === 'string') this.blocks.add(owner.index, name, fragment, set)
-      else set(this.value(fragment, name, owner, false))
+      else set(this.value(fragment, name, owner))
     }
     const list: unknown[] = []
-    holder[key] = list
-    if (!Array.isArray(value)) put(value, (piece) => (holder[key] = piece))
+    copy[key] = list
+    if (!Array.isArray(value)) put(value, (piece) => (copy[key] = piece))
     for (const [index, fragment] of itemsOf(value).entries()) put(fragment, (piece) => (list[index] = piece))
   }
 
@@ -98,7 +104,7 @@ export class RowRewriter {
     const frame = FRAMES.find(([start, end]) => whole.startsWith(start) && whole.endsWith(end))
     const framed = frame && compactJson(whole.slice(frame[0].length, whole.length - frame[1].length))
     if (!framed) return this.replacer.text(pieces, place)
-    const { data } = membersOf(new RowRewriter(this.replacer).object({ data: framed }, true, undefined))
+    const data = new RowRewriter(this.replacer).value(framed, 'framed', {}, 'framed')
     return spreadOver(pieces, frame[0] + JSON.stringify(data) + frame[1])
   }
 

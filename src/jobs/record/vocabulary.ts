@@ -89,16 +89,58 @@ const TOOL_NAME_KEYS = new Set(words('toolName tools allow deny'))
 const INSTANT_KEYS = new Set(words('scheduledAt acceptedAt'))
 const INSTANT = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/
 
-/** The members whose numbers are positions, counts and clocks. */
-export const NUMBER_KEYS: ReadonlySet<string> = new Set(
-  words(`
-    afterSeconds bytes cacheReadTokens cacheWriteTokens capturedFormatVersion capturedThroughSeq childCreatedAt
-    clearedAt contentIndex contextWindow createdAt delayMs delegationDepth dt durationMs end endSeq everySeconds
-    exitCode finishedAt headerSeq height imageIndexes index inputIndex inputTokens maxGoalRounds maxRetries maxTokens
-    max_tokens max_uses messageSeqs noticeIndex omittedBytes omittedMessages order originalMessages outputTokens
-    providerRetryAfterMs reasoningTokens removedCount retainedMessages retry revision round roundsStarted seedLength seq
-    seq0 sessionFormatVersion shadowedSeqs shadowedTokenCount sourceEventSeq sourceEventSeqs start startSeq startedAt
-    status step temperature throughSeq time time0 totalTokens turn updatedAt version width`),
+const GOAL_NUMBERS = 'version roundsStarted createdAt updatedAt clearedAt'
+
+/**
+ * The members whose numbers are positions, counts and clocks, by what holds them: a `row`, the data of an event type,
+ * the JSON in a `framed` text, or a member of that name.
+ */
+const NUMBERS = new Map(
+  Object.entries({
+    row: 'version createdAt delegationDepth seedLength seq seq0 time time0 sourceEventSeqs',
+    framed: `seq ${GOAL_NUMBERS}`,
+
+    'agent/inbox/spliced': 'start removedCount',
+    'assistant/attempt assistant/chunk assistant/message system/message step/start step/end tool/call tool/result': 'turn step',
+    'llm/retry-started': 'turn step retry',
+    'turn/start turn/end steering/message hook/invoked workspace/changes': 'turn',
+    'compact/start compact/end compaction/start compaction/end': 'turn',
+    'compact/prune compaction/prune': 'shadowedSeqs shadowedTokenCount',
+    'compact/summary compaction/summary': 'shadowedSeqs shadowedTokenCount maxTokens',
+    'command/done': 'sourceEventSeq',
+    'developer/message': 'turn step headerSeq',
+    'goal/change change': GOAL_NUMBERS,
+    'hook/result': 'turn exitCode durationMs',
+    'job/registered job/settled': 'startedAt finishedAt',
+    'llm/retry': 'turn step retry maxRetries delayMs',
+    'request/context': 'contextWindow',
+    'schedule/change subagent/descriptor team/member team/task team/message/queued team/message/delivered': 'version',
+    'session-log-deepseek/delivery-accepted': 'throughSeq sessionFormatVersion',
+    'session/title': 'messageSeqs',
+    'session/title-llm-request': 'messageSeqs maxTokens',
+    'subagent/catalog': 'version childCreatedAt',
+    'tool-workflow/agent-start tool-workflow/agent-end': 'seq',
+    [PACKED_TYPES.join(' ')]: 'turn step index dt',
+
+    'attachment originalDimensions': 'bytes width height',
+    body: 'max_tokens',
+    chunk: 'index',
+    config: 'temperature maxTokens',
+    'error failure': 'status providerRetryAfterMs',
+    'goal cleared task': 'revision maxGoalRounds',
+    item: 'createdAt updatedAt',
+    reason: 'step',
+    references: `
+      capturedFormatVersion capturedThroughSeq inputIndex omittedBytes omittedMessages originalMessages retainedMessages`,
+    schedule: 'afterSeconds everySeconds',
+    sections: 'order contentIndex noticeIndex',
+    'shadowedRange surfaceOp': 'start end startSeq endSeq',
+    source: 'revision round version',
+    stream: 'time time0 index dt',
+    targets: 'seq imageIndexes',
+    tools: 'max_uses',
+    usage: 'inputTokens outputTokens totalTokens cacheReadTokens cacheWriteTokens reasoningTokens',
+  }).flatMap(([holders, keys]) => words(holders).map((holder) => [holder, words(keys)] as const)),
 )
 
 /** The formats define these members, but not what is in them. */
@@ -108,7 +150,7 @@ const KEYS = new Set([
   ...VALUES.keys(),
   ...TOOL_NAME_KEYS,
   ...INSTANT_KEYS,
-  ...NUMBER_KEYS,
+  ...[...NUMBERS.values()].flat(),
   ...OPAQUE_KEYS,
   ...words(`
     active adapterDefaults agentModel agentProvider agentReasoningEffort allowedModels apiVersion args argumentsDelta
@@ -142,6 +184,10 @@ export function isDescribed(key: string): boolean {
 export function isFormatValue(name: string, value: unknown): boolean {
   if (INSTANT_KEYS.has(name)) return INSTANT.test(value as string)
   return VALUES.get(name)?.has(value) || (TOOL_NAME_KEYS.has(name) && isFormatValue('name', value))
+}
+
+export function isFormatNumber(holder: string, name: string): boolean {
+  return NUMBERS.get(holder)?.includes(name) === true
 }
 
 /** The sentences of DSH that a rule compares exactly. */

@@ -122,3 +122,19 @@ test('a title request still quotes its messages, and a text that only looks fram
 test('numbers that JSON would change are written as they were', async () => {
   expect(await dataOf({ type: 'acme/note', data: [-0, Infinity, -Infinity] })).toEqual([[-0, Infinity, -Infinity]])
 })
+
+test("a plugin's number is replaced under a key that the formats use in another place", async () => {
+  const usage = { inputTokens: 4821, order: 4821 }
+  expect(
+    await redacted([
+      { type: 'turn/start', order: 4821, data: { turn: 4821, index: 4821, detail: { status: 4821 } } },
+      { type: 'assistant/message', data: { usage, message: { content: [{ type: 'text', width: 4821 }] } } },
+    ]),
+  ).toEqual([
+    { type: 'turn/start', order: 1, data: { turn: 4821, index: 1, detail: { status: 1 } } },
+    {
+      type: 'assistant/message',
+      data: { usage: { ...usage, order: 1 }, message: { content: [{ type: 'text', width: 1 }] } },
+    },
+  ])
+})
