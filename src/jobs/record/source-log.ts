@@ -7,6 +7,7 @@ import { compressionOf } from '../../logs/bytes/layout.ts'
 import { resolveLimits } from '../../logs/bytes/limits.ts'
 import { readHeaderLine, readLines } from '../../logs/bytes/reader.ts'
 import { CHUNK_BYTES, fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
+import { isWholeRow } from '../../logs/open/tail.ts'
 import { envelopeKeys, materializeHeader, RowMaterializer } from '../gate/fixtures/materialize.ts'
 import { type FixtureReadOptions, parseObject } from '../gate/fixtures/read.ts'
 
@@ -56,8 +57,12 @@ export async function readSourceLog(path: string, options: FixtureReadOptions): 
     const message = `the Zstandard frame at byte ${end.torn.offset} is damaged, and looks like a torn tail although it hides rows`
     throw new DamagedLogError('damaged-frame', message, { line: end.torn.line })
   }
+  // A row that lacks only its newline is no unfinished write, and the gate reads it.
+  const { unterminated = '' } = end
+  const isUnended = compressionOf(path) === 'none' && isWholeRow(unterminated)
+  if (isUnended) take(...(blank ?? [unterminated, end.lines + 1]))
   log.body.push(Buffer.from(unsaved))
-  return { ...log, torn: end.torn !== undefined }
+  return { ...log, torn: end.torn !== undefined && !isUnended }
 }
 
 /** The rows of one piece of a body. */

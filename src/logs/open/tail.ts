@@ -41,7 +41,7 @@ export function tailContent(
   return torn && { kind: isUnended ? 'unended-row' : 'torn-write', line }
 }
 
-function isWholeRow(text: string): boolean {
+export function isWholeRow(text: string): boolean {
   try {
     return mayBeObject(text) && JSON.parse(text) !== undefined
   } catch {

@@ -174,6 +174,13 @@ describe('recording again', () => {
   })
 })
 
+test('a whole last row that lacks only its newline is recorded', async () => {
+  const { paths, run, lines } = await store([stored('top')])
+  writeFileSync(paths[0]!, readFileSync(paths[0]!, 'utf8').trimEnd())
+  expect(outline(await run())).toEqual({ 'out/session.v4.jsonl': 'passed' })
+  expect(lines('session.v4.jsonl').at(-1).type).toBe('turn/end')
+})
+
 test('blank lines at the end of a log are passed over, but not before a row', async () => {
   const { run, paths } = await store([stored('s')])
   appendFileSync(paths[0]!, '\n\r\n')
