@@ -1,6 +1,7 @@
 // Builds a catalog from its parts. It answers the calls of DSH's catalog, and `createScan`.
 
 import { ECHO_RULES } from './echo-rules.ts'
+import { toldChildren } from './kernel/any-catalog.ts'
 import type { Catalog, HeaderReading, ScanOptions } from './kernel/catalog-api.ts'
 import { Chain, refuseCatalog } from './kernel/chain.ts'
 import { attributed, type SessionFormatError } from './kernel/errors.ts'
@@ -57,12 +58,12 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     const restorer = options.validation === 'current' ? parts.restoreCurrent : afterMigration
     return new Pipeline(
       physicalHeader,
-      { codec, chain, restorer, keepsEvents, isForeign, echoRules: ECHO_RULES },
+      { codec, chain, restorer, keepsEvents, isForeign, children: toldChildren.get(catalog), echoRules: ECHO_RULES },
       options,
     )
   }
 
-  return Object.freeze<Required<Catalog>>({
+  const catalog: Required<Catalog> = Object.freeze<Required<Catalog>>({
     currentVersion,
     parts,
     readHeader: (physicalHeader) => Object.freeze(readHeader(physicalHeader)),
@@ -91,6 +92,7 @@ export function createCatalog(parts: CatalogParts): Required<Catalog> {
     },
     encodeCurrentEvent: (event) => parts.currentEncoder.encodeEvent(event),
   })
+  return catalog
 }
 
 function orderCodecs(codecs: readonly Codec[], currentVersion: number): Codec[] {

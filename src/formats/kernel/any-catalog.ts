@@ -16,7 +16,7 @@ export function asCatalogModule(value: Catalog | CatalogModule): CatalogModule {
 }
 
 /** What each catalog was told about children, which its errors may quote like the log itself. */
-const toldChildren = new WeakMap<Catalog, readonly ChildFact[]>()
+export const toldChildren = new WeakMap<Catalog, readonly ChildFact[]>()
 
 /** The catalog that migrates a session with these direct children. Pass `[]` for one that has none. */
 export function catalogFor(source: Catalog | CatalogModule, children: readonly ChildFact[]): Catalog {
@@ -50,11 +50,9 @@ class RestoreAsScan implements Scan {
     const { recovery, validation, headerLine = 1 } = options
     this.options = options
     this.headerOrigin = { line: headerLine }
-    this.judge = new Judge(this.headerOrigin, {
-      onRefusal: options.onRefusal,
-      log: [physicalHeader, toldChildren.get(catalog)],
-    })
-    this.restore = attributed(CATALOG, this.headerOrigin, physicalHeader, () =>
+    const log = [physicalHeader, toldChildren.get(catalog)]
+    this.judge = new Judge(this.headerOrigin, { onRefusal: options.onRefusal, log })
+    this.restore = attributed(CATALOG, this.headerOrigin, log, () =>
       catalog.createRestore(physicalHeader, { recovery, validation }),
     )
     this.header = this.restore.header

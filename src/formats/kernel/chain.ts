@@ -65,16 +65,16 @@ export class Chain {
     return current
   }
 
-  createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge): Stages {
+  createStages(stored: SessionHeader, announcedCut: number | undefined, judge: Judge, children: unknown): Stages {
     const stages: { edge: Migration; stage: Stage }[] = []
     const edges = this.plan(stored.version)
     let header = edges.length > 0 ? snapshotHeader(stored, 'the codec', judge.origin) : stored
     let sourceInheritedEventCount = announcedCut
     for (const edge of edges) {
-      const targetHeader = advanceHeader(edge, header, judge.origin)
+      const targetHeader = advanceHeader(edge, header, judge.origin, children)
       const sourceKind = stages.length === 0 ? 'decoded' : 'transformed'
       const input = { sourceHeader: header, targetHeader, sourceInheritedEventCount, sourceKind } as const
-      const stage = attributed(layerOf(edge), judge.origin, stored, () => edge.createStage(input))
+      const stage = attributed(layerOf(edge), judge.origin, [stored, children], () => edge.createStage(input))
       stages.push({ edge, stage })
       header = targetHeader
       sourceInheritedEventCount = stage.headerInheritedEventCount
@@ -117,12 +117,12 @@ function layerOf(edge: Migration): Layer {
 }
 
 /** `source` must be a snapshot already. */
-function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin): SessionHeader {
+function advanceHeader(edge: Migration, source: SessionHeader, origin: Origin, children?: unknown): SessionHeader {
   const layer = layerOf(edge)
-  const migrated = attributed(layer, origin, source, () => edge.migrateHeader(source))
+  const migrated = attributed(layer, origin, [source, children], () => edge.migrateHeader(source))
   const target = snapshotHeader(migrated, edge.name, origin)
   expectVersion(target, edge.toVersion, edge.name, origin)
-  attributed(layer, origin, source, () => edge.validateTargetHeader(target))
+  attributed(layer, origin, [source, children], () => edge.validateTargetHeader(target))
   return target
 }
 

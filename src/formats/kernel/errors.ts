@@ -78,12 +78,12 @@ export function faultOf(error: unknown): Fault {
   return isUnsupported(error) ? { ...fault, unsupported: true } : fault
 }
 
-/** Runs a call into a part that is given `header`, and rethrows what it throws as that layer's refusal. */
-export function attributed<Result>(layer: Layer, origin: Origin, header: unknown, call: () => Result): Result {
+/** Runs a call into a part that has been `given` these values, and rethrows what it throws as that layer's refusal. */
+export function attributed<Result>(layer: Layer, origin: Origin, given: unknown, call: () => Result): Result {
   try {
     return call()
   } catch (cause) {
-    throw toError(toRefusal(faultOf(cause), layer, origin, [header]), { cause })
+    throw toError(toRefusal(faultOf(cause), layer, origin, [given]), { cause })
   }
 }
 

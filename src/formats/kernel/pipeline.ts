@@ -7,7 +7,7 @@ import type { EchoRules } from './echoes.ts'
 import { attributed, type Layer, toRefusal } from './errors.ts'
 import { expectArtifact, expectVersion } from './header.ts'
 import { Judge, LayerContext } from './judge.ts'
-import type { Artifact, EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
+import type { Artifact, ChildFact, EventRun, EventSink, SessionEvent, SessionHeader } from './model.ts'
 import type { Codec, Context, Decoder, Restorer } from './parts.ts'
 import type { Origin } from './refusal.ts'
 import { Validation } from './restorer.ts'
@@ -21,6 +21,8 @@ interface Route {
   keepsEvents: boolean
   /** Whether some part is other people's code. */
   isForeign: boolean
+  /** What its edges were told about the session's children. */
+  children: readonly ChildFact[] | undefined
   echoRules: EchoRules
 }
 
@@ -40,8 +42,8 @@ export class Pipeline implements EventSink {
   private decoderStopped = false
 
   constructor(physicalHeader: unknown, route: Route, options: ScanOptions) {
-    const { codec, chain, restorer, echoRules } = route
-    const log = route.isForeign ? [physicalHeader] : undefined
+    const { codec, chain, restorer, children, echoRules } = route
+    const log = route.isForeign ? [physicalHeader, children] : undefined
     this.route = route
     this.options = options
     this.headerOrigin = { line: options.headerLine ?? 1 }
@@ -50,7 +52,7 @@ export class Pipeline implements EventSink {
     this.decoder = attributed(this.codecLayer, this.headerOrigin, physicalHeader, () =>
       codec.createDecoder(physicalHeader, options.recovery),
     )
-    const stages = chain.createStages(this.decoder.header, this.decoder.headerInheritedEventCount, this.judge)
+    const stages = chain.createStages(this.decoder.header, this.decoder.headerInheritedEventCount, this.judge, children)
     const { input, finish } = stages.connect(this)
     this.header = stages.header
     this.decoderContext = new LayerContext(this.judge, this.codecLayer, input)

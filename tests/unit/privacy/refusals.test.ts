@@ -46,3 +46,20 @@ test("text from a child's log is left out", () => {
   const scan = scanWith(catalogFor(module, [child]), logOf(3).header, { recovery: 'strict', validation: 'current' })
   expect(() => scan.finish()).toThrow('cannot migrate widgets after … (line 1)')
 })
+
+const refuse = () => {
+  throw thrown
+}
+const stacked = (members: object) => extendCatalog(referenceCatalog(), { ...edge, migration: { ...edge.migration, ...members } })
+
+test.each([
+  ["an edge's header", stacked({ migrateHeader: refuse })],
+  ["an edge's start", stacked({ createStage: refuse })],
+  ["an edge's end", stacked({ createStage: () => ({ finish: refuse }) })],
+  ["a catalog's start", { createSessionFormatCatalogWithChildren: () => ({ ...foreignCatalog(4), createRestore: refuse }) }],
+])("a child's label is left out of an error at %s", (_, module) => {
+  const descriptor = { version: 3, provider: 'spawn', mode: 'one-shot', label: 'swordfish' }
+  const catalog = catalogFor(module, [{ childId: 'c', childCreatedAt: 1, descriptorCount: 1, descriptor }])
+  const restore = () => scanWith(catalog, logOf(4).header, { recovery: 'strict', validation: 'current' }).finish()
+  expect(restore).toThrow('cannot migrate widgets after … (line 1)')
+})
