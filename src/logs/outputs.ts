@@ -1,4 +1,4 @@
-// The guard on every file that a command writes for its user: none may replace a session log, or go into a store.
+// The guard on every file that a command writes for its user: none may replace a session log or a module, or go into a store.
 
 import { basename, join, resolve } from 'node:path'
 import { fs } from '../base/builtins.ts'
@@ -20,6 +20,7 @@ export interface OutputRules {
 
 /** Generations and fixtures, in any case, since some file systems ignore it. */
 const LOG_NAME = /^session(\.v?\d+)*\.jsonl(\.zstd)?$/i
+const MODULE_NAME = /\.[cm]?[jt]s$/i
 const HEAD_BYTES = 64 * 1024
 
 /** The files of one kind that one job writes. It remembers the folders that it has looked into. */
@@ -60,6 +61,7 @@ export class Outputs {
     if (!areFixtures && startsAsLog(path)) return 'it is a session log'
     if (!areFixtures && names.some((name) => LOG_NAME.test(basename(name)))) return 'it has the name of a session log'
     if (sources.some((source) => isSameFile(source, path))) return 'it is a file that this command reads'
+    if (names.some((name) => MODULE_NAME.test(name)) && fs.existsSync(path)) return 'it is a module'
     const store = names.flatMap((name) => [...ancestors(name)]).findLast((folder) => this.#holdsSessions(folder))
     return store && `that is inside the session store ${store}`
   }

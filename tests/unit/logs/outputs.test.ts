@@ -13,6 +13,7 @@ async function project() {
     'store/--p--/s/session.jsonl': LOGS.restored,
     'fixtures/a/session.jsonl': LOGS.restored,
     'snapshots/--p--/s/restored.session.jsonl': '{"header":{}}\n',
+    'adapter.mts': 'export default {}',
     'copy.json': LOGS.restored,
     'edited.json': `\uFEFF\r\n{"id":"s", "type": "session"}\r\n`,
     'torn.json': LOGS.restored.slice(0, 30),
@@ -28,6 +29,7 @@ async function project() {
 
 test.each([
   ...['copy', 'edited', 'torn', 'packed', 'link', 'hard'].map((name) => [`${name}.json`, 'it is a session log']),
+  ['adapter.mts', 'it is a module'],
   ['new/Session.v4.jsonl.zstd', 'the name of a session log'],
   ...['store', 'store/r.json', 'store/a/b/c/r.json', 'way-in/r.json', 'home/sessions/r.json'].map((path) => [
     path,
