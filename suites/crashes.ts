@@ -2,20 +2,20 @@
 
 import { existsSync, mkdirSync } from 'node:fs'
 import { basename, dirname, relative } from 'node:path'
-import { digestOf } from '../src/base/digest.ts'
 import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { type Breach, fail } from '../src/harness/failure.ts'
 import { Journal } from '../src/harness/faults/crash/journal.ts'
 import { crashStates, writeToDisk } from '../src/harness/faults/crash/states.ts'
-import { repeatablePath, repeatableText } from '../src/harness/faults/repeatable.ts'
+import { repeatablePath } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
 import { skip } from '../src/report/skip.ts'
-import { failureOf, same } from './support/expect.ts'
+import { same } from './support/expect.ts'
 import { resumes, successorWhole } from './support/faults/aftermath.ts'
 import { rehearsePublication } from './support/faults/explore.ts'
+import { Trials } from './support/faults/trials.ts'
 import {
   acquire,
   commit,
@@ -51,25 +51,20 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
   const cutsEveryByte = (path: string, entriesLost: boolean) =>
     context.exhaustive || (!entriesLost && generationsAmong([basename(path)]).length > 0)
   let first: Breach | undefined
-  const ways = new Set<string>()
+  const trials = new Trials()
   for (const { disk, moment, losses } of crashStates(journal.moments, cutsEveryByte)) {
     const attempt = context.withFreshStorage((fresh) => {
       writeToDisk(disk, fresh.root)
       return test.survives(fresh, moment.promised)
     })
-    const failure = await failureOf(attempt).catch((error: unknown): Breach => {
-      if (!first) throw error
-      return { code: 'unexpected-error' }
-    })
+    const failure = await trials.failureOf(attempt)
     context.tried('crashStates')
     if (!failure) continue
-    ways.add(repeatableText(`${failure.code} ${failure.expected} ${failure.observed}`))
     const led = reportedSteps(context.root, steps.slice(0, moment.stepCount))
     const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
     first ??= { ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
   }
-  // The first is shown, but a baseline pins them all, or a greater loss could hide behind it.
-  if (first) fail({ ...first, digest: digestOf([...ways].sort()) })
+  if (first) fail({ ...first, digest: trials.digest })
 }
 
 const writing = check('crashes/flushed-events-survive', {

@@ -23,11 +23,17 @@ function observation(error: Finding, { title }: Result, command: string): unknow
   const { digest, message, expected, observed, seq, eventType, keyPath, intact } = error
   // The words tell of the smallest case that this seed found.
   if (command === 'edge' && digest !== undefined) return digest
-  const words = [message === title ? '' : message, expected, observed].map((text = '') => {
-    const placeless = text.replace(STACK_LINE, '').replace(ABSOLUTE_PATH, '').replaceAll('\\', '/')
-    return command === 'run' ? placeless.replace(DRAWN, (word) => (LOOKS_DRAWN.test(word) ? '*' : word)) : placeless
-  })
+  const words = [message === title ? '' : message, expected, observed].map(command === 'run' ? undrawn : placeless)
   return { digest, words, seq, eventType, keyPath, intact }
+}
+
+function placeless(text = ''): string {
+  return text.replace(STACK_LINE, '').replace(ABSOLUTE_PATH, '').replaceAll('\\', '/')
+}
+
+/** A check's words, without what differs from run to run. */
+export function undrawn(text?: string): string {
+  return placeless(text).replace(DRAWN, (word) => (LOOKS_DRAWN.test(word) ? '*' : word))
 }
 
 /** How far the harm goes, where only the details tell. */

@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
+import { type Breach, fail } from '../../../src/harness/failure.ts'
 import { addresser, type StepAddress, stepAt } from '../../../src/harness/faults/address.ts'
 import type { IoStep, StepPattern } from '../../../src/harness/faults/step.ts'
 import type { Trap } from '../../../src/harness/faults/traps.ts'
@@ -11,6 +12,7 @@ import type { Watched } from '../../../src/harness/faults/watch.ts'
 import { skip } from '../../../src/report/skip.ts'
 import { logPath } from '../planting.ts'
 import { ID } from '../released-logs.ts'
+import { Trials } from './trials.ts'
 import { acquire, commit, mountWorkload, perform, type Publication, type Workload } from './workloads.ts'
 
 /** A step of the undisturbed run. */
@@ -98,9 +100,9 @@ export async function explore<Case>(
   attempt: (rerun: Rerun<Case>) => Promise<void>,
 ): Promise<void> {
   let fired = false
-  for (const step of steps) {
-    for (const each of casesAt(step)) {
-      const rerun = context.withFreshStorage((fresh) =>
+  const rerun = (step: Rehearsed, each: Case): Promise<void> =>
+    context
+      .withFreshStorage((fresh) =>
         attempt({
           context: fresh,
           step,
@@ -114,10 +116,22 @@ export async function explore<Case>(
           },
         }),
       )
-      await rerun.catch((error: unknown) => {
+      .catch((error: unknown) => {
         if (!(error instanceof StepNotTaken)) throw error
       })
+
+  const trials = new Trials()
+  let first: { step: Rehearsed; index: number; failure: Breach } | undefined
+  for (const step of steps) {
+    for (const [index, each] of casesAt(step).entries()) {
+      const failure = await trials.failureOf(rerun(step, each), `${step.operation} ${step.phase}`)
+      first ??= failure && { step, index, failure }
     }
+  }
+  if (first) {
+    // The report shows the calls and steps that came last. The case is made anew, since it may be used up.
+    await Promise.allSettled([rerun(first.step, casesAt(first.step)[first.index]!)])
+    fail({ ...first.failure, digest: trials.digest })
   }
   if (!fired) skip('not-observable', 'The provider took no visible step at which to inject the fault.')
 }
