@@ -24,8 +24,11 @@ export class Credentials {
   learn(text: string, name: string): void {
     if (isSecretName(name)) this.add(text)
     if (isStructured(text)) {
-      jsonReplacements(text, ({ value, name: key }) => {
-        if (typeof value === 'string') this.learn(value, key)
+      let previous = ''
+      jsonReplacements(text, ({ value, isKey, name: key }) => {
+        // A list of variables has each one's name and value side by side.
+        if (typeof value === 'string') this.learn(value, key === 'value' ? previous : key)
+        if (!isKey) previous = String(value)
         return value
       })
     } else if (text.length > SHORTEST_KNOWN) {

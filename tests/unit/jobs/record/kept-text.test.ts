@@ -39,6 +39,18 @@ describe('credentials', () => {
     named('curl -u dev', ':', body(8)),
     named('redis://', ':', `${body(4)}@${body(4)}@cache`),
     named('postgres://dev', ':', `${body(8)}@db.example.test/app`),
+    named('SECRET_KEY_BASE', '=', body(8)),
+    named('OPENAI_KEY', ': ', body(8)),
+    named('Server=db;Uid=dev;Pwd', '=', body(8)),
+    named('machine host login dev password', ' ', body(8)),
+    named('aws configure set aws_secret_access_key', ' ', body(8)),
+    named('setx API_KEY', ' ', `"${body(8)}"`),
+    named('- name: DB_PASSWORD', '\n  value: ', body(8)),
+    named('<password', '>', `${body(8)}</password>`),
+    named('mysql -u dev ', '-p', body(8)),
+    named('sshpass', ' -p ', body(8)),
+    named('我的密码', '是', `${body(8)}。`),
+    JSON.stringify({ name: 'DB_PASSWORD', value: body(8) }),
     JSON.stringify({ apiKey: body(4) }),
     `cut short: ${JSON.stringify(JSON.stringify({ token: body(8) }))}`,
   ]
@@ -81,7 +93,15 @@ describe('credentials', () => {
     })
   })
 
+  test('in JSON, a value is known by the name before it', async () => {
+    const variables = (value: string) => JSON.stringify([{ name: 'PORT', value: '543210' }, { name: 'DB_PASSWORD', value }])
+    expect((await kept([call(variables(body(8)))]))[0].data.arguments).toBe(variables('{{secret:1}}'))
+  })
+
   test.each([
+    'set the password again',
+    'mysql -u dev -p shop',
+    '密码是什么？',
     'const token = readToken(file)',
     'password: string',
     'if (token === other) return',
