@@ -14,7 +14,9 @@ const PERSONAL_WORD = /^(i|me|my|we|our|you|your|he|his|she|her|the|please)$/i
 
 const PRIVATE_SHAPES = [
   // A path or a URL.
-  /^[./]|^[a-z]:\/|\/\/|(\/.*){3}|\/.*\.\w+$|^(home|users)\//i,
+  /^[./]|^[a-z]:\/|\/\/|(\/.*){3}|^(home|users)\//i,
+  // A file in a folder. A plugin's type may have a dot too.
+  /\/.*\.(\w{1,3}x?|jsonl?|yaml|toml|html|jpeg|java)$/i,
   // A mail or network address.
   /[^:]@|\d+(\.\d+){3}/,
   // A token: too long for a word, a long mixture of letters and digits, or a key with its issuer's prefix.

@@ -14,7 +14,10 @@ const PRIVATE_KEY = String.raw`[A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----`
 const PATTERNS = [
   new RegExp(String.raw`${SECRET_NAME}\\{0,7}["']?[ \t]{0,40}(?::=|[=:：])[ \t]{0,40}${VALUE}`, 'dgi'),
   new RegExp(String.raw`(?:_KEY(?:=|: )|; ?(?:Pwd|PWD|pwd)=(?!/))${VALUE}`, 'dg'),
-  new RegExp(String.raw`(?:--[\w-]{0,40}${SECRET_NAME}|password is|\blogin \S{1,99}\s{1,9}password|\b(?:setx?|setenv|ENV) (?=\w{1,40}_)\w{0,40}${SECRET_NAME}) ${VALUE}`, 'dgi'),
+  new RegExp(
+    String.raw`(?:--[\w-]{0,40}${SECRET_NAME}|password is|\blogin \S{1,99}\s{1,9}password|\b(?:setx?|setenv|ENV) (?=\w{1,40}_)\w{0,40}${SECRET_NAME}) ${VALUE}`,
+    'dgi',
+  ),
   new RegExp(String.raw`${SECRET_NAME}\\{0,7}["']?,?\s{0,40}\\{0,7}["']?\bvalue\\{0,7}["']?: ?${VALUE}`, 'dgi'),
   new RegExp(String.raw`<[\w-]{0,40}${SECRET_NAME}>(?<value>[^<\n]{1,4096})</`, 'dgi'),
   new RegExp(String.raw`\b(?:sshpass -p ?|mysql\w{0,9} (?:[^\n|;&]{0,200} )?-p)${VALUE}`, 'dg'),

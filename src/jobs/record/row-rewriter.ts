@@ -82,8 +82,7 @@ export class RowRewriter {
     for (const [key, value] of Object.entries(object)) {
       const describedIn = key !== foreignKey && isDescribed(key) ? holder : undefined
       if (key === fragmentsKey) this.fragments(copy, key, value, blockName!, object)
-      else
-        copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, describedIn)
+      else copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, describedIn)
     }
     return copy
   }

@@ -101,7 +101,8 @@ const NUMBERS = new Map(
     framed: `seq ${GOAL_NUMBERS}`,
 
     'agent/inbox/spliced': 'start removedCount',
-    'assistant/attempt assistant/chunk assistant/message system/message step/start step/end tool/call tool/result': 'turn step',
+    'assistant/attempt assistant/chunk assistant/message system/message step/start step/end tool/call tool/result':
+      'turn step',
     'llm/retry-started': 'turn step retry',
     'turn/start turn/end steering/message hook/invoked workspace/changes': 'turn',
     'compact/start compact/end compaction/start compaction/end': 'turn',

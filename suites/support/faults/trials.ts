@@ -22,7 +22,9 @@ export class Trials {
       return { code: 'unexpected-error' }
     })
     if (!failure) return undefined
-    const words = [failure.message, failure.expected, failure.observed].map((text = '') => undrawn(repeatableText(text)))
+    const words = [failure.message, failure.expected, failure.observed].map((text = '') =>
+      undrawn(repeatableText(text)),
+    )
     this.ways.add(JSON.stringify([kind, failure.code, words, failure.digest]))
     return failure
   }

@@ -79,6 +79,7 @@ describe('a name', () => {
     'mcp__github__create_pull_request_review',
     'providerRetryAfterMs',
     'my-plugin/note',
+    'dsh-memory/review.done',
     'session-0b9f6c1e-52d7-4a38-9c41-7e2f8a6d3b10',
     '{{session:1}}',
   ])('may be %s', (name) => expect(isName(name)).toBe(true))
@@ -91,6 +92,7 @@ describe('a name', () => {
     'quarterly_numbers_look_very_bad_again',
     '/etc/passwd',
     'clients/acme/plan.md',
+    'clients/merger.docx',
     'C:/work',
     'someone@example.com',
     '10.1.2.3',

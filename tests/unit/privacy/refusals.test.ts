@@ -50,13 +50,17 @@ test("text from a child's log is left out", () => {
 const refuse = () => {
   throw thrown
 }
-const stacked = (members: object) => extendCatalog(referenceCatalog(), { ...edge, migration: { ...edge.migration, ...members } })
+const stacked = (members: object) =>
+  extendCatalog(referenceCatalog(), { ...edge, migration: { ...edge.migration, ...members } })
 
 test.each([
   ["an edge's header", stacked({ migrateHeader: refuse })],
   ["an edge's start", stacked({ createStage: refuse })],
   ["an edge's end", stacked({ createStage: () => ({ finish: refuse }) })],
-  ["a catalog's start", { createSessionFormatCatalogWithChildren: () => ({ ...foreignCatalog(4), createRestore: refuse }) }],
+  [
+    "a catalog's start",
+    { createSessionFormatCatalogWithChildren: () => ({ ...foreignCatalog(4), createRestore: refuse }) },
+  ],
 ])("a child's label is left out of an error at %s", (_, module) => {
   const descriptor = { version: 3, provider: 'spawn', mode: 'one-shot', label: 'swordfish' }
   const catalog = catalogFor(module, [{ childId: 'c', childCreatedAt: 1, descriptorCount: 1, descriptor }])

@@ -94,7 +94,11 @@ describe('credentials', () => {
   })
 
   test('in JSON, a value is known by the name before it', async () => {
-    const variables = (value: string) => JSON.stringify([{ name: 'PORT', value: '543210' }, { name: 'DB_PASSWORD', value }])
+    const variables = (value: string) =>
+      JSON.stringify([
+        { name: 'PORT', value: '543210' },
+        { name: 'DB_PASSWORD', value },
+      ])
     expect((await kept([call(variables(body(8)))]))[0].data.arguments).toBe(variables('{{secret:1}}'))
   })
 
