@@ -4,6 +4,7 @@ import { expect, test } from 'vitest'
 import { init } from '../../../../src/jobs/init/init.ts'
 import { loadConfig } from '../../../../src/project/config/load.ts'
 import type { Report } from '../../../../src/report/model.ts'
+import { checkoutFiles } from '../../../support/checkout.ts'
 import { cli, cliReport } from '../../../support/cli.ts'
 import { scratch } from '../../../support/scratch.ts'
 
@@ -64,6 +65,26 @@ test('a rerun finishes what a killed run began, and removes what that had staged
   expect((await cli(['init', 'port'], { cwd })).status).toBe(0)
   expect(readdirSync(join(cwd, 'conformance'))).toEqual(whole)
   expect(readdirSync(cwd)).toEqual(['conformance', 'conformance.config.ts', 'kill.mjs'])
+})
+
+test('a rerun finishes the edge that a killed run began in a checkout, and starts no later one', async () => {
+  const cwd = scratch({
+    ...checkoutFiles(),
+    'packages/session/session-format/package.json': '{ "name": "@deepseek-ai/dsh-session-format" }',
+    'kill.cjs': `const real = process.getBuiltinModule('node:fs').promises, link = real.link
+      real.link = (from, to) => (to.endsWith('edge.spec.ts') ? process.kill(process.pid, 'SIGKILL') : link(from, to))`,
+  })
+  const folders = () => readdirSync(join(cwd, 'packages/session'))
+  const before = folders()
+  expect((await cli(['init', 'edge'], { cwd, env: { NODE_OPTIONS: '--require ./kill.cjs' } })).status).toBe(null)
+  const begun = folders()
+  expect(begun).toHaveLength(before.length + 1)
+
+  const { results } = await init({ kind: 'edge', cwd })
+
+  expect(folders()).toEqual(begun)
+  expect(results.find(({ id }) => id.endsWith('package.json'))).toMatchObject({ title: 'written' })
+  expect(results.find(({ id }) => id.endsWith('events.ts'))).toMatchObject({ title: 'already there' })
 })
 
 test('does not write into a store', async () => {
