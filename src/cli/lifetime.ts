@@ -1,6 +1,7 @@
 // The process around a command. Users' modules run in it, so it guards standard output and the exit status from them.
 
 import { constants } from 'node:os'
+import { loadAddon } from '../base/addons.ts'
 import { fs } from '../base/builtins.ts'
 import { hasUnstoppedThread, isGraceHeld } from '../base/threads/grace.ts'
 import { printableLines } from '../report/reporters/text.ts'
@@ -20,12 +21,11 @@ const GRACE_MS = 2000
 export async function live(main: (lifetime: Lifetime) => Promise<number>): Promise<never> {
   const interruption = new AbortController()
   let signalStatus: number | undefined
-  let received: NodeJS.Signals = 'SIGTERM'
   let ended = false
 
   function end(status: number): never {
     ended = true
-    if (hasUnstoppedThread()) process.removeAllListeners(received).kill(process.pid, received)
+    if (hasUnstoppedThread()) exitWithoutThreads(signalStatus ?? status)
     process.exit(signalStatus ?? status)
   }
 
@@ -38,7 +38,6 @@ export async function live(main: (lifetime: Lifetime) => Promise<number>): Promi
     process.on(name, () => {
       // No second signal shortens the wait: npm passes Ctrl-C on, so that one key press arrives twice.
       if (signalStatus !== undefined) return
-      received = name
       signalStatus = 128 + constants.signals[name]
       let heldAt = performance.now()
       setInterval(() => {
@@ -57,6 +56,16 @@ export async function live(main: (lifetime: Lifetime) => Promise<number>): Promi
   })
 
   return main({ signal: interruption.signal, print: claimStandardOutput() }).then(end, fail)
+}
+
+/** Each of Node's own ways to exit waits for every thread, even one that is blocked in a system call. */
+function exitWithoutThreads(status: number): void {
+  try {
+    const library = loadAddon('koffi').load(process.platform === 'win32' ? 'msvcrt.dll' : null)
+    library.func('void _exit(int)')(status)
+  } finally {
+    process.kill(process.pid, 'SIGKILL')
+  }
 }
 
 function claimStandardOutput(): Lifetime['print'] {

@@ -6,14 +6,18 @@ import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads'
 export const DEFAULT_TIMEOUT_MS = 30_000
 
 const CELL_KEY = 'dsh-session-conformance/watch'
-/** Counts the calls that began or ended. */
+/** Counts the calls that began or ended and, outside them, the turns of the event loop. */
 const BEATS = 0
 /** How many timeouts the open calls may last with no beat. 0 outside a user's code. */
 const PATIENCE = 1
-const HEADER_BYTES = 8
+/** The most patience that any call has had, which tells how large the work is. */
+const MOST_PATIENCE = 2
+const HEADER_BYTES = 12
 const TEXT_BYTES = 1024
 const MOST_ITEMS_NAMED = 4
 const LOOK_EVERY_MS = 100
+/** A getter or timer of the user's can loop outside any call. But our own code runs there too, and needs this long. */
+const LEAST_OUTSIDE_MS = 10_000
 
 /** What one thread tells about itself. */
 export class WatchCell {
@@ -23,7 +27,7 @@ export class WatchCell {
 
   constructor(buffer = new SharedArrayBuffer(HEADER_BYTES + 2 * TEXT_BYTES)) {
     this.buffer = buffer
-    this.counts = new Int32Array(buffer, 0, 2)
+    this.counts = new Int32Array(buffer, 0, 3)
     const text = (index: number): Buffer => Buffer.from(buffer, HEADER_BYTES + index * TEXT_BYTES, TEXT_BYTES)
     this.texts = { who: text(0), item: text(1) }
   }
@@ -50,7 +54,7 @@ export class WatchCell {
     return this.texts[field].toString('utf8', 0, this.texts[field].indexOf(0))
   }
 
-  /** Calls `onHang` once a call has outlasted the timeout, until the function that it gives is called. */
+  /** Calls `onHang` once the thread has outlasted the timeout, until the function that it gives is called. */
   watch(timeoutMs: number, onHang: (message: string) => void): () => void {
     const interval = Math.min(LOOK_EVERY_MS, timeoutMs)
     let seen: number | undefined
@@ -58,20 +62,22 @@ export class WatchCell {
     let quietMs = 0
     const timer = setInterval(() => {
       const [beats, patience] = [Atomics.load(this.counts, BEATS), Atomics.load(this.counts, PATIENCE)]
-      quietMs = beats === seen && patience > 0 ? quietMs + interval : 0
+      quietMs = beats === seen ? quietMs + interval : 0
       seen = beats
-      if (patience === 0 || quietMs < timeoutMs * patience) return
+      const outsideMs = Math.max(timeoutMs, LEAST_OUTSIDE_MS) * (Atomics.load(this.counts, MOST_PATIENCE) || 1)
+      const limitMs = patience > 0 ? timeoutMs * patience : outsideMs
+      if (quietMs < limitMs) return
       clearInterval(timer)
-      const item = this.read('item')
-      onHang(
-        `${this.read('who')} made no progress for ${timeoutMs * patience} ms${item && ` on ${item}`}. If it is only slow, raise --timeout.`,
-      )
+      const [who, item] = [patience > 0 ? this.read('who') : 'A loaded module', this.read('item')]
+      onHang(`${who} made no progress for ${limitMs} ms${item && ` on ${item}`}. If it is only slow, raise --timeout.`)
     }, interval).unref()
     return () => clearInterval(timer)
   }
 }
 
-const own = new WatchCell(getEnvironmentData(CELL_KEY) as SharedArrayBuffer | undefined)
+const lent = getEnvironmentData(CELL_KEY) as SharedArrayBuffer | undefined
+const own = new WatchCell(lent)
+if (lent) setInterval(() => own.isInCall || beat(), LEAST_OUTSIDE_MS / 10).unref()
 // A thread that a user's code starts must not write here.
 setEnvironmentData(CELL_KEY, undefined as never)
 
@@ -89,6 +95,7 @@ function publishCalls(): void {
   let patience = 0
   for (const call of calls) patience = Math.max(patience, call.patience)
   own.counts[PATIENCE] = patience
+  if (patience > own.counts[MOST_PATIENCE]!) own.counts[MOST_PATIENCE] = patience
   const who = calls.at(-1)?.who ?? written
   if (who !== written) own.write('who', (written = who))
 }

@@ -30,7 +30,7 @@ async function gateHere(options: GateOptions): Promise<Report<GateDetails>> {
 }
 
 async function gateOn(threads: Threads, options: GateOptions): Promise<Report<GateDetails>> {
-  const { limits } = options
+  const { limits, signal } = options
   const snapshots = snapshotSettings(options)
   const { tasks, selection } = await planGate(options, (count) => threads.expect(count))
   if (options.through === undefined) {
@@ -45,6 +45,8 @@ async function gateOn(threads: Threads, options: GateOptions): Promise<Report<Ga
   const { loadThrough, withProvider } = await import('./through/provider.ts')
   const provider = await loadThrough(options.through, options)
   const { adapter, catalog: loaded } = provider
+  // A catalog that hangs takes this thread with it, so let it do that before there is anything to tear down.
+  if (adapter.teardown && loaded.choice?.kind !== 'reference') await judgeAll(tasks, loaded, { limits }, { signal }, threads)
   const results = await withProvider(provider, options, (through) =>
     judgeAll(tasks, loaded, { limits, snapshots, through }, options, threads),
   )

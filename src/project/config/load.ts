@@ -1,9 +1,10 @@
 // Finds the project's config file and reads it.
 
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join, relative, resolve } from 'node:path'
 import { fs } from '../../base/builtins.ts'
 import { CannotRunError } from '../../base/job.ts'
 import { ancestors } from '../../base/paths.ts'
+import { watched } from '../../base/threads/watch.ts'
 import { readJson, validated } from '../../report/input.ts'
 import { supervised, type SupervisedOptions } from '../threads/supervised.ts'
 import type { Config } from './schema.ts'
@@ -43,5 +44,7 @@ function isJson(file: string): boolean {
 async function valueIn(file: string): Promise<unknown> {
   if (isJson(file)) return readJson(file, 'config')
   const { importModule } = await import('../modules.ts')
-  return (await importModule(file, { role: 'config' })).default
+  const exports = await importModule(file, { role: 'config' })
+  // The config may be a promise.
+  return watched(`The config ${relative('.', file)}`, async () => exports.default)
 }

@@ -11,6 +11,7 @@ import { gate } from '../../../src/jobs/gate/gate.ts'
 import { toLines } from '../../../src/logs/bytes/encode.ts'
 import { loadConfig } from '../../../src/project/config/load.ts'
 import { NothingSelectedError } from '../../../src/report/selection.ts'
+import { adapterProject } from '../../support/adapter-project.ts'
 import { checkoutFiles, edgeFolder } from '../../support/checkout.ts'
 import { binary, cli } from '../../support/cli.ts'
 import { project } from '../../support/project.ts'
@@ -63,6 +64,24 @@ const HANGS = {
     signal: 'SIGTERM',
     message: /The edge made no progress for 3000 ms on (the law history|our logs), with /,
   },
+  'a config that is a promise and never settles': {
+    files: { 'conformance.config.mjs': `${ANNOUNCE}export default (async () => { ${WAIT} })()` },
+    args: ['gate'],
+    signal: 'SIGTERM',
+    message: /The config conformance\.config\.mjs made no progress/,
+  },
+  'a catalog that loops in a getter, outside any call': {
+    files: { 'c.mjs': catalogThat('').replace('header: restore.header', `get header() { ${LOOP} }`) },
+    args: ['gate', '--catalog', './c.mjs'],
+    signal: 'SIGTERM',
+    message: /A loaded module made no progress for 10000 ms on a\/session\.jsonl/,
+  },
+  'a catalog that is blocked in a system call': {
+    files: { 'c.mjs': `${ANNOUNCE}announce(); (await import('node:fs')).readSync(0, Buffer.alloc(1))` },
+    args: ['gate', '--catalog', './c.mjs'],
+    signal: 'SIGINT',
+    message: /The catalog c\.mjs made no progress/,
+  },
   'a config that loops, in verify': {
     files: { 'conformance.config.mjs': ANNOUNCE + LOOP },
     args: ['verify'],
@@ -102,6 +121,16 @@ test.each([[['refresh', 'a']], [['record', 'a/session.jsonl', 'b']]])(
     expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining('ms on a/session.jsonl.') })
   },
 )
+
+test('a catalog that loops beside a provider leaves nothing set up', async () => {
+  const members = `setup() { log('setup') }, teardown() { log('teardown') },`
+  const catalog = catalogThat(`if (header.id === 'loops') { ${LOOP} }`)
+  const files = { 'c.mjs': catalog, 'a/session.jsonl': LOG, 'b/session.jsonl': log(0, undefined, { id: 'loops' }) }
+  const { cwd, logged } = adapterProject({ members, files })
+  const judging = gate({ cwd, catalog: './c.mjs', through: './adapter.mjs', timeoutMs: TIMEOUT })
+  await expect(judging).rejects.toThrow('on b/session.jsonl')
+  expect(logged()).toEqual([])
+})
 
 test('a catalog that is slow but gets on outlasts the timeout', async () => {
   const pause = `Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${TIMEOUT * 0.6})`
