@@ -24,6 +24,9 @@ export const CHECK_CODES = {
   timeout: { meaning: 'No call settled within the time limit.' },
   'uncaught-error': { meaning: 'The provider threw where no caller can catch it, or left a rejection unhandled.' },
   'process-ended': { meaning: "The provider's process exited or was killed during the check." },
+  'resource-leak': {
+    meaning: "The provider used up its process's memory or file descriptors, in this check or in those before it.",
+  },
   'provider-process-failed': {
     meaning: 'A second process, or the program behind `--exec`, ended or broke the protocol.',
   },

@@ -4,16 +4,20 @@
 // the system itself refuses a call, and is looked for again whenever a check fails.
 
 import type { ChildProcess } from 'node:child_process'
-import { mkdtempSync, realpathSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, realpathSync, rmSync, statfsSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { addonTrouble } from '../base/addons.ts'
 import { lackOf, OwnTrouble, ownTrouble } from '../base/own-trouble.ts'
+import { openFiles } from './faults/calls.ts'
 
 const PROBE_BYTES = 2 ** 18
 /** No check stores this much. A provider that reports a full disk with more than this free is wrong. */
 const AMPLE_BYTES = 2 ** 28
+/** No check has this many descriptors on one file, or on files that are gone. */
+const LEAKED_DESCRIPTORS = 100
 
+let reportLeak: (() => void) | undefined
 let noted: OwnTrouble | undefined
 let outages = 0
 
@@ -24,7 +28,20 @@ export function notedTrouble(): OwnTrouble | undefined {
 
 /** For an error that came from the system itself. */
 export function noteSystemError(error: unknown): void {
+  if (Object(error).code === 'EMFILE') lookForLeak()
   if (outages === 0) noted ??= ownTrouble(error)
+}
+
+/** Hears that the provider itself has used up this process's descriptors, before that is noted as the machine's trouble. */
+export function onDescriptorLeak(listener: () => void): void {
+  reportLeak = listener
+}
+
+/** Many files that are each open once are no leak: a provider may read all its sessions at the same time. */
+function lookForLeak(): void {
+  const paths = new Set([...openFiles.values()].map(({ path }) => path))
+  const leaked = openFiles.size - [...paths].filter(existsSync).length
+  if (leaked > Math.max(LEAKED_DESCRIPTORS, openFiles.size / 2)) reportLeak?.()
 }
 
 /** For an error that came from a provider, which is believed only as far as the machine bears it out. */
@@ -67,6 +84,7 @@ export function makeScratchRoot(): string {
 export function started<Child extends ChildProcess>(child: Child): Child {
   if (child.stdout) return child
   child.on('error', () => {})
+  lookForLeak()
   throw (noted ??= lackOf('descriptors', 'a process could not be started'))
 }
 

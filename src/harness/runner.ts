@@ -3,6 +3,7 @@
 import { rmSync } from 'node:fs'
 import { availableParallelism } from 'node:os'
 import { resolve } from 'node:path'
+import { setTimeout } from 'node:timers/promises'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../base/job.ts'
 import { withGrace } from '../base/threads/grace.ts'
@@ -19,7 +20,8 @@ import { answerOf, Pool } from './pool/pool.ts'
 import type { Worker } from './pool/worker.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
 
-const DEFAULT_SETUP_TIMEOUT_MS = 120_000
+/** How long an interrupted run waits for `setup` to end, since `teardown` needs what that returns. */
+const SETUP_GRACE_MS = 5000
 
 export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'> {
   adapter?: AdapterName
@@ -39,6 +41,7 @@ export class Runner {
   private readonly timeoutMs: number
   private readonly settings: RunSettings
   private planned: Promise<RunPlan> | undefined
+  private settingUp: Promise<void> | undefined
   private started: Promise<void> | undefined
   private closed: Promise<Result<RunDetails>[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
@@ -88,12 +91,10 @@ export class Runner {
   }
 
   private async start(): Promise<void> {
-    const { hasSetup, setupTimeoutMs: timeoutMs = DEFAULT_SETUP_TIMEOUT_MS } = await this.plan()
+    const { hasSetup, setupTimeoutMs } = await this.plan()
     if (hasSetup) {
       const worker = await this.acquire()
-      const reply = await worker.call('setup', [], { timeoutMs })
-      this.settings.shared = answerOf(reply, "The adapter's setup failed", worker)
-      this.setupWorker = { worker, timeoutMs }
+      await (this.settingUp = this.setUp(worker, setupTimeoutMs))
     }
     await this.withWorker(async (worker) => {
       const limits = { timeoutMs: this.timeoutMs, id: ISOLATION, hangs: this.hangs }
@@ -103,6 +104,12 @@ export class Runner {
       const call = reply.kind === 'broken' ? reply.finding.after : undefined
       if (call === 'createStorage' || call === 'mount') answerOf(reply, `The adapter's ${call} failed`, worker)
     })
+  }
+
+  private async setUp(worker: Worker, timeoutMs: number): Promise<void> {
+    const reply = await worker.call('setup', [], { timeoutMs })
+    this.settings.shared = answerOf(reply, "The adapter's setup failed", worker)
+    this.setupWorker = { worker, timeoutMs }
   }
 
   private async attempt(check: CheckOutline, guest: GuestCheck | undefined): Promise<Result<RunDetails>> {
@@ -139,6 +146,7 @@ export class Runner {
 
   private async finish(): Promise<Result<RunDetails>[]> {
     try {
+      await Promise.race([Promise.allSettled([this.settingUp]), setTimeout(SETUP_GRACE_MS, undefined, { ref: false })])
       await this.tearDown(await this.pool.drain(this.setupWorker?.worker))
       return []
     } catch (error) {

@@ -9,6 +9,9 @@ import { isRunning } from '../support/processes.ts'
 import { scratch } from '../support/scratch.ts'
 
 const NEVER = 'await new Promise(() => {})'
+const START_HELPER = `
+  const helper = (await import('node:child_process')).spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'])
+  log(process.pid + ' ' + helper.pid)`
 
 /** Four checks in a row, of which the second is the first on Zstandard storage. */
 async function runFour(cwd: string, timeoutMs?: number) {
@@ -64,18 +67,39 @@ it('waits less for a method that keeps hanging', async () => {
   ])
 })
 
-it('a runner that is killed leaves no worker and no scratch directory', async () => {
-  const { child, pids, leftovers } = await startRun(`log(process.pid); ${NEVER}`)
+it('a runner that is killed leaves no process and no scratch directory', async () => {
+  const { child, pids, leftovers } = await startRun(`${START_HELPER}; ${NEVER}`)
   child.kill('SIGKILL')
   await vi.waitUntil(() => !pids.some(isRunning), { timeout: 10_000 })
   expect(leftovers()).toEqual([])
 })
 
+it('a runner that is killed leaves no worker that loops, and its teardown still runs', async () => {
+  const members = `setup: () => 'server',
+    async teardown(shared) { await new Promise((done) => setTimeout(done, 3000)); log('stopped ' + shared) },`
+  const { child, pids, logged } = await startRun('log(process.pid); for (;;);', members)
+  child.kill('SIGKILL')
+  await vi.waitUntil(() => !pids.some(isRunning) && logged().length > 1, { timeout: 20_000 })
+  expect(logged().slice(1)).toEqual(['stopped server'])
+})
+
+it.each([
+  ['ends soon is torn down', 'await new Promise((done) => setTimeout(done, 1000))', ['stopped server']],
+  ['loops is stopped', 'for (;;);', []],
+])('after SIGTERM, a setup that %s', async (_name, wait, lines) => {
+  const members = `async setup() { log(process.pid); ${wait}; return 'server' },
+    teardown(shared) { log('stopped ' + shared) },`
+  const { child, pids, logged } = await startRun('', members)
+
+  child.kill('SIGTERM')
+
+  expect(await once(child, 'exit')).toEqual([143, null])
+  expect(logged().slice(1)).toEqual(lines)
+  expect(pids.filter(isRunning)).toEqual([])
+})
+
 it('Ctrl-C leaves no process and no scratch directory', async () => {
-  const { child, pids, leftovers } = await startRun(`
-    const helper = (await import('node:child_process')).spawn(process.execPath, ['-e', 'setInterval(() => {}, 1e3)'])
-    log(process.pid + ' ' + helper.pid)
-    for (;;);`)
+  const { child, pids, leftovers } = await startRun(`${START_HELPER}; for (;;);`)
 
   child.kill('SIGINT')
 

@@ -14,7 +14,7 @@ export interface RunPlan {
   subject: Subject
   checks: CheckOutline[]
   hasSetup: boolean
-  setupTimeoutMs?: number
+  setupTimeoutMs: number
 }
 
 /** A check that is in no suite. The module's default export runs it, given the context and `argument`. */
@@ -44,6 +44,7 @@ export type ToWorker =
 export type FromWorker =
   | { type: 'answer'; value: unknown }
   | { type: 'error'; message: string }
+  | { type: 'heap-limit'; bytes: number }
   | { type: 'progress' }
   | { type: 'storages'; storages: unknown[] }
   | { type: 'pending'; calls: string[] }

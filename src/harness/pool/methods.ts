@@ -12,12 +12,17 @@ import { planChecks, type PlannedCheck, policyOf } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
 import { type GuestCheck, ISOLATION, type RunPlan } from './messages.ts'
 
+const DEFAULT_SETUP_TIMEOUT_MS = 120_000
+
 export class WorkerMethods {
   private readonly currentCheck: AsyncLocalStorage<string>
   private readonly listeners: Pick<Host, 'onProgress' | 'onStorages'>
   private host!: Host
   private checks!: PlannedCheck[]
   private execution: Execution | undefined
+  /** From the start of `setup`. A teardown is due once it gives its value. */
+  private shared: Promise<unknown> | undefined
+  private tornDown: Promise<void> | undefined
 
   constructor(currentCheck: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
     this.currentCheck = currentCheck
@@ -26,6 +31,11 @@ export class WorkerMethods {
 
   get scratchRoot(): string | undefined {
     return this.execution?.settings.scratchRoot
+  }
+
+  /** How long `abandon` may take. */
+  get abandonMs(): number {
+    return this.shared ? this.plan().setupTimeoutMs : 0
   }
 
   get pendingCalls(): string[] {
@@ -43,7 +53,7 @@ export class WorkerMethods {
 
   plan(): RunPlan {
     const { adapter } = this.host
-    const { name, formatVersion, setupTimeoutMs } = adapter
+    const { name, formatVersion, setupTimeoutMs = DEFAULT_SETUP_TIMEOUT_MS } = adapter
     return {
       subject: { name, formatVersion, publishes: policyOf(adapter) },
       checks: this.checks.map(({ id, title, rules, needs, topic, skip }) => ({ id, title, rules, needs, topic, skip })),
@@ -53,13 +63,18 @@ export class WorkerMethods {
   }
 
   async setup(): Promise<unknown> {
-    const shared = await this.host.adapter.setup?.()
+    const shared = await (this.shared = Promise.resolve(this.host.adapter.setup?.()))
     requireJson(shared, 'setup')
     return shared
   }
 
   async teardown(shared: unknown): Promise<void> {
-    await this.host.adapter.teardown?.(shared)
+    await (this.tornDown ??= (async () => this.host.adapter.teardown?.(shared))())
+  }
+
+  /** Undoes this worker's `setup`, for a runner that is gone and cannot ask. */
+  async abandon(): Promise<void> {
+    if (this.shared) await this.teardown(await this.shared)
   }
 
   checkIsolation(settings: RunSettings): Promise<void> {

@@ -2,10 +2,12 @@
 
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { rmSync } from 'node:fs'
+import { getHeapStatistics } from 'node:v8'
 import { type CheckCode, checkFinding } from '../codes.ts'
 import { describeError } from '../execution/result.ts'
 import { interpose } from '../faults/interpose.ts'
-import { notedTrouble } from '../machine.ts'
+import { notedTrouble, onDescriptorLeak } from '../machine.ts'
+import { holdLifeline } from './lifeline.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
 import { WorkerMethods } from './methods.ts'
 
@@ -13,6 +15,7 @@ const PROGRESS_INTERVAL_MS = 50
 const LINGER_MS = 100
 
 interpose()
+const grantTime = holdLifeline()
 
 const sendToRunner = process.send!.bind(process)
 // A provider that finds `process.send` may take it for a channel to its own supervisor.
@@ -45,6 +48,18 @@ function leave(): void {
   process.exit()
 }
 
+/** The runner was killed before it could clean up. */
+async function leaveAlone(): Promise<void> {
+  grantTime(methods.abandonMs)
+  if (process.platform !== 'win32') process.on('exit', () => process.kill(-process.pid, 'SIGKILL'))
+  try {
+    await methods.abandon()
+    if (methods.scratchRoot) rmSync(methods.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
+  } finally {
+    leave()
+  }
+}
+
 async function handle(message: ToWorker): Promise<void> {
   if (message.type === 'ask-pending') return send({ type: 'pending', calls: methods.pendingCalls })
   if (message.type === 'exit') {
@@ -59,15 +74,10 @@ async function handle(message: ToWorker): Promise<void> {
   }
 }
 
+send({ type: 'heap-limit', bytes: getHeapStatistics().heap_size_limit })
+onDescriptorLeak(() => reportUncaught('resource-leak', 'The provider leaves files open, until no descriptor is left.'))
 process.on('message', (message: ToWorker) => void handle(message))
-process.on('disconnect', () => {
-  // The runner was killed before it could clean up.
-  try {
-    if (methods.scratchRoot) rmSync(methods.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
-  } finally {
-    leave()
-  }
-})
+process.on('disconnect', () => void leaveAlone())
 // Leaving by `exit` lets the hooks run that end the processes which this one started.
 process.on('SIGTERM', leave)
 process.on('uncaughtException', (error, origin) => {

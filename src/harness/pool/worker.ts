@@ -12,6 +12,8 @@ import type { WorkerMethods, FromWorker, ToWorker } from './messages.ts'
 const KEPT_OUTPUT_LENGTH = 2000
 /** V8 has no other way to say so. Its exit status is that of any abort. */
 const OUT_OF_HEAP = /^FATAL ERROR: .*out of memory/m
+/** No check needs a heap nearly this large, so only a provider can fill one. */
+const AMPLE_HEAP_BYTES = 2 ** 30
 /** How long a worker has to name its pending calls, or to end when told. Only a blocked event loop takes longer. */
 const GRACE_MS = 1000
 const TICK_MS = 250
@@ -52,6 +54,7 @@ export class Worker {
   private readonly onLateFailure: (id: string, finding: Finding) => void
   private request: Request | undefined
   private outOfHeap = false
+  private heapLimit = 0
 
   /** `onLateFailure` hears of a fault in the work of a check that has already ended. */
   constructor(cwd: string, onLateFailure: (id: string, finding: Finding) => void) {
@@ -64,7 +67,8 @@ export class Worker {
       detached,
       execArgv: [],
       serialization: 'advanced',
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
+      // The last is the worker's lifeline.
+      stdio: ['ignore', 'pipe', 'pipe', 'ipc', detached ? 'pipe' : 'ignore'],
     })
     this.child = started(child)
     for (const stream of [child.stdout!, child.stderr!]) {
@@ -81,8 +85,7 @@ export class Worker {
     })
     this.exited = new Promise((resolve) => {
       child.on('close', (status, signal) => {
-        if (this.outOfHeap)
-          this.giveUp(lackOf('memory', `Node ran out of heap in ${this.request?.id ?? 'the adapter'}`))
+        if (this.outOfHeap) this.onOutOfHeap()
         const how = signal ? `was killed by ${signal}` : `exited with status ${status}`
         this.break(checkFinding('process-ended', { message: `The provider's process ${how}.` }))
         resolve()
@@ -132,6 +135,9 @@ export class Worker {
         return this.settle({ kind: 'answered', value: message.value })
       case 'error':
         return this.settle({ kind: 'threw', message: message.message })
+      case 'heap-limit':
+        this.heapLimit = message.bytes
+        return
       case 'progress':
         if (this.request) this.request.quietMs = 0
         return
@@ -148,9 +154,18 @@ export class Worker {
   private onUncaught(id: string | undefined, finding: Finding): void {
     if (id === undefined || id === this.request?.id) return this.break(finding)
     this.onLateFailure(id, finding)
-    if (finding.code !== 'process-ended') return
+    if (finding.code === 'uncaught-error') return
     this.usable = false
     this.settle({ kind: 'broken', finding, byEarlierCheck: true })
+  }
+
+  private onOutOfHeap(): void {
+    if (this.heapLimit < AMPLE_HEAP_BYTES) {
+      return this.giveUp(lackOf('memory', `Node ran out of heap in ${this.request?.id ?? 'the adapter'}`))
+    }
+    // What V8 printed is a dump of its own state.
+    this.output = ''
+    this.break(checkFinding('resource-leak', { message: 'The provider keeps taking memory, until the heap is full.' }))
   }
 
   private tick(): void {

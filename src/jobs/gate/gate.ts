@@ -46,7 +46,8 @@ async function gateOn(threads: Threads, options: GateOptions): Promise<Report<Ga
   const provider = await loadThrough(options.through, options)
   const { adapter, catalog: loaded } = provider
   // A catalog that hangs takes this thread with it, so let it do that before there is anything to tear down.
-  if (adapter.teardown && loaded.choice?.kind !== 'reference') await judgeAll(tasks, loaded, { limits }, { signal }, threads)
+  if (adapter.teardown && loaded.choice?.kind !== 'reference')
+    await judgeAll(tasks, loaded, { limits }, { signal }, threads)
   const results = await withProvider(provider, options, (through) =>
     judgeAll(tasks, loaded, { limits, snapshots, through }, options, threads),
   )

@@ -1,8 +1,9 @@
+import { spawnSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { ownTrouble } from '../../../src/base/own-trouble.ts'
 import { adapterProject, QUICK } from '../../support/adapter-project.ts'
-import { cli, repository } from '../../support/cli.ts'
+import { binary, cli, repository } from '../../support/cli.ts'
 import { scratch } from '../../support/scratch.ts'
 
 const run = (project: { cwd: string }, env = {}, id = `${QUICK}/zstd`) =>
@@ -43,10 +44,24 @@ it.each([
   expect(outcome).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(`native code of ${addon}`) })
 })
 
-it('a heap that runs out is no verdict', async () => {
+it.each([
+  ['a small heap that runs out is no verdict', 128, { status: 2, stderr: expect.stringContaining('no memory') }],
+  ['a provider that fills a large heap fails', 1024, { status: 1, stdout: expect.stringContaining('resource-leak') }],
+])('%s', async (_name, megabytes, outcome) => {
   const project = adapterProject({ onCreate: 'for (const kept = []; ; ) kept.push(new Array(1e6).fill(1))' })
-  const outcome = await run(project, { NODE_OPTIONS: '--max-old-space-size=128' })
-  expect(outcome).toMatchObject({ status: 2, stderr: expect.stringContaining('no memory') })
+  expect(await run(project, { NODE_OPTIONS: `--max-old-space-size=${megabytes}` })).toMatchObject(outcome)
+})
+
+it.runIf(process.platform === 'linux').each([
+  ['a provider that leaks descriptors fails', `'same'`, 1, 'resource-leak'],
+  ['too few descriptors for as many files is no verdict', 'count', 2, 'No file descriptor is left'],
+])('%s', (_name, file, status, text) => {
+  const onCreate = `const { openSync } = await import('node:fs')
+    for (let count = 0; count < 600; count++) openSync('open-' + ${file}, 'w')`
+  const command = [process.execPath, binary, 'run', 'adapter.mjs', '--only', `${QUICK}/zstd`]
+  const { cwd } = adapterProject({ onCreate })
+  const ended = spawnSync('sh', ['-c', 'ulimit -n 512 && exec "$@" 2>&1', 'sh', ...command], { cwd, encoding: 'utf8' })
+  expect(ended).toMatchObject({ status, stdout: expect.stringContaining(text) })
 })
 
 it('a temporary folder that cannot be used is named', async () => {
