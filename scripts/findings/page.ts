@@ -11,6 +11,10 @@ const AREAS: Record<CodeArea, [title: string, intro: string]> = {
   relationships: ['Relationships', 'Each event is sound, but they do not fit together.'],
   session: ['Sessions', 'The format accepts the log, but a Session cannot be built on it.'],
   provider: ['Stored logs', 'What a provider refuses beyond what its catalog does.'],
+  goingOn: [
+    'Going on',
+    'The log opens, but DSH cannot [go on](audit.md#going-on) with it. From `audit` and [`checkSession`](plugins.md).',
+  ],
   gate: ['Fixtures', 'From [`gate`, `record` and `refresh`](gate.md).'],
   store: ['Stores', 'From [`audit` and `migrate`](audit.md).'],
   checks: [

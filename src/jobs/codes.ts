@@ -1,6 +1,7 @@
 // The registry of finding codes. Each is declared once, with its facts, in a table beside the code that raises it.
 
 import { FORMAT_CODES } from '../formats/codes.ts'
+import { GOING_ON_CODES } from '../formats/going-on/codes.ts'
 import { type CodeTable, KERNEL_CODES } from '../formats/kernel/codes.ts'
 import { RELATIONSHIP_CODES } from '../formats/log-rules/relationships/codes.ts'
 import { SESSION_CODES } from '../formats/session-rules/codes.ts'
@@ -29,6 +30,7 @@ export const CODES = {
   bytes: BYTES_CODES,
   ...REFUSAL_CODES,
   provider: PROVIDER_CODES,
+  goingOn: GOING_ON_CODES,
   gate: GATE_CODES,
   store: STORE_CODES,
   checks: CHECK_CODES,

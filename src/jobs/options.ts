@@ -92,7 +92,16 @@ export const RELEASE: OptionRules<ReleaseOptions> = {
   timeoutMs: amount,
 }
 
-export const AUDIT: OptionRules<AuditOptions> = { ...JOB_OPTIONS, ...CATALOG, root: text, limits, timeoutMs: amount }
+const modelAdapter = oneOf('deepseek', 'other')
+
+export const AUDIT: OptionRules<AuditOptions> = {
+  ...JOB_OPTIONS,
+  ...CATALOG,
+  root: text,
+  limits,
+  timeoutMs: amount,
+  modelAdapter,
+}
 
 export const MIGRATE: OptionRules<MigrateOptions> = {
   ...JOB_OPTIONS,

@@ -1,15 +1,24 @@
+import { Option } from 'commander'
+import type { GoingOnOptions } from '../../jobs/audit/going-on.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[root?: string], LogFlags>({
+export default defineCommand<[root?: string], LogFlags & GoingOnOptions>({
   name: 'audit',
-  summary: 'Say which stored sessions will not open, and why',
+  summary: 'Say which stored sessions will not open or go on, and why',
   declare: (command) =>
     addLimitOptions(
-      addCatalogOptions(command.argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')),
+      addCatalogOptions(
+        command.argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)'),
+      ).addOption(
+        new Option(
+          '--model-adapter <adapter>',
+          'with "other", what only the DeepSeek adapter refuses is a warning',
+        ).choices(['deepseek', 'other']),
+      ),
     ),
   async run({ args: [root], options, job, config }) {
     const { audit } = await import('../../jobs/audit/audit.ts')
-    return audit({ ...job, ...logOptions(options), root, config })
+    return audit({ ...job, ...logOptions(options), root, config, modelAdapter: options.modelAdapter })
   },
 })

@@ -14,6 +14,7 @@ import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
+import type { GoingOnOptions } from './going-on.ts'
 import { type HeadedSession, readSessionHeader } from './headers.ts'
 import { judgeSession, type SessionTask } from './session.ts'
 import { type JudgedProvider, StoreFaults } from './store-faults.ts'
@@ -21,7 +22,7 @@ import { strayResult } from './strays.ts'
 import { type Store, type StoreOptions, selectEntries, surveyStore } from './survey.ts'
 import { type AuditedEntry, reported } from './verdict.ts'
 
-export type AuditOptions = StoreOptions & CatalogOptions
+export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions
 
 export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
   choice: CatalogChoice
@@ -46,15 +47,15 @@ export async function auditEntries(
   store: Store,
   ids: readonly string[],
   catalog: LoadedCatalog,
-  options: StoreOptions & { provider?: JudgedProvider },
+  options: StoreOptions & GoingOnOptions & { provider?: JudgedProvider },
 ): Promise<AuditedEntry[]> {
-  const { limits, jobs, timeoutMs, signal, onProgress, provider = 'dsh' } = options
+  const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter, provider = 'dsh' } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
     return readSessionHeader(policies.deciding, session)
   })
-  const tasks = tasksFor(sessions, new Set(ids), policies.deciding)
+  const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter }))
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
   const verdicts = await mapInParallel(tasks, {
     work: (task) => judgeSession(policies, task, signal),

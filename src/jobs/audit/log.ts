@@ -15,15 +15,17 @@ import { RESUMING_STAGE } from '../../logs/open/layers.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { holdsRows } from '../../logs/open/tail.ts'
 import { refusalFinding } from '../../report/findings.ts'
+import { hasError } from '../../report/results.ts'
 import { Authors } from './authors.ts'
 import { storeFinding } from './codes.ts'
+import { type GoingOnOptions, obstacleFinding } from './going-on.ts'
 import { tailFinding } from './tail.ts'
 import { type EntryFinding, refusedBy, type Verdict } from './verdict.ts'
 
 /** A plugin that writes one bad event a step would otherwise fill the report. */
 const MOST_FINDINGS_PER_CODE = 1000
 
-export interface LogTask extends HeadedLog {
+export interface LogTask extends HeadedLog, GoingOnOptions {
   children: { file: LogFile; header: SessionHeader }[]
 }
 
@@ -53,16 +55,19 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
       options.onEvent?.(event)
     },
   })
-  const findings = abridged(
-    log.faults.map((fault) => ({ ...faultFinding(fault), plugin: authors.pluginBehind(fault) })),
-  )
+  const outlook = log.opens ? log.outlook : undefined
+  const findings = abridged([
+    ...authors.blame(log.faults).map((fault) => ({ ...faultFinding(fault), plugin: authors.pluginBehind(fault) })),
+    ...(outlook?.obstacles ?? []).map((obstacle) => obstacleFinding(obstacle, task)),
+  ])
   if (log.tail && (log.opens || holdsRows(log.tail))) findings.push(tailFinding(log.tail, task.file.compression))
   if (log.opens) {
     return {
       state: task.file.version === policy.catalog.currentVersion ? 'current' : 'migration-required',
       opens: true,
-      resumes: log.faults.length === 0,
+      resumes: !hasError(findings),
       events: log.events,
+      preset: outlook?.preset && shownName(outlook.preset),
       findings: [...findings, ...unknownChildren],
     }
   }
@@ -93,7 +98,7 @@ function faultFinding(fault: Refusal): EntryFinding {
   const finding = refusalFinding(fault)
   if (fault.stage !== RESUMING_STAGE) return { ...finding, intact: fault.intact ?? false }
   const message = `the session cannot be resumed: ${fault.message}`
-  return { ...finding, severity: 'warning', message, intact: true, successor: 'refused' }
+  return { ...finding, message, intact: true, successor: 'refused' }
 }
 
 function abridged(findings: EntryFinding[]): EntryFinding[] {

@@ -61,7 +61,8 @@ function isProvidersOwnRule(theirs: LogVerdict, ours: LogVerdict, version: numbe
   return (
     ours.state === 'current' &&
     theirs.state === 'damaged' &&
-    (version < FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS || !ours.resumes)
+    (version < FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS ||
+      ours.findings.some(({ successor }) => successor === 'refused'))
   )
 }
 

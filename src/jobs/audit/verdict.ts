@@ -15,8 +15,8 @@ import { judgedResult } from '../../report/results.ts'
 import { storeFinding } from './codes.ts'
 
 export interface EntryFinding extends Finding {
-  /** What becomes of a successor: a provider refuses to publish it, or publishes it without something. Not reported. */
-  successor?: 'refused' | 'incomplete'
+  /** What becomes of a successor: a provider refuses it, publishes it without something, or publishes it all the same. Not reported. */
+  successor?: 'refused' | 'incomplete' | 'published'
 }
 
 export interface AuditedEntry extends Result<AuditDetails> {
@@ -30,6 +30,7 @@ export interface Verdict {
   /** Whether DSH also opens it for writing and goes on with the conversation. */
   resumes: boolean | null
   events?: number
+  preset?: string
   findings: EntryFinding[]
 }
 
@@ -84,6 +85,6 @@ export function auditResult(
   verdict: Verdict,
   details: Omit<AuditDetails, keyof Verdict> = {},
 ): AuditedEntry {
-  const { state, opens, resumes, events, findings } = verdict
-  return judgedResult({ id }, findings, { state, opens, resumes, events, ...details })
+  const { state, opens, resumes, events, preset, findings } = verdict
+  return judgedResult({ id }, findings, { state, opens, resumes, events, ...(preset && { preset }), ...details })
 }

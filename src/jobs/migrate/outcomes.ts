@@ -72,6 +72,7 @@ function againstPublishing({ findings }: AuditedEntry): Finding[] {
     const { successor } = finding
     if (successor === 'refused') return { ...reported(finding), severity: 'error' }
     // A loss is the reason for the failure, and a note would not be shown.
-    return successor === 'incomplete' ? { ...reported(finding), severity: 'warning' } : finding
+    // What stops the next turn does not stop a migration.
+    return successor ? { ...reported(finding), severity: 'warning' } : finding
   })
 }

@@ -2,6 +2,7 @@
 // is read again, by the same feed, for the other faults: collecting them costs time that a sound log should not pay.
 
 import { ECHO_RULES } from '../../formats/echo-rules.ts'
+import { GoingOn, type Outlook } from '../../formats/going-on/going-on.ts'
 import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { Judge } from '../../formats/kernel/judge.ts'
@@ -9,7 +10,7 @@ import type { ChildFact, SessionEvent, SessionHeader } from '../../formats/kerne
 import { MOST_FAULTS } from '../../formats/kernel/quota.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { Validation } from '../../formats/kernel/restorer.ts'
-import { fileBytes } from '../bytes/source.ts'
+import { type ByteSource, fileBytes } from '../bytes/source.ts'
 import { type FeedOptions, LogFeed } from './feed.ts'
 import { resumingLayers } from './layers.ts'
 import { openLog } from './open.ts'
@@ -22,6 +23,8 @@ export interface HeadedLog {
   /** The header, or else why it is refused. */
   header?: SessionHeader
   refusal?: Refusal
+  /** The bytes of a log that is in no file. */
+  bytes?: Buffer
 }
 
 export interface ExamineOptions extends Pick<FeedOptions, 'signal'> {
@@ -36,21 +39,24 @@ export type Examination = {
   /** Each names its layer in `stage`. A log that opens has only those of `RESUMING_STAGE`. */
   faults: Refusal[]
   tail?: TailContent
-} & ({ opens: true; events: number } | { opens: false; thrown: Refusal; isCutShort: boolean })
+} & ({ opens: true; events: number; outlook?: Outlook } | { opens: false; thrown: Refusal; isCutShort: boolean })
 
 class TooManyFaults extends Error {}
 
 /** Rejects for a limit, a failed read or an abort. */
 export async function examineLog(policy: OpenPolicy, log: HeadedLog, options: ExamineOptions): Promise<Examination> {
   let thrown = log.refusal!
+  const source = (): ByteSource => (log.bytes ? [log.bytes] : fileBytes(log.file.path))
   try {
-    if (log.header) return await open(policy, log.file, log.header, options)
+    if (log.header) return await open(policy, log.file, log.header, source(), options)
   } catch (error) {
     thrown = refusalIn(error)
   }
   const isMisnamed = thrown.code === 'plain-text-named-zstd'
   const file: LogFile = isMisnamed ? { ...log.file, compression: 'none' } : log.file
-  const { faults, tail } = policy.catalog.createScan ? await collectFaults(policy, file, options) : { faults: [] }
+  const { faults, tail } = policy.catalog.createScan
+    ? await collectFaults(policy, file, source(), options)
+    : { faults: [] }
   const hasThrown = faults.some(({ code, line }) => code === thrown.code && line === thrown.line)
   return {
     opens: false,
@@ -65,28 +71,35 @@ async function open(
   policy: OpenPolicy,
   file: LogFile,
   header: SessionHeader,
+  source: ByteSource,
   { children, signal, onEvent }: ExamineOptions,
 ): Promise<Examination> {
-  const resuming = new Validation(resumingLayers(policy, file), header)
+  const goingOn = GoingOn.at(header)
+  const layers = resumingLayers(policy, file).map((layer) => goingOn?.onResuming(layer) ?? layer)
+  const resuming = new Validation(layers, header)
   const sink: ScanSink = {
     emitEvent(event, origin) {
       resuming.acceptEvent(event, origin)
+      goingOn?.acceptEvent(event, origin)
       onEvent?.(event)
     },
     emitRun: (run, origin) => resuming.acceptRun(run, origin),
   }
-  const log = await openLog(policy, file, fileBytes(file.path), { children, sink, signal })
+  const wrapLayer = goingOn?.onOpening.bind(goingOn)
+  const log = await openLog(policy, file, source, { children, sink, signal, wrapLayer })
   const faults: Refusal[] = []
   resuming.finish(
     log.inheritedEventCount,
     new Judge({ line: 1 }, { onRefusal: (refusal) => faults.push(refusal), echoRules: ECHO_RULES }),
   )
-  return { opens: true, events: log.eventCount, faults, tail: log.tail?.content }
+  const outlook = goingOn?.finish(log.inheritedEventCount)
+  return { opens: true, events: log.eventCount, faults, outlook, tail: log.tail?.content }
 }
 
 async function collectFaults(
   policy: OpenPolicy,
   file: LogFile,
+  source: ByteSource,
   { children, signal, onRow }: ExamineOptions,
 ): Promise<Pick<Examination, 'faults' | 'tail'>> {
   const faults: Refusal[] = []
@@ -103,7 +116,7 @@ async function collectFaults(
       if (faults.push(refusal) >= MOST_FAULTS && isReading) throw new TooManyFaults()
     },
   })
-  const end = await feed.read(fileBytes(file.path)).catch((error: unknown) => {
+  const end = await feed.read(source).catch((error: unknown) => {
     if (!(error instanceof TooManyFaults)) faults.push(refusalIn(error))
   })
   if (!feed.hasHeader) return { faults }

@@ -6,7 +6,7 @@ import type { ChildFact } from '../../formats/kernel/model.ts'
 import type { ByteSource } from '../bytes/source.ts'
 import { LogFeed } from './feed.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
-import { openingScan, tailScan } from './scan.ts'
+import { type OpeningOptions, openingScan, tailScan } from './scan.ts'
 import { type TailContent, tailContent } from './tail.ts'
 
 /** The end of a file that does not count. */
@@ -22,7 +22,7 @@ export interface OpenedLog extends Omit<ScanResult, 'droppedTail'> {
   tail: Tail | undefined
 }
 
-interface OpenOptions {
+interface OpenOptions extends Pick<OpeningOptions, 'wrapLayer'> {
   children: readonly ChildFact[]
   sink?: ScanSink
   signal?: AbortSignal
@@ -35,12 +35,12 @@ export async function openLog(
   source: ByteSource,
   options: OpenOptions,
 ): Promise<OpenedLog> {
-  const { children, sink, signal } = options
+  const { signal, ...scanOptions } = options
   const isCurrent = file.version === policy.catalog.currentVersion
   const feed = new LogFeed(policy, file, {
     signal,
     createScan: (physical) =>
-      openingScan(policy, file, physical, { children, sink, recovery: isCurrent ? 'strict' : 'recoverable' }),
+      openingScan(policy, file, physical, { ...scanOptions, recovery: isCurrent ? 'strict' : 'recoverable' }),
     createTailScan: isCurrent ? (physical) => tailScan(policy, physical) : undefined,
   })
   const end = await feed.read(source)

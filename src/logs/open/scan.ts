@@ -14,17 +14,19 @@ import type { LogFile, OpenPolicy } from './policy.ts'
 
 export const FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS = 4
 
-interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefusal'> {
+export interface OpeningOptions extends Pick<ScanOptions, 'recovery' | 'sink' | 'onRefusal'> {
   children: readonly ChildFact[]
   /** Rules beyond those of opening, which report after them. */
   furtherLayers?: readonly ValidationLayer[]
+  /** Gives what is used in place of each layer of opening. */
+  wrapLayer?: (layer: ValidationLayer) => ValidationLayer
 }
 
 export function openingScan(policy: OpenPolicy, file: LogFile, physical: unknown, options: OpeningOptions): Scan {
-  const { children, furtherLayers = [], ...scanOptions } = options
+  const { children, furtherLayers = [], wrapLayer = (layer) => layer, ...scanOptions } = options
   const catalog = children.length > 0 ? catalogFor(policy.catalogs, children) : policy.catalog
   const isCurrent = file.version === catalog.currentVersion
-  const layers = openingLayers(catalog, isCurrent)
+  const layers = openingLayers(catalog, isCurrent)?.map(wrapLayer)
   if (!layers || !catalog.parts) {
     // Only its full validation makes a catalog of unknown make hold a current log to its vocabulary.
     return scanWith(catalog, physical, { ...scanOptions, validation: isCurrent ? 'current' : 'transformed' })

@@ -15,6 +15,8 @@ export interface AuditDetails extends CommonDetails {
   breaksListing?: boolean
   sourceVersion?: number
   events?: number
+  /** The agent preset that DSH needs to resume it. The log cannot tell whether it is installed. */
+  preset?: string
 }
 
 export interface MigrateDetails extends CommonDetails {

@@ -54,6 +54,8 @@ export function remarks(report: Report): string[] {
     ...describeUnjudged(report),
     skips(results),
     sessionsThatOpen(resultsBy(report, 'audit')),
+    sessionsThatAreStuck(resultsBy(report, 'audit')),
+    presetsNeeded(resultsBy(report, 'audit')),
     listingBreakers(resultsBy(report, 'audit')),
     snapshotsWritten(resultsBy(report, 'gate')),
     dryRun,
@@ -111,6 +113,18 @@ function sessionsThatOpen(sessions: readonly Result<AuditDetails>[]): string | u
   const unjudged = sessions.filter(({ details }) => details.opens === null).length
   const rest = unjudged > 0 ? `; ${count(unjudged)} not judged` : ''
   return `${count(opening)} of ${plural(sessions.length - unjudged, 'session')} will open${rest}.`
+}
+
+function sessionsThatAreStuck(sessions: readonly Result<AuditDetails>[]): string | undefined {
+  const stuck = sessions.filter(({ details }) => details.opens && details.resumes === false).length
+  return stuck > 0 ? `${count(stuck)} of those cannot go on.` : undefined
+}
+
+function presetsNeeded(sessions: readonly Result<AuditDetails>[]): string | undefined {
+  const presets = tally(sessions.flatMap(({ details }) => details.preset ?? []))
+  if (presets.length === 0) return undefined
+  const named = presets.map(([preset, amount]) => `${preset} (${count(amount)})`)
+  return `A session resumes only while its agent preset is installed: ${named.join(', ')}.`
 }
 
 function listingBreakers(results: readonly Result<AuditDetails>[]): string | undefined {

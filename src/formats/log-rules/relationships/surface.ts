@@ -18,6 +18,7 @@ export function describeSpan(start: unknown, end: unknown): string {
 
 export class Surface<Content = void> {
   private readonly nodes = new Map<unknown, SurfaceNode<Content>>()
+  private first?: SurfaceNode<Content>
   private last?: SurfaceNode<Content>
   private appended = 0
   private trustedFrom = -Infinity
@@ -29,8 +30,13 @@ export class Surface<Content = void> {
   append(seq: number, content: Content): void {
     const node = { seq, content, rank: this.appended++, next: undefined }
     if (this.last) this.last.next = node
+    else this.first = node
     this.last = node
     this.nodes.set(seq, node)
+  }
+
+  *contents(): Generator<Content> {
+    for (let node = this.first; node; node = node.next) yield node.content
   }
 
   /** The first and last node of a span, if both are visible and in that order. */

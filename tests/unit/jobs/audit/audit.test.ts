@@ -114,7 +114,7 @@ describe('a log', () => {
     expect([details.opens, details.resumes, findings]).toMatchObject([
       true,
       false,
-      [{ severity: 'warning', code: 'stream-disagrees' }],
+      [{ severity: 'error', code: 'stream-disagrees' }],
     ])
   })
 

@@ -1,0 +1,131 @@
+// One message as DSH's DeepSeek adapter reads it. Only what the rules of a request need is kept, and never the text.
+
+import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
+import type { JsonObject } from '../kernel/model.ts'
+import type { KeyPath } from '../kernel/refusal.ts'
+import { describeKind, describeValue, formatKeyPath } from '../kernel/wording.ts'
+import { isText, member } from '../unchecked.ts'
+import type { GoingOnCode } from './codes.ts'
+import type { Blame, Problem } from './obstacles.ts'
+
+/** The adapter sends a tool result as the user's. */
+export type Speaker = 'system' | 'developer' | 'user' | 'assistant'
+
+const SENDABLE: Record<Speaker, ReadonlySet<unknown>> = {
+  system: new Set(['text', 'file']),
+  developer: new Set(['text', 'file', 'tool-addition', 'tool-removal']),
+  user: new Set(['text', 'file', 'image']),
+  assistant: new Set(['text', 'file', 'reasoning', 'tool-call']),
+}
+
+const ESCAPED_SURROGATE = /\\ud[89a-f]/i
+
+export class SentMessage {
+  readonly speaker: Speaker
+  readonly blame: Blame
+  /** Whether it took the place of others, and so may have parted a call from its result. */
+  isReplacement = false
+  /** The adapter leaves such a message out. */
+  isEmpty = true
+  /** It is empty although it has blocks. */
+  readonly isBlank: boolean
+  /** The ids of an assistant's calls, or of the calls that a user's results answer. */
+  callIds: unknown[] | undefined
+  /** They count only while the message is visible. */
+  problems: Problem[] | undefined
+
+  constructor(speaker: Speaker, message: unknown, keyPath: KeyPath, blame: Blame, version: 3 | 4) {
+    const { role, toolCallId, content } = membersOf(message)
+    this.speaker = speaker
+    this.blame = blame
+    if (role === 'tool') this.addCallId(toolCallId)
+    this.readBlocks(content, keyPath, version)
+    this.isBlank = this.isEmpty && itemsOf(content).length > 0
+  }
+
+  /** `holder` is the place of the message, or before v4 of a result inside it. */
+  private readBlocks(content: unknown, holder: KeyPath, version: 3 | 4): void {
+    const blocks = itemsOf(content)
+    for (let index = 0; index < blocks.length; index++) {
+      const block = membersOf(blocks[index])
+      // An offloaded image reaches the adapter as text.
+      const type = block.type === 'image' && block.offloaded === true ? 'file' : block.type
+      if (SENDABLE[this.speaker].has(type)) this.readSendable(block, holder, index, version)
+      else this.readOther(blocks[index], [...holder, 'content', index], version)
+    }
+  }
+
+  private readSendable(block: JsonObject, holder: KeyPath, index: number, version: 3 | 4): void {
+    const { type } = block
+    const note = (code: GoingOnCode, problem: string, ...keys: KeyPath) =>
+      this.note(code, problem, [...holder, 'content', index, ...keys])
+    if (type !== 'text' || isText(block.text) || this.speaker === 'assistant') this.isEmpty = false
+    if (type === 'image' && !isObject(block.attachment)) note('content-not-sendable', 'is an image with no attachment')
+    if (type === 'tool-call') {
+      this.addCallId(block.id)
+      if (version === 3 && !isObject(parsed(block.arguments)))
+        note('content-needs-v4', 'is no JSON object', 'arguments')
+    }
+    const broken = type === 'tool-call' && hasEscapedHalf(block.arguments) ? ['arguments'] : loneSurrogateIn(block)
+    if (broken) note('lone-surrogate', 'has half of a character (a lone surrogate)', ...broken)
+  }
+
+  private readOther(block: unknown, keyPath: KeyPath, version: 3 | 4): void {
+    const { type, toolCallId, content } = membersOf(block)
+    const { speaker } = this
+    const what = isObject(block)
+      ? `has the type ${describeValue(type)}`
+      : `is ${describeKind(block)} instead of a block`
+    if (speaker === 'user' && type === 'tool-result' && version === 3) {
+      this.addCallId(toolCallId)
+      this.readBlocks(content, keyPath, version)
+    } else if (speaker === 'user' && (type === 'reasoning' || type === 'tool-call')) {
+      if (version === 3) this.note('content-needs-v4', what, keyPath)
+    } else {
+      this.isEmpty = false
+      const isInstruction = speaker === 'system' || speaker === 'developer'
+      this.note(isInstruction ? 'instruction-not-sendable' : 'content-not-sendable', what, keyPath)
+    }
+  }
+
+  private addCallId(id: unknown): void {
+    this.isEmpty = false
+    if (this.callIds) this.callIds.push(id)
+    else this.callIds = [id]
+  }
+
+  private note(code: GoingOnCode, problem: string, keyPath: KeyPath): void {
+    if (this.problems?.some((earlier) => earlier.code === code)) return
+    this.problems = [...(this.problems ?? []), { code, message: `${formatKeyPath(keyPath)} ${problem}`, keyPath }]
+  }
+}
+
+function loneSurrogateIn(value: unknown): KeyPath | undefined {
+  if (typeof value === 'string') return value.isWellFormed() ? undefined : []
+  if (typeof value !== 'object') return undefined
+  for (const key in value) {
+    const found = loneSurrogateIn(member(value, key))
+    if (found) return [Array.isArray(value) ? Number(key) : key, ...found]
+  }
+  return undefined
+}
+
+/** The adapter parses the arguments of a call, which turns an escape into the half that it names. */
+function hasEscapedHalf(json: unknown): boolean {
+  if (typeof json !== 'string' || !ESCAPED_SURROGATE.test(json)) return false
+  let hasHalf = false
+  const value = parsed(json, (_key, each) => {
+    hasHalf ||= typeof each === 'string' && !each.isWellFormed()
+    return each
+  })
+  return hasHalf && isObject(value)
+}
+
+function parsed(json: unknown, reviver?: (key: string, value: unknown) => unknown): unknown {
+  try {
+    return JSON.parse(json as string, reviver)
+  } catch {
+    // Models do write arguments that are no JSON.
+    return undefined
+  }
+}
