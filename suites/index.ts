@@ -20,6 +20,7 @@ import { errorInOneSession } from './io-errors/one-session.ts'
 import { layout } from './layout.ts'
 import { lease } from './lease.ts'
 import { limits } from './limits/index.ts'
+import { longRefusals } from './limits/refusals.ts'
 import { liveBatching } from './live/batching.ts'
 import { liveFailures } from './live/failures.ts'
 import { migration } from './migration/index.ts'
@@ -31,7 +32,8 @@ import { projectionCache } from './projection-cache.ts'
 import { races } from './publication/races.ts'
 import { successor } from './publication/successor.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
-import { restart } from './restart.ts'
+import { killedAtEachStep } from './restart/each-step.ts'
+import { restart } from './restart/processes.ts'
 import { rivals } from './rivals.ts'
 import { snapshots } from './snapshots.ts'
 import { sourcePreservation } from './source-preservation.ts'
@@ -48,9 +50,11 @@ export const checks: Check[] = [
   ...validation,
   ...cancellation,
   ...limits,
+  ...longRefusals,
   ...conversations,
   ...model,
   ...restart,
+  ...killedAtEachStep,
 
   // What an adapter's hooks unlock.
   ...storedHistory,

@@ -59,6 +59,22 @@ export const tornTail: Check[] = [
     },
   }),
 
+  ...check('torn-tail/long-tear', {
+    title: 'a tear in a line or a batch of over a megabyte is found and repaired like a short one',
+    rules: ['DMG-1', 'DMG-4', 'REP-2', 'REP-4'],
+    needs: ['files'],
+    async run(context) {
+      const { messagesAfter, turn } = await samplesFor(context)
+      const text = (from: number, count: number): string =>
+        range(from, from + count)
+          .map(noise)
+          .join('会')
+      const log = await wholeLog(context, messagesAfter(turn(1), text(0, 2000), 'short', text(5000, 20_000)))
+      const cuts = [0.06, 0.2, 0.99].map((share) => Math.round(log.bytes.length * share))
+      await tryEachCut(context, log, [...cuts, log.bytes.length - 1])
+    },
+  }),
+
   ...check('torn-tail/line-without-lf-is-dropped', {
     title: 'a last line without its LF is dropped, although it is valid JSON',
     rules: ['DMG-1'],

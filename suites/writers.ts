@@ -1,5 +1,6 @@
 // Writers in several instances: the exclusion that an adapter declares as `cross-process`, and the risks without it.
 
+import { setTimeout as sleep } from 'node:timers/promises'
 import type { SessionHandle, SessionPersistence } from '../src/contract/api.ts'
 import type { SessionEvent } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
@@ -66,6 +67,29 @@ export const writers: Check[] = [
       const { turn } = await samplesFor(context)
       same('events', await readAll(handle), turn(1), 'Commit before flush resolves.')
       await succeeds(handle.append(turn(2)), hint)
+    },
+  }),
+
+  ...check('writers/idle-writer-keeps-the-session', {
+    title: 'a living writer that is idle for longer than takeoverMs keeps its session',
+    rules: ['STO-5'],
+    needs: ['cross-process', 'one-encoding'],
+    async run(context) {
+      const { takeoverMs = 0 } = context.adapter.writers!
+      const handle = await own(context, await context.mount())
+      const rival = await context.mount()
+
+      const hint = 'Renew the lease on a timer for as long as the handle is open, and not only when it writes.'
+      for (const end = performance.now() + takeoverMs * 1.5; ; await sleep(Math.min(takeoverMs / 4, 1000))) {
+        const isLast = performance.now() >= end
+        await refuses(rival.open(ID, 'write'), ALREADY_OWNED, hint)
+        if (isLast) break
+      }
+
+      await succeeds(
+        handle.append((await samplesFor(context)).turn(2)).then(() => handle.close()),
+        hint,
+      )
     },
   }),
 

@@ -1,15 +1,18 @@
 // Mutants that behave until two calls overlap, a write fails halfway, or the process ends.
 
+import { rename } from 'node:fs/promises'
 import type { SessionHandle } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { writeBehind } from './conforming/write-behind.ts'
 import type { Mutant } from './mutant.ts'
 import { cachingReads } from './parts/caches.ts'
 import { aroundOpen } from './parts/calls.ts'
+import { generationsOf } from './parts/disk.ts'
 import { liveAdapter } from './parts/live-path.ts'
-import { type Alteration, alteredReference, mutant, type Site } from './reference.ts'
+import { type Alteration, alteredReference, mutant, type Mutation, type Site } from './reference.ts'
 
 const PIECE = 100
+const TAKEOVER_MS = 400
 
 /** The batch in hand is a field of the provider, so a second session's append replaces the first's. */
 function sharesOneBatch(): Alteration {
@@ -75,7 +78,44 @@ function perProcess({ name, rule, adapter }: Mutant): Mutant {
   }
 }
 
+/** Takes the handle's log out of the way before each append, and then puts it back. */
+const movesLogAside: Alteration = {
+  handle: (real, site) => ({
+    async append(events, options) {
+      const batch = structuredClone(events)
+      for (const { path } of generationsOf(site, real.id)) {
+        await rename(path, `${path}.old`)
+        await rename(`${path}.old`, path)
+      }
+      await real.append(batch, options)
+    },
+  }),
+}
+
+/** A writer that has been idle for a while no longer counts. */
+function forgetsIdleWriter(): Alteration {
+  return {
+    handle(real) {
+      if (real.access === 'write') setTimeout(() => void real.close(), TAKEOVER_MS).unref()
+      return {}
+    },
+  }
+}
+
+function crossProcess(name: string, mutation: Mutation, takeoverMs?: number): Mutant {
+  const writers = { exclusion: 'cross-process', takeoverMs } as const
+  return {
+    name,
+    rule: 'STO-5',
+    adapter: () => ({ ...alteredReference(name, [mutation], { reveals: 'nothing' }), writers }),
+  }
+}
+
 export const overlapMutants: Mutant[] = [
+  mutant('moves-log-aside-while-writing', 'REP-2', movesLogAside),
+  mutant('log-vanishes-under-readers', 'HND-10', movesLogAside),
+  mutant('refuses-a-long-batch-late', 'HND-5', writesInPieces),
+  crossProcess('lease-runs-out-while-idle', forgetsIdleWriter, TAKEOVER_MS),
   mutant('late-read-fills-the-cache', 'HND-9', () => cachingReads({ keepsLateReads: true })),
   mutant('sessions-share-one-batch', 'HND-13', sharesOneBatch),
   mutant('second-close-does-not-wait', 'HND-13', [writeBehind, closesOnce]),
@@ -83,12 +123,5 @@ export const overlapMutants: Mutant[] = [
   mutant('opens-share-an-abort', 'CAN-2', sharesOpens, { reveals: 'plant' }),
   perProcess(mutant('nothing-outlives-the-process', 'HND-13', [])),
   perProcess({ name: 'live-events-end-with-the-process', rule: 'LIV-2', adapter: () => liveAdapter('in-memory', {}) }),
-  {
-    name: 'cache-outlives-a-hand-over',
-    rule: 'STO-5',
-    adapter: () => ({
-      ...alteredReference('cache-outlives-a-hand-over', [() => cachingReads()], { reveals: 'nothing' }),
-      writers: { exclusion: 'cross-process' },
-    }),
-  },
+  crossProcess('cache-outlives-a-hand-over', () => cachingReads()),
 ]

@@ -12,6 +12,7 @@ import type { CheckContext } from './context.ts'
  * - `history`: a format above v0, so that there is something to migrate.
  * - `one-encoding`: nothing. The encoding plays no part, so the check runs once, in the adapter's first.
  * - `alone`: no other check runs meanwhile, because this one may use up what they share, such as connections.
+ * - `own-layout`: no `files`. With them, other checks try the same in more depth.
  * - `posix`: a host other than Windows.
  * - `projectionCache`: that hook. The cache has no encoding, so the check runs once.
  */
@@ -30,6 +31,7 @@ export type Need =
   | 'history'
   | 'one-encoding'
   | 'alone'
+  | 'own-layout'
   | 'posix'
   | 'projectionCache'
 

@@ -36,6 +36,8 @@ export interface CheckContext {
   readonly root: string
   /** `none` unless the adapter has `files`. */
   readonly compression: Compression
+  /** The `scratchDir` that the adapter was given for `storage`. */
+  readonly storageDir: string
   /** An empty directory for the check's own files, apart from the storage. */
   readonly scratchDir: string
 

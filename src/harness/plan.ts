@@ -124,6 +124,8 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
     case 'alone':
     case 'one-encoding':
       return undefined
+    case 'own-layout':
+      return unless(!files, "It is for providers without DSH's layout, for which other checks do its work.")
     case 'posix':
       return unless(process.platform !== 'win32', 'It is about POSIX file systems.')
   }

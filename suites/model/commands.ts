@@ -34,6 +34,8 @@ const KINDS = {
   'fail-one': 1,
   recover: 5,
   poison: 1,
+  // This is for trying each step in turn.
+  'fail-step': 0,
   // These wait for a provider's timer, which takes too long to be left to chance.
   'await-stored': 0,
   'keep-announcing': 0,
@@ -67,6 +69,20 @@ export interface Script {
 
 const SESSIONS = 3
 
+/** Commands that follow each other in real use, and seldom would by chance. They share a session and an instance. */
+const PHRASES: CommandKind[][] = [
+  ['create', 'append', 'flush'],
+  ['create-live', 'announce', 'flush-session'],
+  ['close', 'open-write', 'append', 'flush'],
+  ['close', 'open-live', 'announce-and-flush'],
+  ['close', 'dispose', 'open-write', 'append'],
+  ['close', 'open-write', 'fail-all', 'append', 'recover', 'append', 'flush'],
+  ['fail-all', 'append', 'flush-service', 'recover', 'append', 'flush-service'],
+  ['fail-all', 'append', 'close', 'recover', 'open-write', 'append'],
+  ['open-read', 'read', 'stat', 'append', 'read', 'stat'],
+  ['plant', 'open-read', 'open-write', 'append', 'read'],
+]
+
 /** JSON that shrinks to `null`, with the strings, keys and numbers that stores tend to alter. */
 export function payloads(fc: FastCheck): Arbitrary<unknown> {
   const awkward = fc.constantFrom<unknown>(...Object.values(AWKWARD_TEXT), ...Object.values(AWKWARD_DATA))
@@ -90,10 +106,16 @@ export function scripts(fc: FastCheck, maxLength: number, isOverlapping: boolean
     signal: mostly<ModelCommand['signal']>(10, undefined, 'aborted', 'late'),
     overlap: mostly<Offset | undefined>(8, undefined, ...(isOverlapping ? offsets : [])),
   })
+  const phrase = fc
+    .tuple(fc.constantFrom(...PHRASES), command, fc.nat(1))
+    .map(([kinds, { session, size, pick, overlap }, instance]): ModelCommand[] =>
+      kinds.map((kind, index) => ({ kind, session, instance, size, pick, overlap: index === 0 ? overlap : undefined })),
+    )
+  const part = fc.oneof({ withCrossShrink: true }, { weight: 4, arbitrary: command.map((one) => [one]) }, phrase)
   // An id that is not well-formed Unicode is a risk that no rule forbids, so it has a check of its own.
   const awkward = Object.values(AWKWARD_IDS).flatMap((ids) => ids.filter((id) => !/\p{Surrogate}/u.test(id)))
   return fc.record({
     ids: fc.uniqueArray(fc.constantFrom('s1', 's10', 's2', ...awkward), { minLength: SESSIONS, maxLength: SESSIONS }),
-    commands: fc.array(fc.noBias(command), { maxLength, size: 'max' }),
+    commands: fc.array(fc.noBias(part), { maxLength, size: 'max' }).map((parts) => parts.flat()),
   })
 }

@@ -13,10 +13,11 @@ import { roundTrips } from '../support/sessions.ts'
 import { foreignEvent } from '../support/stories.ts'
 import { type ModelCommand, payloads, type Script, scripts } from './commands.ts'
 import { Narrator } from './narrator.ts'
-import { tryPairs } from './pairs.ts'
 import { conclude, inWorld, play } from './play.ts'
-import { FAILING_NEIGHBOUR, LONG_WRITES, TIMERS } from './scenes.ts'
+import { FAILING_NEIGHBOUR, LONG_WRITES, RECOVERIES, TIMERS } from './scenes.ts'
 import { HISTORICAL, LIVE_SITUATIONS, SITUATIONS } from './situations.ts'
+import { readBesideWriter } from './steady.ts'
+import { failEachStep, tryPairs } from './sweeps.ts'
 
 /** Shrinking stops after this many tries, and not after a time, so that a replay ends at the same case. */
 const MAX_SHRINKS = 300
@@ -71,6 +72,27 @@ export const model: Check[] = [
     },
   }),
 
+  ...check('model/failure-and-recovery', {
+    title: 'whatever its past, a session comes through an outage with each event stored once',
+    rules: ['HND-13', 'REP-2'],
+    needs: ['failWrites'],
+    run: (context) => playEach(context, RECOVERIES),
+  }),
+
+  ...check('model/each-step-fails', {
+    title:
+      'whichever call to node:fs fails, nothing acknowledged is lost, nothing is stored twice, and reads are right',
+    rules: ['HND-13', 'REP-2', 'API-6'],
+    needs: ['own-layout'],
+    run: failEachStep,
+  }),
+
+  ...check('model/readers-beside-a-writer', {
+    title: 'through many appends, every read gives a prefix of the log that is never shorter than before',
+    rules: ['HND-9', 'HND-10', 'API-9'],
+    run: readBesideWriter,
+  }),
+
   ...check('model/one-session-fails', {
     title: 'a flush or disposal stores every other session when one cannot be stored',
     rules: ['API-16', 'MNT-7'],
@@ -110,7 +132,7 @@ export const model: Check[] = [
 
 async function randomScripts(context: CheckContext, id: string, isOverlapping: boolean): Promise<void> {
   const { exhaustive } = context
-  const arbitrary = scripts(await import('fast-check'), exhaustive ? 200 : 120, isOverlapping)
+  const arbitrary = scripts(await import('fast-check'), exhaustive ? 150 : 70, isOverlapping)
   await holdsForAll(context, id, arbitrary, exhaustive ? 1000 : 40, await player(context))
 }
 

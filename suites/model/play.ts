@@ -10,7 +10,7 @@ import * as opening from './calls/opening.ts'
 import { fork, plantOlder } from './calls/planting.ts'
 import { list, read, stat } from './calls/reading.ts'
 import { awaitStored, awaitTimer, keepAnnouncing } from './calls/timers.ts'
-import { failAll, failOne, poison, recover } from './calls/trouble.ts'
+import { failAll, failOne, failStep, poison, recover } from './calls/trouble.ts'
 import { announce, append, misuse, wrongAppend } from './calls/writing.ts'
 import type { CommandKind, ModelCommand, Script } from './commands.ts'
 import type { Narrator } from './narrator.ts'
@@ -43,6 +43,7 @@ const ACTIONS: Record<CommandKind, Action> = {
   dispose: barriers.dispose,
   'fail-all': failAll,
   'fail-one': failOne,
+  'fail-step': failStep,
   recover,
   poison,
   'await-stored': awaitStored,
@@ -61,10 +62,13 @@ export function inWorld(
 ): Promise<Breach | undefined> {
   return context.withFreshStorage(async (fresh) => {
     const world = new World(fresh, samples, narrator)
-    const breach = await failureOf(use(world))
-    const after = world.calls.join('\n')
-    await recover({ world })
-    return breach && { ...breach, after }
+    try {
+      const breach = await failureOf(use(world))
+      return breach && { ...breach, after: world.calls.join('\n') }
+    } finally {
+      world.disk.stop()
+      await recover({ world })
+    }
   })
 }
 

@@ -1,6 +1,7 @@
-// Scripts for what chance would seldom reach: timers, a neighbour that fails, and a long write that fails.
+// Scripts for what chance would seldom reach: timers, and failures of several kinds.
 
 import type { ModelCommand } from './commands.ts'
+import { OUTAGES } from './disk.ts'
 import { does, type Situation } from './situations.ts'
 
 const on = (session: number, commands: ModelCommand[]): ModelCommand[] =>
@@ -55,6 +56,46 @@ export const FAILING_NEIGHBOUR: ModelCommand[][] = does('flush-service', 'dispos
   }),
 )
 
+const by = (instance: number, commands: ModelCommand[]): ModelCommand[] =>
+  commands.map((command) => ({ ...command, instance }))
+const WRITTEN = does('create', 'append', 'close')
+
+/** What may have become of a session before its writer opens it. */
+const PASTS: ModelCommand[][] = [
+  [],
+  WRITTEN,
+  does('create', 'close'),
+  [...WRITTEN, ...does('open-write', 'append', 'close'), ...by(1, does('open-write', 'append', 'close'))],
+  [...WRITTEN, ...does('open-write', 'wrong-append', 'create', 'fail-all', 'append', 'close', 'recover')],
+  does('fork', 'close'),
+  does('plant'),
+]
+
+/** After each past, each kind of outage twice over, for appended and for announced events. */
+export const RECOVERIES: ModelCommand[][] = PASTS.flatMap((past) =>
+  [does('create', 'open-write'), does('create-live', 'open-live')].flatMap((opening) =>
+    OUTAGES.map((_, pick) => {
+      const size = (['few', 'large', 'few'] as const)[pick]
+      const outage = does(
+        'fail-all',
+        'append',
+        'flush-service',
+        'recover',
+        'append',
+        'flush-service',
+        'flush-service',
+        'read',
+      )
+      return [
+        ...past,
+        ...opening,
+        ...[...outage, ...outage].map((command) => ({ ...command, pick, size })),
+        ...does('append', 'stat'),
+      ]
+    }),
+  ),
+)
+
 const MANY = { size: 'many' } as const
 
 /** As a first write and as a later one, appended and announced. */
@@ -69,3 +110,18 @@ export const LONG_WRITES: Situation[] = [
   changes: does('fail-all'),
   looks: [],
 }))
+
+const STORED = [...on(1, does('create', 'append', 'close')), ...does('create', 'append', 'flush', 'open-read')]
+const CLOSED = [...STORED, ...does('close', 'dispose')]
+
+/** Each leads to a state, and then makes the calls of which every step is failed in turn. */
+export const STEP_WORKLOADS: [setUp: ModelCommand[], calls: ModelCommand[]][] = [
+  [STORED.slice(0, 3), does('create', 'append', 'flush')],
+  [STORED, does('append', 'flush')],
+  [STORED, [{ kind: 'append', size: 'large' }, ...does('close')]],
+  [STORED, [{ kind: 'append', ...MANY }, ...does('flush')]],
+  [CLOSED, does('open-write', 'append', 'flush')],
+  [CLOSED, does('create')],
+  [CLOSED, does('open-read', 'read')],
+  [does('plant'), does('open-write')],
+]

@@ -14,6 +14,7 @@ import type { Cue, World } from './world.ts'
 
 export const KEEP_ACKNOWLEDGED =
   'Resolve a flush, a close or a disposal only once every event that came before it is in the storage, whatever else is under way or has failed.'
+const SYNC = 'Sync the log after its last write and before a flush resolves, also when that write is a retry.'
 const PREFIX =
   'A log holds the accepted events, in order and once each. Store nothing of a refused batch, and nothing twice when a write is retried.'
 
@@ -92,11 +93,11 @@ export async function lookAfresh(
 }
 
 /** Looks at the storage at the very moment of a promise, before a write that is still under way can make it true. */
-export async function witness(world: World, session: Ledger, least: number): Promise<void> {
-  const { context } = world
+export async function witness(world: World, session: Ledger, least: number, barrier: 'flush' | 'close'): Promise<void> {
+  const { context, disk } = world
   if (!context.adapter.files) {
     const outage = world.follow(() => world.outage !== undefined)
-    if (world.outage) return
+    if (world.outage || !world.isRacing) return
     await lookAfresh(world, session, least).catch((error: unknown) => {
       if (!outage().has(true)) throw error
     })
@@ -104,7 +105,14 @@ export async function witness(world: World, session: Ledger, least: number): Pro
   }
   const path = logPath(context, session.header)
   if (!existsSync(path)) lost(session, least, 'its file does not exist yet', KEEP_ACKNOWLEDGED)
-  const { lines } = await readLines([readFileSync(path)], { compression: context.compression, onDamage() {} }, () => {})
+  // Only a flush promises a sync.
+  if (barrier === 'close') disk.trust(path)
+  const [written, synced] = [readFileSync(path), disk.syncedPart(path)]
   // Before v2 a row may hold several events, but only stream chunks, which a current log here has none of.
-  if (lines - 1 < least) lost(session, least, `its file has ${plural(lines - 1, 'event')}`, KEEP_ACKNOWLEDGED)
+  const eventsIn = async (bytes: Buffer): Promise<number> =>
+    (await readLines([bytes], { compression: context.compression, onDamage() {} }, () => {})).lines - 1
+  if ((await eventsIn(synced)) >= least) return
+  const count = await eventsIn(written)
+  if (count < least) lost(session, least, `its file has ${plural(count, 'event')}`, KEEP_ACKNOWLEDGED)
+  lost(session, least, 'they are written, but no sync that began after that has succeeded', SYNC)
 }

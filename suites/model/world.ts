@@ -3,9 +3,9 @@
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { Samples } from '../support/samples.ts'
 import type { ModelCommand } from './commands.ts'
+import { Disk } from './disk.ts'
 import { type Instance, Ledger, type Writer } from './ledger.ts'
 import type { Narrator } from './narrator.ts'
-import type { Recover } from './outages.ts'
 
 /** What a command is given. */
 export interface Cue {
@@ -20,7 +20,9 @@ export interface Cue {
 /** Decides at once whether it applies, and makes its first call before it yields. */
 export type Action = (cue: Cue) => Promise<void> | void
 
-interface Outage {
+export type Recover = () => Promise<void> | void
+
+export interface Outage {
   /** Absent when every session is affected. */
   session?: Ledger
   /** Absent while the outage is beginning or ending. */
@@ -31,6 +33,7 @@ export class World {
   readonly context: CheckContext
   readonly samples: Samples
   readonly narrator: Narrator
+  readonly disk: Disk
   /** The calls made so far, as a reader would write them. */
   calls: string[] = []
   /** How the next call stands to the one before it, if they overlap. */
@@ -52,6 +55,7 @@ export class World {
     this.context = context
     this.samples = samples
     this.narrator = narrator
+    this.disk = new Disk(context.root || context.storageDir)
   }
 
   get instances(): Instance[] {
@@ -60,7 +64,7 @@ export class World {
 
   /** Whether a lease that its holder could not give up stays in the way for a while. */
   get leasesLast(): boolean {
-    return Boolean(this.context.adapter.writers?.takeoverMs)
+    return this.disk.hasFailedOnce || Boolean(this.context.adapter.writers?.takeoverMs)
   }
 
   ledger(id: string): Ledger {

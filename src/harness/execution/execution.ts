@@ -41,6 +41,8 @@ export interface Host {
   onStorages(storages: unknown[]): void
 }
 
+const STORAGE = 'storage'
+
 type Cleanup = () => unknown
 
 export class Execution {
@@ -80,7 +82,7 @@ export class Execution {
 
   private async withStorage<T>(body: (context: CheckContext) => Promise<T>): Promise<T> {
     const directory = mkdtempSync(join(this.settings.scratchRoot, 'check-'))
-    const scratchDir = join(directory, 'storage')
+    const scratchDir = join(directory, STORAGE)
     mkdirSync(scratchDir)
     const options = { scratchDir, compression: this.compression, shared: this.settings.shared }
     const held = { storage: await this.calls.track('createStorage', () => this.host.adapter.createStorage(options)) }
@@ -139,6 +141,7 @@ export class Execution {
       storage,
       root,
       compression: this.compression ?? 'none',
+      storageDir: join(directory, STORAGE),
       get scratchDir() {
         mkdirSync(scratchDir, { recursive: true })
         return scratchDir

@@ -166,7 +166,7 @@ function promise(world: World, session: Ledger, writer: Writer, covers: 'appende
       // A handle that is closing counts as flushed, and its close answers for it.
       if (writer.state !== 'open' && covers === 'announced') return
       if (mayJoinIdle && length > before) {
-        if (await failureOf(witness(world, session, length))) world.context.warn(JOINED_FLUSH)
+        if (await failureOf(witness(world, session, length, 'flush'))) world.context.warn(JOINED_FLUSH)
         return
       }
       session.secure(length, writer)
@@ -177,7 +177,7 @@ function promise(world: World, session: Ledger, writer: Writer, covers: 'appende
         })
       }
       world.changed()
-      if (world.isRacing) await witness(world, session, length)
+      await witness(world, session, length, 'flush')
     },
   }
 }
@@ -204,6 +204,6 @@ function beginClosing(world: World, session: Ledger, writer: Writer): (isStored:
       if (!session.isUnsettled && session.durable === undefined) session.restart(undefined)
     }
     world.changed()
-    if (isStored && length > 0 && world.isRacing) await witness(world, session, length)
+    if (isStored && length > 0) await witness(world, session, length, 'close')
   }
 }

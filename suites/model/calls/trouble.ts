@@ -3,21 +3,38 @@
 import { sessionDirectory } from '../../../src/logs/bytes/layout.ts'
 import { show } from '../../support/difference.ts'
 import { succeeds } from '../../support/expect.ts'
-import { canFailWrites, failAllWrites, failWritesBelow, type Recover } from '../outages.ts'
-import type { Action, World } from '../world.ts'
+import { type DiskFault, OUTAGES } from '../disk.ts'
+import type { Action, Outage, Recover, World } from '../world.ts'
 
-export const failAll: Action = async ({ world, instance }) => {
-  if (world.outage || !canFailWrites(world.context)) return
-  world.say('every write begins to fail')
-  await beginOutage(world, {}, () => failAllWrites(world.context, instance))
+const WORDS = { refuses: 'fail', 'writes-half': 'fail halfway', 'cannot-sync': 'fail in its sync' }
+
+/** By the adapter's hook, or else through `node:fs`. */
+export const failAll: Action = async ({ world, instance, command: { pick = 0 } }) => {
+  const { adapter, storage, root } = world.context
+  const kind = OUTAGES[pick % OUTAGES.length]!
+  if (world.outage || !(adapter.failWrites ?? adapter.files)) return
+  world.say(`every write begins to ${WORDS[adapter.failWrites ? 'refuses' : kind]}`)
+  if (!adapter.failWrites) return failDisk(world, {}, { kind, directory: root })
+  await beginOutage(world, {}, async () => {
+    let end!: () => void
+    void world.context.outage(() => new Promise<void>((resolve) => (end = resolve)))
+    const restore = await adapter.failWrites!(storage, instance.provider.instance)
+    return () => Promise.resolve(restore()).finally(end)
+  })
 }
 
-export const failOne: Action = async ({ world, session }) => {
+export const failOne: Action = async ({ world, session, command: { pick = 0 } }) => {
   const { adapter, root } = world.context
   const { header } = session
+  const kind = OUTAGES[pick % OUTAGES.length]!
   if (world.outage || !adapter.files || !header || !session.writer) return
-  world.say(`every write to ${show(session.id)} begins to fail`)
-  await beginOutage(world, { session }, () => failWritesBelow(world.context, sessionDirectory(root, header)))
+  world.say(`every write to ${show(session.id)} begins to ${WORDS[kind]}`)
+  await failDisk(world, { session }, { kind, directory: sessionDirectory(root, header) })
+}
+
+export const failStep: Action = async ({ world, command: { pick = 0 } }) => {
+  world.say(`from here on, call ${pick + 1} to node:fs fails`)
+  await failDisk(world, {}, { kind: 'one-step', after: pick })
 }
 
 export async function recover({ world }: { world: World }): Promise<void> {
@@ -49,11 +66,14 @@ export const poison: Action = async ({ world, instance }) => {
   await live.announce(world.narrator.note('misplaced', 0))
 }
 
-async function beginOutage(
-  world: World,
-  outage: NonNullable<World['outage']>,
-  begin: () => Promise<Recover> | Recover,
-): Promise<void> {
+function failDisk(world: World, outage: Outage, fault: DiskFault): Promise<void> {
+  return beginOutage(world, outage, () => {
+    world.disk.fault = fault
+    return () => (world.disk.fault = undefined)
+  })
+}
+
+async function beginOutage(world: World, outage: Outage, begin: () => Promise<Recover> | Recover): Promise<void> {
   world.outage = outage
   for (const [session, writer] of world.writers())
     if (world.isFailing(session)) writer.isTroubled = writer.mayBePaused = true

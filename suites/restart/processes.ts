@@ -1,11 +1,11 @@
 // A fresh instance is a fresh process: nothing that a provider keeps in memory may stand in for its storage.
 
-import type { SessionHandle } from '../src/contract/api.ts'
-import type { Artifact, SessionEvent } from '../src/formats/kernel/model.ts'
-import { type Check, check } from '../src/harness/check.ts'
-import type { CheckContext, ProviderProcess } from '../src/harness/context.ts'
-import { skip } from '../src/report/skip.ts'
-import { show } from './support/difference.ts'
+import type { SessionHandle } from '../../src/contract/api.ts'
+import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
+import { type Check, check } from '../../src/harness/check.ts'
+import type { CheckContext, ProviderProcess } from '../../src/harness/context.ts'
+import { skip } from '../../src/report/skip.ts'
+import { show } from '../support/difference.ts'
 import {
   ALREADY_EXISTS,
   ALREADY_OWNED,
@@ -15,12 +15,12 @@ import {
   rejectionOf,
   same,
   succeeds,
-} from './support/expect.ts'
-import { announce, holds } from './support/live-sessions.ts'
-import { type Samples, samplesFor } from './support/samples.ts'
-import { listedIds, load, readAll } from './support/sessions.ts'
-import { conversation, emptyTurns, fork } from './support/stories.ts'
-import { onceFree } from './support/waiting.ts'
+} from '../support/expect.ts'
+import { announce, holds } from '../support/live-sessions.ts'
+import { type Samples, samplesFor } from '../support/samples.ts'
+import { listedIds, load, readAll } from '../support/sessions.ts'
+import { conversation, emptyTurns, fork } from '../support/stories.ts'
+import { onceFree } from '../support/waiting.ts'
 
 const STORED =
   'Keep everything in the storage itself: the events, the list of sessions, and any counter that names them. Write it before a flush or a close resolves, not at disposal or exit.'

@@ -1,12 +1,14 @@
-// Tries each pair of calls in a situation, with the second begun at one offset after another.
+// Sweeps: each pair of calls in a situation at one offset after another, and a fault at one step after another.
 
 import type { CheckContext } from '../../src/harness/context.ts'
 import { type Breach, fail } from '../../src/harness/failure.ts'
+import { skip } from '../../src/report/skip.ts'
 import { samplesFor } from '../support/samples.ts'
 import type { ModelCommand } from './commands.ts'
 import { Narrator } from './narrator.ts'
 import type { Offset } from './offsets.ts'
 import { conclude, inWorld, play } from './play.ts'
+import { STEP_WORKLOADS } from './scenes.ts'
 import { GOING_ON, pairsIn, type Situation } from './situations.ts'
 import type { World } from './world.ts'
 
@@ -32,6 +34,26 @@ export async function tryPairs(context: CheckContext, situation: Situation): Pro
     })
     if (breach) fail(withPlainIds(breach))
   }
+}
+
+export async function failEachStep(context: CheckContext): Promise<void> {
+  const samples = await samplesFor(context)
+  const narrator = new Narrator(samples)
+  let faults = 0
+  for (const [setUp, calls] of STEP_WORKLOADS) {
+    for (let pick = 0, hasFailed = true; hasFailed && pick < (context.exhaustive ? 1000 : 60); pick++) {
+      const breach = await inWorld(context, samples, narrator, async (world) => {
+        const ids = ['s1', 's2']
+        await play(world, { ids, commands: [...setUp, { kind: 'fail-step', pick }, ...calls, ...GOING_ON] })
+        hasFailed = world.disk.hasFailedOnce
+        await conclude(world, ids)
+      })
+      if (hasFailed) context.tried('faults')
+      if (breach) fail(breach)
+      faults += Number(hasFailed)
+    }
+  }
+  if (faults === 0) skip('not-applicable', 'the provider makes no call to node:fs')
 }
 
 /** The trials of one pair share a storage, which is slow to make, and each has sessions of its own. */
