@@ -1,5 +1,6 @@
 // Providers that break no rule, and by which a user could lose data all the same. Each must get a warning.
 
+import { riskyMigrations } from './migration.ts'
 import type { Mutant } from './mutant.ts'
 import { cachingReads } from './parts/caches.ts'
 import { withoutLock } from './parts/disk.ts'
@@ -16,6 +17,7 @@ function risky(name: string, check: string, mutation: Mutation): RiskyProvider {
 }
 
 export const riskyProviders: RiskyProvider[] = [
+  ...riskyMigrations,
   risky('two-instances-write', 'writers/second-writer-loses-nothing', withoutLock),
   risky('trusts-its-cache', 'writers/earlier-instance-takes-over', () => cachingReads()),
   {

@@ -15,5 +15,5 @@ export const conformingProviders: Omit<Mutant, 'rule'>[] = [
 ]
 
 function conforming(name: string, mutations: Mutation[], options?: ReferenceOptions): Omit<Mutant, 'rule'> {
-  return { name, adapter: () => alteredReference(name, mutations, options) }
+  return { name, adapter: () => ({ ...alteredReference(name, mutations, options), parentSource: true }) }
 }
