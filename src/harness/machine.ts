@@ -20,16 +20,23 @@ const LEAKED_DESCRIPTORS = 100
 let reportLeak: (() => void) | undefined
 let noted: OwnTrouble | undefined
 let outages = 0
+const injected = new WeakSet<object>()
 
 /** The first trouble that this process has met. No verdict that it reaches afterwards can be trusted. */
 export function notedTrouble(): OwnTrouble | undefined {
   return noted ?? addonTrouble()
 }
 
+/** Node makes some of its calls out of others, so an error of ours can come back out of what looks like the system. */
+export function asInjected(error: Error): Error {
+  injected.add(error)
+  return error
+}
+
 /** For an error that came from the system itself. */
 export function noteSystemError(error: unknown): void {
   if (Object(error).code === 'EMFILE') lookForLeak()
-  if (outages === 0) noted ??= ownTrouble(error)
+  if (outages === 0 && !injected.has(error as object)) noted ??= ownTrouble(error)
 }
 
 /** Hears that the provider itself has used up this process's descriptors, before that is noted as the machine's trouble. */

@@ -2,6 +2,7 @@
 
 import { constants } from 'node:os'
 import { systemError } from '../../logs/bytes/errors.ts'
+import { asInjected } from '../machine.ts'
 import { matches, type IoStep, type StepPattern } from './step.ts'
 
 export interface Trap {
@@ -36,7 +37,7 @@ export function after(at: StepPattern, fault: string, spring: Trap['spring']): T
 export function failing(at: StepPattern, code: Errno): Trap {
   return before(at, code, ({ operation, path }) => {
     const fields = { errno: -constants.errno[code], syscall: operation, path }
-    throw Object.assign(systemError(code, `injected fault, ${operation} '${path}'`), fields)
+    throw asInjected(Object.assign(systemError(code, `injected fault, ${operation} '${path}'`), fields))
   })
 }
 

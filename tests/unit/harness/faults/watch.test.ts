@@ -20,6 +20,7 @@ import {
   type Trap,
 } from '../../../../src/harness/faults/traps.ts'
 import { Watch } from '../../../../src/harness/faults/watch.ts'
+import { notedTrouble } from '../../../../src/harness/machine.ts'
 import { scratch } from '../../../support/scratch.ts'
 
 interpose()
@@ -254,4 +255,14 @@ it('finds a step again under another temporary name and among other steps', asyn
   await new Watch(second, [failing(stepAt(second, address), 'EIO')]).during(work(second, '2.tmp', 3))
 
   expect(fs.readFileSync(join(second, '2.tmp'), 'utf8')).toBe('a')
+})
+
+it("a full disk that was injected below one of Node's own calls is not taken for this machine's", async () => {
+  const { outcome } = await watch(
+    (file) => fs.writeFileSync(fs.openSync(file, 'w'), 'abcd'),
+    failingMidway({ operation: 'write' }),
+  )
+
+  await expect(outcome).rejects.toMatchObject({ code: 'ENOSPC' })
+  expect(notedTrouble()).toBeUndefined()
 })
