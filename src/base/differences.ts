@@ -60,7 +60,7 @@ function memberOf(parent: object, key: string | number): unknown {
   return Object.hasOwn(parent, key) ? (parent as Record<string, unknown>)[key] : ABSENT
 }
 
-/** Above this a number may be a time, a size or an inode. */
+/** Above this a number may be a time, a size or an inode. A fraction is no count either. */
 const LARGEST_COUNT = 1000
 
 /**
@@ -82,6 +82,6 @@ function changeOf({ before, after }: JsonDifference): string {
 function outlineOf(value: unknown): string {
   if (value === ABSENT) return 'absent'
   if (Array.isArray(value)) return `list of ${value.length}`
-  if (typeof value === 'number' && Math.abs(value) <= LARGEST_COUNT) return String(value)
+  if (Number.isInteger(value) && Math.abs(value as number) <= LARGEST_COUNT) return String(value)
   return value === null || typeof value === 'boolean' ? String(value) : typeof value
 }

@@ -26,3 +26,9 @@ it('gives a digest that a further loss changes, and other values do not', () => 
   expect(digestOfDifferences(log(1), log(2).slice(0, 1))).not.toBe(digest)
   expect(digestOfDifferences(log(1), log(2).with(1, { time: 2e9, text: 't' }))).not.toBe(digest)
 })
+
+it('keeps a count in the digest, but not a fraction, which may be drawn or measured', () => {
+  const digest = (value) => digestOfDifferences({ value: 0 }, { value })
+  expect(digest(0.25)).toBe(digest(0.75))
+  expect(digest(1)).not.toBe(digest(2))
+})
