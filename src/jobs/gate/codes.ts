@@ -54,7 +54,8 @@ export const GATE_CODES = {
     hint: RENAME,
   },
   'catalog-alters-log': {
-    meaning: 'The catalog restores the fixture, but loses or invents events or message text.',
+    meaning:
+      'The catalog restores the fixture, but loses, invents or moves events, or changes its id, inherited cut or message text.',
     hint: 'The fault is in the catalog or one of its edges. Compare its events with those of --catalog reference, using --snapshots.',
   },
   'catalog-checks-nothing': {

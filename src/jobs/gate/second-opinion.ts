@@ -16,6 +16,8 @@ import { type Restored, restoreFixture } from './restore.ts'
 
 /** Every format has these, and no edge adds or drops one without a reason in the log. */
 const CONVERSATION = ['user/message', 'assistant/message', 'tool/result', 'turn/start', 'turn/end']
+/** Within one format, these also keep their order. */
+const ORDERED = [...CONVERSATION, 'tool/call']
 /** What the reference says of a log that is only not its own. */
 const FOREIGN_CODES = new Set(['unknown-event-type', 'unknown-source-kind', 'unknown-content-kind'])
 /** No reader takes these: a gap in the seqs, and an event with no type. */
@@ -28,11 +30,16 @@ const NONSENSE: unknown[] = [
 export class Census implements ScanSink {
   total = 0
   textLength = 0
+  isDense = true
+  /** A hash of the types that keep their order. */
+  order = 0
   private readonly types = new Map<unknown, number>()
 
   emitEvent(event: SessionEvent | JsonObject): void {
-    const { type, data } = membersOf(event)
-    this.total++
+    const { type, seq, data } = membersOf(event)
+    if (seq !== this.total++) this.isDense = false
+    const place = ORDERED.indexOf(type as string)
+    if (place >= 0) this.order = (Math.imul(this.order, 31) + place + 1) | 0
     this.types.set(type, this.count(type) + 1)
     if (CONVERSATION.includes(type as string)) this.textLength += textLengthOf(membersOf(data).message ?? data)
   }
@@ -73,10 +80,7 @@ export async function secondOpinion(
 ): Promise<Finding[]> {
   const { currentVersion: version } = catalog
   const reference = catalogFor(referenceCatalog(version >= NEWEST_VERSION ? 'latest' : nearestTarget(version)), [])
-  const findings: Finding[] = []
-  if (restored.header.version !== version) {
-    findings.push(gateFinding('catalog-alters-log', { message: `the restored header is not one of v${version}` }))
-  }
+  const findings = altered(unsound(restored, census, version))
   const expected = new Census()
   const isKnown = sourceVersion <= NEWEST_VERSION
   const ours = isKnown
@@ -84,7 +88,10 @@ export async function secondOpinion(
     : undefined
   if (ours?.verdict === 'restored') {
     const isSameFormat = reference.currentVersion === version
-    return [...findings, ...altered(isSameFormat ? atSameFormat(expected, census, reference) : later(expected, census))]
+    const change = isSameFormat
+      ? (atSameFormat(expected, census, reference) ?? misplaced(ours, restored))
+      : later(expected, census)
+    return [...findings, ...altered(change)]
   }
 
   const stored = new Census()
@@ -103,6 +110,12 @@ function altered(message: string | undefined): Finding[] {
   return message === undefined ? [] : [gateFinding('catalog-alters-log', { message })]
 }
 
+/** What holds in every format. */
+function unsound({ header }: Restored, { isDense }: Census, version: number): string | undefined {
+  if (header.version !== version) return `the restored header is not one of v${version}`
+  return isDense ? undefined : 'the restored events are not numbered from 0 without a gap'
+}
+
 function counts(expected: Census, observed: Census, type?: string): string {
   const [due, given] = type ? [expected.count(type), observed.count(type)] : [expected.total, observed.total]
   return `the catalog restores ${plural(given, type ? `${type} event` : 'event')}, and the reference ${due}`
@@ -111,11 +124,20 @@ function counts(expected: Census, observed: Census, type?: string): string {
 /** A fork may rename a plugin's events, and add events of its own types. */
 function atSameFormat(expected: Census, observed: Census, { parts }: Catalog): string | undefined {
   const known = new Set<unknown>(parts!.eventTypes)
-  const type = CONVERSATION.find((each) => expected.count(each) !== observed.count(each))
+  const type = ORDERED.find((each) => expected.count(each) !== observed.count(each))
   const invents = observed.total > expected.total && observed.beyond(expected).some((each) => known.has(each))
   if (type || invents || observed.total < expected.total) return counts(expected, observed, type)
+  if (observed.order !== expected.order) return 'the catalog restores the conversation in another order'
   if (observed.textLength >= expected.textLength) return undefined
   return `the catalog's messages have ${observed.textLength} characters of text, and the reference's ${expected.textLength}`
+}
+
+/** Each event that a fork adds may move the inherited cut by one. */
+function misplaced(expected: Restored, observed: Restored): string | undefined {
+  if (observed.header.id !== expected.header.id) return 'the restored header has another id'
+  const [due, given] = [expected.inheritedEventCount, observed.inheritedEventCount]
+  if (given >= due && given - due <= observed.eventCount - expected.eventCount) return undefined
+  return `the catalog counts ${plural(given, 'inherited event')}, and the reference ${due}`
 }
 
 /** A format of the fork's own may rename any type, and drop any that is not part of the conversation. */

@@ -13,7 +13,7 @@ const ours = catalogFor(referenceCatalog(), [])
 const ROWS = turn(1, ...step(userMessage('hello')), { type: 'plan/mode', data: { active: true } })
 
 /** Restores as the reference does, but never sees the rows that it `hides`, and gives `change` of the events. */
-function catalogThat(change, { version = 4, hides = (_row) => false } = {}): any {
+function catalogThat(change, { version = 4, hides = (_row) => false, id = '', cut = 0 } = {}): any {
   return {
     currentVersion: version,
     createRestore(header, options) {
@@ -22,8 +22,12 @@ function catalogThat(change, { version = 4, hides = (_row) => false } = {}): any
       return {
         decodeRow: (row) => (hides(row) ? hidden.push(row) : restore.decodeRow(row)),
         finish() {
-          const { header, events, ...rest } = restore.finish()
-          return { ...rest, header: { ...header, version }, events: change([...events, ...hidden]) }
+          const { header, events } = restore.finish()
+          return {
+            header: { ...header, version, id: id || header.id },
+            inheritedEventCount: cut,
+            events: change([...events, ...hidden]),
+          }
         },
       }
     },
@@ -31,7 +35,8 @@ function catalogThat(change, { version = 4, hides = (_row) => false } = {}): any
 }
 
 const same = (events) => events
-const without = (type) => (events) => events.filter((event) => event.type !== type)
+const numbered = (events) => events.map((event, seq) => ({ ...event, seq }))
+const without = (type) => (events) => numbered(events.filter((event) => event.type !== type))
 const adding = (type) => (events) => [...events, { type, seq: events.length, time: 0, data: {} }]
 const renaming = (events) => events.map((event) => ({ ...event, type: `v5/${event.type}` }))
 const blanking = (events) => JSON.parse(JSON.stringify(events).replace('hello', ''))
@@ -55,8 +60,16 @@ test.each([
   ['an event of its own', 4, adding('acme/migrated'), []],
   ['other names', 5, renaming, []],
   ['no text', 4, blanking, ALTERS],
+  ['another order', 4, (events) => numbered(events.toReversed()), ALTERS],
+  ['seqs from 1', 5, (events) => events.map((event) => ({ ...event, seq: event.seq + 1 })), ALTERS],
 ])('a catalog that gives %s at v%i', async (_, version, change, expected) => {
   expect(await judged(catalogThat(change, { version }))).toEqual(expected)
+})
+
+test('a catalog keeps the id, and moves the inherited cut only by events of its own', async () => {
+  expect(await judged(catalogThat(same, { id: 'other' }))).toEqual(ALTERS)
+  expect(await judged(catalogThat(same, { cut: 1 }))).toEqual(ALTERS)
+  expect(await judged(catalogThat(adding('acme/migrated'), { cut: 1 }))).toEqual([])
 })
 
 test("a log of the fork's own format is held to its rows, and its header to the catalog's version", async () => {

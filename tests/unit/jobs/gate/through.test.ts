@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { referenceAdapter } from '../../../../adapters/reference.ts'
+import { catalogFor } from '../../../../src/formats/kernel/any-catalog.ts'
+import { referenceCatalog } from '../../../../src/formats/reference.ts'
 import { Execution } from '../../../../src/harness/execution/execution.ts'
 import { loadFixture } from '../../../../src/jobs/gate/fixtures/read.ts'
 import open from '../../../../src/jobs/gate/through/opening.entry.ts'
@@ -41,6 +43,18 @@ test('fixtures with one id each open in storage of their own', async () => {
     ['passed', true],
     ['passed', true],
   ])
+})
+
+test("a user's catalog has met every fixture before the setup, so that its hang leaves nothing to tear down", async () => {
+  const members = `setup: () => appendFileSync('up', ''), teardown() {}`
+  const cwd = scratch({ ...one, 'session.1.jsonl': log(), ...adapterWith(members) })
+  const ours = catalogFor(referenceCatalog(), [])
+  const wasUp: boolean[] = []
+  const createScan = (header, options) => (wasUp.push(existsSync(join(cwd, 'up'))), ours.createScan!(header, options))
+
+  const { summary } = await gateIn(cwd, { through, catalog: { ...ours, createScan } })
+
+  expect([summary.passed, wasUp]).toEqual([2, [false, false, false, true]])
 })
 
 test('a provider that refuses, crashes or hangs fails that fixture, and the rest are judged', async () => {
