@@ -15,6 +15,7 @@ const AREAS: Record<CodeArea, [title: string, intro: string]> = {
     'Going on',
     'The log opens, but DSH cannot [go on](audit.md#going-on) with it. From `audit` and [`checkSession`](plugins.md).',
   ],
+  live: ['Live sessions', 'Only from [`checkSession`](plugins.md).'],
   gate: ['Fixtures', 'From [`gate`, `record` and `refresh`](gate.md).'],
   store: ['Stores', 'From [`audit` and `migrate`](audit.md).'],
   checks: [

@@ -26,6 +26,7 @@ const MAY_IMPORT = {
   'src/jobs/edge': [...SERVICES, 'src/generators', 'src/jobs/gate'],
   'src/jobs/release': SERVICES,
   'src/jobs/audit': SERVICES,
+  'src/jobs/check-session': [...SERVICES, 'src/jobs/audit'],
   'src/jobs/migrate': [...SERVICES, 'src/harness', 'src/reference', 'src/jobs/audit'],
   'src/jobs/verify': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/init': [...SERVICES, 'src/jobs/edge'],

@@ -11,6 +11,8 @@ import {
   type TestPlan,
 } from './test-plan.ts'
 
+export { assertSession } from './assert-session.ts'
+
 /** One test per check. `adapter` is the module's path, from the working directory, or its URL. */
 export function testProvider(adapter: AdapterName, options: ProviderTestOptions = {}): void {
   register('session persistence', () => providerTests(adapter, options))

@@ -11,6 +11,8 @@ import {
   type TestPlan,
 } from './test-plan.ts'
 
+export { assertSession } from './assert-session.ts'
+
 /** The harness keeps time itself. */
 const NO_TIMEOUT = 0
 /** Afterwards, a test that skipped itself looks like one that was filtered out. */

@@ -9,15 +9,13 @@ import { formatKeyPath } from './kernel/wording.ts'
 import type { Rule } from './payload-rules/rule.ts'
 import { boolean, count, mustBe, oneOf, string } from './payload-rules/scalars.ts'
 import { compile, type Shape } from './payload-rules/shapes.ts'
+import { LAST_WITH_SEED_LENGTH } from './targets.ts'
 
 export interface HeaderFormat {
   version: number
   /** The values of `origin`. Defaults to `subagent` alone. */
   origins?: readonly string[]
 }
-
-/** Up to this version a fork's header holds the inherited cut, as `seedLength`. */
-const LAST_WITH_SEED_LENGTH = 1
 
 const WRITTEN_ORDER = [
   'type',

@@ -9,6 +9,9 @@ export type TargetVersion = Exclude<Target, 'latest'>
 
 export const NEWEST_VERSION: TargetVersion = 4
 
+/** Up to this version a fork's header holds the inherited cut, as `seedLength`. */
+export const LAST_WITH_SEED_LENGTH = 1
+
 /** The target that is nearest to any format version. */
 export function nearestTarget(version: number): TargetVersion {
   return Math.min(Math.max(version, 1), NEWEST_VERSION) as TargetVersion

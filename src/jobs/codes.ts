@@ -12,6 +12,7 @@ import { PROVIDER_CODES } from '../logs/open/codes.ts'
 import { BASELINE_CODES } from '../report/baseline/codes.ts'
 import { SKIP_CODES } from '../report/results.ts'
 import { STORE_CODES } from './audit/codes.ts'
+import { LIVE_CODES } from './check-session/codes.ts'
 import { EDGE_CODES } from './edge/codes.ts'
 import { GATE_CODES } from './gate/codes.ts'
 import { INIT_CODES } from './init/init.ts'
@@ -31,6 +32,7 @@ export const CODES = {
   ...REFUSAL_CODES,
   provider: PROVIDER_CODES,
   goingOn: GOING_ON_CODES,
+  live: LIVE_CODES,
   gate: GATE_CODES,
   store: STORE_CODES,
   checks: CHECK_CODES,

@@ -1,6 +1,10 @@
 // The jobs that users may call. Each loads on its first call.
 
+import type { AuditDetails } from '../report/details/store.ts'
 import { libraryJob } from '../report/library-job.ts'
+import type { Report } from '../report/model.ts'
+import type { CheckSessionOptions } from './check-session/check-session.ts'
+import { type SessionLike, storedForm } from './check-session/live-session.ts'
 import * as rules from './options.ts'
 
 export type { FindingCode } from './codes.ts'
@@ -13,6 +17,7 @@ export type { EdgeOptions } from './edge/prepare.ts'
 export { type ReferenceEdge, referenceEdge } from './edge/reference.ts'
 export type { ReleaseOptions } from './release/release.ts'
 export type { AuditOptions } from './audit/audit.ts'
+export type { CheckSessionOptions, SessionLike }
 export type { MigrateOptions } from './migrate/migrate.ts'
 export type { VerifyOptions } from './verify/verify.ts'
 
@@ -24,3 +29,13 @@ export const checkEdge = libraryJob('checkEdge', rules.EDGE, async () => (await 
 export const audit = libraryJob('audit', rules.AUDIT, async () => (await import('./audit/audit.ts')).audit)
 export const migrate = libraryJob('migrate', rules.MIGRATE, async () => (await import('./migrate/migrate.ts')).migrate)
 export const verify = libraryJob('verify', rules.VERIFY, async () => (await import('./verify/verify.ts')).verify)
+
+/** Judges the session as it is at the call, whatever is appended while the job loads. */
+export async function checkSession(session: SessionLike, options?: CheckSessionOptions): Promise<Report<AuditDetails>> {
+  const stored = storedForm(session)
+  const job = libraryJob('checkSession', rules.CHECK_SESSION, async () => {
+    const { checkStored } = await import('./check-session/check-session.ts')
+    return (given: CheckSessionOptions = {}) => checkStored(stored, given)
+  })
+  return job(options)
+}

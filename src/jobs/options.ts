@@ -20,6 +20,7 @@ import { adapterName, loadedConfig } from '../harness/options.ts'
 import type { CatalogOptions } from '../project/catalogs.ts'
 import type { EdgeSettings } from '../project/config/edge.ts'
 import type { AuditOptions } from './audit/audit.ts'
+import type { CheckSessionOptions } from './check-session/check-session.ts'
 import type { EdgeOptions } from './edge/prepare.ts'
 import type { FixtureJobOptions, GateOptions } from './gate/options.ts'
 import type { MigrateOptions } from './migrate/migrate.ts'
@@ -102,6 +103,8 @@ export const AUDIT: OptionRules<AuditOptions> = {
   timeoutMs: amount,
   modelAdapter,
 }
+
+export const CHECK_SESSION: OptionRules<CheckSessionOptions> = { target: CATALOG.target, modelAdapter }
 
 export const MIGRATE: OptionRules<MigrateOptions> = {
   ...JOB_OPTIONS,

@@ -6,12 +6,12 @@ const table = Object.entries(kinds).map(([kind, { summary }]) => `  ${kind.padEn
 
 export default defineCommand<[StarterKind], { dir?: string }>({
   name: 'init',
-  summary: 'Write a starter adapter and config',
+  summary: 'Write a starter adapter, edge or plugin test',
   selects: false,
   declare: (command) =>
     command
       .addArgument(new Argument('[kind]', 'what to start from').choices(Object.keys(kinds)).default('basic'))
-      .option('--dir <folder>', 'where its files go (default for a provider: conformance)')
+      .option('--dir <folder>', 'where its files go (default for a provider or plugin: conformance)')
       .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
   async run({ args: [kind], options: { dir }, job: { cwd, signal } }) {
     const { init } = await import('../../jobs/init/init.ts')

@@ -23,8 +23,10 @@ const ESCAPED_SURROGATE = /\\ud[89a-f]/i
 export class SentMessage {
   readonly speaker: Speaker
   readonly blame: Blame
-  /** Whether it took the place of others, and so may have parted a call from its result. */
+  /** Whether it took the place of others, and so changed who speaks when. */
   isReplacement = false
+  /** The replacement that hid more calls than results here, or fewer: this one, or one that it hid in turn. */
+  partedBy: SentMessage | undefined
   /** The adapter leaves such a message out. */
   isEmpty = true
   /** It is empty although it has blocks. */
@@ -41,6 +43,14 @@ export class SentMessage {
     if (role === 'tool') this.addCallId(toolCallId)
     this.readBlocks(content, keyPath, version)
     this.isBlank = this.isEmpty && itemsOf(content).length > 0
+  }
+
+  /** Call it for a replacement, with the messages that it hides. */
+  hide(hidden: readonly SentMessage[]): void {
+    const openCalls = ({ speaker, callIds = [] }: SentMessage) => (speaker === 'assistant' ? 1 : -1) * callIds.length
+    const isBalanced = hidden.reduce((sum, each) => sum + openCalls(each), 0) === openCalls(this)
+    this.partedBy = isBalanced ? hidden.findLast(({ partedBy }) => partedBy)?.partedBy : this
+    this.isReplacement = hidden.some(({ speaker, isEmpty }) => speaker !== this.speaker || isEmpty !== this.isEmpty)
   }
 
   /** `holder` is the place of the message, or before v4 of a result inside it. */

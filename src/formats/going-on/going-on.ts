@@ -124,7 +124,8 @@ export class GoingOn {
     }
     projections.finish(inheritedEventCount)
     this.restoreWith(coming, inheritedEventCount)
-    judgeRequest(this.surface.contents(), obstacles)
+    // The request of a turn that ruins the log would only show the same fault again.
+    if (!obstacles.has('next-turn-refused')) judgeRequest(this.surface.contents(), obstacles)
     const { preset } = projections
     const nextTurn = coming.map(({ event }) => event)
     return { obstacles: obstacles.inLogOrder(), nextTurn, ...(typeof preset === 'string' && { preset }) }
@@ -143,11 +144,9 @@ export class GoingOn {
     this.obstacles.add({ code: 'message-before-head', message, grade: isCertain ? 'stuck' : 'likely' }, blame)
   }
 
-  private show({ type, seq, surfaceOp, sourceEventSeqs }: SessionEvent, sent: SentMessage): void {
+  private show({ seq, surfaceOp, sourceEventSeqs }: SessionEvent, sent: SentMessage): void {
     if (!isObject(surfaceOp)) return this.surface.append(seq, sent)
-    // A result can replace only another for the same call, and a system message in its own place hides no call.
-    const isLikeForLike = sent.speaker === 'system' && this.surface.find(surfaceOp.endSeq)?.content.speaker === 'system'
-    sent.isReplacement = type !== 'tool/result' && !isLikeForLike
+    sent.hide(this.surface.contentsOf(surfaceOp.startSeq, surfaceOp.endSeq))
     this.surface.replace(seq, sent, surfaceOp.startSeq, surfaceOp.endSeq, sourceEventSeqs)
   }
 

@@ -35,6 +35,10 @@ export class Obstacles {
     if (count <= MOST_FAULTS) this.found.push({ grade: GOING_ON_CODES[problem.code].grade, ...problem, ...blame })
   }
 
+  has(code: GoingOnCode): boolean {
+    return this.counts.has(code)
+  }
+
   inLogOrder(): Obstacle[] {
     return this.found.toSorted((a, b) => (a.seq ?? -1) - (b.seq ?? -1))
   }

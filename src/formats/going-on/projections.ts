@@ -112,7 +112,9 @@ export class Projections {
     for (const [problem, origin] of this.latest.values()) obstacles.add(problem, origin)
     if (header.origin !== 'subagent') {
       const message = "the header has no cwd, so DSH's web host will not find the session"
-      if (header.cwd === undefined) obstacles.add({ code: 'cwd-missing', message, keyPath: ['cwd'] }, { line: 1 })
+      // With no event, nothing is out of reach.
+      if (header.cwd === undefined && this.previous)
+        obstacles.add({ code: 'cwd-missing', message, keyPath: ['cwd'] }, { line: 1 })
     } else if (descriptor && descriptor.seq < inheritedEventCount) {
       const message = 'the subagent has no descriptor of its own: this one is in the part that it inherited'
       obstacles.add({ code: 'descriptor-inherited', message }, descriptor.origin)

@@ -18,7 +18,7 @@ export function judgeRequest(visible: Iterable<SentMessage>, obstacles: Obstacle
     const next = exchanges[index + 1]?.messages ?? []
     const unpaired = firstUnpaired(messages, next)
     if (!unpaired) continue
-    const replacement = latestReplacement(unpaired.code === UNANSWERED ? [...messages, ...next.slice(0, 1)] : messages)
+    const replacement = replacementAmong(unpaired.code === UNANSWERED ? [...messages, ...next.slice(0, 1)] : messages)
     const culprit = replacement ?? unpaired.culprit
     // A message between a call and its result leaves both of them unpaired.
     if (blamed.has(culprit)) continue
@@ -48,7 +48,7 @@ function intoExchanges(visible: Iterable<SentMessage>, obstacles: Obstacles): Ex
         const message = `no user message or tool result comes between the last assistant message and the one after this ${instruction.speaker} message`
         obstacles.add(
           { code: 'instruction-misplaced', message },
-          (latestReplacement(exchange.messages) ?? instruction).blame,
+          (replacementAmong(exchange.messages) ?? instruction).blame,
         )
       }
       instruction = undefined
@@ -96,7 +96,8 @@ function unpaired(code: GoingOnCode, id: unknown, problem: string, culprit: Sent
 }
 
 /** A replacement stands where the messages that it hid were, which is next to those that it left alone. */
-function latestReplacement(messages: readonly SentMessage[]): SentMessage | undefined {
-  const replacements = messages.filter(({ isReplacement }) => isReplacement)
-  return replacements.sort((a, b) => a.blame.seq! - b.blame.seq!).at(-1)
+function replacementAmong(messages: readonly SentMessage[]): SentMessage | undefined {
+  const parting = messages.flatMap(({ partedBy }) => partedBy ?? [])
+  const suspects = parting.length > 0 ? parting : messages.filter(({ isReplacement }) => isReplacement)
+  return suspects.sort((a, b) => a.blame.seq! - b.blame.seq!).at(-1)
 }

@@ -24,7 +24,7 @@ export class Authors {
   blame(refusals: readonly Refusal[]): Refusal[] {
     const blamed = refusals.map((refusal) => {
       if (refusal.code !== 'system-head-missing') return refusal
-      const message = `this message comes before the first system message, so DSH refuses the one on line ${refusal.line}`
+      const message = `this message comes before the first system message, so DSH refuses the one at seq ${refusal.seq}`
       return { ...refusal, ...this.firstMessage, message, hint: USE_THE_INBOX }
     })
     return blamed.sort((a, b) => a.line! - b.line!)

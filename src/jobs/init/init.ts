@@ -38,16 +38,16 @@ async function initHere({ kind, cwd, dir, signal }: InitOptions): Promise<Report
   const fromCwd = (path: string) => slashPath(cwd, resolve(cwd, path)) || '.'
   const starter = await kinds[kind].start({ cwd, dir: dir && fromCwd(dir) })
   // A second config would hide the one that already governs this folder.
-  const { file: configFile } = await loadConfig(cwd, undefined, { signal })
-  const files = configFile ? starter.files : { ...starter.files, 'conformance.config.ts': configText(starter.config) }
+  const { config } = starter
+  const configFile = config && (await loadConfig(cwd, undefined, { signal })).file
+  const files =
+    config && !configFile ? { ...starter.files, 'conformance.config.ts': configText(config) } : starter.files
   const results = await writeAll(cwd, files)
 
   const missing = starter.packages.filter((name) => !findInstalledPackage(name.replace(/(?<=.)@.*/, ''), cwd))
   const steps = [
     ...(missing.length > 0 ? [`Install what it imports: npm install --save-dev ${missing.join(' ')}`] : []),
-    ...(configFile
-      ? [`For verify, ${fromCwd(configFile)} needs ${literal(starter.config)}, with paths from its folder.`]
-      : []),
+    ...(configFile ? [`For verify, ${fromCwd(configFile)} needs ${literal(config)}, with paths from its folder.`] : []),
     ...starter.steps,
   ]
   results.at(-1)!.findings = steps.map((message) => findingsOf(INIT_CODES)('next-step', { message }))

@@ -14,6 +14,10 @@ export const kinds = {
   sqlite: { summary: 'a whole provider on SQLite, with its adapter', start: provider('sqlite') },
   postgres: { summary: 'a whole provider on PostgreSQL, with its adapter', start: provider('postgres') },
   port: { summary: 'a provider in another language (Python), over standard input and output', start: provider('port') },
+  plugin: {
+    summary: 'a test that DSH can open, and go on with, what a plugin writes',
+    start: async ({ cwd, dir }) => (await import('./plugin.ts')).pluginStarter(cwd, dir),
+  },
   edge: {
     summary: 'an identity edge to the next format version, with its tests',
     start: async (place) => (await import('./edge/starter.ts')).edgeStarter(place),

@@ -5,8 +5,8 @@ import type { UserConfig } from '../../project/config/schema.ts'
 export interface Starter {
   /** Contents by path from the working directory, with `/`. */
   files: Record<string, string>
-  /** Becomes the config if the project has none, and advice if it has. */
-  config: UserConfig
+  /** Becomes the config if the project has none, and advice if it has. A starter that `verify` does not run has none. */
+  config?: UserConfig
   /** The packages that the files import. */
   packages: readonly string[]
   /** What to do next, a sentence each. */

@@ -35,8 +35,16 @@ export class Surface<Content = void> {
     this.nodes.set(seq, node)
   }
 
-  *contents(): Generator<Content> {
-    for (let node = this.first; node; node = node.next) yield node.content
+  contents(first = this.first, last = this.last): Content[] {
+    const contents: Content[] = []
+    for (let node = first; node && node !== last?.next; node = node.next) contents.push(node.content)
+    return contents
+  }
+
+  /** Nothing for a span that is not visible. */
+  contentsOf(start: unknown, end: unknown): Content[] {
+    const bounds = this.bounds(start, end)
+    return bounds ? this.contents(...bounds) : []
   }
 
   /** The first and last node of a span, if both are visible and in that order. */
