@@ -5,6 +5,7 @@ import type { Breach } from '../../src/harness/failure.ts'
 import { show } from '../support/difference.ts'
 import { failureOf, rejectionOf } from '../support/expect.ts'
 import type { Samples } from '../support/samples.ts'
+import { load, loadFresh } from '../support/sessions.ts'
 import * as barriers from './calls/barriers.ts'
 import * as opening from './calls/opening.ts'
 import { fork, plantOlder } from './calls/planting.ts'
@@ -15,7 +16,7 @@ import { announce, append, misuse, wrongAppend } from './calls/writing.ts'
 import type { CommandKind, ModelCommand, Script } from './commands.ts'
 import type { Narrator } from './narrator.ts'
 import { beginAndReach, describeOffset } from './offsets.ts'
-import { hasHeader, lookAfresh } from './verdicts.ts'
+import { accountFor, hasHeader } from './verdicts.ts'
 import { type Action, type Cue, World } from './world.ts'
 
 const ACTIONS: Record<CommandKind, Action> = {
@@ -63,7 +64,7 @@ export function inWorld(
   return context.withFreshStorage(async (fresh) => {
     const world = new World(fresh, samples, narrator)
     try {
-      const breach = await failureOf(use(world))
+      const breach = await failureOf(use(world).then(() => readBack(world)))
       return breach && { ...breach, after: world.calls.join('\n') }
     } finally {
       world.disk.stop()
@@ -88,17 +89,21 @@ export async function play(world: World, { ids, commands }: Script): Promise<boo
   return hasOverlapped
 }
 
-/** Closes what is open, and has a fresh instance read every session. */
+/** Closes what is open. The world can then go on with other ids. */
 export async function conclude(world: World, ids: string[]): Promise<void> {
-  await play(world, {
-    ids,
-    commands: [{ kind: 'recover' }, ...ids.map((_, session): ModelCommand => ({ kind: 'close', session }))],
-  })
-  for (const session of world.ledgers.values()) {
-    for (const { real } of session.handles) await rejectionOf(real.close())
+  const closes = ids.map((_, session): ModelCommand => ({ kind: 'close', session }))
+  await play(world, { ids, commands: [{ kind: 'recover' }, ...closes] })
+  for (const { handles } of world.ledgers.values()) for (const { real } of handles) await rejectionOf(real.close())
+  world.putAside()
+}
+
+/** One fresh instance reads every session that was concluded. */
+async function readBack(world: World): Promise<void> {
+  const provider = await world.context.mount()
+  for (const { session, calls } of world.concluded) {
     if (session.durable === undefined) continue
-    world.say(`a fresh instance reads ${show(session.id)}`)
-    const found = await lookAfresh(world, session)
+    world.calls = [...calls, `a fresh instance reads ${show(session.id)}`]
+    const found = await accountFor(session, load(provider, session.id))
     hasHeader(found!.header, session.header!)
   }
 }
@@ -178,7 +183,7 @@ async function settleUp(world: World): Promise<void> {
     if (!session.isUnsettled || world.outage) continue
     world.say(`a fresh instance reads ${show(session.id)}`)
     const { log, handles } = session
-    const found = await lookAfresh(world, session)
+    const found = await accountFor(session, loadFresh(world.context, session.id))
     for (const { real } of handles) await rejectionOf(real.close())
     session.restart(found && log.slice(0, found.events.length))
   }

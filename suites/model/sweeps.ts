@@ -60,7 +60,6 @@ export async function failEachStep(context: CheckContext): Promise<void> {
 async function trial(world: World, commands: ModelCommand[]): Promise<boolean> {
   const name = `trial-${world.ids.size}`
   const ids = [name, `${name}-second`, `${name}-third`]
-  world.forget()
   const hasOverlapped = await play(world, { ids, commands })
   await conclude(world, ids)
   world.context.tried()

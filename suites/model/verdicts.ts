@@ -75,13 +75,12 @@ function lost({ id }: Ledger, least: number, observed: string, hint: string): ne
   })
 }
 
-/** What a fresh instance finds, held to the ledger as it was at the call. */
-export async function lookAfresh(
-  world: World,
+/** What a fresh instance is `loading`, held to the ledger as it was at the call. */
+export async function accountFor(
   session: Ledger,
+  loading: Promise<Artifact>,
   least = session.durable,
 ): Promise<Artifact | undefined> {
-  const loading = loadFresh(world.context, session.id)
   const { log } = session
   if ((await rejectionOf(loading))?.name === NOT_FOUND)
     return least === undefined
@@ -98,7 +97,7 @@ export async function witness(world: World, session: Ledger, least: number, barr
   if (!context.adapter.files) {
     const outage = world.follow(() => world.outage !== undefined)
     if (world.outage || !world.isRacing) return
-    await lookAfresh(world, session, least).catch((error: unknown) => {
+    await accountFor(session, loadFresh(context, session.id), least).catch((error: unknown) => {
       if (!outage().has(true)) throw error
     })
     return

@@ -25,6 +25,8 @@ export type Recover = () => Promise<void> | void
 export interface Outage {
   /** Absent when every session is affected. */
   session?: Ledger
+  /** The instance that the adapter's hook was given, and may need in order to end the outage. */
+  through?: Instance
   /** Absent while the outage is beginning or ending. */
   recover?: Recover
 }
@@ -44,6 +46,8 @@ export class World {
   /** Instances with a session whose every write is refused. */
   readonly poisoned = new Set<Instance>()
   readonly ledgers = new Map<string, Ledger>()
+  /** Sessions that no later command touches, each with the calls of its script. */
+  readonly concluded: { session: Ledger; calls: string[] }[] = []
   /** Every id that a listing may have. */
   readonly ids = new Set<string>()
   private readonly slots = new Map<number, Instance>()
@@ -113,8 +117,8 @@ export class World {
     return `${noun}${count}`
   }
 
-  /** For a world that goes on with other sessions. */
-  forget(): void {
+  putAside(): void {
+    for (const session of this.ledgers.values()) this.concluded.push({ session, calls: this.calls })
     this.ledgers.clear()
     this.counts.clear()
     this.calls = []

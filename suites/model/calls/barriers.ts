@@ -107,6 +107,7 @@ export const endSession: Action = async ({ world, session }) => {
 }
 
 export const dispose: Action = async ({ world, instance }) => {
+  if (world.outage?.through === instance) return
   const call = `${instance.name}.dispose()`
   world.say(call)
   instance.isDisposing = true

@@ -15,7 +15,7 @@ export const failAll: Action = async ({ world, instance, command: { pick = 0 } }
   if (world.outage || !(adapter.failWrites ?? adapter.files)) return
   world.say(`every write begins to ${WORDS[adapter.failWrites ? 'refuses' : kind]}`)
   if (!adapter.failWrites) return failDisk(world, {}, { kind, directory: root })
-  await beginOutage(world, {}, async () => {
+  await beginOutage(world, { through: instance }, async () => {
     let end!: () => void
     void world.context.outage(() => new Promise<void>((resolve) => (end = resolve)))
     const restore = await adapter.failWrites!(storage, instance.provider.instance)
