@@ -1,10 +1,11 @@
 // What `stat` and `list` report: headers and revisions.
 
 import type { SessionPersistence } from '../src/contract/api.ts'
+import { AWKWARD_TEXT } from '../src/generators/awkward.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { fail } from '../src/harness/failure.ts'
-import { AWKWARD_TEXT, withLoneSurrogates } from './support/awkward.ts'
+import { withLoneSurrogates } from './support/awkward.ts'
 import { show } from './support/difference.ts'
 import { includes, same, succeeds } from './support/expect.ts'
 import { withDepth } from './support/losses.ts'

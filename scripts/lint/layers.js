@@ -3,7 +3,7 @@
 import { dirname, relative, resolve, sep } from 'node:path'
 
 const FORMATS = ['src/base', 'src/formats']
-const MODELS = [...FORMATS, 'src/contract', 'src/report']
+const MODELS = [...FORMATS, 'src/contract', 'src/conversation', 'src/report']
 const BYTES = [...FORMATS, 'src/contract', 'src/logs/bytes']
 const SERVICES = [...MODELS, 'src/logs', 'src/project']
 
@@ -13,6 +13,7 @@ const MAY_IMPORT = {
   'src/formats/kernel': ['src/base'],
   'src/formats': ['src/base'],
   'src/contract': FORMATS,
+  'src/conversation': FORMATS,
   'src/report': [...FORMATS, 'reports'],
   'src/generators': [...FORMATS, 'src/contract'],
   'src/project': MODELS,

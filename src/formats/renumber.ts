@@ -26,6 +26,11 @@ export function renumberPayload({ type, data }: SessionEvent, renumber: Renumber
       const shadowedSeqs = renumberList(members.shadowedSeqs, ['data', 'shadowedSeqs'], renumber)
       return { ...members, shadowedRange: { ...range, start, end }, shadowedSeqs }
     }
+    case 'image/offload': {
+      const targets = itemsOf(members.targets).map(membersOf)
+      const moved = targets.map((target) => ({ ...target, seq: renumber(target.seq, ['data', 'targets']) }))
+      return { ...members, targets: moved }
+    }
     case 'session/title':
     case 'session/title-llm-request':
       return { ...members, messageSeqs: renumberList(members.messageSeqs, ['data', 'messageSeqs'], renumber) }

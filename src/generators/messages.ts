@@ -26,11 +26,12 @@ export function toolMessage(
   version: number,
   id: string,
   callId: string,
-  output: string,
+  output: string | JsonObject[],
   isError?: boolean,
 ): JsonObject {
   const common = { id, source: { kind: 'tool', callId } }
-  const result = { toolCallId: callId, content: [textBlock(output)], ...(isError !== undefined && { isError }) }
+  const content = typeof output === 'string' ? [textBlock(output)] : output
+  const result = { toolCallId: callId, content, ...(isError !== undefined && { isError }) }
   return version < 4
     ? { ...common, role: 'user', content: [{ type: 'tool-result', ...result }] }
     : { ...common, role: 'tool', ...result }

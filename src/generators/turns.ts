@@ -30,7 +30,7 @@ export function writeTurn(log: StoryLog, turn: Turn, finished: boolean): void {
 }
 
 /** Returns whether the prompt changed. Before v3 it travels in the request header instead of a message. */
-function writeSystemPrompt(log: StoryLog, system: string): boolean {
+export function writeSystemPrompt(log: StoryLog, system: string): boolean {
   const changed = system !== log.system
   log.system = system
   const head = log.systemHead
@@ -53,7 +53,7 @@ function writePrompt(log: StoryLog, { prompt, attachment, context }: Turn): void
     log.appendMessage('user/message', log.newUserMessage([textBlock('Context')], contextSource(log.version, context)))
 }
 
-function writeRequest(log: StoryLog): void {
+export function writeRequest(log: StoryLog): void {
   const header = {
     config: { ...route, reasoningEffort: 'high', temperature: 0.5, maxTokens: 4096, stop: [] },
     adapterDefaults: { maxTokens: true },

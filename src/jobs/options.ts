@@ -68,6 +68,7 @@ const edgeSettings = group<Omit<EdgeSettings, 'module'> & { module: string | obj
   module: required(either(text, anyObject)),
   except: anyObject,
   losses: anyObject,
+  refuses: anyObject,
   eventTypes: texts,
   headerMembers: anyObject,
   factory: text,

@@ -6,6 +6,7 @@ import type { StoredLog } from '../../src/contract/adapter.ts'
 import type { Access } from '../../src/contract/api.ts'
 import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { copyJson } from '../../src/formats/kernel/whole-log.ts'
+import { wasAddedLater } from '../../src/generators/specimens/specimens.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { type Rejection, rejectionOf, showRejection, UNSUPPORTED } from '../support/expect.ts'
@@ -14,7 +15,6 @@ import { describeLosses, logLosses, type Loss, untimed } from '../support/losses
 import { claimsToMigrate } from '../support/migrations.ts'
 import { plant } from '../support/planting.ts'
 import { load } from '../support/sessions.ts'
-import { wasAddedLater } from './specimens.ts'
 
 export interface Trip {
   route: 'appended' | 'announced' | 'planted'

@@ -1,7 +1,7 @@
 // What a fresh instance reads back.
 
+import { AWKWARD_DATA, AWKWARD_TEXT } from '../../src/generators/awkward.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { AWKWARD_DATA, AWKWARD_TEXT } from '../support/awkward.ts'
 import { same, sameLog, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'

@@ -1,7 +1,8 @@
 // Values that a store might convert, or take for one another.
 
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
-import { CONFUSABLE_IDS, LOOKALIKES } from '../support/awkward.ts'
+import { LOOKALIKES } from '../../src/generators/awkward.ts'
+import { CONFUSABLE_IDS } from '../support/awkward.ts'
 import { show } from '../support/difference.ts'
 import type { Samples } from '../support/samples.ts'
 import { foreignEvent, numbered } from '../support/stories.ts'

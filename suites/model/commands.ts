@@ -1,7 +1,8 @@
 // What a script is made of, and random scripts. A command that cannot apply when its turn comes is left out.
 
 import type { Arbitrary } from 'fast-check'
-import { AWKWARD_DATA, AWKWARD_IDS, AWKWARD_TEXT } from '../support/awkward.ts'
+import { AWKWARD_DATA, AWKWARD_TEXT } from '../../src/generators/awkward.ts'
+import { AWKWARD_IDS } from '../support/awkward.ts'
 import type { Offset } from './offsets.ts'
 
 type FastCheck = typeof import('fast-check')

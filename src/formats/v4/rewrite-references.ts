@@ -1,12 +1,12 @@
 // Once the edge has inserted an event, every later one moves, and so do its references. Only then are they checked.
 
-import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
+import { isObject } from '../kernel/json.ts'
 import type { SessionEvent } from '../kernel/model.ts'
 import type { RuleContext } from '../kernel/refusal.ts'
 import { faultsIn, refuseAll, type Rule } from '../payload-rules/rule.ts'
 import { earlier } from '../payload-rules/scalars.ts'
 import { list, open } from '../payload-rules/shapes.ts'
-import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
+import { renumberList, renumberPayload } from '../renumber.ts'
 
 const seqs = list(earlier)
 const shadowing = open({ shadowedRange: open({ start: earlier, end: earlier }), shadowedSeqs: seqs })
@@ -39,17 +39,10 @@ export function moveEvent(
   if (refuseAll(faults, context)) return { ...event, seq }
   const renumber = (old: unknown): number => newSeqs[old as number] as number
   const { sourceEventSeqs, surfaceOp } = event
-  const moved = { ...event, seq, data: renumberData(event, renumber) }
+  const moved = { ...event, seq, data: renumberPayload(event, renumber) }
   if (sourceEventSeqs) moved.sourceEventSeqs = renumberList(sourceEventSeqs, [], renumber)
   if (isObject(surfaceOp)) {
     moved.surfaceOp = { ...surfaceOp, startSeq: renumber(surfaceOp.startSeq), endSeq: renumber(surfaceOp.endSeq) }
   }
   return moved
-}
-
-function renumberData(event: SessionEvent, renumber: Renumber): unknown {
-  if (event.type !== 'image/offload') return renumberPayload(event, renumber)
-  const data = membersOf(event.data)
-  const targets = itemsOf(data.targets).map(membersOf)
-  return { ...data, targets: targets.map((target) => ({ ...target, seq: renumber(target.seq, []) })) }
 }

@@ -1,6 +1,7 @@
 // The smallest log that shows a violation, as a message quotes it and as a fixture to commit.
 
 import { join } from 'node:path'
+import { shorten } from '../../base/shorten.ts'
 import { copyJson, type Log } from '../../formats/kernel/whole-log.ts'
 import { toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
@@ -20,6 +21,7 @@ import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 
 const MOST_LINES_SHOWN = 16
+const LONGEST_LINE_SHOWN = 600
 
 /** A log that shows a violation, as a file to commit. */
 export interface Counterexample {
@@ -54,7 +56,8 @@ export function minimize(
   const text = canProject ? fixtureText(small.header, small.rows) : toLines([small.header, ...small.rows])
   const isPrivate = log.file !== undefined
   const lines = text.trimEnd().split('\n')
-  const quoted = isPrivate || lines.length > MOST_LINES_SHOWN ? [] : lines
+  const quoted =
+    isPrivate || lines.length > MOST_LINES_SHOWN ? [] : lines.map((line) => shorten(line, LONGEST_LINE_SHOWN))
   const source = `${log.name}${small === log ? '' : `, shrunk to ${plural(small.rows.length, 'row')}`}`
   return {
     violation: {

@@ -10,7 +10,7 @@ import { type Counterexample, minimize } from './counterexample.ts'
 import { judgeCase, type Law, NOT_JUDGED, type Violation } from './laws/law.ts'
 import type { EdgeSubject } from './subject/subject.ts'
 
-export interface LawOutcome extends Pick<EdgeDetails, 'changes'> {
+export interface LawOutcome extends Pick<EdgeDetails, 'changes' | 'coverage'> {
   /** How many logs told something about the law. */
   logs: number
   /** Whether the edge migrated any log that the law was given. */
@@ -51,7 +51,7 @@ export class LawRun {
 
   finish(subject: EdgeSubject): LawOutcome {
     // Shrinking judges more logs, which must not count.
-    const { findings = [], changes } = this.law.conclude?.() ?? {}
+    const { findings = [], ...tables } = this.law.conclude?.() ?? {}
     const minimized = [...this.byCode.values()]
       .toSorted((a, b) => Number(a.violation.severity !== undefined) - Number(b.violation.severity !== undefined))
 
@@ -66,7 +66,7 @@ export class LawRun {
       logs: this.logs,
       hasMigrated: this.hasMigrated,
       violations,
-      changes,
+      ...tables,
       counterexample: minimized[0]?.counterexample,
     }
   }
@@ -77,11 +77,13 @@ function gistOf({ message, eventType, keyPath, digest }: Violation): unknown {
   return [message, eventType, keyPath, digest]
 }
 
-/** Ours before the user's, since only ours can be minimized. Then the newest format, and the fewest rows. */
+/** Ours before the user's, since only ours can be minimized. Then the newest format, and the smallest. */
 function isBetter(log: NamedLog, other: NamedLog): boolean {
   const order =
-    Number(!!log.file) - Number(!!other.file) ||
-    versionOf(other) - versionOf(log) ||
-    log.rows.length - other.rows.length
+    Number(!!log.file) - Number(!!other.file) || versionOf(other) - versionOf(log) || sizeOf(log) - sizeOf(other)
   return order < 0
+}
+
+function sizeOf({ rows }: NamedLog): number {
+  return JSON.stringify(rows).length
 }

@@ -23,13 +23,13 @@ export function resultOf(
 
 export function outcomeResult(
   law: LawInfo,
-  { logs, violations, changes, counterexample }: LawOutcome,
+  { logs, violations, changes, coverage, counterexample }: LawOutcome,
 ): Result<EdgeDetails> {
   if (logs === 0 && !law.exempt) return skippedResult(law, 'not-observable', NO_LOG, {})
   const fixture = counterexample?.isPrivate === false && {
     fixture: { name: counterexample.name, text: counterexample.text },
   }
-  return resultOf(law, violations, { logs, ...(changes && { changes }), ...fixture })
+  return resultOf(law, violations, { logs, ...(changes && { changes }), ...(coverage && { coverage }), ...fixture })
 }
 
 /** For a law that judged nothing, where that would otherwise leave the edge with a pass. */

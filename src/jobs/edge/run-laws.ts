@@ -35,7 +35,7 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
   const leftOut: string[] = []
   for await (const log of onHistory.length > 0 ? historyOf(subject, [...history, ...fixtures], options, leftOut) : []) {
     const testCase = new TestCase(subject, log)
-    for (const run of onHistory) run.add(testCase)
+    for (const run of onHistory) if (!log.isTalk || run.law.takesTalks) run.add(testCase)
   }
   for (const run of active) {
     await setImmediate(undefined, { signal })

@@ -11,6 +11,8 @@ const edgeSettingsSchema = z.strictObject({
   except: z.record(text, text).optional(),
   /** What the edge drops on purpose, as `<event type>` or `<event type> <member>`, each with the reason. */
   losses: z.record(text, text).optional(),
+  /** The sound logs that the edge refuses on purpose, by what they hold, named as in `losses`, each with the reason. */
+  refuses: z.record(text, text).optional(),
   /** The event types that the target format adds, where the edge does not export its vocabulary. */
   eventTypes: z.array(text).optional(),
   /** A sample of each optional header member that the target format adds. */

@@ -7,6 +7,8 @@ export interface EdgeDetails extends CommonDetails {
   logs?: number
   /** What an edge did to each event type across the corpus, as key paths. */
   changes?: { eventType: string; events: number; added: string[]; changed: string[]; removed: string[] }[]
+  /** Each event type that the edge was given, with the key paths that its events had. */
+  coverage?: { eventType: string; events: number; members: string[] }[]
   /** The smallest generated log that breaks the law. */
   fixture?: { name: string; text: string }
 }

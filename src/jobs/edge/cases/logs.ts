@@ -9,6 +9,8 @@ export interface NamedLog extends Log {
   file?: string
   /** Only a seed other than the default adds this log. */
   isExtra?: boolean
+  /** Made to try what an edge does with content. These are large, so only some laws take them. */
+  isTalk?: boolean
 }
 
 export function versionOf({ header }: Log): number {

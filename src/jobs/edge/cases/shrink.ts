@@ -3,16 +3,19 @@
 import { itemsOf, membersOf } from '../../../formats/kernel/json.ts'
 import type { JsonObject, SessionEvent } from '../../../formats/kernel/model.ts'
 import type { Log } from '../../../formats/kernel/whole-log.ts'
+import { mapReferences } from '../../../formats/references.ts'
 import { toEvent } from '../../../formats/seq-lists.ts'
-import { mapReferences } from './references.ts'
 
 /** Rows that may be tried in all, which bounds the time spent on a long log. */
 const ROW_BUDGET = 150_000
+/** So many characters cost about as much as a row. */
+const ROW_LENGTH = 1000
 const LONGEST_SMALL_CUT = 12
 
 export function shrink(failing: Log, stillFails: (log: Log) => boolean): Log {
   let smallest = failing
   let budget = ROW_BUDGET
+  const weight = 1 + JSON.stringify(failing.rows).length / (failing.rows.length + 1) / ROW_LENGTH
   for (let before = Infinity; smallest.rows.length < before;) {
     before = smallest.rows.length
     for (let size = before; size > 0; size = size > LONGEST_SMALL_CUT ? Math.ceil(size / 2) : size - 1) {
@@ -20,7 +23,7 @@ export function shrink(failing: Log, stillFails: (log: Log) => boolean): Log {
       // From the end, since a log may stop anywhere but has to start properly.
       for (let start = smallest.rows.length - size; start >= 0 && budget > 0; start -= stride) {
         const candidate = without(smallest, start, size)
-        budget -= candidate.rows.length + 1
+        budget -= (candidate.rows.length + 1) * weight
         if (!stillFails(candidate)) continue
         smallest = candidate
         start = Math.min(start, smallest.rows.length - size + stride)

@@ -61,7 +61,8 @@ export class StageRun {
   private readonly header: SessionHeader
   private readonly announcedCut: number | undefined
   private readonly pending: Iterator<Item>
-  private readonly events: SessionEvent[] = []
+  /** What the stage has given so far. */
+  readonly events: SessionEvent[] = []
   private readonly sink: EventSink = {
     emitEvent: (event) => {
       if (!isObject(event)) throw new TypeError('the stage emitted something other than an event')

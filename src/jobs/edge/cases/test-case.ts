@@ -7,7 +7,7 @@ import { copyJson, type Log, restoreWith } from '../../../formats/kernel/whole-l
 import { encoderOf } from '../extend.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { attempt, type Tried } from './attempt.ts'
-import { type Lineage, traceLineage } from './lineage.ts'
+import { type Lineage, migrateTimed, type Timed, traceLineage } from './lineage.ts'
 import { type NamedLog, versionOf } from './logs.ts'
 import { decode, type EdgeInput, expandAll, type ExpandedInput, type Migrated, StageRun } from './stage-run.ts'
 
@@ -16,7 +16,8 @@ export class TestCase {
   readonly log: NamedLog
   private lifted?: Artifact
   private cachedOutcome?: Tried<Migrated>
-  private cachedLineage?: Tried<Lineage | undefined>
+  private cachedTimed?: Tried<Timed>
+  private cachedLineage?: Lineage
 
   constructor(subject: EdgeSubject, log: NamedLog) {
     this.subject = subject
@@ -58,9 +59,14 @@ export class TestCase {
     return (this.cachedOutcome ??= attempt(() => this.migrate()))
   }
 
+  /** Of a migration in which each event has a time of its own. Laws must leave it as it is. */
+  get timed(): Timed | undefined {
+    return (this.cachedTimed ??= attempt(() => migrateTimed(this.expandedInput(), (it) => this.migrate(it)))).value
+  }
+
   /** Nothing if the edge does not keep times, by which events are followed through it. */
   get lineage(): Lineage | undefined {
-    return (this.cachedLineage ??= attempt(() => traceLineage(this.expandedInput(), (it) => this.migrate(it)))).value
+    return (this.cachedLineage ??= this.timed && traceLineage(this.timed))
   }
 }
 

@@ -1,133 +1,111 @@
-// What the edge does to each type of event, member by member. A loss that the config does not declare is a warning.
+// What the edge does to each type of event, member by member, and what it was tried with.
 
-import { isDeepStrictEqual } from 'node:util'
 import { ABSENT, differencesOf } from '../../../base/differences.ts'
 import { shownName } from '../../../base/privacy/names.ts'
+import { leavesOf } from '../../../conversation/leaves.ts'
 import type { SessionEvent } from '../../../formats/kernel/model.ts'
 import type { KeyPath } from '../../../formats/kernel/refusal.ts'
+import { plural } from '../../../report/reporters/text.ts'
 import type { Lineage } from '../cases/lineage.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { type Violation, type Law, NOT_JUDGED } from './law.ts'
 
-const WHOLE_EVENT = { path: '(the event)', shown: '(the event)', isPayload: true }
+const WHOLE_EVENT = '(the event)'
 
 type Kind = 'added' | 'changed' | 'removed'
-
-interface EventTypeChange {
-  kind: Kind
-  /** With `[]` for any index. */
-  path: string
-  /** The path as a report may show it. */
-  shown: string
-  isPayload: boolean
-  /** What was added, or what was there before. */
-  value?: unknown
-}
+/** The path has `[]` for any index. */
+type Change = [kind: Kind, path: string]
 
 interface Tally extends Record<Kind, Set<string>> {
-  /** Each path, with how it is shown. */
-  lost: Map<string, string>
-  events: number
+  /** The paths of the source's values, by their columns. */
+  members: Map<string, string>
+  given: number
+  touched: number
 }
 
-export function changesLaw({ settings }: EdgeSubject): Law {
+export function changesLaw({ vocabulary }: EdgeSubject): Law {
   const tallies = new Map<string, Tally>()
-  function record(type: string, changes: EventTypeChange[]): void {
-    if (changes.length === 0) return
+  function tallyOf(type: string): Tally {
     const tally = tallies.get(type) ?? {
-      events: 0,
+      given: 0,
+      touched: 0,
+      members: new Map(),
       added: new Set(),
       changed: new Set(),
       removed: new Set(),
-      lost: new Map(),
     }
     tallies.set(type, tally)
-    tally.events++
-    for (const { kind, shown } of changes) tally[kind].add(shown)
-    for (const { path, shown } of changes.filter((change) => isLoss(change, changes))) tally.lost.set(path, shown)
+    return tally
   }
   return {
     id: 'changes',
-    title: 'every member that the edge drops is declared',
-    hint: "If the loss is meant, declare it with its reason under the edge's losses in the config.",
+    title: 'what the edge was tried with, and what it changed, is listed',
+    hint: 'Name fixtures that have the events which the edge is meant for.',
+    takesTalks: true,
     judge({ lineage }) {
       if (!lineage) return NOT_JUDGED
-      for (const [type, changes] of changesIn(lineage)) record(type, changes)
+      for (const { type } of lineage.source) tallyOf(type).given++
+      for (const { event, column, keyPath } of leavesOf(lineage.source)) {
+        const { members } = tallyOf(event.type)
+        if (!members.has(column)) members.set(column, pathOf(keyPath))
+      }
+      for (const [type, changes] of changesIn(lineage)) {
+        if (changes.length > 0) tallyOf(type).touched++
+        for (const [kind, path] of changes) tallyOf(type)[kind].add(path)
+      }
       return undefined
     },
     conclude() {
-      const sorted = [...tallies].toSorted(([a], [b]) => (a < b ? -1 : 1))
-      const declared = Object.keys(settings.losses ?? {})
-      return {
-        findings: sorted.flatMap(([type, { lost }]) => undeclared(type, lost, declared)),
-        changes: sorted.map(([eventType, { events, added, changed, removed }]) => ({
-          eventType: shownName(eventType),
-          events,
-          added: [...added].toSorted(),
-          changed: [...changed].toSorted(),
-          removed: [...removed].toSorted(),
-        })),
+      const all = sorted(tallies.keys()).map((type) => ({ eventType: shownName(type), ...tallyOf(type) }))
+      const tried = all.flatMap(({ eventType, given: events, members }) =>
+        events > 0 ? { eventType, events, members: sorted(members.values()) } : [],
+      )
+      const changes = all.flatMap(({ eventType, touched: events, added, changed, removed }) =>
+        events > 0
+          ? { eventType, events, added: sorted(added), changed: sorted(changed), removed: sorted(removed) }
+          : [],
+      )
+      const untried = sorted(vocabulary.source).filter((type) => !tallies.get(type)?.given)
+      const findings: Violation[] = []
+      if (changes.length === 0) {
+        const message = `the edge changed no event of the ${plural(tried.length, 'type')} that it was given`
+        findings.push({ code: 'nothing-changed', message })
       }
+      if (untried.length > 0)
+        findings.push({ code: 'types-not-tried', message: `no log had ${untried.map(shownName).join(', ')}` })
+      return { findings, changes, coverage: tried }
     },
   }
 }
 
-function* changesIn({
-  source,
-  migrated,
-  counterparts,
-}: Lineage): Generator<[type: string, changes: EventTypeChange[]]> {
+function sorted(names: Iterable<string>): string[] {
+  return [...new Set(names)].toSorted()
+}
+
+function* changesIn({ source, migrated, counterparts }: Lineage): Generator<[type: string, changes: Change[]]> {
   for (const [seq, event] of source.entries()) {
     const counterpart = counterparts[seq]
-    yield [
-      event.type,
-      counterpart ? compare(unplaced(event), unplaced(counterpart)) : [{ kind: 'removed', ...WHOLE_EVENT }],
-    ]
+    yield [event.type, counterpart ? compare(unplaced(event), unplaced(counterpart)) : [['removed', WHOLE_EVENT]]]
   }
   const kept = new Set(counterparts)
-  for (const event of migrated.events)
-    if (!kept.has(event)) yield [String(event.type), [{ kind: 'added', ...WHOLE_EVENT }]]
+  for (const event of migrated.events) if (!kept.has(event)) yield [String(event.type), [['added', WHOLE_EVENT]]]
 }
 
 function unplaced({ seq: _seq, time: _time, ...members }: SessionEvent): object {
   return members
 }
 
-function compare(source: object, migrated: object): EventTypeChange[] {
+function compare(source: object, migrated: object): Change[] {
   return Array.from(differencesOf(source, migrated), ({ keyPath, before, after }) => {
     const areLists = Array.isArray(before) && Array.isArray(after)
-    const keys = areLists ? [...keyPath, 0] : keyPath
-    const place = { path: pathOf(keys, String), shown: pathOf(keys, shownName), isPayload: keys[0] === 'data' }
-    if (after === ABSENT || (areLists && after.length < before.length))
-      return { kind: 'removed', ...place, value: before }
-    return before === ABSENT || areLists ? { kind: 'added', ...place, value: after } : { kind: 'changed', ...place }
+    const path = pathOf(areLists ? [...keyPath, 0] : keyPath)
+    if (after === ABSENT || (areLists && after.length < before.length)) return ['removed', path]
+    return [before === ABSENT || areLists ? 'added' : 'changed', path]
   })
 }
 
-function pathOf(keys: KeyPath, spell: (key: string) => string): string {
-  return keys.map((key, depth) => (typeof key === 'number' ? '[]' : `${depth > 0 ? '.' : ''}${spell(key)}`)).join('')
-}
-
-/** Only payloads count. A value that turns up within a new member of the same event has only moved. */
-function isLoss({ kind, isPayload, value }: EventTypeChange, all: readonly EventTypeChange[]): boolean {
-  return kind === 'removed' && isPayload && !all.some((other) => other.kind === 'added' && holds(other.value, value, 3))
-}
-
-function holds(container: unknown, value: unknown, depth: number): boolean {
-  if (isDeepStrictEqual(container, value)) return true
-  const canHold = depth > 0 && typeof container === 'object' && container !== null
-  return canHold && Object.values(container).some((member) => holds(member, value, depth - 1))
-}
-
-function undeclared(type: string, lost: Map<string, string>, declared: string[]): Violation[] {
-  const open = [...lost].filter(([path]) => !declared.some((entry) => covers(entry, `${type} ${path}`)))
-  if (open.length === 0) return []
-  const [eventType, paths] = [shownName(type), [...new Set(open.map(([, shown]) => shown))].toSorted()]
-  const what = paths.includes(WHOLE_EVENT.shown) ? `whole ${eventType} events` : `${paths.join(', ')} of ${eventType}`
-  return [{ code: 'undeclared-loss', message: `the edge drops ${what}`, eventType }]
-}
-
-/** A declared member covers all that lies within it. */
-function covers(entry: string, loss: string): boolean {
-  return loss === entry || [' ', '.', '['].some((separator) => loss.startsWith(entry + separator))
+function pathOf(keys: KeyPath): string {
+  return keys
+    .map((key, depth) => (typeof key === 'number' ? '[]' : `${depth > 0 ? '.' : ''}${shownName(key)}`))
+    .join('')
 }

@@ -1,24 +1,28 @@
 // The edge carries sound logs, and what it gives can be stored and read again.
 
+import { leavesOf } from '../../../conversation/leaves.ts'
 import { isUnsupported } from '../../../formats/kernel/errors.ts'
 import { isLosslessJson } from '../../../formats/kernel/json.ts'
 import { attempt } from '../cases/attempt.ts'
 import { decodeArtifact } from '../cases/stage-run.ts'
-import { restoreTarget, storeTarget } from '../cases/test-case.ts'
-import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+import { restoreTarget, storeTarget, type TestCase } from '../cases/test-case.ts'
+import type { EdgeSubject } from '../subject/subject.ts'
+import { differs, edgeThrew, isDeclared, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
-/** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It may not make that the rule. */
-export function historyLaw(): Law {
+/** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It must say so, and may not make it the rule. */
+export function historyLaw({ settings }: EdgeSubject): Law {
   const logs = { carried: 0, refused: 0, emptied: 0 }
   return {
     id: 'history',
     title: 'a log that the source format accepts migrates to one that the target format accepts',
-    hint: 'If the log has no mapping, refuse it on purpose with a SessionFormatUnsupportedMigrationError.',
+    hint: 'If the log has no mapping, refuse it with a SessionFormatUnsupportedMigrationError, and declare that under refuses.',
+    takesTalks: true,
     judge(testCase) {
       const { value, error } = testCase.outcome
       if (error && isUnsupported(error)) {
         logs.refused++
-        const hint = 'Such sessions will no longer open. If that is not meant, give them a mapping.'
+        if (isRefusalDeclared(testCase, settings.refuses)) return undefined
+        const hint = "Such sessions will no longer open. Give them a mapping, or declare it under the edge's refuses."
         return { code: 'sound-log-refused', message: `the edge refuses it: ${testCase.messageOf(error)}`, hint }
       }
       logs.carried++
@@ -42,8 +46,25 @@ export function historyLaw(): Law {
       const message = 'the edge refuses most sound logs'
       return {
         findings:
-          logs.refused > logs.carried ? [{ code: 'history-refused', message, hint: 'See the warning for why.' }] : [],
+          logs.refused > logs.carried ? [{ code: 'history-refused', message, hint: 'Give them a mapping.' }] : [],
       }
+    },
+  }
+}
+
+function isRefusalDeclared(testCase: TestCase, refuses: Record<string, string> | undefined): boolean {
+  return leavesOf(testCase.expandedInput().items).some(({ column }) => isDeclared(refuses, column))
+}
+
+/** What a law's own logs become must be stored and read again too. The law `round-trip` never sees them. */
+export function withRoundTrip(law: Law): Law {
+  if (!law.probes) return law
+  return {
+    ...law,
+    judge(testCase) {
+      const verdict = law.judge(testCase)
+      const stored = verdict ?? roundTripLaw.judge(testCase)
+      return verdict ?? (typeof stored === 'object' ? { ...stored, hint: roundTripLaw.hint } : undefined)
     },
   }
 }
@@ -52,6 +73,7 @@ export const roundTripLaw: Law = {
   id: 'round-trip',
   title: 'a migrated log survives being encoded and strictly restored',
   hint: 'The target codec must write and read all that the stage emits. Otherwise a session opens once, and never again.',
+  takesTalks: true,
   judge: whenMigrated((migrated, testCase) => {
     const { subject } = testCase
     const isStorable = isLosslessJson([migrated.header, migrated.events])

@@ -2,9 +2,10 @@
 
 import type { EdgeSubject } from '../subject/subject.ts'
 import { changesLaw } from './changes.ts'
+import { conversationLaw } from './conversation.ts'
 import { cutLaws } from './cut.ts'
 import { headerMembersLaw, headerOnlyLaw } from './headers.ts'
-import { historyLaw, roundTripLaw } from './history.ts'
+import { historyLaw, roundTripLaw, withRoundTrip } from './history.ts'
 import type { Law } from './law.ts'
 import { inheritedNamesLaw, pluginEventLaws } from './names.ts'
 import { denseLaw, losslessLaw, referencesLaw } from './output.ts'
@@ -13,7 +14,8 @@ import { deterministicLaw, isolationLaw, packedRunsLaw } from './stages.ts'
 
 export async function lawsFor(subject: EdgeSubject): Promise<Law[]> {
   return [
-    historyLaw(),
+    historyLaw(subject),
+    conversationLaw(subject),
     deterministicLaw,
     isolationLaw(subject),
     packedRunsLaw,
@@ -30,5 +32,5 @@ export async function lawsFor(subject: EdgeSubject): Promise<Law[]> {
     dormantDeliveryLaw(subject),
     ...pluginEventLaws(subject),
     changesLaw(subject),
-  ]
+  ].map(withRoundTrip)
 }

@@ -35,13 +35,15 @@ export interface LawInfo {
 export interface Law extends LawInfo {
   /** Logs made for this law, in place of the history. They are small, and need not be sound. */
   probes?: NamedLog[]
+  /** It is also given the conversations that are made to try content. */
+  takesTalks?: boolean
   /** What it throws counts as a violation, since it comes from the edge. */
   judge(testCase: TestCase): LawVerdict
   /** What can be said only once every log has been judged. */
   conclude?(): Conclusion
 }
 
-interface Conclusion extends Pick<EdgeDetails, 'changes'> {
+interface Conclusion extends Pick<EdgeDetails, 'changes' | 'coverage'> {
   findings: Violation[]
 }
 
@@ -55,6 +57,13 @@ export function judgeCase(law: Law, testCase: TestCase): LawVerdict {
   const judge = (): Tried<LawVerdict> => attempt(() => law.judge(testCase), timeoutsFor({ rows: rows.length }))
   const { value, error } = workingOn(`the law ${law.id}, with ${name}`, judge)
   return error ? edgeThrew(error, testCase) : value
+}
+
+/** Whether an entry such as `<event type>` or `<event type> <member>` names the column, or something that holds it. */
+export function isDeclared(entries: Record<string, string> | undefined, column: string): boolean {
+  const covers = (entry: string): boolean =>
+    column === entry || [' ', '.', '['].some((separator) => column.startsWith(entry + separator))
+  return Object.keys(entries ?? {}).some(covers)
 }
 
 export function edgeThrew(error: Error, testCase: TestCase): Violation {

@@ -5,8 +5,8 @@ import { isCount, isLosslessJson, isObject } from '../../../formats/kernel/json.
 import type { Artifact, SessionEvent } from '../../../formats/kernel/model.ts'
 import type { KeyPath } from '../../../formats/kernel/refusal.ts'
 import { describeKind, formatKeyPath } from '../../../formats/kernel/wording.ts'
+import { referencesOf } from '../../../formats/references.ts'
 import type { Lineage } from '../cases/lineage.ts'
-import { referencesOf } from '../cases/references.ts'
 import { type Violation, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 export const losslessLaw: Law = {
@@ -57,6 +57,7 @@ export const referencesLaw: Law = {
   id: 'references',
   title: 'each reference points backward, at the event that it named before',
   hint: 'When events move, map sourceEventSeqs, surfaceOp and the seqs in payloads from old positions to new ones.',
+  takesTalks: true,
   judge: whenMigrated(({ events }, { lineage, subject }) => {
     for (const event of events.filter(({ type }) => subject.vocabulary.target.has(type))) {
       const wrong = referencesOf(event).find(({ seq }) => !isCount(seq) || seq >= event.seq)

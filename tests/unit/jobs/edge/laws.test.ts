@@ -129,6 +129,15 @@ const BROKEN: [mistake: string, law: string, code: string, edge: any][] = [
     'edge-threw',
     mapping((event) => (event.type in handlers ? handlers[event.type].rewrite(event) : event)),
   ],
+  [
+    'encodes through a plain object',
+    'inherited-names',
+    'successor-unreadable',
+    withCodec({
+      encodeEvent: (event) =>
+        sound.targetCodec.encodeEvent(event.type in handlers ? handlers[event.type].rewrite(event) : event),
+    }),
+  ],
   ['inserts without renumbering', 'dense-seqs', 'seq-not-dense', inserting((event) => event)],
   ['renumbers events but not references', 'references', 'reference-stale', renumbered],
   [
@@ -219,14 +228,16 @@ test("the starter's edge obeys every law, and each kind of law has an edge that 
   expect(results.find(({ id }) => id === 'history')!.details.logs).toBeGreaterThan(150)
 
   const kindOf = (id) => id.replace(/(?<=-refusals)\/.*/, '')
-  const broken = new Set([...BROKEN.map(([, law]) => kindOf(law)), ...exempt, 'changes'])
+  const broken = new Set([...BROKEN.map(([, law]) => kindOf(law)), ...exempt, 'changes', 'conversation'])
   expect(results.map(({ id }) => kindOf(id)).filter((kind) => !broken.has(kind))).toEqual([])
 })
 
 describe('what DSH allows is no violation', () => {
-  test('refusing some logs on purpose is a warning', async () => {
-    const result = await resultOf(throwingAt('llm/retry', unsupported('no mapping')), 'history')
-    expect([result.status, ...codesIn(result, 'warning')]).toEqual(['passed', 'sound-log-refused'])
+  test('refusing some logs fails until it is declared, by what those logs hold', async () => {
+    const edge = throwingAt('llm/retry', unsupported('no mapping'))
+    const refusing = async (entry) => codesIn(await resultOf(edge, 'history', { refuses: { [entry]: 'No mapping.' } }))
+    expect(await refusing('todo/write')).toEqual(['sound-log-refused'])
+    expect(await refusing('llm/retry')).toEqual([])
   })
 
   test('a type that the edge emits counts as known where it declares no vocabulary', async () => {
@@ -280,19 +291,24 @@ describe('what changed', () => {
     return event.type === 'assistant/message' ? { ...event, data: { ...event.data, stream: [], usage: null } } : event
   })
 
-  test('is shown for each event type, and a loss is a warning where a move is not', async () => {
+  test('is shown for each event type', async () => {
     const result = await resultOf(edge, 'changes')
     expect(result.status).toBe('passed')
     expect(result.details.changes).toMatchObject([
       { eventType: 'assistant/message', added: ['data.usage'], changed: ['data.usage'], removed: ['data.stream[]'] },
       { eventType: 'todo/write', added: ['data.items'], changed: [], removed: ['data.todos'] },
     ])
-    expect(result.findings).toMatchObject([{ severity: 'warning', message: expect.stringContaining('data.stream[]') }])
+    expect(codesIn(result, 'note')).not.toContain('nothing-changed')
   })
 
-  test('is no warning once the loss is declared', async () => {
-    const losses = { 'assistant/message data.stream': 'Streams move to a sidecar file.' }
-    expect((await resultOf(edge, 'changes', { losses })).findings).toEqual([])
+  test('is said to be nothing, beside what was tried and what was not', async () => {
+    const { findings, details } = await resultOf(sound, 'changes', {})
+    expect(codesIn({ findings }, 'note')).toEqual(['nothing-changed'])
+    expect(details.coverage!.find(({ eventType }) => eventType === 'todo/write')!.members).toEqual(
+      expect.arrayContaining(['data.todos[].content', 'data.todos[].status']),
+    )
+    const fork = await resultOf({ ...sound, RELEASED_V4_EVENT_TYPES: ['graph/node'] }, 'changes')
+    expect(fork.findings.at(-1)).toMatchObject({ code: 'types-not-tried', message: 'no log had graph/node' })
   })
 })
 

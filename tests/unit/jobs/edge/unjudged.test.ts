@@ -32,7 +32,9 @@ describe('nothing is judged', () => {
     expect(failures(await check(refusingAll, ['history', 'dense-seqs'], { except: { history: 'later' } }))).toEqual(
       hollow,
     )
-    expect(failures(await check(refusingAll, ['history', 'dense-seqs']))).toEqual(['history history-refused'])
+    expect(failures(await check(refusingAll, ['history', 'dense-seqs']))).toEqual([
+      'history sound-log-refused,history-refused',
+    ])
   })
 
   test('if it empties every log', async () => {
@@ -84,7 +86,7 @@ describe("of a user's fixture", () => {
         isOurs(event) ? event : { ...event, data: { ...event.data, pin: event.data.pin + (calls++ % 2) } },
       ),
     ],
-    ['changes', mapping((event) => (isOurs(event) ? event : { ...event, data: {} }))],
+    ['conversation', mapping((event) => (isOurs(event) ? event : { ...event, data: {} }))],
   ])('the law %s shows no text and no value', async (law, module) => {
     const cwd = scratch({ 'session.v4.jsonl': log(4, rows) })
     const results = await check(module, [law], { cwd, paths: ['.'] })

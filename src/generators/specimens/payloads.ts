@@ -1,8 +1,8 @@
 // Every form of the payloads that need no other event, and of the values that the others share.
 // A key that ends in `?` is optional: each specimen is written once with all of those and once with none.
 
-import type { JsonObject } from '../../src/formats/kernel/model.ts'
-import { route, textBlock } from '../../src/generators/messages.ts'
+import type { JsonObject } from '../../formats/kernel/model.ts'
+import { route, textBlock } from '../messages.ts'
 
 /** Stands wherever a payload has free text, so that a long text can take its place. */
 export const TEXT = ' 说明 "é" \\ 🙂\r\n\t<b> '

@@ -1,9 +1,9 @@
 // Every place where an event of a released format holds the seq of another.
 
-import { itemsOf, membersOf } from '../../../formats/kernel/json.ts'
-import type { SessionEvent } from '../../../formats/kernel/model.ts'
-import type { KeyPath } from '../../../formats/kernel/refusal.ts'
-import { type Renumber, renumberList, renumberPayload } from '../../../formats/renumber.ts'
+import { membersOf } from './kernel/json.ts'
+import type { SessionEvent } from './kernel/model.ts'
+import type { KeyPath } from './kernel/refusal.ts'
+import { type Renumber, renumberList, renumberPayload } from './renumber.ts'
 
 interface SeqReference {
   /** The same for a reference before and after any released edge. */
@@ -12,6 +12,7 @@ interface SeqReference {
   seq: unknown
 }
 
+const PAYLOAD_KEYS = ['sourceEventSeq', 'shadowedRange', 'messageSeqs', 'targets']
 const SPAN_KEYS = ['start', 'startSeq', 'end', 'endSeq']
 
 /** A copy of the event, with each reference replaced. */
@@ -39,7 +40,7 @@ function mapPayload(event: SessionEvent, renumber: Renumber): unknown {
   if (event.type === 'developer/message' && data.headerSeq !== undefined) {
     return { ...data, headerSeq: renumber(data.headerSeq, ['data', 'headerSeq']) }
   }
-  if (event.type !== 'image/offload') return renumberPayload(event, renumber)
-  const targets = itemsOf(data.targets).map(membersOf)
-  return { ...data, targets: targets.map((target) => ({ ...target, seq: renumber(target.seq, ['data', 'targets']) })) }
+  // An edge may have given the payload another shape, which must not gain the old members.
+  if (!PAYLOAD_KEYS.some((key) => key in data)) return event.data
+  return renumberPayload(event, renumber)
 }

@@ -1,6 +1,6 @@
 // Every form of the events that stand in a relationship, each with no more around it than the formats demand.
 
-import type { JsonObject } from '../../src/formats/kernel/model.ts'
+import type { JsonObject } from '../../formats/kernel/model.ts'
 import {
   assistantMessage,
   attachmentBlock,
@@ -12,10 +12,10 @@ import {
   systemMessage,
   textBlock,
   toolMessage,
-} from '../../src/generators/messages.ts'
-import { writeScene } from '../../src/generators/scenes.ts'
-import type { StoryLog } from '../../src/generators/story-log.ts'
-import { shadowing, writeToolCall } from '../../src/generators/tool-calls.ts'
+} from '../messages.ts'
+import { writeScene } from '../scenes.ts'
+import type { StoryLog } from '../story-log.ts'
+import { shadowing, writeToolCall } from '../tool-calls.ts'
 import { anyJson, content, failure, image, TEXT, turnEndings, usage } from './payloads.ts'
 
 export type Specimen = (log: StoryLog) => void

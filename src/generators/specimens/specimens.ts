@@ -1,12 +1,11 @@
 // For each event type, a short valid log with every form of that type, in each format that has it.
 
-import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
-import { referenceCatalog } from '../../src/formats/reference.ts'
-import { nearestTarget } from '../../src/formats/targets.ts'
-import { StoryLog } from '../../src/generators/story-log.ts'
-import { releasedArtifact } from '../support/released-logs.ts'
+import type { Artifact, SessionEvent } from '../../formats/kernel/model.ts'
+import { referenceCatalog } from '../../formats/reference.ts'
+import { nearestTarget } from '../../formats/targets.ts'
+import { StoryLog } from '../story-log.ts'
 import { STANDALONE } from './payloads.ts'
-import { RELATED, type Specimen } from './scenes.ts'
+import { RELATED, type Specimen } from './related.ts'
 
 export const EVENT_TYPES = [...Object.keys(STANDALONE), ...Object.keys(RELATED)].toSorted()
 
@@ -29,7 +28,7 @@ export function formatHas(version: number, type: string): boolean {
 
 /** Each form comes twice: with all its optional members, and with none. */
 export function specimenOf(type: string, version: number, id: string): Artifact {
-  const { header } = releasedArtifact(version, () => [], { id })
+  const header = { version, id, createdAt: 1_700_000_000_000, cwd: '/srv/app', isSeeded: false, delegationDepth: 0 }
   const log = new StoryLog(version, id, header.createdAt)
   const parts =
     RELATED[type] ??
