@@ -2,7 +2,7 @@
 
 import type { Catalog } from '../kernel/catalog-api.ts'
 import { originOf } from '../kernel/context.ts'
-import { isObject } from '../kernel/json.ts'
+import { isObject, membersOf } from '../kernel/json.ts'
 import { Judge } from '../kernel/judge.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../kernel/model.ts'
 import type { ValidationLayer } from '../kernel/parts.ts'
@@ -11,7 +11,6 @@ import { Validation } from '../kernel/restorer.ts'
 import type { LogValidator } from '../kernel/validator.ts'
 import { Surface } from '../log-rules/relationships/surface.ts'
 import { SESSION_STAGE } from '../session-rules/validator.ts'
-import { member } from '../unchecked.ts'
 import { SentMessage, type Speaker } from './content.ts'
 import { Inbox } from './inbox.ts'
 import { type ComingEvent, NextTurn } from './next-turn.ts'
@@ -178,5 +177,5 @@ export class GoingOn {
 }
 
 function messageOf({ type, data }: SessionEvent): [message: unknown, keyPath: KeyPath] {
-  return type === 'user/message' ? [data, IN_DATA] : [member(data, 'message'), IN_MESSAGE]
+  return type === 'user/message' ? [data, IN_DATA] : [membersOf(data).message, IN_MESSAGE]
 }

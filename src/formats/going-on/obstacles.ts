@@ -65,5 +65,5 @@ export function pluginOf(source: unknown): string | undefined {
 
 export function blameFor(origin: Origin, message: unknown): Blame {
   const plugin = pluginOf(membersOf(message).source)
-  return plugin ? { ...origin, plugin } : origin
+  return plugin ? { line: origin.line, seq: origin.seq, eventType: origin.eventType, plugin } : origin
 }

@@ -13,6 +13,7 @@ import type { GoingOnCode } from './codes.ts'
 import type { Blame, Obstacles, Problem } from './obstacles.ts'
 
 const DATA = ['data']
+const IN_USAGE = ['data', 'usage']
 /** What a recorded fixture has in place of an id. One token may stand for several. */
 const FIXTURE_TOKEN = /^\{\{.*\}\}$/
 
@@ -45,7 +46,6 @@ const measurableBlocks = list((block, seq) =>
   block === null ? mustBe('an object', block) : MEASURED_BLOCKS.get(member(block, 'type'))?.(block, seq),
 )
 const measurable: Rule = (content, seq) => measurableBlocks(content, seq)
-const measurableMessage = open({ content: measurable })
 
 const someTool: Rule = (tool) => (tool === null ? mustBe('an object', tool) : undefined)
 /** Before v4 no history of tools is kept, and only their number is read. */
@@ -72,7 +72,8 @@ export class Projections {
 
   /** Call it for each message, before `acceptEvent`. */
   acceptMessage({ surfaceOp }: SessionEvent, message: unknown, keyPath: KeyPath, blame: Blame): void {
-    this.obstacles.add(broken('block-incomplete', measurableMessage, message, keyPath), blame)
+    const { content } = membersOf(message)
+    if (measurable(content, 0)) this.obstacles.add(broken('block-incomplete', measurable, content, [...keyPath, 'content']), blame)
     this.obstacles.add(isObject(surfaceOp) ? this.mispriced(surfaceOp) : this.repeatedId(message, keyPath), blame)
   }
 
@@ -131,7 +132,7 @@ export class Projections {
   }
 
   private repeatedId(message: unknown, keyPath: KeyPath): Problem | undefined {
-    const id = member(message, 'id')
+    const { id } = membersOf(message)
     const known = this.messageIds.size
     if (this.messageIds.add(id).size > known || (isText(id) && FIXTURE_TOKEN.test(id))) return undefined
     const text = `${identify('message', id)} has the id of an earlier message`
@@ -142,7 +143,7 @@ export class Projections {
 function usageProblem({ type, data }: SessionEvent): Problem | undefined {
   const { usage: stated, stream } = membersOf(data)
   if (type === 'assistant/message' && stated !== undefined) {
-    return broken('usage-invalid', usage, stated, ['data', 'usage'])
+    return broken('usage-invalid', usage, stated, IN_USAGE)
   }
   const index = itemsOf(stream).findLastIndex((record) => member(member(record, 'chunk'), 'type') === 'usage')
   const streamed = member(member(member(stream, index), 'chunk'), 'usage')

@@ -56,7 +56,7 @@ export function developerFault(row: Row): Fault | undefined {
   if (type === 'developer/message') return firstFault(developerPayload, row.data, 0, DATA)
   const data = membersOf(row.data)
   if (type === 'request/header') return deferredToolFault(data)
-  const slot = messageSlots(type, data).find(({ value }) => member(value, 'role') === 'developer')
+  const slot = messageSlots(type, data).find(({ value }) => membersOf(value).role === 'developer')
   return misplacedFault(slot ? [...slot.keyPath, 'role'] : findInContent(type, data, TOOL_CHANGES))
 }
 
@@ -67,7 +67,7 @@ function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {
 
 export function pluginSourceFault({ type, data }: Row): Fault | undefined {
   const slots = messageSlots(type as string, membersOf(data))
-  const slot = slots.find(({ value }) => member(member(value, 'source'), 'kind') === 'plugin')
+  const slot = slots.find(({ value }) => membersOf(membersOf(value).source).kind === 'plugin')
   if (!slot) return undefined
   const keyPath = [...slot.keyPath, 'source', 'kind']
   return v4Fault('retired-plugin-source', `${formatKeyPath(keyPath)} is the retired "plugin"`, keyPath)

@@ -1,6 +1,6 @@
 // Where v4 looks for messages and content blocks. Nothing is searched recursively.
 
-import { isObject, itemsOf } from '../kernel/json.ts'
+import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
 import type { JsonObject } from '../kernel/model.ts'
 import type { Fault, KeyPath } from '../kernel/refusal.ts'
 import { invalidMember } from '../payload-rules/faults.ts'
@@ -14,12 +14,14 @@ export interface RowSlot {
 }
 
 const SINGLE_MESSAGE = new Set(['system/message', 'developer/message', 'assistant/message', 'tool/result'])
+const IN_DATA = ['data']
+const IN_MESSAGE = ['data', 'message']
 const NONE: readonly RowSlot[] = []
 
 /** A queued team message is not among these. */
 export function messageSlots(type: string, data: JsonObject): readonly RowSlot[] {
-  if (type === 'user/message') return [{ value: data, keyPath: ['data'] }]
-  if (SINGLE_MESSAGE.has(type)) return [{ value: data.message, keyPath: ['data', 'message'] }]
+  if (type === 'user/message') return [{ value: data, keyPath: IN_DATA }]
+  if (SINGLE_MESSAGE.has(type)) return [{ value: data.message, keyPath: IN_MESSAGE }]
   const key = MESSAGE_LISTS.get(type)
   return key ? itemsOf(data[key]).map((value, index) => ({ value, keyPath: ['data', key, index] })) : NONE
 }
@@ -54,7 +56,7 @@ export function hasStream(type: string): boolean {
 export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): KeyPath | undefined {
   const stream = itemsOf(data.stream)
   for (let index = 0; index < stream.length; index++) {
-    if (member(stream[index], 'type') !== 'chunk') continue
+    if (membersOf(stream[index]).type !== 'chunk') continue
     const chunk = member(stream[index], 'chunk')
     const type = member(chunk, 'type')
     if (type === 'block-start' && tags.has(member(chunk, 'blockType')))
@@ -68,6 +70,9 @@ export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): Key
 
 /** The first block with one of these tags in the list that `holder` has under `key`. */
 export function findTag({ value, keyPath }: RowSlot, key: string, tags: ReadonlySet<unknown>): KeyPath | undefined {
-  const index = itemsOf(member(value, key)).findIndex((block) => tags.has(member(block, 'type')))
-  return index < 0 ? undefined : [...keyPath, key, index, 'type']
+  const blocks = itemsOf(membersOf(value)[key])
+  for (let index = 0; index < blocks.length; index++) {
+    if (tags.has(membersOf(blocks[index]).type)) return [...keyPath, key, index, 'type']
+  }
+  return undefined
 }

@@ -17,14 +17,15 @@ export function describeSpan(start: unknown, end: unknown): string {
 }
 
 export class Surface<Content = void> {
-  private readonly nodes = new Map<unknown, SurfaceNode<Content>>()
+  /** By seq. Seqs are nearly dense, so this costs less than a map. */
+  private readonly nodes: (SurfaceNode<Content> | undefined)[] = []
   private first?: SurfaceNode<Content>
   private last?: SurfaceNode<Content>
   private appended = 0
   private trustedFrom = -Infinity
 
   find(seq: unknown): SurfaceNode<Content> | undefined {
-    return this.nodes.get(seq)
+    return typeof seq === 'number' ? this.nodes[seq] : undefined
   }
 
   append(seq: number, content: Content): void {
@@ -32,7 +33,7 @@ export class Surface<Content = void> {
     if (this.last) this.last.next = node
     else this.first = node
     this.last = node
-    this.nodes.set(seq, node)
+    this.nodes[seq] = node
   }
 
   contents(first = this.first, last = this.last): Content[] {
@@ -49,7 +50,7 @@ export class Surface<Content = void> {
 
   /** The first and last node of a span, if both are visible and in that order. */
   bounds(start: unknown, end: unknown): [SurfaceNode<Content>, SurfaceNode<Content>] | undefined {
-    const [first, last] = [this.nodes.get(start), this.nodes.get(end)]
+    const [first, last] = [this.find(start), this.find(end)]
     return first && last && first.rank <= last.rank ? [first, last] : undefined
   }
 
@@ -80,13 +81,13 @@ export class Surface<Content = void> {
     const hidden: number[] = []
     for (let node = first; node !== last.next; node = node.next as SurfaceNode<Content>) {
       hidden.push(node.seq)
-      this.nodes.delete(node.seq)
+      this.nodes[node.seq] = undefined
     }
     if (this.last === last) this.last = first
     first.seq = seq
     first.content = content
     first.next = last.next
-    this.nodes.set(seq, first)
+    this.nodes[seq] = first
     return hidden
   }
 }
