@@ -1,5 +1,10 @@
 // Small v4 sessions that open, each with one reason why DSH cannot, or may not, go on with it.
 
+import { join } from 'node:path'
+import { glob } from 'tinyglobby'
+import { GOING_ON_CODES } from '../../src/formats/going-on/codes.ts'
+import { checkSession } from '../../src/index.ts'
+import { loadFixture } from '../../src/jobs/gate/fixtures/read.ts'
 import { append, event, inStep, message, request, stepEnd, stepStart, text, turnEnd, turnStart } from './rows.ts'
 
 export const plugin = { kind: 'plugin:demo' }
@@ -140,6 +145,7 @@ export const SOUND: [title: string, rows: any[]][] = [
   ['no event', []],
   ['only a seed marker', [event('session/end-seed')]],
   ['a finished turn', after(request(), ...toolUse, reply('b'), ...closing)],
+  ['an open compaction between turns', [event('compaction/start', { compactionId: 'k', turn: null })]],
   ['an open turn', [turnStart()]],
   ['a call that started, and one that did not', after(reply('a', [call('c'), call('d')]), started())],
   ['an open compaction', after(event('compaction/start', { compactionId: 'k', turn: 1 }))],
@@ -175,3 +181,19 @@ export const SOUND: [title: string, rows: any[]][] = [
   ],
   ["a fixture's tokens", after(said('{{message:1}}'), said('{{message:1}}'))],
 ]
+
+/** Of the fixtures in `folder` that open at v4: how many there are, and by code those with a finding. */
+export async function alarmsIn(folder: string, pattern: string) {
+  const alarms: Record<string, string[]> = {}
+  let opened = 0
+  for (const name of (await glob(pattern, { cwd: folder })).sort()) {
+    const { header, rows } = await loadFixture(join(folder, name))
+    const [{ details, findings }] = (await checkSession({ header, events: rows } as any)).results
+    if (!details.opens) continue
+    opened++
+    for (const code of new Set(findings.map((finding) => finding.code))) {
+      if (code in GOING_ON_CODES) (alarms[code] ??= []).push(name)
+    }
+  }
+  return { opened, alarms }
+}

@@ -22,7 +22,7 @@ export interface Outlook {
   /** None means that nothing known stops the session. */
   obstacles: Obstacle[]
   /** What DSH would append. */
-  nextTurn: SessionEvent[]
+  nextTurn: () => SessionEvent[]
   /** The agent preset that must be installed, which the log cannot tell. */
   preset?: string
 }
@@ -113,7 +113,9 @@ export class GoingOn {
   /** Call it once the validators have finished with the stored events. */
   finish(inheritedEventCount: number): Outlook {
     const { projections, obstacles } = this
-    const coming = this.nextTurn.events(this.inbox)
+    // With no turn to close and no message to take, the next turn is the same for every log, and needs only a head.
+    const isPlain = !this.nextTurn.isInTurn && this.inbox.isEmpty
+    const coming = isPlain ? [] : this.nextTurn.events(this.inbox)
     for (const { event, blame, keyPath } of coming) {
       const speaker = this.speakerOf(event)
       if (!speaker) continue
@@ -122,11 +124,11 @@ export class GoingOn {
       this.show(event, new SentMessage(speaker, message, keyPath ?? IN_DATA, blame, this.version))
     }
     projections.finish(inheritedEventCount)
-    this.restoreWith(coming, inheritedEventCount)
+    if (!isPlain) this.restoreWith(coming, inheritedEventCount)
     // The request of a turn that ruins the log would only show the same fault again.
     if (!obstacles.has('next-turn-refused')) judgeRequest(this.surface.contents(), obstacles)
     const { preset } = projections
-    const nextTurn = coming.map(({ event }) => event)
+    const nextTurn = () => this.nextTurn.events(this.inbox).map(({ event }) => event)
     return { obstacles: obstacles.inLogOrder(), nextTurn, ...(typeof preset === 'string' && { preset }) }
   }
 

@@ -26,6 +26,10 @@ export class Inbox {
     this.obstacles = obstacles
   }
 
+  get isEmpty(): boolean {
+    return this.waitingIds.size === 0
+  }
+
   /** Of a splice that does not fit, as much is applied as can be, so that later ones are judged on their own. */
   splice(data: unknown, origin: Origin): void {
     const { target, start, removedCount, inserted } = membersOf(data)

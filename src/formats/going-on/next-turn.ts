@@ -32,10 +32,10 @@ const said = (text: string): JsonObject[] => [{ type: 'text', text }]
 
 /** Follows a log as DSH's agent loop does, which is less exact than the rules that will judge what it writes. */
 export class NextTurn {
+  isInTurn = false
   private readonly version: 3 | 4
   private readonly calls = new Map<unknown, OpenCall>()
   private lastTurn: unknown
-  private isInTurn = false
   private openStep: unknown
   private hasRequest = false
   private last: SessionEvent | undefined

@@ -73,7 +73,8 @@ export class Projections {
   /** Call it for each message, before `acceptEvent`. */
   acceptMessage({ surfaceOp }: SessionEvent, message: unknown, keyPath: KeyPath, blame: Blame): void {
     const { content } = membersOf(message)
-    if (measurable(content, 0)) this.obstacles.add(broken('block-incomplete', measurable, content, [...keyPath, 'content']), blame)
+    if (measurable(content, 0))
+      this.obstacles.add(broken('block-incomplete', measurable, content, [...keyPath, 'content']), blame)
     this.obstacles.add(isObject(surfaceOp) ? this.mispriced(surfaceOp) : this.repeatedId(message, keyPath), blame)
   }
 

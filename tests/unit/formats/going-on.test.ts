@@ -3,6 +3,7 @@ import { GOING_ON_CODES } from '../../../src/formats/going-on/codes.ts'
 import { outlookOf } from '../../../src/formats/going-on/going-on.ts'
 import { Obstacles, pluginOf } from '../../../src/formats/going-on/obstacles.ts'
 import { MOST_FAULTS } from '../../../src/formats/kernel/quota.ts'
+import { Surface } from '../../../src/formats/log-rules/relationships/surface.ts'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
 import {
   call,
@@ -46,7 +47,7 @@ const found = (...args: Parameters<typeof outlook>) => outlook(...args).obstacle
 
 /** Restores from the start, which the rules themselves do not. */
 function refusalAfterTurn(rows) {
-  return refusalFrom(() => restore(catalogAt(4), headerOf(4), [...numbered(...rows), ...outlook(rows).nextTurn]))
+  return refusalFrom(() => restore(catalogAt(4), headerOf(4), [...numbered(...rows), ...outlook(rows).nextTurn()]))
 }
 
 const RUINS_THE_LOG = ['message-before-head', 'queued-message-invalid', 'next-turn-refused']
@@ -70,7 +71,12 @@ test('every code has a case', () => {
 
 test('the next turn closes the open one, and takes the steps queue before the turns queue', () => {
   const waiting = [queue([queued('later')], { target: 'next-turn' }), queue([queued('sooner')])]
-  const { nextTurn } = outlook([...opening, reply('a', [call('c'), call('d')]), started('d'), ...waiting]) as any
+  const nextTurn = outlook([
+    ...opening,
+    reply('a', [call('c'), call('d')]),
+    started('d'),
+    ...waiting,
+  ]).nextTurn() as any[]
   expect(nextTurn.slice(0, 5)).toMatchObject([
     { seq: 8, data: { error: { code: 'TOOL_NOT_STARTED' }, message: { id: 'interrupted-tool-result-c-8' } } },
     { sourceEventSeqs: [5], data: { error: { code: 'TOOL_OUTCOME_UNKNOWN' } } },
@@ -194,6 +200,16 @@ test.each([
   [{ kind: 'some private words' }, undefined],
 ])('the plugin behind %j is %s', (source, name) => {
   expect(pluginOf(source)).toBe(name)
+})
+
+test('a span whose ends only look like seqs hides no message', () => {
+  const surface = new Surface<string>()
+  surface.append(0, 'first')
+  expect([surface.contentsOf(0, 0), surface.contentsOf('0', '0'), surface.find('length')]).toEqual([
+    ['first'],
+    [],
+    undefined,
+  ])
 })
 
 test('a flood of one fault leaves room for another', () => {
