@@ -36,13 +36,16 @@ test.each(SOUND)('a session with %s has no finding', async (_, rows) => {
 })
 
 test('the result is that of audit, once the session is stored', async () => {
-  const property = fc.asyncProperty(fc.integer({ min: 0, max: 4 }).chain(sessions), async (log) => {
-    const store = createStore()
-    await store.plant(log)
-    const [stored] = (await audit({ root: store.root, target: 4 })).results
-    const live = await resultOf({ header: log.header, events: log.rows })
-    expect(stored).toMatchObject({ status: live.status, details: live.details, findings: live.findings })
-  })
+  const property = fc.asyncProperty(
+    fc.integer({ min: 0, max: 4 }).chain((version) => sessions(version, { awkward: true })),
+    async (log) => {
+      const store = createStore()
+      await store.plant(log)
+      const [stored] = (await audit({ root: store.root, target: 4 })).results
+      const live = await resultOf({ header: log.header, events: log.rows })
+      expect(stored).toMatchObject({ status: live.status, details: live.details, findings: live.findings })
+    },
+  )
   await fc.assert(property, { seed: 3, numRuns: 40 })
 })
 
