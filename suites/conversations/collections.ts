@@ -56,5 +56,5 @@ function encoded(
 
 export const generated: Collection = ({ seed, exhaustive }, version) =>
   fc
-    .sample(sessionFamilies(version), { seed: seed + version, numRuns: exhaustive ? 60 : 5 })
+    .sample(sessionFamilies(version, { awkward: true }), { seed: seed + version, numRuns: exhaustive ? 60 : 5 })
     .flatMap(({ parent, children }, index) => [parent, ...children].map((log) => within(`family-${index}`, log)))

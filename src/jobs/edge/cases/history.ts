@@ -57,7 +57,10 @@ export async function ourHistory(subject: EdgeSubject, seed: number): Promise<Na
   for (let version = 0; version <= Math.min(subject.from, NEWEST_VERSION); version++) {
     // Another seed adds logs and replaces none, so that a baseline holds for every seed.
     for (const each of new Set([DEFAULT_SEED, seed])) {
-      const generated = fc.sample(sessions(version), { seed: each + version, numRuns: SESSIONS_PER_FORMAT })
+      const generated = fc.sample(sessions(version, { awkward: true }), {
+        seed: each + version,
+        numRuns: SESSIONS_PER_FORMAT,
+      })
       const [name, isExtra] = [`a generated v${version} session`, each !== DEFAULT_SEED]
       logs.push(...generated.map(({ header, rows }) => ({ header, rows, name, isExtra })))
     }
