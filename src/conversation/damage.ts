@@ -46,3 +46,10 @@ export const PHRASES: Record<DamageKind, string> = {
   hidden: 'is no longer among the messages that the model sees',
   revealed: 'no longer hides the messages that it replaced',
 }
+
+/** Whether an entry such as `<event type>` or `<event type> <member>` names the column, or something that holds it. */
+export function isDeclared(entries: Record<string, string> | undefined, column: string): boolean {
+  const covers = (entry: string): boolean =>
+    column === entry || [' ', '.', '['].some((separator) => column.startsWith(entry + separator))
+  return Object.keys(entries ?? {}).some(covers)
+}

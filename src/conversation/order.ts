@@ -30,9 +30,19 @@ export function disorder(pieces: Piece[], search: Search): Damage[] {
   const messages = spoken.filter(([, { event }]) => moments.has(momentOf(event)))
   const others = groupBy(landings, ([piece, leaf]) => `${piece.column} ${leaf.column}`)
   return [
-    ...[messages, ...others.values()].flatMap((each) => pairs(each, betweenEvents)),
+    ...[messages, ...others.values(), ...eventsByType(pieces, search)].flatMap((each) => pairs(each, betweenEvents)),
     ...pairs(landings, withinEvent),
   ]
+}
+
+/** One landing for each event that its time tells from all others. Of two settings, the later one holds. */
+function eventsByType(pieces: Piece[], { found, momentOf }: Search): Iterable<Landing[]> {
+  const landings = [...groupBy(pieces, ({ event }) => momentOf(event))].flatMap(([moment, own]): Landing[] => {
+    const piece = own.find((each) => found.has(each) && momentOf((found.get(each) as Leaf).event) === moment)
+    const isAlone = own.every(({ index }) => index === own[0].index)
+    return piece && isAlone && !piece.isCopy ? [[piece, found.get(piece) as Leaf]] : []
+  })
+  return groupBy(landings, ([piece, leaf]) => `${piece.event.type} ${leaf.event.type}`).values()
 }
 
 function pairs(landings: Landing[], judge: (first: Landing, second: Landing) => Damage | false): Damage[] {

@@ -33,11 +33,12 @@ export class Search {
     this.matchPlaces()
     this.match((leaf) => `${this.placeOf(leaf)} ${this.idOf(leaf.value)}`)
     this.match(({ event, key, value }) => `${this.momentOf(event)} ${key} ${this.idOf(value)}`)
-    this.match(({ event, value }) => `${this.momentOf(event)} ${this.idOf(spelled(value))}`, isTelling)
+    this.match(({ event, value }) => `${this.momentOf(event)} ${this.idOf(value)}`, isTelling)
+    this.match(({ event, value }) => `${this.momentOf(event)} ${this.idOf(spelled(value))}`, mayChangeType)
     this.matchRegrouped()
     this.match(({ key, value }) => `${key} ${this.idOf(value)}`)
     this.match(
-      ({ value }) => this.idOf(spelled(value)),
+      ({ value }) => this.idOf(value),
       (piece) => piece.value !== '' && isTelling(piece),
     )
   }
@@ -76,6 +77,8 @@ export class Search {
         const leaf = leaves[at] as Leaf
         if (piece.value === leaf.value || this.idOf(piece.value) === this.idOf(leaf.value)) this.claim(piece, leaf)
         else if (piece.key === 'arguments' && piece.value === JSON.stringify(leaf.value)) this.claim(piece, leaf)
+        else if (!piece.ownKeys && typeof piece.value === 'number' && leaf.value === String(piece.value))
+          this.claim(piece, leaf)
         else this.usurpers.set(piece, leaf)
       }
     }
@@ -133,6 +136,11 @@ const EMPTY = [{}, []]
 /** Whether a value is so unlike others that it can be known under any key. */
 function isTelling({ grade, value }: Piece): boolean {
   return grade === 'exact' || (typeof value === 'string' && value !== '')
+}
+
+/** A number may be written as text, and arguments may be parsed. */
+function mayChangeType({ grade, key, value }: Piece): boolean {
+  return grade === 'exact' && (typeof value === 'number' || key === 'arguments')
 }
 
 function spelled(value: unknown): unknown {

@@ -98,7 +98,7 @@ export class Values {
       return { trials: [other], hasCopy: true, isExact: true }
     if (value && typeof value !== 'object' && equals.length === 0) return undefined
     // An empty value may be a default, and a repeated one may be stored once. A block has to leave some trace.
-    const whole = ownKeys?.length ? keyPath : blockOf(piece)
+    const whole = ownKeys?.length || value === 0 ? keyPath : blockOf(piece)
     return { trials: whole ? [other, { keyPath: whole }] : [other], isExact: true }
   }
 

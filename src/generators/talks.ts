@@ -5,6 +5,7 @@ import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
 import type { Log } from '../formats/kernel/whole-log.ts'
 import { AWKWARD_DATA, AWKWARD_TEXT, LOOKALIKES } from './awkward.ts'
 import { assistantMessage, route, textBlock, toolMessage } from './messages.ts'
+import { pluginNote } from './notes.ts'
 import { writeScene } from './scenes.ts'
 import { TEXT } from './specimens/payloads.ts'
 import { EVENT_TYPES, formatHas, specimenOf } from './specimens/specimens.ts'
@@ -23,9 +24,11 @@ const MESSY = [
   'Two  spaces,\ta tab \n\n\n\n<b>&amp;</b> <!-- x --> <think>y</think> <system-reminder>z</system-reminder>',
   '$& ${x} {{y}} %41 \\n \u001b[31m \u200b\u200d\u202e\u00a0 “ｆﬁİß” — مرحبا ```js\n1\n```',
   'C:\\Users\\a /home/a/../b https://example.com/?a=1&b=2 a@example.com password=example 4111111111111111',
-  'v4 plugin:x user/message tool-call todo/write "seq":1 [pruned]',
+  'v4 talk plugin:x user/message tool-call todo/write "seq":1 [pruned]',
 ].join(' ')
 const BARE = ['', ' ', '\n', '__proto__', '{ "b": 1.0, "a": 9007199254740993, "a": "\\u00e9" }', '{"cut":', '[1,2]']
+
+const TOOL_JSON = { ...AWKWARD_DATA, type: 'text', seq: 1, camelCase: 'a', snake_case: 'b', deep: nested(20) }
 
 type Kind = 'text' | 'reasoning' | 'tool-call' | 'image' | 'file' | 'example-chart'
 
@@ -36,6 +39,10 @@ interface Script {
   steps: [given: Kind[], replied: Kind[]][]
   /** How many generations of forks repeat the steps. */
   forks?: number
+}
+
+function nested(depth: number): unknown {
+  return depth > 0 ? { inner: [nested(depth - 1)] } : 'bottom'
 }
 
 function ordersOf(kinds: Kind[]): Kind[][] {
@@ -77,7 +84,7 @@ function scriptsFor(version: number): Record<string, Script> {
     'many lines': { say: (serial) => `${numbered(serial)}${'\nx'.repeat(5001)}`, steps: [plain] },
     'many blocks': { say: numbered, steps: [[times(130, 'text'), [...times<Kind>(130, 'text'), 'tool-call']]] },
     'many calls': { say: numbered, steps: [[['text'], times(34, 'tool-call')]] },
-    'many steps': { say: numbered, steps: times(130, [['text'], ['text']]) },
+    'many steps': { say: numbered, steps: times(260, [['text'], ['text']]) },
     'one text throughout': { say: () => 'Again', steps: [several, plain, plain, plain] },
     'texts that come back': { say: (serial) => numbered(serial % 2), steps: [several, plain, plain] },
     ...Object.fromEntries(
@@ -120,6 +127,7 @@ class TalkWriter {
       log.event('step/end', log.position)
     }
     log.event('turn/end', { turn: log.turn, reason: { kind: 'completed' } })
+    if (log.version >= 3) log.event(pluginNote, { text: this.say(), done: false }, { ignorable: true })
     const titles = script.steps.length > 1 ? 3 : 1
     for (let title = 0; title < titles; title++) writeScene(log, { kind: 'title', text: this.say(), generated: false })
     // The second summary replaces the first.
@@ -131,7 +139,9 @@ class TalkWriter {
     return kinds.map((type) => {
       if (type === 'tool-call')
         return { type, id: this.log.newId('call'), name: `tool_${this.serial}`, arguments: this.say() }
-      if (type !== 'image' && type !== 'file') return { type, text: this.say() }
+      // From v3 on, a block may have members that DSH does not know.
+      const signed = type === 'reasoning' && this.log.version >= 3 && { signature: `signed ${this.serial}` }
+      if (type !== 'image' && type !== 'file') return { type, text: this.say(), ...signed }
       const size = 1000 + 10 * this.serial
       const image = type === 'image' && {
         mediaType: size % 20 ? 'image/gif' : 'image/webp',
@@ -167,8 +177,7 @@ class TalkWriter {
     const [callId, messageId] = [id as string, log.newId('message')]
     const callSeq = log.event('tool/call', { ...log.position, callId, name, arguments: input })
     const isError = [true, false, undefined][callSeq % 3]
-    const meta =
-      log.step === 1 && callSeq < 12 ? { ...AWKWARD_DATA, type: 'text', seq: 1, camelCase: 'a' } : { lines: callSeq }
+    const meta = log.step === 1 && callSeq < 12 ? TOOL_JSON : { lines: callSeq }
     const data = (content: JsonObject[]): JsonObject => ({
       ...log.position,
       message: toolMessage(log.version, messageId, callId, content, isError),
@@ -195,6 +204,7 @@ function talkOf(version: number, script: Script): Log {
   const header = {
     version,
     id: 'talk',
+    cwd: '/home/a',
     createdAt: 1_700_000_000_000,
     ...lineage,
     isSeeded: forks > 0,
@@ -210,6 +220,18 @@ function withText<Value>(value: Value, text: string): Value {
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withText(member, text)])) as Value
 }
 
+/** The earliest releases sent messages ahead of each request. */
+function withMessagePrefix(): Talk {
+  const { header, rows } = talkOf(0, { say: String, steps: [[[], []]] })
+  const prefixed = rows.map((row) => {
+    if (row.type !== 'request/header') return row
+    const data = row.data as { header: JsonObject }
+    const messagePrefix = [{ role: 'user', content: [textBlock('Sent first')] }]
+    return { ...row, data: { ...data, header: { ...data.header, messagePrefix } } }
+  })
+  return { header, rows: prefixed, name: 'a conversation with a message prefix' }
+}
+
 /** Each is valid in the format `version`. They may share objects. */
 export function talks(version: number): Talk[] {
   const long = ` ${MESSY.repeat(40)}\n`
@@ -221,5 +243,5 @@ export function talks(version: number): Talk[] {
     ...talkOf(version, script),
     name: `a conversation with ${name}`,
   }))
-  return [...scripted, ...specimens]
+  return [...scripted, ...specimens, ...(version === 0 ? [withMessagePrefix()] : [])]
 }

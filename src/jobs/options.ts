@@ -70,6 +70,8 @@ const edgeSettings = group<Omit<EdgeSettings, 'module'> & { module: string | obj
   losses: anyObject,
   refuses: anyObject,
   eventTypes: texts,
+  vocabulary: text,
+  sourceEventTypes: texts,
   headerMembers: anyObject,
   factory: text,
   facts: anything,

@@ -13,6 +13,12 @@ import { scratch } from '../support/scratch.ts'
 const upstream = join(repository, 'tests/upstream/formats')
 const published = (name) => `@deepseek-ai/dsh-session-format-${name}`
 
+/** A config with the one loss of DSH's edge to v1. */
+function declaring(module) {
+  const edges = [{ module, losses: { 'request/header data.header.messagePrefix': 'No later format has it.' } }]
+  return join(scratch({ 'conformance.config.json': JSON.stringify({ edges }) }), 'conformance.config.json')
+}
+
 async function judged(args: string[], cwd) {
   const { status, report } = await cliReport(args, { cwd })
   return { status, report, failed: idsWith(report, 'failed'), passed: idsWith(report, 'passed') }
@@ -20,7 +26,13 @@ async function judged(args: string[], cwd) {
 
 test("DSH's published edge to v1 passes as a package, on DSH's own fixtures too", async () => {
   const { status, passed, report } = await judged(
-    ['edge', published('v0-to-v1'), required('DSH_UPSTREAM_CORPUS')],
+    [
+      'edge',
+      published('v0-to-v1'),
+      required('DSH_UPSTREAM_CORPUS'),
+      '--config',
+      declaring(join(upstream, 'node_modules', published('v0-to-v1'))),
+    ],
     upstream,
   )
   expect([status, report.summary.expected]).toEqual([0, 0])
@@ -39,7 +51,7 @@ test("DSH's published edge to v1 passes as a bare module", async () => {
       restoreReleasedV1Artifact as targetRestorer,
     } from ${JSON.stringify(entry)}`,
   })
-  const { status, passed } = await judged(['edge', 'edge.mjs'], cwd)
+  const { status, passed } = await judged(['edge', 'edge.mjs', '--config', declaring(join(cwd, 'edge.mjs'))], cwd)
   expect(status).toBe(0)
   expect(passed).toContain('round-trip')
 })

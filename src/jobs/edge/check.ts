@@ -10,7 +10,7 @@ import { type EdgeOptions, prepare } from './prepare.ts'
 import { failedAsHollow, resultOf, unknownException, withException } from './results.ts'
 import { runLaws } from './run-laws.ts'
 
-const NOT_RUN = { id: 'history', title: 'the laws that are judged by running the edge' }
+const NOT_RUN = { id: 'history', title: 'history, conversation and all other laws that are judged by running the edge' }
 
 /** Rejects with `CannotRunError` when there is no edge to judge, or no chain to stack it on. */
 export function checkEdge(options: EdgeOptions): Promise<Report<EdgeDetails>> {
@@ -26,7 +26,14 @@ async function checkHere(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const laws = runnable ? await lawsFor(runnable.subject) : []
   const settled = staticLaws.map((law) => resultOf(law, law.violations))
   if (!runnable)
-    settled.push(skippedResult(NOT_RUN, 'not-observable', 'The edge cannot be run until its metadata holds.', {}))
+    settled.push(
+      skippedResult(
+        NOT_RUN,
+        'not-observable',
+        'None of them was judged: the edge cannot be run until its metadata holds.',
+        {},
+      ),
+    )
 
   const ids = [...settled, ...laws].map(({ id }) => id)
   const unknownIds = runnable ? [...except.keys()].filter((id) => !ids.includes(id)) : []
@@ -40,8 +47,8 @@ async function checkHere(options: EdgeOptions): Promise<Report<EdgeDetails>> {
   const results = [...settled, ...ran.map((result) => (isHollow(result) ? failedAsHollow(result) : result))].map(
     excepted,
   )
-  // An edge that cannot be run fails, whichever of its laws were asked for.
+  // An edge with untrue metadata fails, whichever of its laws were asked for.
   const isShown = ({ id, status }: Result<EdgeDetails>): boolean =>
-    selected.includes(id) || (!runnable && !options.shard && status === 'failed')
+    selected.includes(id) || ((!runnable || id === 'metadata') && !options.shard && status === 'failed')
   return createReport('edge', reported, [...results, ...unknownIds.map(unknownException)].filter(isShown), selection)
 }

@@ -42,7 +42,10 @@ export const EDGE_CODES = {
   'nothing-changed': { meaning: 'The edge changed no event of any log that it was given.', severity: 'note' },
   'types-not-tried': { meaning: 'No log had an event of some types of the source format.', severity: 'note' },
   'exception-unused': { meaning: 'The config declares an exception to a law that holds, or that does not exist.' },
-  'fixtures-left-out': { meaning: 'Some of your fixtures are too new for the edge, or not sound.', severity: 'note' },
+  'fixtures-left-out': {
+    meaning: 'Some of your fixtures are too new for the edge, or not sound. Only the first is a mere note.',
+    severity: 'note',
+  },
   'fixture-saved': { meaning: 'The log that breaks the law was saved as a fixture.', severity: 'warning' },
   'fixture-not-saved': { meaning: 'That log could not be saved.', severity: 'warning' },
 } as const satisfies CodeTable

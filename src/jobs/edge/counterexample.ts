@@ -49,7 +49,8 @@ export function minimize(
     const found = judgeCase(law, new TestCase(subject, { ...log, ...candidate }))
     return found !== NOT_JUDGED && found?.code === first.code ? found : undefined
   }
-  const fails = (candidate: Log): boolean => isSound(subject, candidate) && violationIn(candidate) !== undefined
+  const fails = (candidate: Log): boolean =>
+    isSound(subject, { ...log, ...candidate }) && violationIn(candidate) !== undefined
   const small = law.probes ? log : shrink(log, fails)
   // A projected fixture is shorter, but has every time 0 and dense seqs.
   const canProject = violationIn(asProjected(small)) !== undefined

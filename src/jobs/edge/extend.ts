@@ -1,7 +1,7 @@
 // Stacks an edge on a catalog, so that the provider, the gate and every suite run at the new version.
 
 import { createCatalog } from '../../formats/catalog.ts'
-import { catalogFor } from '../../formats/kernel/any-catalog.ts'
+import { catalogFor, toldChildren } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { faultOf } from '../../formats/kernel/errors.ts'
 import type { ChildFact, SessionEvent } from '../../formats/kernel/model.ts'
@@ -27,8 +27,11 @@ export function extendCatalog(base: Catalog | CatalogModule | CatalogParts, edge
     if (parts) return parts
     throw new TypeError("A catalog on DSH's kernel cannot be taken apart. Extend its sessionFormatCatalogOptions.")
   }
-  const withChildren = (children: readonly ChildFact[]): Required<Catalog> =>
-    stack(partsFor(children), edge, edge.createMigration?.(children) ?? edge.migration)
+  const withChildren = (children: readonly ChildFact[]): Required<Catalog> => {
+    const catalog = stack(partsFor(children), edge, edge.createMigration?.(children) ?? edge.migration)
+    toldChildren.set(catalog, children)
+    return catalog
+  }
   const childless = withChildren([])
   const { historicalSessionFormatCatalog } = base as CatalogModule
   return {

@@ -23,7 +23,7 @@ export class LawRun {
   readonly law: Law
   private logs = 0
   private hasMigrated = false
-  /** By code: all that was wrong with the logs that every run has. A baseline pins its digest. */
+  /** By code: all that was wrong with the logs that every seed has, the user's too. A baseline pins its digest. */
   private readonly pinned = new Map<string, unknown[]>()
   private fixedLogs = 0
   private readonly byCode = new Map<string, { violation: Violation; log: NamedLog; count: number }>()
@@ -42,8 +42,10 @@ export class LawRun {
     }
     this.logs++
     if (!violation) return
-    if (isFixed)
-      this.pinned.set(violation.code, [...(this.pinned.get(violation.code) ?? []), [this.fixedLogs, gistOf(violation)]])
+    if (!testCase.log.isExtra) {
+      const pin = [testCase.log.file ?? this.fixedLogs, gistOf(violation)]
+      this.pinned.set(violation.code, [...(this.pinned.get(violation.code) ?? []), pin])
+    }
     const earlier = this.byCode.get(violation.code)
     const best = earlier && !isBetter(testCase.log, earlier.log) ? earlier : { violation, log: testCase.log }
     this.byCode.set(violation.code, { ...best, count: (earlier?.count ?? 0) + 1 })
@@ -54,7 +56,6 @@ export class LawRun {
     const { findings = [], ...tables } = this.law.conclude?.() ?? {}
     const minimized = [...this.byCode.values()]
       .toSorted((a, b) => Number(a.violation.severity !== undefined) - Number(b.violation.severity !== undefined))
-
       .map(({ violation, log, count }) => {
         const found = minimize(this.law, subject, log, violation)
         const message = `${found.violation.message} (${count} of ${plural(this.logs, 'log')})`

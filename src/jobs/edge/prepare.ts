@@ -3,6 +3,9 @@
 import { resolve } from 'node:path'
 import { CannotRunError, DEFAULT_SEED, type JobOptions } from '../../base/job.ts'
 import { workingOn } from '../../base/threads/watch.ts'
+import type { Catalog } from '../../formats/kernel/catalog-api.ts'
+import type { Codec } from '../../formats/kernel/parts.ts'
+import { referenceCatalog } from '../../formats/reference.ts'
 import type { CatalogOptions } from '../../project/catalogs.ts'
 import type { EdgeConfig, EdgeSettings } from '../../project/config/edge.ts'
 import type { Config } from '../../project/config/schema.ts'
@@ -59,16 +62,18 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const loaded = location
     ? await loadUnlessExplained(location, settings, imports)
     : fromBareExports({ ...(module as Edge) }, settings)
-  const staticLaws = [metadataLaw('faults' in loaded ? loaded.faults : []), ...imports]
-  if ('faults' in loaded)
+  const staticLaws = [metadataLaw(loaded.faults), ...imports]
+  if (!('edge' in loaded))
     return { reported: { name: typeof module === 'string' ? module : 'edge' }, settings, staticLaws }
 
-  const { edge } = loaded
-  const { name, fromVersion: from, toVersion: to } = edge.migration
+  const { name, fromVersion: from, toVersion: to } = loaded.edge.migration
   const workspace = await workspacePackages(location?.kind === 'package' ? location.home.directory : cwd)
   const around = { configured: configured.filter((other) => !isThis(other)), workspace }
   const chain = await chainBelow(from, location, around, options)
   const vocabulary = await vocabularyOf(loaded, settings, chain?.catalog.parts?.eventTypes, workspace)
+  const sourceCodec = loaded.edge.sourceCodec ?? codecBelow(from, chain?.catalog)
+  if (!sourceCodec) return { reported: { name }, settings, staticLaws }
+  const edge = { ...loaded.edge, sourceCodec }
   const subject = { edge, migration: bound(edge), from, to, below: chain?.catalog, vocabulary, settings, workspace }
   const history = await ourHistory(subject, options.seed ?? DEFAULT_SEED)
   if (history.length === 0)
@@ -76,9 +81,14 @@ export async function prepare(options: EdgeOptions): Promise<Prepared> {
   const undeclared = workingOn(`our logs, with ${name}`, () => undeclaredTypes(subject, history, files))
   vocabulary.target = new Set([...vocabulary.target, ...undeclared])
 
-  const description = `from v${from}${chain ? `, stacked on ${chain.name}` : ''}`
+  const description = `from v${from}${chain ? `, stacked on ${chain.name}` : ''}, event types from ${vocabulary.origin}`
   const reported = { name, formatVersion: to, sourceVersion: from, ...(chain && { chain: chain.name }), description }
   return { reported, settings, staticLaws, runnable: { subject, history } }
+}
+
+/** Stands in for a source codec that the edge does not export, so that its other laws are still judged. */
+function codecBelow(version: number, below: Catalog | undefined): Codec | undefined {
+  return below?.parts?.codecs[version] ?? referenceCatalog('latest').sessionFormatCatalog.parts.codecs[version]
 }
 
 function settingsOf(entry: EdgeConfig): EdgeSettings {

@@ -2,12 +2,14 @@
 
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
+import { groupBy } from '../../base/collections.ts'
+import { shownName } from '../../base/privacy/names.ts'
 import { Outputs } from '../../logs/outputs.ts'
 import type { EdgeDetails } from '../../report/details/edge.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { discoverFixtures, expandPaths, type Fixture, requireFixturesIn } from '../gate/fixtures/discovery.ts'
 import { borrowsFixture } from '../gate/scenarios.ts'
-import { userLog } from './cases/history.ts'
+import { type LeftOut, userLog } from './cases/history.ts'
 import type { NamedLog } from './cases/logs.ts'
 import { TestCase } from './cases/test-case.ts'
 import { edgeFinding } from './codes.ts'
@@ -32,7 +34,7 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
   const runs = laws.map((law) => new LawRun(law))
   const active = runs.filter(({ law }) => !law.exempt)
   const onHistory = active.filter(({ law }) => !law.probes)
-  const leftOut: string[] = []
+  const leftOut: LeftOut[] = []
   for await (const log of onHistory.length > 0 ? historyOf(subject, [...history, ...fixtures], options, leftOut) : []) {
     const testCase = new TestCase(subject, log)
     for (const run of onHistory) if (!log.isTalk || run.law.takesTalks) run.add(testCase)
@@ -51,7 +53,7 @@ export async function runLaws(laws: Law[], runnable: Runnable, options: EdgeOpti
     const outcome = run.finish(subject)
     const result = outcomeResult(run.law, outcome)
     if (run === onHistory[0] && leftOut.length > 0) {
-      result.findings.push(leftOutFinding(leftOut, subject.from, isHollow))
+      result.findings.push(...leftOutFindings(leftOut, subject.from, isHollow))
       if (isHollow) result.status = 'failed'
     }
     if (onHistory.includes(run) && outcome.logs === 0 && !outcome.hasMigrated) starved.push(result.id)
@@ -78,14 +80,14 @@ async function* historyOf(
   subject: EdgeSubject,
   all: (NamedLog | Fixture)[],
   options: EdgeOptions,
-  leftOut: string[],
+  leftOut: LeftOut[],
 ): AsyncGenerator<NamedLog> {
   for (const [index, each] of all.entries()) {
     await setImmediate()
     options.signal?.throwIfAborted()
     const [id, log] = 'rows' in each ? [each.name, each] : [each.id, await userLog(subject, each)]
-    if (log) yield log
-    else leftOut.push(id)
+    if ('rows' in log) yield log
+    else leftOut.push(log)
     options.onProgress?.({ done: index + 1, total: all.length, id })
   }
 }
@@ -99,8 +101,24 @@ async function userFixtures({ paths = [], config, cwd = '.' }: EdgeOptions): Pro
   return fixtures
 }
 
-function leftOutFinding(ids: string[], from: number, isHollow: boolean): Finding {
-  const message = `${isHollow ? 'all ' : ''}${ids.length} of your fixtures were left out, as newer than v${from} or not sound in it, such as ${ids[0]}`
-  const hint = 'The gate says why a fixture does not restore.'
-  return edgeFinding(isHollow ? 'nothing-judged' : 'fixtures-left-out', { message, hint })
+function leftOutFindings(leftOut: LeftOut[], from: number, isHollow: boolean): Finding[] {
+  return Array.from(
+    groupBy(leftOut, ({ why }) => why),
+    ([why, all]) => {
+      const types = [...new Set(all.flatMap((each) => each.types ?? []))].map(shownName).join(', ')
+      const [cause, hint] = {
+        newer: [`are newer than v${from}`, 'An edge is given only logs of older formats.'],
+        unsound: [`are not sound in v${from}`, 'The gate says why a fixture does not restore.'],
+        'own-events': [
+          `have events that v${from} does not know (${types})`,
+          "If they are your fork's, list them under the edge's sourceEventTypes.",
+        ],
+      }[why]
+      const message = `${all.length} of your fixtures, such as ${all[0].id}, were left out of every law: they ${cause}`
+      const severity = why === 'newer' ? 'note' : 'warning'
+      return isHollow
+        ? edgeFinding('nothing-judged', { message, hint })
+        : edgeFinding('fixtures-left-out', { message, hint, severity })
+    },
+  )
 }

@@ -15,6 +15,10 @@ const edgeSettingsSchema = z.strictObject({
   refuses: z.record(text, text).optional(),
   /** The event types that the target format adds, where the edge does not export its vocabulary. */
   eventTypes: z.array(text).optional(),
+  /** The export that lists every event type of the target format, where its name is not a usual one. */
+  vocabulary: text.optional(),
+  /** The event types that the fork itself had added to the source format. */
+  sourceEventTypes: z.array(text).optional(),
   /** A sample of each optional header member that the target format adds. */
   headerMembers: z.record(text, z.json()).optional(),
   /** The export that makes the migration from facts, where its name is not the usual one. */

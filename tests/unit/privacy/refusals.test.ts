@@ -67,3 +67,10 @@ test.each([
   const restore = () => scanWith(catalog, logOf(4).header, { recovery: 'strict', validation: 'current' }).finish()
   expect(restore).toThrow('cannot migrate widgets after … (line 1)')
 })
+
+test("a child's label is left out where a provider asks an extended catalog for itself", () => {
+  const child = { childId: 'c', childCreatedAt: 1, descriptorCount: 1, descriptor: { label: 'swordfish' } }
+  const catalog = stacked({ createStage: refuse }).createSessionFormatCatalogWithChildren([child])
+  const restore = () => scanWith(catalog, logOf(4).header, { recovery: 'strict', validation: 'current' }).finish()
+  expect(restore).toThrow('cannot migrate widgets after … (line 1)')
+})

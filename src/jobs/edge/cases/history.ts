@@ -28,7 +28,9 @@ const CORPUS = packagePath('corpus')
  * Whether the source format takes the log. Before v4 much of what a format demands is checked only by the edge out of
  * it, so there DSH's own edge must take the log too.
  */
-export function isSound({ from, to, below }: EdgeSubject, log: Log): boolean {
+export function isSound(subject: EdgeSubject, stored: Log & Pick<NamedLog, 'file'>): boolean {
+  const { from, to, below } = subject
+  const log = stored.file === undefined ? stored : withOwnEventsIgnored(subject, stored)
   const claimsTarget = log.rows.some(
     ({ type, data }) => type === DELIVERY && membersOf(data).sessionFormatVersion === to,
   )
@@ -42,6 +44,15 @@ export function isSound({ from, to, below }: EdgeSubject, log: Log): boolean {
     },
     timeoutsFor({ rows: log.rows.length }),
   ).error
+}
+
+/** The chain below may be ours, which does not know the event types that a fork had added to the source format. */
+function withOwnEventsIgnored({ from, below, vocabulary }: EdgeSubject, log: Log): Log {
+  const known = below?.parts?.eventTypes
+  if (!known || versionOf(log) !== from) return log
+  const isOwn = (type: string): boolean =>
+    !known.has(type) && (vocabulary.source.has(type) || vocabulary.target.has(type))
+  return { ...log, rows: log.rows.map((row) => (isOwn(row.type as string) ? { ...row, ignorable: true } : row)) }
 }
 
 /** The log in the source format, as a build that writes that format would publish it. */
@@ -74,10 +85,26 @@ export async function ourHistory(subject: EdgeSubject, seed: number): Promise<Na
   return [...older, ...latest.map((log) => ({ ...log, ...lift(log), name: `${log.name}, as v${subject.from}` }))]
 }
 
-/** Nothing for a fixture that cannot be read or that the source format refuses. Saying why is the gate's job. */
-export async function userLog(subject: EdgeSubject, { id, path }: Fixture): Promise<NamedLog | undefined> {
-  const log = await loadFixture(path).catch(() => undefined)
-  return log && workingOn(id, () => isSound(subject, log)) ? { ...log, name: id, file: id } : undefined
+export interface LeftOut {
+  id: string
+  why: 'newer' | 'unsound' | 'own-events'
+  /** For `own-events`: the types that nothing declares. */
+  types?: string[]
+}
+
+/** Saying exactly why a fixture cannot be read, or why the source format refuses it, is the gate's job. */
+export async function userLog(subject: EdgeSubject, { id, path }: Fixture): Promise<NamedLog | LeftOut> {
+  const stored = await loadFixture(path).catch(() => undefined)
+  if (!stored) return { id, why: 'unsound' }
+  const log = { ...stored, name: id, file: id }
+  if (versionOf(log) > subject.from) return { id, why: 'newer' }
+  if (workingOn(id, () => isSound(subject, log))) return log
+  const { vocabulary } = subject
+  const required = log.rows.flatMap(({ type, ignorable }) => (ignorable ? [] : String(type)))
+  const types = [...new Set(required)].filter((type) => !vocabulary.source.has(type) && !vocabulary.target.has(type))
+  const knowing = { ...subject, vocabulary: { ...vocabulary, source: new Set([...vocabulary.source, ...types]) } }
+  const isOwn = types.length > 0 && workingOn(id, () => isSound(knowing, log))
+  return isOwn ? { id, why: 'own-events', types } : { id, why: 'unsound' }
 }
 
 /** Our fixtures with one fault each, by the code of that fault. */

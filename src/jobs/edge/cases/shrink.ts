@@ -3,7 +3,7 @@
 import { itemsOf, membersOf } from '../../../formats/kernel/json.ts'
 import type { JsonObject, SessionEvent } from '../../../formats/kernel/model.ts'
 import type { Log } from '../../../formats/kernel/whole-log.ts'
-import { mapReferences } from '../../../formats/references.ts'
+import { mapReferences } from '../../../formats/renumber.ts'
 import { toEvent } from '../../../formats/seq-lists.ts'
 
 /** Rows that may be tried in all, which bounds the time spent on a long log. */

@@ -3,7 +3,7 @@
 import { differencesOf } from '../../../base/differences.ts'
 import { shownName } from '../../../base/privacy/names.ts'
 import { conversationDamage, describeDamage } from '../../../conversation/compare.ts'
-import type { Damage, DamageKind, Doubt, Trial } from '../../../conversation/damage.ts'
+import { type Damage, type DamageKind, type Doubt, isDeclared, type Trial } from '../../../conversation/damage.ts'
 import { leavesOf, valueAt } from '../../../conversation/leaves.ts'
 import type { SessionEvent } from '../../../formats/kernel/model.ts'
 import { copyJson } from '../../../formats/kernel/whole-log.ts'
@@ -12,7 +12,7 @@ import { attempt } from '../cases/attempt.ts'
 import { type ExpandedInput, StageRun } from '../cases/stage-run.ts'
 import type { EdgeCode } from '../codes.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { isDeclared, type Law, NOT_JUDGED, type Violation, whenMigrated } from './law.ts'
+import { type Law, NOT_JUDGED, type Violation, whenMigrated } from './law.ts'
 
 const CODES: Record<DamageKind, EdgeCode> = {
   lost: 'undeclared-loss',

@@ -1,5 +1,6 @@
 // The edge carries sound logs, and what it gives can be stored and read again.
 
+import { isDeclared } from '../../../conversation/damage.ts'
 import { leavesOf } from '../../../conversation/leaves.ts'
 import { isUnsupported } from '../../../formats/kernel/errors.ts'
 import { isLosslessJson } from '../../../formats/kernel/json.ts'
@@ -7,7 +8,7 @@ import { attempt } from '../cases/attempt.ts'
 import { decodeArtifact } from '../cases/stage-run.ts'
 import { restoreTarget, storeTarget, type TestCase } from '../cases/test-case.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
-import { differs, edgeThrew, isDeclared, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
+import { differs, edgeThrew, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** DSH lets an edge refuse, as unsupported, a log for which it has no mapping. It must say so, and may not make it the rule. */
 export function historyLaw({ settings }: EdgeSubject): Law {

@@ -59,13 +59,6 @@ export function judgeCase(law: Law, testCase: TestCase): LawVerdict {
   return error ? edgeThrew(error, testCase) : value
 }
 
-/** Whether an entry such as `<event type>` or `<event type> <member>` names the column, or something that holds it. */
-export function isDeclared(entries: Record<string, string> | undefined, column: string): boolean {
-  const covers = (entry: string): boolean =>
-    column === entry || [' ', '.', '['].some((separator) => column.startsWith(entry + separator))
-  return Object.keys(entries ?? {}).some(covers)
-}
-
 export function edgeThrew(error: Error, testCase: TestCase): Violation {
   return { code: 'edge-threw', message: `the edge throws ${testCase.describe(error)}` }
 }

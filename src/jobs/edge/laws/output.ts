@@ -5,7 +5,7 @@ import { isCount, isLosslessJson, isObject } from '../../../formats/kernel/json.
 import type { Artifact, SessionEvent } from '../../../formats/kernel/model.ts'
 import type { KeyPath } from '../../../formats/kernel/refusal.ts'
 import { describeKind, formatKeyPath } from '../../../formats/kernel/wording.ts'
-import { referencesOf } from '../../../formats/references.ts'
+import { mapReferences } from '../../../formats/renumber.ts'
 import type { Lineage } from '../cases/lineage.ts'
 import { type Violation, type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
@@ -85,4 +85,20 @@ function staleReference({ source, counterparts }: Lineage, knownTypes: ReadonlyS
     }
   }
   return undefined
+}
+
+interface SeqReference {
+  /** The same for a reference before and after any released edge. */
+  role: string
+  keyPath: KeyPath
+  seq: unknown
+}
+
+function referencesOf(event: SessionEvent): SeqReference[] {
+  const references: SeqReference[] = []
+  mapReferences(event, (seq, keyPath) => {
+    if (seq !== undefined) references.push({ role: keyPath.join('.'), keyPath, seq })
+    return 0
+  })
+  return references
 }

@@ -17,13 +17,23 @@ import { refusedFixtures } from '../cases/history.ts'
 import { versionOf } from '../cases/logs.ts'
 import { FAULTS, oneEvent, withDelivery } from '../cases/probes.ts'
 import { decodeArtifact } from '../cases/stage-run.ts'
-import { restoreTarget, storeTarget } from '../cases/test-case.ts'
+import { restoreTarget, storeTarget, TestCase } from '../cases/test-case.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { type Law, NOT_JUDGED, whenMigrated } from './law.ts'
 
 /** Whether the source format's own codec or restorer refuses a log of that format. */
 function isRefusedAtSource({ edge, below }: EdgeSubject, log: Log): boolean {
   return !!attempt(() => (below ? restoreWith(below, log, 'current') : decodeArtifact(edge.sourceCodec, log))).error
+}
+
+const RETIRED = 'The new format has no delivery markers, so an old one means nothing in it.'
+
+/** Whether the edge drops a sound marker, renames it, or leaves it as an ignorable event that nothing reads. */
+function retiresDelivery(subject: EdgeSubject): boolean {
+  const { target, isDeclared } = subject.vocabulary
+  if (!target.has(DELIVERY)) return true
+  const { value } = new TestCase(subject, withDelivery(oneEvent(subject), subject.from)).outcome
+  return !isDeclared && value?.events.every(({ type, ignorable }) => type !== DELIVERY || ignorable) === true
 }
 
 function plantedFaults(subject: EdgeSubject): { code: string; log: Log }[] {
@@ -38,10 +48,12 @@ export async function sourceRefusalLaws(subject: EdgeSubject): Promise<Law[]> {
     return native && isRefusedAtSource(subject, native) ? { code, log: native } : []
   })
   const byCode = groupBy([...plantedFaults(subject), ...fixtures], ({ code }) => code)
+  const isRetired = retiresDelivery(subject)
   return [...byCode.keys()].toSorted().map((code) => ({
     id: `source-refusals/${code}`,
     title: `a v${subject.from} log that was refused for this is still refused`,
     hint: "Only the last edge's restorer runs, so the stage or the new restorer must repeat the checks of the old one.",
+    exempt: isRetired && code.startsWith('delivery-') && RETIRED,
     probes: (byCode.get(code) ?? []).map(({ log }) => ({ ...log, name: `a log with the fault ${code}` })),
     judge: (testCase) =>
       attempt(() => restoreTarget(subject, testCase.migrate())).value && {
@@ -83,7 +95,9 @@ export function targetRefusalLaws(subject: EdgeSubject): Law[] {
     exempt:
       from < 2
         ? 'Before v2 a format has no whole-log rules to keep.'
-        : !refused.has(code) && `Nor does v${from} refuse it.`,
+        : refused.has(code)
+          ? code.startsWith('delivery-') && retiresDelivery(subject) && RETIRED
+          : `Nor does v${from} refuse it.`,
     probes: [oneEvent(subject)],
     judge: whenMigrated((migrated) => {
       const sound = attempt(() => storeTarget(subject, migrated)).value
@@ -101,11 +115,12 @@ export function dormantDeliveryLaw(subject: EdgeSubject): Law {
   return {
     id: 'dormant-delivery',
     title: `a delivery marker that names v${to} does not come alive by migration`,
-    hint: `Nothing checked such a marker in the older log. Refuse it as unsupported, as DSH's own edges do.`,
+    hint: `Nothing checked such a marker in the older log. Refuse it as unsupported, as DSH's edges to v3 and v4 do, or drop it.`,
     probes: [{ ...withDelivery(oneEvent(subject), to), name: `a log with a delivery marker that names v${to}` }],
     judge(testCase) {
       const events = attempt(() => restoreTarget(subject, testCase.migrate())).value?.events
       const marker = events?.find(({ type, data }) => type === DELIVERY && membersOf(data).sessionFormatVersion === to)
+      if (marker?.ignorable && retiresDelivery(subject)) return undefined
       return (
         marker && { code: 'delivery-activated', message: `the marker now counts as one of v${to}`, eventType: DELIVERY }
       )

@@ -91,7 +91,7 @@ async function edgeTo(
   for (const { location, settings } of candidates) {
     const loaded = await loadEdge(location, settings)
     if ('edge' in loaded && loaded.edge.migration.toVersion === version) return { location, settings, loaded }
-    if ('faults' in loaded && location.kind === 'package') {
+    if (!('edge' in loaded) && location.kind === 'package') {
       throw new CannotRunError(`The edge below, ${location.home.manifest.name}, cannot be used: ${loaded.faults[0]}.`)
     }
   }

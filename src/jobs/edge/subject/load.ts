@@ -17,8 +17,8 @@ export interface LoadedEdge {
   exports: ModuleExports
 }
 
-/** An edge that can be run, or a sentence for each reason why not. */
-export type Loading = LoadedEdge | { faults: string[] }
+/** A sentence for each fault of the declaration, and the edge if it can be run. It then may lack its source codec. */
+export type Loading = { faults: string[] } | (LoadedEdge & { faults: string[] })
 
 const METHODS = {
   migration: ['migrateHeader', 'validateTargetHeader', 'createStage'],
@@ -53,19 +53,29 @@ export function fromBareExports(exports: ModuleExports, settings: Settings): Loa
 function gather(metadata: EdgeMetadata, exports: ModuleExports, settings: Settings): Loading {
   const { from, to } = metadata
   const mismatches = exportMismatches(metadata, exports)
-  const faults = mismatches.length > 0 ? mismatches : memberFaults(metadata, exports)
+  // The chain below has that codec too, so its absence need not stop the other laws.
+  const lacksCodec = exports[metadata.sourceCodec] === undefined
+  const roles = Object.entries(METHODS).filter(([role]) => !lacksCodec || role !== 'sourceCodec')
+  const faults = [
+    ...mismatches,
+    ...(mismatches.length > Number(lacksCodec) ? [] : memberFaults(metadata, exports, roles)),
+  ]
   if (to !== from + 1)
     faults.unshift(`an edge leads to the adjacent version, but this one leads from v${from} to v${to}`)
-  if (faults.length > 0) return { faults }
+  if (faults.length > Number(lacksCodec)) return { faults }
   const parts = Object.fromEntries(ROLES.map((role) => [role, exports[metadata[role]]]))
-  return { edge: { ...parts, createMigration: factoryOf(metadata.migration, exports, settings) } as Edge, exports }
+  return {
+    edge: { ...parts, createMigration: factoryOf(metadata.migration, exports, settings) } as Edge,
+    exports,
+    faults,
+  }
 }
 
 /** DSH's kernel copies the own members of each part, which loses the methods of a class. */
-function memberFaults(metadata: EdgeMetadata, exports: ModuleExports): string[] {
+function memberFaults(metadata: EdgeMetadata, exports: ModuleExports, roles: [string, readonly string[]][]): string[] {
   const { name } = membersOf(exports[metadata.migration])
   const unnamed = typeof name === 'string' && name !== '' ? [] : [`${metadata.migration} has no name`]
-  const missing = Object.entries(METHODS).flatMap(([role, methods]) => {
+  const missing = roles.flatMap(([role, methods]) => {
     const exported = metadata[role as keyof typeof METHODS]
     const copy = { ...membersOf(exports[exported]) }
     return methods

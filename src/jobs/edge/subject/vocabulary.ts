@@ -1,10 +1,11 @@
-// The event types of an edge's two formats. No metadata names them, so each place that may hold them is tried.
+// The event types of an edge's two formats. No metadata names them, so they come from a few places with exact names.
 
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import { CannotRunError } from '../../../base/job.ts'
 import { membersOf } from '../../../formats/kernel/json.ts'
 import { NEWEST_VERSION } from '../../../formats/targets.ts'
-import { importModule, type ModuleExports } from '../../../project/modules.ts'
+import { importModule } from '../../../project/modules.ts'
 import type { Package } from '../../../project/packages.ts'
 import { targetVocabulary } from '../edge.ts'
 import { releasedVocabulary } from '../extend.ts'
@@ -16,6 +17,8 @@ export interface Vocabulary {
   target: ReadonlySet<string>
   /** False if the target's is only a guess: that of the source, or ours for that version. */
   isDeclared: boolean
+  /** Where the target's comes from, as a report says it. */
+  origin: string
 }
 
 /** `below` is the vocabulary of the chain under the edge, where that tells it. */
@@ -26,17 +29,27 @@ export async function vocabularyOf(
   workspace: readonly Package[],
 ): Promise<Vocabulary> {
   const { fromVersion: from, toVersion: to } = edge.migration
-  const source = new Set([...(below ?? releasedVocabulary(from)), ...(exported(exports, from) ?? [])])
-  const declared = exported(exports, to) ?? listIn(exports.eventTypes) ?? (await writerVocabulary(workspace, to))
+  const sourceLists = [
+    below ?? releasedVocabulary(from),
+    listIn(exports[releasedName(from)]),
+    settings.sourceEventTypes,
+  ]
+  const source = new Set(sourceLists.flatMap((list) => [...(list ?? [])]))
+  const { vocabulary: named, eventTypes: added } = settings
+  const name = named ?? [releasedName(to), 'eventTypes'].find((each) => listIn(exports[each]))
+  const declared = name === undefined ? await writerVocabulary(workspace, to) : listIn(exports[name])
+  if (named !== undefined && !declared)
+    throw new CannotRunError(`The edge exports no list or set ${named}, which the config names as its vocabulary.`)
   const guess = to <= NEWEST_VERSION ? releasedVocabulary(to) : source
-  const target = new Set([...(declared ? targetVocabulary(declared, source) : guess), ...(settings.eventTypes ?? [])])
-  return { source, target, isDeclared: (declared ?? settings.eventTypes) !== undefined }
+  const target = new Set([...(declared ? targetVocabulary(declared, source) : guess), ...(added ?? [])])
+  const fallback = to <= NEWEST_VERSION ? `our v${to}` : `v${from}${added ? '' : ' and what the edge emits'}`
+  const place = name ? `the export ${name}` : declared ? "the checkout's KNOWN_SESSION_EVENT_TYPES" : fallback
+  const origin = added ? `${place} and the config's eventTypes` : place
+  return { source, target, isDeclared: (declared ?? added) !== undefined, origin }
 }
 
-/** Such as `RELEASED_V4_EVENT_TYPES`. */
-function exported(exports: ModuleExports, version: number): string[] | undefined {
-  const pattern = new RegExp(`(^|_)V${version}_(KNOWN_)?EVENT_TYPES$`)
-  return listIn(Object.entries(exports).find(([name]) => pattern.test(name))?.[1])
+function releasedName(version: number): string {
+  return `RELEASED_V${version}_EVENT_TYPES`
 }
 
 /** In a checkout, the last edge leads to the format that its Session package writes. */

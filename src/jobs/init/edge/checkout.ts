@@ -4,12 +4,11 @@ import { dirname, join } from 'node:path'
 import { CannotRunError } from '../../../base/job.ts'
 import { slashPath } from '../../../base/paths.ts'
 import { membersOf } from '../../../formats/kernel/json.ts'
-import { type EdgeMetadata, edgeMetadataSchema } from '../../../project/edge-package.ts'
+import type { EdgeMetadata } from '../../../project/edge-package.ts'
 import { type Manifest, workspacePackages } from '../../../project/packages.ts'
 import { releasedVocabulary } from '../../edge/extend.ts'
-import { declarationOf } from '../../edge/subject/locate.ts'
 import { writerVocabulary } from '../../edge/subject/vocabulary.ts'
-import type { EdgePlacement } from './plan.ts'
+import { type EdgePlacement, edgesAmong } from './plan.ts'
 
 const FIRST_VERSION_WITH_SEED_MARKERS = 2
 const COPIED_MEMBERS = ['version', 'private', 'publishConfig', 'type', 'main', 'types', 'exports', 'files', 'license']
@@ -17,11 +16,7 @@ const COPIED_MEMBERS = ['version', 'private', 'publishConfig', 'type', 'main', '
 /** Nothing outside a workspace that has edges. */
 export async function checkoutPlan({ cwd, dir }: { cwd: string; dir?: string }): Promise<EdgePlacement | undefined> {
   const workspace = await workspacePackages(cwd)
-  const edges = workspace.flatMap((home) => {
-    const { data: metadata } = edgeMetadataSchema.safeParse(declarationOf(home))
-    return metadata ? { ...home, metadata } : []
-  })
-  const last = edges.toSorted((a, b) => a.metadata.to - b.metadata.to).at(-1)
+  const last = edgesAmong(workspace).at(-1)
   if (!last) return undefined
   const from = last.metadata.to
   const kernel = workspace.map(({ manifest }) => manifest.name).find((name) => name?.endsWith('session-format'))

@@ -3,13 +3,12 @@
 import { readFile } from 'node:fs/promises'
 import { posix } from 'node:path'
 import { packagePath } from '../../../base/own-package.ts'
-import { quoted, type Starter, type StarterFactory } from '../starter.ts'
+import { quoted, type StarterFactory } from '../starter.ts'
 import { checkoutPlan } from './checkout.ts'
-import type { EdgePlacement } from './plan.ts'
+import { templates } from './plan.ts'
+import { standalonePlan } from './standalone.ts'
 
-const SHARED = ['src/events.ts', 'src/header.ts', 'src/migration.ts', 'src/target.ts']
-const STANDALONE = ['src/index.ts', 'src/previous.ts', 'conformance/adapter.ts', 'conformance/catalog.ts']
-const ROLES = ['migration', 'sourceCodec', 'targetCodec', 'targetHeaderValidator', 'targetRestorer']
+const SHARED = ['src/events.ts', 'src/header.ts', 'src/migration.ts', 'src/payloads.ts', 'src/target.ts']
 
 const TEST = `import { fileURLToPath } from 'node:url'
 import { checkEdge, loadConfig } from 'dsh-session-conformance'
@@ -29,40 +28,26 @@ test('an event that the new format does not change is kept', () => {
 `
 
 export const edgeStarter: StarterFactory = async (place) => {
-  const { folder, files, config, packages, steps } = (await checkoutPlan(place)) ?? (await standalonePlan(place.dir))
-  const all = { ...files, ...(await templates(SHARED)), 'tests/edge.spec.ts': TEST }
+  const { folder, files, config, packages, steps } = (await checkoutPlan(place)) ?? (await standalonePlan(place))
+  const all = {
+    ...files,
+    ...(await templates(SHARED)),
+    'src/renumber.ts': await renumberText(),
+    'tests/edge.spec.ts': TEST,
+  }
   return {
     files: Object.fromEntries(Object.entries(all).map(([path, text]) => [posix.join(folder, path), text])),
-    config: { ...config, edges: [`./${folder}`] },
+    config: { ...config, edges: [...(config?.edges ?? []), `./${folder}`] },
     packages,
     steps: [
-      `Make your changes in ${folder}/src/header.ts and events.ts.`,
+      `Make your changes in ${folder}/src/header.ts, events.ts and payloads.ts.`,
       `Check them: npx dsh-conformance edge ${quoted(folder)}`,
       ...steps,
     ],
   }
 }
 
-async function standalonePlan(folder = 'session-format-v4-to-v5'): Promise<EdgePlacement> {
-  const parts = Object.fromEntries(ROLES.map((role) => [role, role]))
-  const manifest = {
-    name: 'session-format-v4-to-v5',
-    private: true,
-    type: 'module',
-    exports: { '.': './src/index.ts' },
-    dsh: { sessionFormatMigration: { from: 4, to: 5, export: '.', ...parts } },
-    peerDependencies: { 'dsh-session-conformance': '*' },
-  }
-  return {
-    folder,
-    files: { 'package.json': `${JSON.stringify(manifest, null, 2)}\n`, ...(await templates(STANDALONE)) },
-    config: { catalog: `./${folder}/conformance/catalog.ts`, adapters: [`./${folder}/conformance/adapter.ts`] },
-    packages: ['dsh-session-conformance', 'vitest'],
-    steps: ['Run the laws and every suite at the new version: npx dsh-conformance verify'],
-  }
-}
-
-async function templates(paths: readonly string[]): Promise<Starter['files']> {
-  const read = (path: string): Promise<string> => readFile(packagePath('src/jobs/init/edge/template', path), 'utf8')
-  return Object.fromEntries(await Promise.all(paths.map(async (path) => [path, await read(path)] as const)))
+async function renumberText(): Promise<string> {
+  const text = await readFile(packagePath('src/formats/renumber.ts'), 'utf8')
+  return text.replace(/^\/\/ `init edge`.*\r?\n/m, '').replace('./kernel/model.ts', './previous.ts')
 }

@@ -1,6 +1,6 @@
 // Edges that damage a conversation, and edges that only give it another shape.
 
-import { renumbering } from '../../../../src/formats/renumbering.ts'
+import { renumbering } from '../../../../src/formats/renumber.ts'
 import { mapping, withStage } from './edges.ts'
 
 const isRecord = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -102,6 +102,15 @@ export const DAMAGE_TO_VALUES = {
     inObjects('tool/result', (it) => it.role && { isError: true, ...it }),
   ),
   'forgets interrupted': each(without(ANY, 'interrupted')),
+  'forgets counts of zero': each(
+    inMember(ANY, 'usage', (it) => Object.fromEntries(Object.entries(it).filter(([, count]) => count))),
+  ),
+  'forgets members that it does not know': each(without(ANY, 'signature')),
+  'swaps two settings': (events) =>
+    events.map((event, at) => {
+      const isPair = (first) => [events[first], events[first + 1]].every((it) => it?.type === 'plan/mode')
+      return at % 2 === 0 && isPair(at) ? events[at + 1] : at % 2 === 1 && isPair(at - 1) ? events[at - 1] : event
+    }),
   'forgets cached tokens': each(without(ANY, 'cacheWriteTokens')),
   'keeps tokens in 32 bits': each(inMember(ANY, 'outputTokens', (count) => count | 0)),
   'forgets the names of attachments': each(inMember(ANY, 'attachment', ({ name: _name, ...rest }) => rest)),
@@ -226,6 +235,60 @@ export const RESTRUCTURING = {
   'stores payloads as JSON text': each((event) => ({ ...event, data: { json: JSON.stringify(event.data) } })),
   'parses arguments where nothing is lost': each(
     inMember(ANY, 'arguments', (text) => (['{}', '[1,2]', '{"a":1}'].includes(text) ? JSON.parse(text) : text)),
+  ),
+  'writes sizes as text': each(inMember(ANY, 'bytes', String)),
+  'stores each text once, ahead of its message': (events) => {
+    const known = new Map()
+    return events.map((event) => {
+      const added: any[] = []
+      const message = inObjects(ANY, ({ text, ...rest }) => {
+        if (typeof text !== 'string') return undefined
+        if (!known.has(text))
+          added.push(aside(event, 'text/added', { value: text, ref: known.set(text, known.size).get(text) }))
+        return { ...rest, textRef: known.get(text) }
+      })(event)
+      return [...added, message]
+    })
+  },
+  'merges each call into its result': (events) =>
+    events.map((event, at) => {
+      const isMerged = (index) => events[index]?.type === 'tool/call' && events[index + 1]?.type === 'tool/result'
+      if (isMerged(at)) return []
+      return isMerged(at - 1) ? { ...event, data: { call: events[at - 1].data, result: event.data } } : event
+    }),
+  'gives all messages one type': each((event) =>
+    event.surfaceOp
+      ? { ...event, type: 'message', data: { of: event.type, ...event.data, ...event.data.message, message: null } }
+      : event,
+  ),
+  'keeps blocks in columns': each(
+    inContent(ANY, (list) => ({
+      kinds: list.map(({ type }) => type),
+      texts: list.map(({ text = null }) => text),
+      others: list.map(({ type: _type, text: _text, ...rest }) => rest),
+    })),
+  ),
+  'moves reasoning to events before the reply': each((event) => {
+    if (event.type !== 'assistant/message') return event
+    const { message } = event.data
+    const thoughts = message.content.flatMap((block, position) =>
+      block.type === 'reasoning' ? aside(event, 'assistant/reasoning', { ...block, position }) : [],
+    )
+    const content = message.content.filter(({ type }) => type !== 'reasoning')
+    return [...thoughts, { ...event, data: { ...event.data, message: { ...message, content } } }]
+  }),
+  'joins neighbouring text, with its lengths': each(
+    inContent(ANY, (list) =>
+      list.reduce((joined, block) => {
+        const last = joined.at(-1)
+        if (block.type !== 'text' || last?.type !== 'text') return [...joined, block]
+        return joined.with(-1, {
+          ...last,
+          text: last.text + block.text,
+          cuts: [...(last.cuts ?? []), last.text.length],
+        })
+      }, []),
+    ),
   ),
   'lists usage as pairs': each(inMember(ANY, 'usage', Object.entries)),
   'gives usage an event of its own': each((event) => {

@@ -4,8 +4,11 @@ import { type SessionEvent, sourceEventTypes } from './previous.ts'
 
 export const eventTypes: ReadonlySet<string> = new Set(sourceEventTypes)
 
-/** Gives a new object for an event that changes. To add or drop events, renumber in the stage as well. */
-export function migrateEvent(event: SessionEvent): SessionEvent {
+/**
+ * Gives a new object for an event that changes, a list to add events beside it, or `[]` to drop it. Keep its `time` and
+ * the old seqs: the stage renumbers every event and reference.
+ */
+export function migrateEvent(event: SessionEvent): SessionEvent | SessionEvent[] {
   if (sourceEventTypes.has(event.type)) return event
   // A plugin's event must not turn into one of ours because the new format has taken its name.
   return eventTypes.has(event.type) ? { ...event, type: `plugin:${event.type}` } : event

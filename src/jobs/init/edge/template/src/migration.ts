@@ -12,6 +12,7 @@ import {
   TO,
   unsupported,
 } from './previous.ts'
+import { renumbering } from './renumber.ts'
 
 export const migration: Migration = {
   name: NAME,
@@ -22,11 +23,12 @@ export const migration: Migration = {
 
   createStage({ sourceHeader, sourceInheritedEventCount }) {
     const source: SessionEvent[] = []
+    const seqs = renumbering()
     const stage: ReturnType<Migration['createStage']> = {
       transformEvent(event, context) {
         if (deliveryVersion(event) === TO) throw unsupported(`a delivery marker already claims format v${TO}`)
         source.push(event)
-        context.emitEvent(migrateEvent(event))
+        for (const heir of seqs.replace(event, [migrateEvent(event)].flat())) context.emitEvent(heir)
       },
 
       transformRun(run, context) {
@@ -40,7 +42,7 @@ export const migration: Migration = {
           throw new Error('the inherited cut disagrees with the seed marker')
         // A catalog runs only its last restorer, so what the old format refused has to be refused here.
         restoreSource({ header: sourceHeader, inheritedEventCount: cut, events: source }, sourceEventTypes)
-        return cut
+        return sourceHeader.isSeeded ? seqs.seqOf(cut) : 0
       },
     }
     return stage

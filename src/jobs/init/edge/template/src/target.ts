@@ -2,6 +2,7 @@
 
 import { deliveryVersion } from './events.ts'
 import { splitHeader } from './header.ts'
+import { assertPayload } from './payloads.ts'
 import {
   type Artifact,
   type Codec,
@@ -36,10 +37,14 @@ export const targetCodec: Codec & Encoder = {
     return { ...sourceCodec.encodeHeader(old, inheritedEventCount), ...rest }
   },
 
-  encodeEvent: (event) => sourceCodec.encodeEvent(event),
+  encodeEvent(event) {
+    assertPayload(event)
+    return sourceCodec.encodeEvent(event)
+  },
 }
 
 export function targetRestorer(artifact: Artifact, knownEventTypes: ReadonlySet<string>): Artifact {
+  for (const event of artifact.events) assertPayload(event)
   const view = { ...artifact, header: splitHeader(artifact.header).old, events: artifact.events.map(asOldEvent) }
   restoreSource(view, knownEventTypes)
   return artifact
