@@ -7,7 +7,7 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 }
 
 const isCore = matching(
-  /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|threads|config|edge-package|source-text)/,
+  /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|target\.|threads|config|edge-package|source-text)/,
   /^src\/(base\/threads\/(watch|grace)|project\/threads\/supervised)\.ts$/,
   /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
@@ -39,7 +39,7 @@ export default defineConfig({
     // Node pays for each file that it loads, so what nearly every job needs is one chunk, which `--help` stays out of.
     codeSplitting: {
       groups: [
-        { name: 'job', test: matching(/^src\/base\/job\.ts$/) },
+        { name: 'job', test: matching(/^src\/base\/(job|target)\.ts$/) },
         { name: 'core', test: isCore },
         {
           name: 'gate',

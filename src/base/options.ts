@@ -2,6 +2,7 @@
 
 import { CannotRunError, type JobOptions } from './job.ts'
 import { nearest } from './members.ts'
+import { isTargetOption, TARGET_FORMS, type TargetOption } from './target.ts'
 
 /** What is wrong with a value that is not `undefined`, as sentences that start with `name`. */
 export interface OptionRule<Value> {
@@ -35,6 +36,7 @@ export const texts = rule<readonly string[]>(
 )
 /** `Infinity` lifts a limit. */
 export const amount = rule<number>('a number, 1 or more', (value) => typeof value === 'number' && value >= 1)
+export const targetOption = rule<TargetOption>(TARGET_FORMS, isTargetOption)
 
 export function whole(minimum = -Infinity): OptionRule<number> {
   const expected = minimum === -Infinity ? 'a whole number' : `a whole number, ${minimum} or more`

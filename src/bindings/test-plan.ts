@@ -12,9 +12,7 @@ import {
   limits,
   type OptionRules,
   text,
-  texts,
-  whole,
-} from '../base/options.ts'
+  texts, targetOption } from '../base/options.ts'
 import { listedCheck } from '../harness/plan.ts'
 import { withRunner } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'
@@ -54,7 +52,7 @@ const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = {
   ...SHARED,
   paths: texts,
   catalog: either(text, anyObject),
-  target: either(text, whole(0)),
+  target: targetOption,
   limits,
 }
 

@@ -1,18 +1,19 @@
 // The options of the commands that read logs: whose catalog judges them, and how large they may be.
 
 import { type Command, InvalidArgumentError } from 'commander'
+import { type TargetOption, parseTarget, TARGET_FORMS } from '../base/target.ts'
 import type { Limits } from '../logs/bytes/limits.ts'
 import { integer } from './command.ts'
 
 export interface LogFlags extends Partial<Limits>, TimeoutFlag {
   catalog?: string
-  target?: number | 'latest'
+  target?: TargetOption
 }
 
 export function addCatalogOptions(command: Command): Command {
   return addTimeoutOption(command)
     .option('--catalog <module>', 'a catalog module or package, or "reference" (default: yours, if one is found)')
-    .option('--target <version>', 'use the reference catalog at this format version, or "latest"', target)
+    .option('--target <version>', 'give the verdicts of this format or DSH release, or "latest"', targetFlag)
 }
 
 export function addLimitOptions(command: Command): Command {
@@ -47,8 +48,8 @@ export function logOptions({
   return { catalog, target, timeoutMs: timeout, limits: { maxLineBytes, maxNesting, maxFrameBytes } }
 }
 
-function target(text: string): number | 'latest' {
-  if (text === 'latest') return text
-  if (/^v?\d+$/.test(text)) return Number(text.replace('v', ''))
-  throw new InvalidArgumentError('Give a format version, such as 3, or "latest".')
+export function targetFlag(text: string): TargetOption {
+  const target = parseTarget(text)
+  if (target === undefined) throw new InvalidArgumentError(`Give ${TARGET_FORMS}.`)
+  return target
 }

@@ -99,7 +99,7 @@ const EVENT_CODES = {
   },
   'descriptor-version': {
     meaning: 'A `subagent/descriptor` has a version that the migration does not accept.',
-    hint: 'DSH 0.1.1 wrote version 2, and DSH 0.2.3 accepts versions 1 and 2 again: keep the file, and check it with `--target latest`.',
+    hint: 'DSH 0.1.1 wrote version 2, and DSH 0.2.2-rc.1 and later accept versions 1 and 2 again: keep the file, and check it with `--target 0.2.2-rc.1`.',
     intact: true,
     unsupported: true,
   },

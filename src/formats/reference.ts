@@ -1,15 +1,17 @@
 // Our reference catalog, as each DSH release that wrote a given format would have assembled it.
 
+import { isRelease } from '../base/target.ts'
 import { createCatalog, ownPart } from './catalog.ts'
 import { HeaderCodec, type HeaderFormat } from './header.ts'
 import type { Catalog, CatalogModule } from './kernel/catalog-api.ts'
 import type { ChildFact } from './kernel/model.ts'
 import type { Codec, Encoder, Migration, ValidationLayer } from './kernel/parts.ts'
 import { createRestorer } from './kernel/restorer.ts'
+import { NEWEST_RELEASE } from './releases.ts'
 import { SESSION_STAGE, sessionValidator } from './session-rules/validator.ts'
-import { NEWEST_VERSION, type Target, TARGETS } from './targets.ts'
+import { formatOf, NEWEST_VERSION, type Target, targetFault, type TargetVersion } from './targets.ts'
 import { createPackedCodec } from './v0/codec.ts'
-import { type Descriptors, LATEST_DESCRIPTORS, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
+import { type Descriptors, RELEASED_DESCRIPTORS } from './v0/descriptors.ts'
 import { V0_EVENT_TYPES } from './v0/vocabulary.ts'
 import { createV0ToV1 } from './v1/edge.ts'
 import { v1LogValidator } from './v1/validator.ts'
@@ -22,7 +24,7 @@ import { createV2ToV3 } from './v3/edge.ts'
 import { V3_EVENT_TYPES } from './v3/events.ts'
 import { v3LogValidator } from './v3/validator.ts'
 import { createV4Codec } from './v4/codec.ts'
-import { LATEST_V4, RELEASED_V4, type V4Dialect } from './v4/dialect.ts'
+import { dialectOf, LATEST_V4, RELEASED_V4, type V4Dialect } from './v4/dialect.ts'
 import { createV3ToV4 } from './v4/edge.ts'
 import { v4LogValidator } from './v4/validator.ts'
 
@@ -33,12 +35,12 @@ export interface ReferenceCatalog extends CatalogModule {
   description: string
 }
 
-const DESCRIPTIONS: Record<Target, string> = {
+const DESCRIPTIONS: Record<TargetVersion | 'latest', string> = {
   1: 'as the first edge of DSH 0.1.3-alpha.2 leaves it',
   2: 'as in DSH 0.1.3-alpha.2',
   3: 'as in DSH 0.1.5-rc.2',
   4: 'as in DSH 0.1.7-rc.2 to 0.2.0-rc.2',
-  latest: 'with what DSH releases after 0.2.0-rc.2 are known to accept',
+  latest: `as in DSH's source after ${NEWEST_RELEASE}`,
 }
 
 /** One format, with the edge that leads to it. */
@@ -117,24 +119,23 @@ function catalogOf(releases: readonly Release[]): Required<Catalog> {
 }
 
 function assemble(target: Target): ReferenceCatalog {
-  const frozen = frozenReleases(target === 'latest' ? LATEST_DESCRIPTORS : RELEASED_DESCRIPTORS)
-  if (target === 'latest' || target === 4) return assembleV4(frozen, target)
-  const catalog = catalogOf(frozen.filter(({ version }) => version <= target))
-  return {
-    description: DESCRIPTIONS[target],
-    sessionFormatCatalog: catalog,
-    createSessionFormatCatalogWithChildren: () => catalog,
+  const description = isRelease(target) ? `as in DSH ${target}` : DESCRIPTIONS[target]
+  const format = formatOf(target)
+  if (format === 4) {
+    return assembleV4(target === 'latest' ? LATEST_V4 : isRelease(target) ? dialectOf(target) : RELEASED_V4, description)
   }
+  const catalog = catalogOf(frozenReleases(RELEASED_DESCRIPTORS).filter(({ version }) => version <= format))
+  return { description, sessionFormatCatalog: catalog, createSessionFormatCatalogWithChildren: () => catalog }
 }
 
-function assembleV4(frozen: readonly Release[], target: 4 | 'latest'): ReferenceCatalog {
-  const dialect = target === 'latest' ? LATEST_V4 : RELEASED_V4
+function assembleV4(dialect: V4Dialect, description: string): ReferenceCatalog {
+  const frozen = frozenReleases(dialect.descriptors)
   const v4 = v4Release(dialect)
   const withChildren = (children: readonly ChildFact[]): Required<Catalog> =>
     catalogOf([...frozen, { ...v4, edge: createV3ToV4(children, dialect) }])
   let childless: Required<Catalog> | undefined
   return {
-    description: DESCRIPTIONS[target],
+    description,
     sessionFormatCatalog: catalogOf([...frozen, v4]),
     createSessionFormatCatalogWithChildren: (children) =>
       children.length > 0 ? withChildren(children) : (childless ??= withChildren([])),
@@ -147,7 +148,8 @@ const assembled = new Map<Target, ReferenceCatalog>()
 
 /** Has the exports of DSH's catalog package. From v4 on, only a catalog that was given child facts migrates a body. */
 export function referenceCatalog(target: Target = NEWEST_VERSION): ReferenceCatalog {
-  if (!TARGETS.includes(target)) throw new RangeError(`The target must be 1, 2, 3, 4 or "latest", not ${target}`)
+  const fault = !assembled.has(target) && targetFault(target)
+  if (fault) throw new RangeError(fault)
   const catalog = assembled.get(target) ?? assemble(target)
   assembled.set(target, catalog)
   return catalog

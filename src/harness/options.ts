@@ -15,8 +15,7 @@ import {
   rule,
   text,
   texts,
-  whole,
-} from '../base/options.ts'
+  whole, targetOption } from '../base/options.ts'
 import type { Config } from '../project/config/schema.ts'
 import type { ListOptions, RunOptions } from './run.ts'
 import type { AdapterName, AdapterSource } from './source.ts'
@@ -42,6 +41,7 @@ export const loadedConfig = group<Config>({
   dir: required(text),
   file: text,
   catalog: text,
+  target: targetOption,
   adapters: texts,
   gate: anyObject,
   edges: rule('an array', Array.isArray),

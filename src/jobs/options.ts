@@ -13,9 +13,7 @@ import {
   type OptionRules,
   required,
   text,
-  texts,
-  whole,
-} from '../base/options.ts'
+  texts, targetOption } from '../base/options.ts'
 import { adapterName, loadedConfig } from '../harness/options.ts'
 import type { CatalogOptions } from '../project/catalogs.ts'
 import type { EdgeSettings } from '../project/config/edge.ts'
@@ -32,7 +30,7 @@ import type { VerifyOptions } from './verify/verify.ts'
 const CATALOG: OptionRules<CatalogOptions> = {
   cwd: text,
   catalog: either(text, anyObject),
-  target: either(whole(0), oneOf('latest')),
+  target: targetOption,
   config: loadedConfig,
 }
 
@@ -114,7 +112,7 @@ export const MIGRATE: OptionRules<MigrateOptions> = {
   root: text,
   limits,
   through: adapterName,
-  target: whole(0),
+  target: targetOption,
   dryRun: flag,
   timeoutMs: amount,
 }

@@ -2,20 +2,21 @@
 
 import { relative, resolve } from 'node:path'
 import { CannotRunError } from '../base/job.ts'
+import type { TargetOption } from '../base/target.ts'
 import { resolveModule, sourceEntry } from './modules.ts'
 import { findInstalledPackage, type Package, workspacePackages } from './packages.ts'
 
 export type CatalogChoice =
-  | { kind: 'reference'; target?: number | 'latest' }
-  | { kind: 'module'; name: string; file: string; description: string }
+  | { kind: 'reference'; target?: TargetOption }
+  | { kind: 'module'; name: string; file: string; description: string; release?: string }
 
 export interface CatalogLookup {
   /** A module path, a package name, or `reference`. */
   catalog?: string
-  /** The format version of our reference catalog to use. */
-  target?: number | 'latest'
+  /** Whose verdicts our reference catalog is to give. */
+  target?: TargetOption
   /** The project's config. Its `catalog` is resolved from `dir`. */
-  config?: { dir: string; catalog?: string }
+  config?: { dir: string; catalog?: string; target?: TargetOption }
   cwd?: string
 }
 
@@ -32,6 +33,9 @@ export async function chooseCatalog({ catalog, target, config, cwd = '.' }: Cata
     throw new CannotRunError(`--target picks a version of the reference catalog, so it cannot go with ${catalog}.`)
   }
   if (target !== undefined) return { kind: 'reference', target }
+  if (config?.target !== undefined && (catalog ?? 'reference') === 'reference') {
+    return { kind: 'reference', target: config.target }
+  }
   if (catalog !== undefined) return named(catalog, cwd, 'named on the command line')
   if (config?.catalog !== undefined) return named(config.catalog, config.dir, 'named in the config')
   return (await inWorkspace(resolve(cwd))) ?? (await installed(resolve(cwd))) ?? { kind: 'reference' }
@@ -59,12 +63,14 @@ async function installed(cwd: string): Promise<CatalogChoice | undefined> {
   const dependents = DSH_CATALOG_USERS.flatMap((name) => findInstalledPackage(name, cwd)?.directory ?? [])
   for (const directory of [cwd, ...dependents]) {
     const found = findInstalledPackage(DSH_CATALOG, directory)
-    if (found) return fromPackage(found, undefined, `installed, version ${found.manifest.version}`)
+    if (!found) continue
+    const release = found.manifest.version
+    return { ...(await fromPackage(found, undefined, `installed, version ${release}`)), release }
   }
   return undefined
 }
 
-async function fromPackage(found: Package, source: string | undefined, description: string): Promise<CatalogChoice> {
+async function fromPackage(found: Package, source: string | undefined, description: string): Promise<CatalogChoice & { kind: 'module' }> {
   const name = String(found.manifest.name)
   // Only a package with `exports` can be imported from within by its own name.
   const entry = found.manifest.exports === undefined ? found.directory : name

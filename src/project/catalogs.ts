@@ -4,7 +4,7 @@ import { CannotRunError } from '../base/job.ts'
 import { asCatalogModule, catalogFor } from '../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../formats/kernel/catalog-api.ts'
 import { isCount } from '../formats/kernel/json.ts'
-import { nearestTarget, NEWEST_VERSION, TARGETS } from '../formats/targets.ts'
+import { nearestTarget, NEWEST_VERSION, type Target, targetFault } from '../formats/targets.ts'
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
 import { importModule } from './modules.ts'
@@ -45,10 +45,10 @@ export async function loadCatalog(choice: CatalogChoice): Promise<LoadedCatalog>
     const module = watchedModule(asCatalogModule(Object(isNamed ? exports : exports.default)), `The catalog ${name}`)
     return { ...described(module, { name, description }), choice }
   }
-  const target = TARGETS.find((known) => known === (choice.target ?? NEWEST_VERSION))
-  if (!target)
-    throw new CannotRunError(`The reference catalog has no target ${choice.target}: give 1, 2, 3, 4 or latest.`)
-  const reference = (await import('../formats/reference.ts')).referenceCatalog(target)
+  const { target = NEWEST_VERSION } = choice
+  const fault = targetFault(target)
+  if (fault) throw new CannotRunError(fault)
+  const reference = (await import('../formats/reference.ts')).referenceCatalog(target as Target)
   return { ...described(reference, { name: 'reference', description: reference.description }), choice }
 }
 

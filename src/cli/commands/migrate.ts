@@ -1,7 +1,7 @@
-import { defineCommand, integer } from '../command.ts'
-import { addLimitOptions, addTimeoutOption, type LogFlags, logOptions } from '../log-options.ts'
+import { defineCommand } from '../command.ts'
+import { addLimitOptions, addTimeoutOption, type LogFlags, logOptions, targetFlag } from '../log-options.ts'
 
-export default defineCommand<[root?: string], LogFlags & { through?: string; target?: number; dryRun?: boolean }>({
+export default defineCommand<[root?: string], LogFlags & { through?: string; dryRun?: boolean }>({
   name: 'migrate',
   summary: 'Upgrade stored sessions, keeping the originals',
   declare: (command) =>
@@ -9,12 +9,13 @@ export default defineCommand<[root?: string], LogFlags & { through?: string; tar
       addTimeoutOption(command)
         .argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')
         .option('--through <adapter>', '"dsh" (default: the one installed here), "reference", or an adapter module')
-        .option('--target <version>', 'with --through reference: the format that your DSH writes', integer(1))
+        .option('--target <version>', 'with --through reference: your DSH release, or the format that it writes', targetFlag)
         .option('--dry-run', 'say what would happen, and write nothing'),
     ),
-  async run({ args: [root], options, job }) {
+  async run({ args: [root], options, job, config }) {
     const { migrate } = await import('../../jobs/migrate/migrate.ts')
-    const { through, target, dryRun } = options
+    const { through, dryRun } = options
+    const target = options.target ?? (through === 'reference' ? config.target : undefined)
     const { limits, timeoutMs } = logOptions(options)
     return migrate({ ...job, root, through, target, dryRun, limits, timeoutMs })
   },

@@ -5,8 +5,8 @@ import type { SessionEvent } from '../kernel/model.ts'
 
 export class OpenTurn {
   /** Its number as stored, which may be anything in an event that was refused. Nothing between turns. */
-  private open: { turn: unknown } | undefined
-  private hasOpenStep = false
+  protected open: { turn: unknown } | undefined
+  protected hasOpenStep = false
   private followsNextTurnInput = false
 
   get isOpen(): boolean {
@@ -23,12 +23,16 @@ export class OpenTurn {
 
   observe({ type, data }: SessionEvent): void {
     const { turn, target, inserted } = membersOf(data)
-    if (type === 'turn/start' || type === 'turn/end') this.open = type === 'turn/start' ? { turn } : undefined
-    if (type.startsWith('turn/') || type.startsWith('step/')) this.hasOpenStep = type === 'step/start'
+    this.follow(type, turn)
     this.followsNextTurnInput = type === 'agent/inbox/spliced' && target === 'next-turn' && itemsOf(inserted).length > 0
   }
 
   observeChunks(): void {
     this.followsNextTurnInput = false
+  }
+
+  protected follow(type: string, turn: unknown): void {
+    if (type === 'turn/start' || type === 'turn/end') this.open = type === 'turn/start' ? { turn } : undefined
+    if (type.startsWith('turn/') || type.startsWith('step/')) this.hasOpenStep = type === 'step/start'
   }
 }

@@ -79,5 +79,8 @@ export function descriptorFault(fact: ChildFact): Fault | undefined {
   if (!isComplete(entry)) return undefined
   const hasProvider = typeof membersOf(fact.descriptor).provider === 'string'
   const key = hasProvider ? invalidEntryKey(entry, RELEASED_ENTRY_FORMS) : 'provider'
-  return key ? v4Fault('invalid-child-fact', `the descriptor of ${describeChild(fact)} has no valid ${key}`) : undefined
+  if (!key) return undefined
+  const fault = v4Fault('invalid-child-fact', `the descriptor of ${describeChild(fact)} has no valid ${key}`)
+  // DSH finds a bad label only in the entry that it has made, and calls that malformed.
+  return key === 'label' ? { ...fault, unsupported: undefined } : fault
 }

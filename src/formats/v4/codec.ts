@@ -4,18 +4,19 @@ import { type SessionFormatError, toError } from '../kernel/errors.ts'
 import type { Codec, Encoder } from '../kernel/parts.ts'
 import { member } from '../unchecked.ts'
 import { createFramedCodec } from '../v2/codec.ts'
-import { LIFTED, type V4Dialect } from './dialect.ts'
+import { lifting, type V4Dialect } from './dialect.ts'
 import { v4RowFault } from './rows.ts'
 
-export function createV4Codec({ origins, later }: V4Dialect): Codec & Encoder {
-  const codec = framedCodec(origins)
+export function createV4Codec(dialect: V4Dialect): Codec & Encoder {
+  const codec = framedCodec(dialect.origins)
   const hinting = <Result>(header: unknown, decode: () => Result): Result => {
     try {
       return decode()
     } catch (error) {
       const { refusal } = error as SessionFormatError
-      const isLifted = refusal.keyPath?.[0] === 'origin' && later?.origins.includes(member(header, 'origin') as string)
-      throw isLifted ? toError({ ...refusal, ...LIFTED }) : error
+      const origin = member(header, 'origin') as string
+      const lifted = refusal.keyPath?.[0] === 'origin' && lifting(dialect, ({ origins }) => origins.includes(origin))
+      throw lifted ? toError({ ...refusal, ...lifted }) : error
     }
   }
   return {

@@ -9,12 +9,12 @@ import type { ChildFact, EventRun, SessionEvent } from '../kernel/model.ts'
 import type { Context, Migration, Stage, StageInput } from '../kernel/parts.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { isSeedMarker } from '../seed-marker.ts'
-import { OpenTurn } from '../v2/open-turn.ts'
 import { V3_EVENT_TYPES } from '../v3/events.ts'
 import { completeEntries, type StoredEntry } from './child-completion.ts'
 import { isChildFact } from './child-facts.ts'
 import { v4Fault } from './codes.ts'
 import type { V4Dialect } from './dialect.ts'
+import { NumberedTurn } from './open-turn.ts'
 import { namespaceContent } from './rewrite-content.ts'
 import { moveEvent } from './rewrite-references.ts'
 import { liftResult } from './rewrite-results.ts'
@@ -45,7 +45,7 @@ class V3ToV4Stage implements Stage<Context> {
   readonly headerInheritedEventCount: number | undefined
   private readonly seqs: Insertions
   private readonly children: readonly ChildFact[]
-  private readonly turn = new OpenTurn()
+  private readonly turn = new NumberedTurn()
   private ownEntries: StoredEntry[] = []
   private lastTime: number
 

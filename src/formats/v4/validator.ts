@@ -15,8 +15,9 @@ import { open } from '../payload-rules/shapes.ts'
 import { isSeedMarker } from '../seed-marker.ts'
 import { member } from '../unchecked.ts'
 import { ChildEntries, entryFault } from './child-entries.ts'
-import { LIFTED, type V4Dialect } from './dialect.ts'
+import { lifting, type V4Dialect } from './dialect.ts'
 import { developerFault, pluginSourceFault, syntaxFault } from './rows.ts'
+import { sectionsFault } from './sections.ts'
 import { messageSlots, missingMessageFault } from './slots.ts'
 
 /** Their payloads must be objects. That of any other type may be anything, unless a rule of its own says otherwise. */
@@ -59,16 +60,17 @@ class V4Rules extends LogRules {
 
   protected judge(event: SessionEvent): void {
     const { type, data } = event
-    const { eventTypes, later } = this.dialect
+    const { eventTypes, hasSections } = this.dialect
     const { vocabulary, payloads, relationships } = this.passes
     if (!eventTypes.has(type)) {
-      if (event.ignorable !== true) vocabulary.note(liftedIf(later?.eventTypes.has(type), unknownTypeFault(type, 4)))
-      return
+      if (event.ignorable === true) return
+      return vocabulary.note(this.hinted(unknownTypeFault(type, 4), (later) => later.eventTypes.has(type)))
     }
     vocabulary.note(syntaxFault(event))
     payloads.note(developerFault(event) ?? pluginSourceFault(event))
     if (isObject(data)) payloads.note(missingMessageFault(type, data) ?? sourceFault(type, data))
     if (type === DELIVERY) this.judgeDelivery(event)
+    else if (hasSections && type === 'system/message') payloads.note(sectionsFault(member(data, 'message')))
     else if (type === 'subagent/catalog') this.judgeEntry(event)
     else if (isSeedMarker(event)) this.entries = new ChildEntries(this.dialect.entryForms)
     if (!RELATED_TYPES.has(type)) return
@@ -83,23 +85,22 @@ class V4Rules extends LogRules {
     if (!fault) return
     passes.payloads.suspect(fault, (cut) => event.seq >= cut)
     if (dialect.inheritanceNeedsParent && header.parentSession === undefined)
-      passes.payloads.note(liftedIf(true, fault))
+      passes.payloads.note(this.hinted(fault, (later) => !later.inheritanceNeedsParent))
   }
 
   private judgeEntry({ seq, data }: SessionEvent): void {
-    const { later } = this.dialect
     const fault = this.entries.add(data)
     if (!fault) return
-    const isLifted = fault.code === 'invalid-child-entry' && later && !entryFault(data, later.entryForms)
-    this.passes.payloads.suspect(liftedIf(isLifted, fault), (cut) => seq >= cut)
+    const accepts = (later: V4Dialect) => fault.code === 'invalid-child-entry' && !entryFault(data, later.entryForms)
+    this.passes.payloads.suspect(this.hinted(fault, accepts), (cut) => seq >= cut)
+  }
+
+  private hinted(fault: Fault, accepts: (later: V4Dialect) => boolean): Fault {
+    return { ...fault, ...lifting(this.dialect, accepts) }
   }
 }
 
 function sourceFault(type: string, data: JsonObject): Fault | undefined {
   const slot = messageSlots(type, data).find(({ value }) => attributed(value, 0))
   return slot && firstFault(attributed, slot.value, 0, slot.keyPath)
-}
-
-function liftedIf(isLifted: boolean | undefined, fault: Fault): Fault {
-  return isLifted ? { ...fault, ...LIFTED } : fault
 }

@@ -1,3 +1,3 @@
 // What a job thread runs for `audit`.
 
-export { audit as default } from './audit.ts'
+export { auditHere as default } from './audit.ts'

@@ -10,6 +10,7 @@ import { dependsOnChildren } from '../../logs/open/children.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { forOwnDsh } from '../../project/own-dsh.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
@@ -30,10 +31,10 @@ export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
 
 /** Takes no lock and writes nothing, so it is safe beside a running DSH. */
 export function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
-  return supervisedIfForeign('src/jobs/audit/audit.entry', auditHere, options)
+  return forOwnDsh(options, (own) => supervisedIfForeign('src/jobs/audit/audit.entry', auditHere, own))
 }
 
-async function auditHere(options: AuditOptions): Promise<Report<AuditDetails>> {
+export async function auditHere(options: AuditOptions): Promise<Report<AuditDetails>> {
   const catalog = await openCatalog(options)
   const store = await surveyStore(options)
   const { selected, selection } = selectEntries(store, options)

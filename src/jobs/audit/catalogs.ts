@@ -1,9 +1,10 @@
 // The catalogs of an audit: the one whose verdict counts, and the one that can name every fault.
 
 import { win32 } from 'node:path'
+import { isRelease } from '../../base/target.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import { referenceCatalog } from '../../formats/reference.ts'
-import { nearestTarget } from '../../formats/targets.ts'
+import { formatOf, nearestTarget, targetFault } from '../../formats/targets.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import { createPolicy, type OpenPolicy } from '../../logs/open/policy.ts'
 import type { LoadedCatalog } from '../../project/catalogs.ts'
@@ -14,10 +15,12 @@ export interface Policies {
   explaining: OpenPolicy
 }
 
-export function policiesFor({ module, catalog }: LoadedCatalog, limits: Partial<Limits> | undefined): Policies {
+export function policiesFor({ module, catalog, choice }: LoadedCatalog, limits: Partial<Limits> | undefined): Policies {
   const deciding = { ...createPolicy(module, limits), presentHeader }
   if (catalog.createScan) return { deciding, explaining: deciding }
-  const target = nearestTarget(catalog.currentVersion)
+  const release = choice?.kind === 'module' ? choice.release : undefined
+  const isKnown = isRelease(release) && !targetFault(release) && formatOf(release) === catalog.currentVersion
+  const target = isKnown ? release : nearestTarget(catalog.currentVersion)
   return { deciding, explaining: { ...createPolicy(referenceCatalog(target), limits), presentHeader } }
 }
 

@@ -9,7 +9,7 @@ import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 
 export interface FixtureJobOptions extends JobOptions, SupervisedOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */
-  config?: { dir: string; catalog?: string; gate?: GateConfig }
+  config?: { dir: string; catalog?: string; target?: CatalogOptions['target']; gate?: GateConfig }
   limits?: Partial<Limits>
 }
 

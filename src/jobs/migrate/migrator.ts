@@ -2,10 +2,12 @@
 
 import { CannotRunError } from '../../base/job.ts'
 import { watched } from '../../base/threads/watch.ts'
+import type { TargetOption } from '../../base/target.ts'
 import type { Adapter, Mounted } from '../../contract/adapter.ts'
 import { loadAdapter, mountAdapter } from '../../harness/load.ts'
 import { type AdapterName, resolveSource } from '../../harness/source.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { describeInstallations, findInstallations } from '../../project/installations.ts'
 import { JsonlProvider } from '../../reference/provider/provider.ts'
 import type { Subject } from '../../report/model.ts'
 import type { JudgedProvider } from '../audit/store-faults.ts'
@@ -14,8 +16,8 @@ import type { Store, StoreOptions } from '../audit/survey.ts'
 export interface MigratorOptions extends StoreOptions {
   /** `dsh` (the default) for the DSH installed in `cwd`, `reference` for ours, or the module of an adapter. */
   through?: AdapterName
-  /** The format that the reference provider writes. It needs one, and no other provider takes one. */
-  target?: number
+  /** The format or DSH release that the reference provider writes for. It needs one, and no other takes one. */
+  target?: TargetOption
 }
 
 export interface Migrator {
@@ -31,9 +33,10 @@ const USE_OURS = 'To migrate with our reference provider instead, give --through
 export async function findMigrator({ root, compression }: Store, options: MigratorOptions): Promise<Migrator> {
   const { through = 'dsh', target, cwd = process.cwd(), limits } = options
   const source = await resolveSource(through, cwd)
+  const found = () => `Found: ${describeInstallations(findInstallations(root, cwd))}.`
   if ((source.kind === 'reference') !== (target !== undefined)) {
     throw new CannotRunError(
-      '--through reference and --target <version> go together. Name the format that your DSH writes: it cannot read a later one, and does not fall back to the source.',
+      `--through reference and --target <version> go together. Name your DSH release, or the format that it writes: it cannot read a later one, and does not fall back to the source. ${found()}`,
     )
   }
   if (source.kind === 'reference') {
@@ -52,7 +55,7 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
 
   const adapter = await watched('The adapter', () => loadAdapter(source, cwd)).catch((cause: unknown) => {
     throw options.through === undefined && cause instanceof CannotRunError
-      ? new CannotRunError(`${cause.message} ${USE_OURS}`, { cause })
+      ? new CannotRunError(`${cause.message} ${USE_OURS} ${found()}`, { cause })
       : cause
   })
   const storage = { root, compression }

@@ -1,7 +1,7 @@
 // DSH's directory layout: <root>/<project key>/<encoded id>/<generation file>.
 
-import { homedir } from 'node:os'
 import { join } from 'node:path'
+import { dshHome } from '../../base/dsh-home.ts'
 import type { Compression } from '../../contract/adapter.ts'
 
 export const LOCK_FILE = 'session.lock'
@@ -23,11 +23,9 @@ interface SessionAddress {
   cwd?: string
 }
 
-/** Where DSH keeps its sessions. As in DSH, a blank `DSH_HOME` is unset, and `~` alone or before a slash is the home. */
+/** Where DSH keeps its sessions. */
 export function defaultRoot(): string {
-  const { DSH_HOME: given = '' } = process.env
-  const home = given.trim() === '' ? '~/.dsh' : given
-  return /^~($|[/\\])/.test(home) ? join(homedir(), home.slice(2), 'sessions') : join(home, 'sessions')
+  return join(dshHome(), 'sessions')
 }
 
 export function encodeSessionId(id: string): string {

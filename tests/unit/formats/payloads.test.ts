@@ -192,7 +192,7 @@ describe('subagent descriptors', () => {
     (from, stage) => {
       for (const row of early) {
         expect(refusals(row, from)).toMatchObject([
-          { code: 'descriptor-version', stage, hint: expect.stringContaining('--target latest') },
+          { code: 'descriptor-version', stage, hint: expect.stringContaining('--target 0.2.2-rc.1') },
         ])
         expect(restore(edgesUpTo(3, 'latest'), headerOf(from), placed(row)).events.at(-1).data).toEqual(row.data)
       }

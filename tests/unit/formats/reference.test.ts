@@ -31,7 +31,7 @@ test.each([1, 2, 3, 4, 'latest'] as const)(
 )
 
 test('any other target is refused by name', () => {
-  expect(() => referenceCatalog(5 as any)).toThrow('must be 1, 2, 3, 4 or "latest", not 5')
+  expect(() => referenceCatalog(5 as any)).toThrow('has no target 5')
 })
 
 test('at v4 a body migrates only with child facts, and each catalog keeps its own', () => {

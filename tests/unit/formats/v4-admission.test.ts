@@ -149,25 +149,53 @@ describe('what later releases accept', () => {
     return atHeader ? [atHeader] : run()
   }
 
-  test.for<[string, object, any[]]>([
-    ['a new event type', {}, [event('job/settled')]],
-    ['an external child', {}, [entry({ version: 2, mode: 'external' })]],
-    ['a named child', {}, [named('k', 'scout')]],
-    ['a side session', { origin: 'side' }, []],
-    ['an inherited delivery with no parent', { isSeeded: true }, [note(), delivery(4, { sessionId: 'x' }), marker()]],
-  ])('%s passes at latest, and its refusal says so', ([, header, rows]) => {
-    expect(refusals('latest', header, rows)).toEqual([])
-    expect(refusals(4, header, rows)).toMatchObject([{ hint: expect.stringContaining('--target latest') }])
+  test.for<[string, string, string, object, any[]]>([
+    ['a job', '0.2.1-alpha.2', '0.2.1-alpha.3', {}, [event('job/settled')]],
+    ['an external child', '0.2.1-rc.1', '0.2.1-rc.2', {}, [entry({ version: 2, mode: 'external' })]],
+    ['a named child', '0.2.1', '0.2.2-rc.2', {}, [named('k', 'scout')]],
+    ['a decision', '0.2.2-rc.10', '0.2.3-alpha.1', {}, [event('action-cards/decision')]],
+    ['a side session', '0.2.3', 'latest', { origin: 'side' }, []],
+    ['an inherited delivery with no parent', '0.2.2', '0.2.3-alpha.2', { isSeeded: true }, [note(), delivery(4, { sessionId: 'x' }), marker()]],
+  ])('%s is refused up to %s, with a hint that names %s', ([, last, first, header, rows]) => {
+    for (const target of [first, 'latest']) expect(refusals(target, header, rows)).toEqual([])
+    for (const target of [4, '0.1.7-alpha.1', last]) {
+      expect(refusals(target, header, rows)).toMatchObject([{ hint: expect.stringContaining(`--target ${first}`) }])
+    }
+  })
+
+  const active = { name: 'a', state: 'active', order: 1, contentIndex: 0 }
+  const retired = { name: 'b', state: 'retired' }
+  test.for<[object, boolean, string?]>([
+    [{}, true],
+    [{ complete: true, reset: true, sections: [active, { ...retired, order: 'x', noticeIndex: [1] }] }, true],
+    [{ complete: false }, false],
+    [{ reset: true }, false],
+    [{ sections: {} }, false],
+    [{ sections: [] }, false, 'reasoning'],
+    [{ sections: [null] }, false],
+    [{ sections: [retired, retired] }, false],
+    [{ sections: [{ ...active, state: 'gone' }] }, false],
+    [{ sections: [{ ...active, order: '1' }] }, false],
+    [{ sections: [{ ...active, contentIndex: 2 }] }, false],
+    [{ sections: [{ ...retired, contentIndex: 0 }] }, false],
+    [{ sections: [{ ...active, noticeIndex: [0] }] }, false],
+  ])('the sections of %j are sound: %s', ([members, isSound, type = 'text']) => {
+    const content = [0, 1].map(() => ({ type, text: 'x' }))
+    const message = { id: 'm', role: 'system', content, source: { kind: 'system-prompt', ...members } }
+    const rows = [{ ...event('system/message'), data: { turn: 1, step: 1, message }, surfaceOp: 'append' }]
+    const isRefused = (target) => refusals(target, {}, rows).some(({ hint }) => hint?.includes('checks the sections'))
+    expect(['0.2.2', '0.2.3-alpha.1', 'latest'].map(isRefused)).toEqual([false, !isSound, !isSound])
   })
 
   test.for<[string, object, any[]]>([
     ['an unknown type', {}, [event('job/other')]],
+    ['a type that was only ever a draft', {}, [event('agent/retry')]],
     ['a reserved name', {}, [named('k', 'lead')]],
     ['another origin', { origin: 'other' }, []],
     ['an own delivery to another session', {}, [note(), delivery(4, { sessionId: 'x' })]],
   ])('%s is refused by both, with no such hint', ([, header, rows]) => {
     for (const target of [4, 'latest']) {
-      expect(refusals(target, header, rows)).toMatchObject([{ hint: expect.not.stringContaining('--target latest') }])
+      expect(refusals(target, header, rows)).toMatchObject([{ hint: expect.not.stringContaining('--target') }])
     }
   })
 

@@ -6,7 +6,9 @@ import { CannotRunError } from '../../../base/job.ts'
 import { builtEntry } from '../../../base/own-package.ts'
 import { safeErrorText } from '../../../base/privacy/error-text.ts'
 import { watched } from '../../../base/threads/watch.ts'
+import { isRelease } from '../../../base/target.ts'
 import type { Adapter } from '../../../contract/adapter.ts'
+import { formatWrittenBy } from '../../../formats/releases.ts'
 import { loadAdapter } from '../../../harness/load.ts'
 import { withRunner } from '../../../harness/run.ts'
 import type { Runner } from '../../../harness/runner.ts'
@@ -33,10 +35,12 @@ interface Through {
 }
 
 export async function loadThrough(name: AdapterName, options: GateOptions): Promise<Through> {
-  const { target, cwd = '.' } = options
+  const { cwd = '.' } = options
+  const target = options.target ?? options.config?.target
+  const format = isRelease(target) ? formatWrittenBy(target) : target
   const named = await resolveSource(name, resolve(cwd))
   // The reference provider writes whichever format is the target.
-  const source = name === 'reference' && typeof target === 'number' ? { ...named, formatVersion: target } : named
+  const source = name === 'reference' && typeof format === 'number' ? { ...named, formatVersion: format } : named
   const adapter = await watched('The adapter', () => loadAdapter(source, resolve(cwd)))
   if (!adapter.files && !adapter.plant) {
     throw new CannotRunError(`--through must plant fixtures, but the adapter ${adapter.name} has no files or plant.`)
