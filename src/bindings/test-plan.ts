@@ -12,7 +12,9 @@ import {
   limits,
   type OptionRules,
   text,
-  texts, targetOption } from '../base/options.ts'
+  texts,
+  targetOption,
+} from '../base/options.ts'
 import { listedCheck } from '../harness/plan.ts'
 import { withRunner } from '../harness/run.ts'
 import { Runner, type RunnerOptions } from '../harness/runner.ts'

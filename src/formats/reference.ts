@@ -122,7 +122,10 @@ function assemble(target: Target): ReferenceCatalog {
   const description = isRelease(target) ? `as in DSH ${target}` : DESCRIPTIONS[target]
   const format = formatOf(target)
   if (format === 4) {
-    return assembleV4(target === 'latest' ? LATEST_V4 : isRelease(target) ? dialectOf(target) : RELEASED_V4, description)
+    return assembleV4(
+      target === 'latest' ? LATEST_V4 : isRelease(target) ? dialectOf(target) : RELEASED_V4,
+      description,
+    )
   }
   const catalog = catalogOf(frozenReleases(RELEASED_DESCRIPTORS).filter(({ version }) => version <= format))
   return { description, sessionFormatCatalog: catalog, createSessionFormatCatalogWithChildren: () => catalog }

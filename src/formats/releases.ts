@@ -3,7 +3,6 @@
 import type { DshRelease } from '../base/target.ts'
 import type { TargetVersion } from './targets.ts'
 
-
 export const NEWEST_RELEASE: DshRelease = '0.2.3-alpha.2'
 /** Later builds with the newest release's number are taken to be like it. */
 const NEWEST_NUMBER: DshRelease = '0.2.3'
@@ -15,9 +14,9 @@ const FIRST_WRITERS: [DshRelease, TargetVersion][] = [
   ['0.1.3-alpha', 2],
 ]
 
-
 export function isAtLeast(release: DshRelease, other: DshRelease): boolean {
-  const sortable = (text: string) => (text.includes('-') ? text : `${text}-~`).replace(/\d+/g, (n) => n.padStart(9, '0'))
+  const sortable = (text: string) =>
+    (text.includes('-') ? text : `${text}-~`).replace(/\d+/g, (n) => n.padStart(9, '0'))
   return sortable(release) >= sortable(other)
 }
 

@@ -15,7 +15,9 @@ import {
   rule,
   text,
   texts,
-  whole, targetOption } from '../base/options.ts'
+  whole,
+  targetOption,
+} from '../base/options.ts'
 import type { Config } from '../project/config/schema.ts'
 import type { ListOptions, RunOptions } from './run.ts'
 import type { AdapterName, AdapterSource } from './source.ts'

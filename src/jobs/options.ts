@@ -13,7 +13,9 @@ import {
   type OptionRules,
   required,
   text,
-  texts, targetOption } from '../base/options.ts'
+  texts,
+  targetOption,
+} from '../base/options.ts'
 import { adapterName, loadedConfig } from '../harness/options.ts'
 import type { CatalogOptions } from '../project/catalogs.ts'
 import type { EdgeSettings } from '../project/config/edge.ts'
@@ -103,6 +105,7 @@ export const AUDIT: OptionRules<AuditOptions> = {
   limits,
   timeoutMs: amount,
   modelAdapter,
+  platform: oneOf('linux', 'macos', 'windows'),
 }
 
 export const CHECK_SESSION: OptionRules<CheckSessionOptions> = { target: CATALOG.target, modelAdapter }

@@ -70,7 +70,11 @@ async function installed(cwd: string): Promise<CatalogChoice | undefined> {
   return undefined
 }
 
-async function fromPackage(found: Package, source: string | undefined, description: string): Promise<CatalogChoice & { kind: 'module' }> {
+async function fromPackage(
+  found: Package,
+  source: string | undefined,
+  description: string,
+): Promise<CatalogChoice & { kind: 'module' }> {
   const name = String(found.manifest.name)
   // Only a package with `exports` can be imported from within by its own name.
   const entry = found.manifest.exports === undefined ? found.directory : name

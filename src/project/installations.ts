@@ -42,7 +42,9 @@ export function findInstallations(root: string, cwd: string): Installation[] {
     home: [profiles && releaseBelow(profiles)],
     project: [tried(() => findInstalledPackage(DSH, cwd)?.manifest.version)],
     // On Windows the command is a script beside node_modules. Elsewhere it is a link to lib/bin.js.
-    path: bins.map((bin) => releaseBelow(bin) ?? tried(() => releaseAt(join(fs.realpathSync(join(bin, 'dsh')), '../..')))),
+    path: bins.map(
+      (bin) => releaseBelow(bin) ?? tried(() => releaseAt(join(fs.realpathSync(join(bin, 'dsh')), '../..'))),
+    ),
     global: prefixes.map((each) => releaseBelow(each) ?? releaseBelow(join(each, 'lib'))),
     desktop: [homedir(), '/'].map((top) => desktopRelease(join(top, DESKTOP_MANIFEST))),
     npx: cached.sort((a, b) => (isAtLeast(a, b) ? -1 : 1)),

@@ -20,7 +20,8 @@ export async function forOwnDsh<Options extends CatalogOptions & { root?: string
   const found = findInstallations(resolve(cwd, root), cwd)
   // A catalog beside the user is their DSH's own, unless another release was last started on this home.
   const usesCatalog =
-    choice.kind === 'module' && (choice.release === undefined || found[0]?.place !== 'home' || found[0].release === choice.release)
+    choice.kind === 'module' &&
+    (choice.release === undefined || found[0]?.place !== 'home' || found[0].release === choice.release)
   const { own, remark } = usesCatalog ? {} : targetFor(found[0])
   const report = await job({ ...options, target: own })
   if (usesCatalog && found.length === 0) return report

@@ -54,12 +54,12 @@ export function childLog(version: number, id = 'child') {
 }
 
 /** The reference's verdicts behind DSH's own calls, and nothing more. */
-export function foreignCatalog(version: 3 | 4) {
+export function foreignCatalog(version: 3 | 4, children = []) {
   const {
     createScan: _scan,
     parts: _parts,
     ...catalog
-  } = referenceCatalog(version).createSessionFormatCatalogWithChildren([])
+  } = referenceCatalog(version).createSessionFormatCatalogWithChildren(children)
   return { ...catalog, readHeader: (header: unknown) => ({ ...catalog.readHeader(header), refusal: undefined }) }
 }
 

@@ -1,24 +1,33 @@
 import { Option } from 'commander'
 import type { GoingOnOptions } from '../../jobs/audit/going-on.ts'
+import type { PlatformOptions } from '../../jobs/audit/headers.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[root?: string], LogFlags & GoingOnOptions>({
+export default defineCommand<[root?: string], LogFlags & GoingOnOptions & PlatformOptions>({
   name: 'audit',
   summary: 'Say which stored sessions will not open or go on, and why',
   declare: (command) =>
     addLimitOptions(
       addCatalogOptions(
-        command.argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)'),
-      ).addOption(
-        new Option(
-          '--model-adapter <adapter>',
-          'with "other", what only the DeepSeek adapter refuses is a warning',
-        ).choices(['deepseek', 'other']),
-      ),
+        command.argument('[root]', 'a store, log, folder or zip (default: $DSH_HOME/sessions, or ~/.dsh/sessions)'),
+      )
+        .addOption(
+          new Option(
+            '--model-adapter <adapter>',
+            'with "other", what only the DeepSeek adapter refuses is a warning',
+          ).choices(['deepseek', 'other']),
+        )
+        .addOption(
+          new Option(
+            '--platform <system>',
+            "where DSH runs (default: here for a store's root, else where the log was written)",
+          ).choices(['linux', 'macos', 'windows']),
+        ),
     ),
   async run({ args: [root], options, job, config }) {
     const { audit } = await import('../../jobs/audit/audit.ts')
-    return audit({ ...job, ...logOptions(options), root, config, modelAdapter: options.modelAdapter })
+    const { modelAdapter, platform } = options
+    return audit({ ...job, ...logOptions(options), root, config, modelAdapter, platform })
   },
 })

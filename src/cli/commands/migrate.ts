@@ -9,7 +9,11 @@ export default defineCommand<[root?: string], LogFlags & { through?: string; dry
       addTimeoutOption(command)
         .argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')
         .option('--through <adapter>', '"dsh" (default: the one installed here), "reference", or an adapter module')
-        .option('--target <version>', 'with --through reference: your DSH release, or the format that it writes', targetFlag)
+        .option(
+          '--target <version>',
+          'with --through reference: your DSH release, or the format that it writes',
+          targetFlag,
+        )
         .option('--dry-run', 'say what would happen, and write nothing'),
     ),
   async run({ args: [root], options, job, config }) {

@@ -5,7 +5,8 @@ import { isCount, isObject, itemsOf, membersOf } from '../kernel/json.ts'
 import type { Fault, KeyPath } from '../kernel/refusal.ts'
 
 function fault(problem: string, ...keys: KeyPath): Fault {
-  const hint = 'DSH checks the sections from 0.2.3-alpha.1 on. Whatever wrote the message must name each section and block once.'
+  const hint =
+    'DSH checks the sections from 0.2.3-alpha.1 on. Whatever wrote the message must name each section and block once.'
   return { ...formatFault('invalid-value', problem, ['data', 'message', 'source', ...keys]), hint }
 }
 
@@ -41,5 +42,7 @@ function sectionProblem(
     if (!take(contentIndex)) return 'needs a contentIndex that names a block of its own'
   } else if (state !== 'retired') return 'must have the state "active" or "retired"'
   else if (contentIndex !== undefined) return 'is retired, and so must have no contentIndex'
-  return Array.isArray(noticeIndex) && noticeIndex.every(take) ? undefined : 'must list blocks of its own in noticeIndex'
+  return Array.isArray(noticeIndex) && noticeIndex.every(take)
+    ? undefined
+    : 'must list blocks of its own in noticeIndex'
 }

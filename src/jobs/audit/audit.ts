@@ -15,15 +15,18 @@ import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
+import { besideDatabase } from './database.ts'
 import type { GoingOnOptions } from './going-on.ts'
-import { type HeadedSession, readSessionHeader } from './headers.ts'
+import { type HeadedSession, isListable, type PlatformOptions, readSessionHeader } from './headers.ts'
+import { withSurvey } from './sent/sent.ts'
 import { judgeSession, type SessionTask } from './session.ts'
 import { type JudgedProvider, StoreFaults } from './store-faults.ts'
+import type { Store } from './store.ts'
 import { strayResult } from './strays.ts'
-import { type Store, type StoreOptions, selectEntries, surveyStore } from './survey.ts'
+import { type StoreOptions, selectEntries } from './survey.ts'
 import { type AuditedEntry, reported } from './verdict.ts'
 
-export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions
+export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions & PlatformOptions
 
 export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
   choice: CatalogChoice
@@ -36,11 +39,12 @@ export function audit(options: AuditOptions = {}): Promise<Report<AuditDetails>>
 
 export async function auditHere(options: AuditOptions): Promise<Report<AuditDetails>> {
   const catalog = await openCatalog(options)
-  const store = await surveyStore(options)
-  const { selected, selection } = selectEntries(store, options)
-  const entries = await auditEntries(store, selected, catalog, options)
-  const results = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
-  return createReport('audit', catalog.subject, results, selection)
+  return withSurvey(options, async (store) => {
+    const { selected, selection } = selectEntries(store, options)
+    const entries = await auditEntries(store, selected, catalog, options)
+    const results = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
+    return createReport('audit', catalog.subject, results, selection)
+  })
 }
 
 /** One result for each of `ids`, in their order. The rest of the store is consulted, but not judged. */
@@ -48,13 +52,13 @@ export async function auditEntries(
   store: Store,
   ids: readonly string[],
   catalog: LoadedCatalog,
-  options: StoreOptions & GoingOnOptions & { provider?: JudgedProvider },
+  options: StoreOptions & GoingOnOptions & PlatformOptions & { provider?: JudgedProvider },
 ): Promise<AuditedEntry[]> {
-  const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter, provider = 'dsh' } = options
+  const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
-    return readSessionHeader(policies.deciding, session)
+    return readSessionHeader(policies.deciding, session, store, options)
   })
   const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter }))
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
@@ -64,10 +68,11 @@ export async function auditEntries(
     signal,
     onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
   })
-  const faults = new StoreFaults(store, sessions, policies.deciding, provider)
+  const faults = new StoreFaults(store, sessions, policies.deciding, options)
+  const judged = verdicts.map((verdict, index) => faults.resultFor(tasks[index]!, verdict))
   const results = [
-    ...verdicts.map((verdict, index) => faults.resultFor(tasks[index]!, verdict)),
-    ...store.strays.map(strayResult),
+    ...(store.database ? judged.map(besideDatabase(store.database)) : judged),
+    ...store.strays.map((stray) => strayResult(stray, store)),
   ]
   const byId = new Map(results.map((result) => [result.id, result]))
   return ids.flatMap((id) => byId.get(id) ?? [])
@@ -75,7 +80,7 @@ export async function auditEntries(
 
 /** The largest first, so that no thread is left alone with one at the end. */
 function tasksFor(sessions: readonly HeadedSession[], ids: ReadonlySet<string>, policy: OpenPolicy): SessionTask[] {
-  const listed = sessions.flatMap(({ file, header, isLink }) => (header && !isLink ? { file, header } : []))
+  const listed = sessions.filter(isListable).map(({ file, header }) => ({ file, header: header! }))
   // An id that is stored twice stops the listing, and so the migration; it is no fault of the parent's as well.
   const distinct = new Map(listed.map((entry) => [entry.header.id, entry])).values()
   const byParent = groupBy(distinct, ({ header }) => parentOf(header))

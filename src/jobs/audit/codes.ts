@@ -26,6 +26,31 @@ export const STORE_CODES = {
     meaning: 'A fault elsewhere in the store keeps this session from opening.',
     hint: 'Leave this session alone, and mend the entry that is named.',
   },
+  'lookup-fails': {
+    intact: true,
+    meaning: 'DSH looks for the id in every project, and fails on an entry that has its name but is no session.',
+    hint: `${STOP_DSH} move the entry that is named out of the store, and keep it.`,
+  },
+  'not-writable': {
+    intact: true,
+    meaning: 'DSH can read the session, but cannot lock or write it, and so cannot resume it.',
+    hint: 'Run the audit as the user that DSH runs as. That user must be able to write the directory, the log and session.lock, which must be a file.',
+  },
+  'no-hard-links': {
+    intact: true,
+    meaning: 'The volume has no hard links, which DSH needs to publish a successor or start a session.',
+    hint: `${STOP_DSH} move DSH's home to a volume that has hard links. FAT, exFAT and many shared folders have none.`,
+  },
+  'other-platform': {
+    intact: true,
+    meaning: 'A session from Windows lies in the store of another system, where DSH neither lists nor opens it.',
+    hint: 'Open it with DSH on Windows, and keep sync tools away from the store. If this is a copy of a Windows store, give --platform windows.',
+  },
+  'in-database': {
+    meaning:
+      "The root has DSH's SQLite store, which is not read, so the session was not judged. A log beside it may be stale.",
+    hint: 'Export the session from DSH, and audit the zip. If DSH no longer uses SQLite here, audit a copy of the root without .segments.',
+  },
   'not-a-log-file': {
     meaning: "A generation's name belongs to a directory, or to a link that leads nowhere.",
     hint: `${STOP_DSH} put the log back in its place, or move the entry out of the store.`,
@@ -69,6 +94,16 @@ export const STORE_CODES = {
     meaning:
       'A file starts with a session header, but DSH does not read it under this name or in this place. It was not judged.',
     hint: 'If it is a copy that you meant to keep, move it out of the store. If it holds a session that you miss, DSH reads only <project>/<session>/session[.vN].jsonl[.zstd].',
+  },
+  'conflict-copy': {
+    severity: 'warning',
+    meaning: 'A session directory is named as a sync tool names the copy that it makes of a conflict.',
+    hint: `${STOP_DSH} move it out of the store, and keep it: it may hold turns that the original lacks. Do not let a sync tool share a store.`,
+  },
+  'database-set-aside': {
+    severity: 'warning',
+    meaning: 'DSH put a damaged SQLite store aside. Its sessions are gone, or have fallen back to stale logs.',
+    hint: 'Keep the files named *.unreadable-*, and restore the store from a backup if you have one.',
   },
   'stale-successor': {
     severity: 'warning',
@@ -114,8 +149,8 @@ export const STORE_CODES = {
   'session-held': {
     severity: 'warning',
     intact: true,
-    meaning: 'Another process has the session open for writing, so it was not migrated.',
-    hint: 'Run migrate again once that process has closed it.',
+    meaning: 'Another process has the session open for writing, so no other can resume or migrate it.',
+    hint: 'Close the session in that DSH, or stop it, and try again. Do not delete session.lock: two writers would damage the log.',
   },
   'successor-incomplete': {
     meaning: 'The successor would lack something that the store still holds, so the session was not migrated.',

@@ -15,7 +15,7 @@ import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { hasWindowsCwd } from './catalogs.ts'
 import { storeFinding } from './codes.ts'
-import type { StoredSession } from './survey.ts'
+import type { Store, StoredSession } from './store.ts'
 import { failedRead, notJudged, type Verdict } from './verdict.ts'
 
 /** Releases that write v4 pass over a damaged header frame too. */
@@ -33,20 +33,54 @@ export interface HeadedSession extends StoredSession {
   verdict?: Verdict
   stopsListing: boolean
   isFromWindows: boolean
+  /** Whether DSH on the platform that is judged takes its header for none. The log is still read for its other faults. */
+  isOnWrongPlatform: boolean
 }
 
-export async function readSessionHeader(policy: OpenPolicy, session: StoredSession): Promise<HeadedSession> {
+export interface PlatformOptions {
+  /** Where the DSH runs whose verdict is wanted. Defaults to this host for a store's root, and else to the log's writer. */
+  platform?: 'linux' | 'macos' | 'windows'
+}
+
+export function isListable({ header, isLink, isOnWrongPlatform }: HeadedSession): boolean {
+  return header !== undefined && !isLink && !isOnWrongPlatform
+}
+
+/** Any other absolute path is absolute on Windows too, so this is all that a platform decides about a header. */
+export function takesWindowsLogs({ kind, within }: Store, { platform }: PlatformOptions): boolean {
+  if (platform) return platform === 'windows'
+  return process.platform === 'win32' || kind !== 'on-disk' || within !== undefined
+}
+
+export async function readSessionHeader(
+  policy: OpenPolicy,
+  session: StoredSession,
+  store: Store,
+  options: PlatformOptions,
+): Promise<HeadedSession> {
   const { name, version, compression } = session.selected
   const file = { path: join(session.directory, name), version, compression }
-  const headed: HeadedSession = { ...session, file, size: 0, stopsListing: false, isFromWindows: false }
+  const headed: HeadedSession = {
+    ...session,
+    file,
+    size: 0,
+    stopsListing: false,
+    isFromWindows: false,
+    isOnWrongPlatform: false,
+  }
   const presentHeader = (physical: unknown) => {
     headed.isFromWindows = hasWindowsCwd(physical)
+    headed.isOnWrongPlatform = headed.isFromWindows && !takesWindowsLogs(store, options)
     return policy.presentHeader?.(physical)
   }
   try {
     headed.size = statSync(file.path).size
     const { header } = await readLogHeader({ ...policy, presentHeader }, file, fileBytes(file.path, HEADER_CHUNK_BYTES))
-    await checkPlace(file, header, headed.isFromWindows ? foldCase : realpath)
+    if (store.kind !== 'loose' && !headed.isOnWrongPlatform) {
+      const ignoresCase = headed.isFromWindows || (options.platform ?? 'linux') !== 'linux'
+      const resolve = ignoresCase ? foldCase : store.kind === 'zipped' ? async (path: string) => path : realpath
+      await checkPlace({ ...file, path: join(store.root, session.id, name) }, header, resolve)
+    }
     return { ...headed, header }
   } catch (error) {
     const refusal = refusalOf(error)
@@ -68,7 +102,7 @@ function unopenable({ path }: LogFile, error: unknown): Pick<HeadedSession, 'ver
   const kind = isDangling
     ? 'a link that leads nowhere'
     : { EISDIR: 'a directory', ELOOP: 'a link that leads back to itself' }[String(errno)]
-  if (!kind) return { verdict: notJudged(failedRead(error)), stopsListing: false }
+  if (!kind) return { verdict: notJudged(failedRead(error)), stopsListing: errno !== undefined && errno !== 'ENOENT' }
   const findings = [storeFinding('not-a-log-file', { message: `the log is ${kind}` })]
   return { verdict: { state: 'damaged', opens: false, resumes: false, findings }, stopsListing: !isDangling }
 }

@@ -13,7 +13,7 @@ import { parseRow } from '../../logs/bytes/rows.ts'
 import { fileBytes } from '../../logs/bytes/source.ts'
 import type { Finding } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
-import type { StoredSession } from './survey.ts'
+import { fileId, type StoredSession } from './store.ts'
 import { failedRead } from './verdict.ts'
 
 /** Every edge carries these over one for one, with their type and time, whatever it adds, folds or renumbers. */
@@ -52,7 +52,7 @@ export async function findLostEvents(
   landmarks: Landmarks,
   options: Pick<ReadOptions, 'signal'> & { limits: Limits },
 ): Promise<Finding[]> {
-  const file = `${session.id}/${predecessor.name}`
+  const file = fileId(session, predecessor.name)
   const isMissing = landmarks.createTest()
   let first: Origin | undefined
   try {

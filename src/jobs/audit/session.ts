@@ -48,7 +48,9 @@ async function judgeWithBoth({ deciding, explaining }: Policies, task: LogTask, 
   const theirs = await judgeLog(deciding, task, options)
   if (deciding === explaining || task.file.version > explaining.catalog.currentVersion) return theirs
   const ours = await judgeLog(explaining, task, { signal: options.signal })
-  if (theirs.opens === ours.opens) return { ...ours, state: theirs.state, events: theirs.events }
+  // The class of a catalog's error is not that of its provider's, which our rules predict.
+  if (!theirs.opens && !ours.opens) return ours
+  if (theirs.opens && ours.opens) return { ...ours, state: theirs.state, events: theirs.events }
   return isProvidersOwnRule(theirs, ours, explaining.catalog.currentVersion) ? ours : disagreement(theirs, ours)
 }
 

@@ -3,11 +3,12 @@
 import type { AuditDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
-import { passedOverFinding, STOPS_EVERYTHING } from './store-faults.ts'
-import type { Stray } from './survey.ts'
+import { databaseResult } from './database.ts'
+import { passedOverFinding, STOPS_EVERYTHING, stopsEverything } from './store-faults.ts'
+import type { Store, Stray } from './store.ts'
 import { auditResult, failedCall, notJudged } from './verdict.ts'
 
-export function strayResult(stray: Stray): Result<AuditDetails> {
+export function strayResult(stray: Stray, { database }: Store): Result<AuditDetails> {
   const { id } = stray
   const passedOver = (finding: Finding) => auditResult(id, notJudged({ ...finding, file: id }))
   switch (stray.kind) {
@@ -30,7 +31,15 @@ export function strayResult(stray: Stray): Result<AuditDetails> {
       )
     case 'passed-over':
       return passedOver(passedOverFinding(id))
+    case 'database':
+    case 'in-database':
+      return databaseResult(stray, database!)
     case 'unreadable': {
+      if (stopsEverything(stray)) {
+        const fault = failedCall(stray.errno)
+        const finding = { ...fault, message: `${fault.message}. ${STOPS_EVERYTHING}`, file: id }
+        return auditResult(id, notJudged(finding), { breaksListing: true })
+      }
       const isDangling = stray.isLink && ['ENOENT', 'ELOOP'].includes(stray.errno)
       return passedOver(
         isDangling ? storeFinding('dangling-link', { message: 'the link leads nowhere' }) : failedCall(stray.errno),

@@ -35,7 +35,8 @@ export interface Verdict {
 }
 
 const bytesFinding = findingsOf(BYTES_CODES)
-const AS_DSH = 'Run the audit as the user that DSH runs as. If DSH cannot read it either, it lists no session at all.'
+const AS_DSH =
+  'Run the audit as the user that DSH runs as. Make the entry readable for that user, or move it out of the store.'
 
 export function refusedBy(refusal: Refusal, findings: EntryFinding[]): Verdict {
   const refusedState =

@@ -5,8 +5,10 @@ import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { auditEntries } from '../audit/audit.ts'
 import { otherFileFindings } from '../audit/store-faults.ts'
-import { type Store, type StoredSession, selectEntries, surveyStore } from '../audit/survey.ts'
+import type { Store, StoredSession } from '../audit/store.ts'
+import { selectEntries, surveyStore } from '../audit/survey.ts'
 import type { AuditedEntry } from '../audit/verdict.ts'
+import { lacksHardLinks } from './hard-links.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
 import { actualOutcome, type Migration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
 import { ownerFault } from './owner.ts'
@@ -32,10 +34,13 @@ async function migrateHere(options: MigrateOptions): Promise<Report<MigrateDetai
   const { selected, selection } = selectEntries(store, options)
   const sessions = new Map(store.sessions.map((session) => [session.id, session]))
   // First, since a stage may be what fills the disk.
-  for (const session of dryRun ? [] : selected.flatMap((id) => sessions.get(id) ?? [])) {
+  for (const session of dryRun || store.database ? [] : selected.flatMap((id) => sessions.get(id) ?? [])) {
     session.otherNames = await removeStages(session)
   }
-  const due = selected.filter((id) => sessions.get(id)?.selected.version !== migrator.subject.formatVersion)
+  const isCurrent = (id: string) => sessions.get(id)?.selected.version === migrator.subject.formatVersion
+  const due = selected.filter((id) => store.database || !isCurrent(id))
+  const first = store.database ? undefined : sessions.get(due.find((id) => sessions.has(id))!)
+  if (first) store.lacksHardLinks = await lacksHardLinks(store.root, first)
   const migrations = await migrateEntries(store, due, sessions, migrator, options)
   const results = selected.map((id) => {
     const session = sessions.get(id)

@@ -1,8 +1,8 @@
 // The provider that a migration goes through. A successor hides its source for good, so none is ever chosen by guess.
 
 import { CannotRunError } from '../../base/job.ts'
-import { watched } from '../../base/threads/watch.ts'
 import type { TargetOption } from '../../base/target.ts'
+import { watched } from '../../base/threads/watch.ts'
 import type { Adapter, Mounted } from '../../contract/adapter.ts'
 import { loadAdapter, mountAdapter } from '../../harness/load.ts'
 import { type AdapterName, resolveSource } from '../../harness/source.ts'
@@ -11,7 +11,8 @@ import { describeInstallations, findInstallations } from '../../project/installa
 import { JsonlProvider } from '../../reference/provider/provider.ts'
 import type { Subject } from '../../report/model.ts'
 import type { JudgedProvider } from '../audit/store-faults.ts'
-import type { Store, StoreOptions } from '../audit/survey.ts'
+import type { Store } from '../audit/store.ts'
+import type { StoreOptions } from '../audit/survey.ts'
 
 export interface MigratorOptions extends StoreOptions {
   /** `dsh` (the default) for the DSH installed in `cwd`, `reference` for ours, or the module of an adapter. */

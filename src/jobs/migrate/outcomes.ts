@@ -5,6 +5,7 @@ import type { Finding, Result } from '../../report/model.ts'
 import { hasError, isError } from '../../report/results.ts'
 import { storeFinding } from '../audit/codes.ts'
 import { type AuditedEntry, reported } from '../audit/verdict.ts'
+import { heldFinding } from '../audit/writing.ts'
 
 export interface Migration {
   outcome: MigrateDetails['outcome']
@@ -42,18 +43,16 @@ export function withheldOutcome(audited: AuditedEntry, ownerFault: Finding | und
 }
 
 export function predictedOutcome(audited: AuditedEntry): Migration {
+  if (audited.findings.some(isHeld)) return { outcome: 'held', findings: [heldFinding(audited.id)] }
   const findings = againstPublishing(audited)
   return { outcome: hasError(findings) ? 'failed' : 'would-publish', findings }
 }
 
 /** What the provider did counts, whatever was predicted. */
 export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | undefined): Migration {
-  const findings = againstPublishing(audited)
+  const findings = againstPublishing(audited).filter((finding) => !isHeld(finding))
   if (!failure) return { outcome: 'published', findings: findings.filter((finding) => !isError(finding)) }
-  if (failure.name === 'SessionAlreadyOwnedError') {
-    const held = storeFinding('session-held', { message: 'another process is writing to the session' })
-    return { outcome: 'held', findings: [held] }
-  }
+  if (failure.name === 'SessionAlreadyOwnedError') return { outcome: 'held', findings: [heldFinding(audited.id)] }
   const said = storeFinding('migration-failed', {
     message: failure.message,
     ...(hasError(findings) ? { severity: 'note' } : {}),
@@ -64,6 +63,10 @@ export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | unde
 export function resultOf(id: string, { outcome, findings }: Migration, sourceVersion?: number): Result<MigrateDetails> {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }
   return { id, title: outcome, status: STATUSES[outcome], findings, details: { outcome, sourceVersion, ...skip } }
+}
+
+function isHeld({ code }: Finding): boolean {
+  return code === 'session-held'
 }
 
 /** Some of what leaves a log readable still keeps its successor from being published. */

@@ -4,7 +4,7 @@
 import { dirname, join } from 'node:path'
 import type { Finding } from '../../report/model.ts'
 import { storeFinding } from '../audit/codes.ts'
-import type { StoredSession } from '../audit/survey.ts'
+import type { StoredSession } from '../audit/store.ts'
 import { statsOf } from './source.ts'
 
 const SUPERUSER = 0

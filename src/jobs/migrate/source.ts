@@ -2,7 +2,7 @@
 
 import { type Stats, statSync } from 'node:fs'
 import { join } from 'node:path'
-import type { StoredSession } from '../audit/survey.ts'
+import type { StoredSession } from '../audit/store.ts'
 
 export function statsOf(path: string): Stats | undefined {
   try {

@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { errnoOf, ifPresent } from '../../logs/bytes/errors.ts'
 import { isMigrationStage, LOCK_FILE } from '../../logs/bytes/layout.ts'
 import { nativePlatform } from '../../reference/provider/platform/native.ts'
-import type { StoredSession } from '../audit/survey.ts'
+import type { StoredSession } from '../audit/store.ts'
 import { ownerFault } from './owner.ts'
 
 /**

@@ -5,6 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
+import { findDatabase } from '../../logs/bytes/database.ts'
 import { encodeSessionId, generationsAmong } from '../../logs/bytes/layout.ts'
 import { readFolder, rootAbove, type SessionFolder, type Walk, walkProject, walkStore } from '../../logs/bytes/walk.ts'
 import type { FixtureReadOptions } from '../gate/fixtures/read.ts'
@@ -25,7 +26,14 @@ interface Family {
 /** `session` is a log file, a session's folder, or an id in the store at `root`. */
 export function findLog(session: string, root: string, cwd: string): string {
   const path = resolve(cwd, session)
-  if (existsSync(path) && !statSync(path).isDirectory()) return path
+  const isFile = existsSync(path) && !statSync(path).isDirectory()
+  const store = existsSync(path) ? rootAbove(isFile ? dirname(path) : path) : root
+  if (store && findDatabase(store)) {
+    throw new CannotRunError(
+      `${session} was not judged or recorded: ${store} has a SQLite store, which cannot be read, and a log beside it may be stale. Export the session from DSH, unzip it, and record that folder.`,
+    )
+  }
+  if (isFile) return path
   const folders = existsSync(path)
     ? [{ directory: path, generations: generationsAmong(looking(path, readFolder).names) }]
     : walkIfThere(root, walkStore).sessions.filter(({ directory }) => basename(directory) === encodeSessionId(session))

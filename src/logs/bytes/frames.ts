@@ -10,6 +10,7 @@ const SINGLE_SEGMENT_FLAG = 0x20
 const RESERVED_FLAGS = 0x18
 export const BLOCK_HEADER_BYTES = 3
 export const MAX_BLOCK_BYTES = 128 * 1024
+const MAX_WINDOW_BYTES = 2 ** 27 + 1
 export const BLOCK = { raw: 0, repeated: 1, compressed: 2, reserved: 3 }
 
 /** Offsets are into the bytes that were walked. */
@@ -69,6 +70,32 @@ export function closeTornFrame(bytes: Buffer): Buffer {
   const endedItself = lastBlock >= 0 && (bytes.readUInt8(lastBlock) & 1) === 1
   const closing = endedItself ? [] : closingBlock(bytes.subarray(blocksEnd))
   return Buffer.concat([bareHeader(0), bytes.subarray(blocksStart, blocksEnd), ...closing])
+}
+
+/**
+ * Whether a torn frame keeps to its own header, given what `closeTornFrame` decoded to. If not, a streaming decoder
+ * fails, and DSH recovers nothing from the frame.
+ */
+export function keepsToHeader(bytes: Buffer, plainBytes: number): boolean {
+  const blocks: number[] = []
+  const { blocksStart, blocksEnd } = walkFrame(bytes, 0, (offset) => blocks.push(offset))
+  if (plainBytes === 0) return true
+  const descriptor = bytes.readUInt8(DESCRIPTOR_OFFSET)
+  const sizeBytes = contentSizeBytes(descriptor)
+  const declared = declaredSize(bytes, blocksStart - sizeBytes, sizeBytes)
+  const windowCode = bytes.readUInt8(DESCRIPTOR_OFFSET + 1)
+  const window = windowBytes(descriptor) ? 2 ** (10 + (windowCode >>> 3)) * (1 + (windowCode & 7) / 8) : declared
+  const dictionaryId = bytes.subarray(DESCRIPTOR_OFFSET + 1 + windowBytes(descriptor), blocksStart - sizeBytes)
+  const hasEnded = blocks.some((offset) => bytes.readUInt8(offset) & 1)
+  if (!hasEnded && blocksEnd + BLOCK_HEADER_BYTES <= bytes.length) blocks.push(blocksEnd)
+  const longest = Math.min(window, MAX_BLOCK_BYTES)
+  return (
+    window <= MAX_WINDOW_BYTES &&
+    dictionaryId.every((byte) => byte === 0) &&
+    blocks.every((offset) => bytes.readUIntLE(offset, BLOCK_HEADER_BYTES) >>> 3 <= longest) &&
+    plainBytes <= Math.min(declared, blocks.length * longest) &&
+    (!hasEnded || sizeBytes === 0 || plainBytes === declared)
+  )
 }
 
 /** No declared size, and the widest window that a decoder accepts by default: 2 ** (10 + 17). */

@@ -2,7 +2,7 @@
 
 import { DamagedLogError, LogError } from './errors.ts'
 import { exceedsWhenDecoded } from './frame-size.ts'
-import { closeTornFrame, type Frame, walkFrame, walkFrames } from './frames.ts'
+import { closeTornFrame, type Frame, keepsToHeader, walkFrame, walkFrames } from './frames.ts'
 import { findHiddenRows, type HiddenRows } from './hidden-rows.ts'
 import { limitExceeded, type Limits } from './limits.ts'
 import type { ByteSource } from './source.ts'
@@ -80,8 +80,9 @@ async function* finishDecoding({ batch, plaintext }: Decoding, limits: Limits): 
   const bytes = await plaintext
   if (bytes === 'too-large') throw limitExceeded('maxFrameBytes', limits)
   if (batch.kind === 'torn') {
-    const hidden = await findHiddenRows(batch.bytes, bytes, limits.maxFrameBytes)
-    return yield { ...batch, bytes: bytes ?? Buffer.alloc(0), hidden }
+    const recovered = bytes && !keepsToHeader(batch.bytes, bytes.length) ? Buffer.alloc(0) : bytes
+    const hidden = await findHiddenRows(batch.bytes, recovered, limits.maxFrameBytes)
+    return yield { ...batch, bytes: recovered ?? Buffer.alloc(0), hidden }
   }
   if (bytes) return yield { ...batch, bytes }
 
@@ -156,5 +157,7 @@ function frameFault(frame: Frame, bytes: Buffer, offset: number, limits: Limits)
     )
   }
   const part = frame.end === frame.start ? 'frame magic' : 'frame or block header'
-  return new DamagedLogError('invalid-frame', `there is no valid Zstandard ${part} at byte ${offset + frame.end}`)
+  const zeros = bytes.readUInt32LE(frame.start) === 0 ? ', but zero bytes, such as a power cut leaves' : ''
+  const message = `there is no valid Zstandard ${part} at byte ${offset + frame.end}${zeros}`
+  return new DamagedLogError('invalid-frame', message)
 }

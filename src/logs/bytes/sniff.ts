@@ -20,3 +20,9 @@ export async function hasSessionHeader(path: string): Promise<boolean> {
   }
   return false
 }
+
+/** Rejects with an errno. */
+export async function startsWith(path: string, magic: Buffer): Promise<boolean> {
+  for await (const start of fileBytes(path, magic.length)) return start.equals(magic)
+  return false
+}

@@ -49,12 +49,12 @@ export function decodeHeader(policy: OpenPolicy, file: LogFile, text: string): L
     const fault = providerFault('name-version-mismatch', hasCurrentName ? `${mismatch}: ${foreignFormat()}` : mismatch)
     raise(fault, { ...PROVIDER, alwaysUnsupported: hasCurrentName }, HEADER_LINE)
   }
-  if (storedVersion > targetVersion) raise(kernelFault('newer-format', foreignFormat()), PROVIDER, HEADER_LINE)
   const retired = RETIRED_FIELDS.find((field) => Object.hasOwn(membersOf(physical), field))
   if (retired) {
     const message = `the header has ${retired}, one of the retired policy baseline fields`
     raise(providerFault('retired-header-field', message, [retired]), PROVIDER, HEADER_LINE)
   }
+  if (storedVersion > targetVersion) raise(kernelFault('newer-format', foreignFormat()), PROVIDER, HEADER_LINE)
   if ('header' in reading) return { physical, header: reading.header }
   const layer = { ...CATALOG, alwaysUnsupported: reading.status === 'unsupported' }
   const fault = { ...kernelFault('invalid-header', reading.reason), mayQuoteLog: true as const }

@@ -155,7 +155,13 @@ describe('what later releases accept', () => {
     ['a named child', '0.2.1', '0.2.2-rc.2', {}, [named('k', 'scout')]],
     ['a decision', '0.2.2-rc.10', '0.2.3-alpha.1', {}, [event('action-cards/decision')]],
     ['a side session', '0.2.3', 'latest', { origin: 'side' }, []],
-    ['an inherited delivery with no parent', '0.2.2', '0.2.3-alpha.2', { isSeeded: true }, [note(), delivery(4, { sessionId: 'x' }), marker()]],
+    [
+      'an inherited delivery with no parent',
+      '0.2.2',
+      '0.2.3-alpha.2',
+      { isSeeded: true },
+      [note(), delivery(4, { sessionId: 'x' }), marker()],
+    ],
   ])('%s is refused up to %s, with a hint that names %s', ([, last, first, header, rows]) => {
     for (const target of [first, 'latest']) expect(refusals(target, header, rows)).toEqual([])
     for (const target of [4, '0.1.7-alpha.1', last]) {

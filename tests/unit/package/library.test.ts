@@ -22,7 +22,11 @@ test.each([
   ['gate', { shard: { index: 3, count: 2 } }, 'must not be more than its count'],
   ['gate', { config: { dir: '.', gates: {} } }, 'there is no options.config.gates'],
   ['gate', 'snapshots', 'options must be an object'],
-  ['audit', { target: '4' }, 'options.target must be a format version such as 4, a DSH release such as "0.2.2", or "latest"'],
+  [
+    'audit',
+    { target: '4' },
+    'options.target must be a format version such as 4, a DSH release such as "0.2.2", or "latest"',
+  ],
   ['migrate', { dryRun: 'yes' }, 'options.dryRun must be true or false'],
   ['runSuites', { adapter: { kind: 'reference', version: 2 } }, 'there is no options.adapter.version'],
   ['runSuites', { adapter: { kind: 'Exec' } }, 'options.adapter.kind must be'],

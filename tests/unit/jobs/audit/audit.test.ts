@@ -198,7 +198,7 @@ describe('a log', () => {
     const project = dirname(dirname(await store.plant(logOf(0, turn(1), { cwd: 'C:\\Code' }))))
     renameSync(project, join(store.root, '--c-code--'))
     for (const catalog of [referenceCatalog(), foreignCatalog(4)]) {
-      expect(await gists(store.root, { catalog })).toEqual({
+      expect(await gists(store.root, { catalog, platform: 'windows' })).toEqual({
         '--c-code--/s': ['migration-required', true, 'windows-session'],
       })
     }
@@ -207,7 +207,9 @@ describe('a log', () => {
   test('that grew after its successor did too is found at the first event that was lost', async () => {
     const store = createStore()
     const source = await store.plant(logOf(0))
-    await (await store.mount().open('s', 'write')).append(turn(2))
+    const handle = await store.mount().open('s', 'write')
+    await handle.append(turn(2))
+    await handle.close()
     expect((await gists(store.root)).s).toEqual(['current', true])
     appendFileSync(source, toLines(turn(2).map((event) => ({ ...event, time: 99 }))))
     expect((await gists(store.root)).s).toEqual(['current', true, 'stale-successor:4'])
@@ -305,7 +307,7 @@ describe('one bad entry', () => {
     })
   })
 
-  test('that is a directory without permission is one finding', async () => {
+  test('that is a directory without permission takes the store with it', async () => {
     const store = createStore()
     await store.plant(logOf(4))
     await store.plant(logOf(4, [], { id: 'other' }))
@@ -319,7 +321,10 @@ describe('one bad entry', () => {
       if (isSuperuser) process.seteuid!(0)
       chmodSync(store.directory, 0o700)
     })
-    expect(await gists(store.root)).toEqual({ other: ['current', true], s: ['not-judged', null, 'unreadable'] })
+    expect(await gists(store.root)).toEqual({
+      other: ['current', false, 'blocked-by-store'],
+      s: ['not-judged', null, 'unreadable'],
+    })
   })
 })
 
@@ -421,8 +426,7 @@ describe('the command', () => {
   test.each([
     ['missing', 'does not exist'],
     ['file/below', 'cannot be read as a directory'],
-    ['file', 'a log outside one, use gate'],
-    ['export', 'For an export'],
+    ['file', 'A log starts with a session header'],
     ['home/sessions', 'No sessions were found'],
     ['home', `Did you mean ${join('home', 'sessions')}?`],
   ])('cannot run on the root "%s"', async (root, message) => {
@@ -431,8 +435,6 @@ describe('the command', () => {
         cwd: scratch({
           file: '',
           'home/sessions/.keep': '',
-          'export/session.jsonl': '',
-          'export/subagents/a/session.jsonl': '',
         }),
       }),
     ).toMatchObject({

@@ -136,6 +136,18 @@ describe('a Zstandard log', () => {
     })
   })
 
+  test.for<[string, number[], boolean]>([
+    ['its true size', [0x24, 4], true],
+    ['too small a size', [0x24, 3], false],
+    ['too large a size', [0x24, 5], false],
+    ['the widest window', [0x04, 17 << 3], true],
+    ['a wider window', [0x04, (17 << 3) + 1], false],
+    ['a dictionary', [0x05, 0, 7], false],
+  ])('recovers from a frame without its checksum, whose header gives %s, as DSH does', async ([, header, recovers]) => {
+    const torn = Buffer.from([...MAGIC, ...header, ...rawBlock('a\nb\n')])
+    expect((await read([await frames('h\n'), torn], ZSTD)).texts).toEqual(recovers ? ['h', 'a', 'b'] : ['h'])
+  })
+
   test('yields nothing from a torn frame whose blocks do not decode', async () => {
     const torn = frameOf(block(2, 4, [255, 255, 255, 255], false))
     expect(await read([await frames('h\n'), torn], ZSTD)).toMatchObject({ texts: ['h'], torn: { line: 2 } })
