@@ -128,6 +128,36 @@ export const forks: Check[] = [
     },
   }),
 
+  ...check('forks/any-cut-of-any-fork', {
+    title: 'in a tree of forks that are cut at any turn, inherited or not, each has its own history',
+    rules: ['PAR-1'],
+    needs: ['parentSource', 'one-encoding'],
+    async run(context) {
+      const samples = await samplesFor(context)
+      const provider = await context.mount()
+      const root = { header: samples.header(), inheritedEventCount: 0, events: samples.turns(2) }
+      await store(provider, root.header, root.events)
+      const end = root.events.at(-1)!.type
+      const logs: Artifact[] = [root]
+
+      // Each fork's turn to be a parent comes, down to the great-grandchildren of the first.
+      for (let next = 0; logs.length < (context.exhaustive ? 400 : 40); next++) {
+        const { header, events } = logs[next]!
+        for (const { seq } of events.filter(({ type }) => type === end)) {
+          const fork = forkLog(samples, events.slice(0, seq + 1), {
+            id: `fork-${logs.length}`,
+            parentSession: header.id,
+          })
+          await (await succeeds(createFork(provider, fork, header.id), STORE_ALL)).close()
+          logs.push(fork)
+        }
+      }
+
+      const fresh = await context.mount()
+      for (const log of logs) losesNothing(await succeeds(load(fresh, log.header.id), KEEP_APART), log, KEEP_APART)
+    },
+  }),
+
   ...check('forks/parent-is-not-stored', {
     title: 'a fork of a parent that is absent or shorter is stored whole, or refused with its id left free',
     rules: ['PAR-2'],

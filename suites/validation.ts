@@ -10,7 +10,7 @@ import { migratedVersions, oldLog } from './support/history.ts'
 import { plant, plantFile, plantText } from './support/planting.ts'
 import { ID, migrate } from './support/released-logs.ts'
 import { needsFormat, samplesFor } from './support/samples.ts'
-import { ACCESSES, load, loadFresh, mountStored, refusesAgain, store } from './support/sessions.ts'
+import { ACCESSES, extend, load, loadFresh, mountStored, refusesAgain, store } from './support/sessions.ts'
 import {
   type EventDraft,
   endOfSeed,
@@ -64,6 +64,26 @@ export const validation: Check[] = [
       const hint = 'When reading a stored log, refuse any unknown type that lacks `ignorable: true`, and name the type.'
       says(await refuses(load(provider, ID), UNSUPPORTED, hint), type, hint)
       await refuses(provider.open(ID, 'write'), UNSUPPORTED, 'Validate the stored log during a write open.')
+    },
+  }),
+
+  ...check('validation/each-event-is-judged', {
+    title: 'an unknown type is refused for one event that is not ignorable, wherever it is and whoever reads it',
+    rules: ['VAL-2'],
+    needs: ['one-encoding'],
+    variants: { first: 0, between: 1, last: 2 },
+    async run(context, place) {
+      const { header, turn, turnAfter } = await samplesFor(context)
+      const events = turnAfter(turn(1), ...[foreignEvent({}), foreignEvent({})].toSpliced(place, 0, REQUIRED_UNKNOWN))
+      const own = await context.mount()
+      await store(own, header(), turn(1))
+      await load(own, ID)
+      await extend(own, ID, events)
+
+      const hint = 'Keep `ignorable` for each event, and check what was appended since the log was last read.'
+      for (const provider of [own, await context.mount()]) {
+        for (const access of ACCESSES) await refuses(load(provider, ID, access), UNSUPPORTED, hint)
+      }
     },
   }),
 

@@ -16,10 +16,22 @@ function risky(name: string, check: string, mutation: Mutation): RiskyProvider {
   return { name, check, adapter: () => alteredReference(name, [mutation], { reveals: 'nothing' }) }
 }
 
+const retriesSync: Mutation = {
+  file: (real) => ({
+    sync: () => real.sync().catch(() => real.sync()),
+    datasync: () => real.datasync().catch(() => real.datasync()),
+  }),
+}
+
 export const riskyProviders: RiskyProvider[] = [
   ...riskyMigrations,
   risky('two-instances-write', 'writers/second-writer-loses-nothing', withoutLock),
   risky('trusts-its-cache', 'writers/earlier-instance-takes-over', () => cachingReads()),
+  {
+    name: 'syncs-again-after-a-failure',
+    check: 'model/failure-and-recovery/raw',
+    adapter: () => alteredReference('syncs-again-after-a-failure', [retriesSync]),
+  },
   {
     name: 'flush-joins-an-idle-one',
     check: 'model/live-pairs/idle',

@@ -1,11 +1,11 @@
 // Which batches `append` takes, and what a refused one leaves behind.
 
-import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { refuses, rejectionOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
+import { scribble } from '../support/scribble.ts'
 import { isStored, loadFresh, mountStored, readAll } from '../support/sessions.ts'
 import { type EventDraft, foreignEvent } from '../support/stories.ts'
 
@@ -162,7 +162,7 @@ export const appending: Check[] = [
       const batch = turn(2)
 
       const appending = writer.append(batch)
-      tamperWith(batch)
+      scribble(batch)
 
       const hint = 'Take a deep copy of the batch in append before the first await.'
       await succeeds(appending, hint)
@@ -172,8 +172,3 @@ export const appending: Check[] = [
     },
   }),
 ]
-
-function tamperWith(batch: SessionEvent[]): void {
-  for (const event of batch) Reflect.set(event.data as object, 'addedByCaller', true)
-  Reflect.set(batch, 'length', 1)
-}

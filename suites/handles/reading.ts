@@ -3,12 +3,13 @@
 import { eventsOf, type ReadResult, type SessionHandle } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
-import { fail } from '../../src/harness/failure.ts'
-import { show } from '../support/difference.ts'
+import { declaresEventState } from '../support/event-state.ts'
 import { prefixOf, rejects, same, says, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
+import { scribble } from '../support/scribble.ts'
 import { ACCESSES, loadFresh, mountStored, readAll, store } from '../support/sessions.ts'
+import { conversation, summary } from '../support/stories.ts'
 
 type Slice = [offset: number, length?: number]
 
@@ -73,19 +74,7 @@ export const reading: Check[] = [
     async run(context) {
       const reader = await (await mountStored(context)).open(ID, 'read')
 
-      const { eventState, events } = (await reader.read()) as ReadResult
-
-      if (eventState === 'detached') return
-      if (eventState !== 'shared-frozen') {
-        const hint = "Resolve to { eventState, events }. Only a provider that publishes 'on-any-open' returns an array."
-        fail({
-          expected: 'eventState: "detached" or "shared-frozen"',
-          observed: `eventState: ${show(eventState)}`,
-          hint,
-        })
-      }
-      const thawed = events.filter((event) => !Object.isFrozen(event) || !Object.isFrozen(event.data))
-      same('events not frozen', thawed, [], 'Freeze each event and its data, or return copies and say "detached".')
+      declaresEventState(await reader.read())
     },
   }),
 
@@ -102,6 +91,56 @@ export const reading: Check[] = [
       await survivesTampering(writer, turn(1))
       await writer.append(turn(2))
       await survivesTampering(writer, turns(2))
+    },
+  }),
+
+  ...check('handles/no-member-is-shared', {
+    title: 'changing any member of an appended batch, or of detached events, does not change the log',
+    rules: ['HND-3', 'HND-8'],
+    needs: ['on-write-open', 'one-encoding'],
+    variants: { conversation, summary },
+    async run(context, story) {
+      const { currentLog, header } = await samplesFor(context)
+      const { events } = currentLog(story).restored
+      const provider = await context.mount()
+      const writer = await provider.create(header())
+      const batch = structuredClone(events)
+      const appending = writer.append(batch)
+      scribble(batch)
+      await appending
+
+      const hint =
+        'Copy a batch, and detached events, to their full depth: `sourceEventSeqs` and `surfaceOp` as well as `data`.'
+      for (const handle of [writer, await provider.open(ID, 'read'), writer]) {
+        for (const offset of [0, 1, 0]) {
+          const result = (await handle.read(offset)) as ReadResult
+          same('events', eventsOf(result), events.slice(offset), hint)
+          if (result.eventState === 'detached') scribble(result.events)
+        }
+      }
+      await writer.close()
+      same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
+    },
+  }),
+
+  ...check('handles/every-slice', {
+    title: 'one handle gives every slice of a log in turn, also after the log has grown',
+    rules: ['HND-1', 'HND-9'],
+    needs: ['one-encoding'],
+    async run(context) {
+      const { turns } = await samplesFor(context)
+      const provider = await mountStored(context, turns(6))
+      const [reader, writer] = [await provider.open(ID, 'read'), await provider.open(ID, 'write')]
+      const counts = Array.from({ length: 14 }, (_, count) => count)
+
+      const hint = 'A slice depends on the offset, the length and the log as it is now, and on no earlier read.'
+      for (const events of [turns(6), turns(7)]) {
+        await writer.append(events.slice(turns(6).length))
+        for (const [offset, length] of counts.flatMap((offset) => counts.map((length) => [offset, length] as const))) {
+          const slice = eventsOf(await reader.read(offset, length))
+          same(`read(${offset}, ${length})`, slice, events.slice(offset, offset + length), hint)
+        }
+      }
     },
   }),
 

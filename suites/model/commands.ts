@@ -18,10 +18,11 @@ const KINDS = {
   'open-read': 3,
   stat: 3,
   list: 1,
+  'look-afresh': 2,
   read: 5,
   append: 8,
   'wrong-append': 2,
-  misuse: 1,
+  misuse: 2,
   announce: 6,
   'announce-and-flush': 2,
   flush: 3,
@@ -35,6 +36,8 @@ const KINDS = {
   'fail-one': 1,
   recover: 5,
   poison: 1,
+  tear: 1,
+  'replace-file': 1,
   // This is for trying each step in turn.
   'fail-step': 0,
   // These wait for a provider's timer, which takes too long to be left to chance.
@@ -75,7 +78,8 @@ const PHRASES: CommandKind[][] = [
   ['create', 'append', 'flush'],
   ['create-live', 'announce', 'flush-session'],
   ['close', 'open-write', 'append', 'flush'],
-  ['close', 'open-live', 'announce-and-flush'],
+  ['close', 'open-live', 'misuse', 'append', 'announce-and-flush', 'look-afresh'],
+  ['close', 'tear', 'open-write', 'append'],
   ['close', 'dispose', 'open-write', 'append'],
   ['close', 'open-write', 'fail-all', 'append', 'recover', 'append', 'flush'],
   ['fail-all', 'append', 'flush-service', 'recover', 'append', 'flush-service'],
@@ -97,7 +101,15 @@ export function scripts(fc: FastCheck, maxLength: number, isOverlapping: boolean
   const mostly = <Value>(weight: number, usual: Value, ...others: Value[]): Arbitrary<Value> =>
     fc.constantFrom(...Array<Value>(weight).fill(usual), ...others)
   const kinds = Object.entries(KINDS).flatMap(([kind, weight]) => Array<CommandKind>(weight).fill(kind as CommandKind))
-  const offsets: Offset[] = [{ ticks: 0 }, { ticks: 0 }, { ticks: 2 }, { waits: 1 }, { waits: 2 }, { waits: 4 }]
+  const offsets: Offset[] = [
+    { ticks: 0 },
+    { ticks: 0 },
+    { ticks: 2 },
+    { waits: 1 },
+    { waits: 2, holds: true },
+    { waits: 3 },
+    { waits: 4, holds: true },
+  ]
   const command = fc.record({
     kind: fc.constantFrom(...kinds),
     session: mostly(3, 0, 1, 1, 2),

@@ -29,6 +29,8 @@ export interface ModelHandle {
 export interface Writer extends ModelHandle {
   /** Present when its events are announced instead of appended. */
   live?: { real: LiveSession; length: number }
+  /** As when DSH resumes a session: one event is appended, and the rest are announced. */
+  liveAfterOne?: Writer['live']
   appending: number
   hasFlushed: boolean
   /** One of its writes may have failed, so the next may be refused, and what was not flushed may be lost. */
@@ -71,6 +73,8 @@ export class Ledger {
   mayBeLeased = false
   /** Stored in an older format, and not yet opened for writing. */
   isHistorical = false
+  /** It was given a torn tail, which may still be there. */
+  isTorn = false
 
   constructor(id: string) {
     this.id = id

@@ -5,10 +5,11 @@
 
 import { promiseHooks } from 'node:v8'
 
-export type Offset = { ticks: number } | { waits: number }
+/** With `holds`, that wait lasts until the second call can get no further. */
+export type Offset = { ticks: number } | { waits: number; holds?: true }
 
 export function describeOffset(offset: Offset): string {
-  if ('waits' in offset) return `at its wait ${offset.waits}`
+  if ('waits' in offset) return `at its wait ${offset.waits}${offset.holds ? ', which is a long one' : ''}`
   return offset.ticks === 0 ? 'at once' : `${offset.ticks} microtask${offset.ticks === 1 ? '' : 's'} later`
 }
 

@@ -7,16 +7,17 @@ import { failureOf, rejectionOf } from '../support/expect.ts'
 import type { Samples } from '../support/samples.ts'
 import { load, loadFresh } from '../support/sessions.ts'
 import * as barriers from './calls/barriers.ts'
+import { replaceFile, tear } from './calls/files.ts'
 import * as opening from './calls/opening.ts'
 import { fork, plantOlder } from './calls/planting.ts'
-import { list, read, stat } from './calls/reading.ts'
+import { list, lookAfresh, read, stat } from './calls/reading.ts'
 import { awaitStored, awaitTimer, keepAnnouncing } from './calls/timers.ts'
 import { failAll, failOne, failStep, poison, recover } from './calls/trouble.ts'
 import { announce, append, misuse, wrongAppend } from './calls/writing.ts'
 import type { CommandKind, ModelCommand, Script } from './commands.ts'
 import type { Narrator } from './narrator.ts'
 import { beginAndReach, describeOffset } from './offsets.ts'
-import { accountFor, hasHeader } from './verdicts.ts'
+import { accountFor } from './verdicts.ts'
 import { type Action, type Cue, World } from './world.ts'
 
 const ACTIONS: Record<CommandKind, Action> = {
@@ -29,6 +30,7 @@ const ACTIONS: Record<CommandKind, Action> = {
   'open-read': opening.openForReading,
   stat,
   list,
+  'look-afresh': lookAfresh,
   read,
   append,
   'wrong-append': wrongAppend,
@@ -47,6 +49,8 @@ const ACTIONS: Record<CommandKind, Action> = {
   'fail-step': failStep,
   recover,
   poison,
+  tear,
+  'replace-file': replaceFile,
   'await-stored': awaitStored,
   'keep-announcing': keepAnnouncing,
   'await-timer': awaitTimer,
@@ -104,7 +108,7 @@ async function readBack(world: World): Promise<void> {
     if (session.durable === undefined) continue
     world.calls = [...calls, `a fresh instance reads ${show(session.id)}`]
     const found = await accountFor(session, load(provider, session.id))
-    hasHeader(found!.header, session.header!)
+    opening.describes(found!, session)
   }
 }
 
@@ -141,6 +145,7 @@ async function playRound(world: World, ids: string[], round: ModelCommand[]): Pr
     if (!offset) void begin()
     else if ('ticks' in offset && offset.ticks === 0) overlapped = Boolean(begin())
     else overlapped = await beginAndReach(begin, offset)
+    if (offset && 'holds' in offset && overlapped) world.disk.holdAnswers()
     world.timing = offset && overlapped ? `  meanwhile, ${describeOffset(offset)}: ` : ''
   }
   const outcomes = (await Promise.all(calls)).flat()

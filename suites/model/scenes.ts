@@ -13,7 +13,7 @@ export const TIMERS: Record<string, ModelCommand[]> = {
   'after-any-write': [
     ...onEach(does('create-live', 'announce')),
     ...on(1, does('flush-session', 'announce')),
-    ...on(2, does('close', 'open-live', 'announce')),
+    ...on(2, does('close', 'open-live', 'misuse', 'create', 'open-write', 'open-read', 'close-reader', 'announce')),
     ...does('await-stored'),
     ...onEach(does('announce')),
     ...on(1, does('flush')),
@@ -67,6 +67,8 @@ const PASTS: ModelCommand[][] = [
   does('create', 'close'),
   [...WRITTEN, ...does('open-write', 'append', 'close'), ...by(1, does('open-write', 'append', 'close'))],
   [...WRITTEN, ...does('open-write', 'wrong-append', 'create', 'fail-all', 'append', 'close', 'recover')],
+  [...WRITTEN, ...does('tear')],
+  [...WRITTEN, ...does('open-write', 'append', 'close', 'replace-file')],
   does('fork', 'close'),
   does('plant'),
 ]
@@ -76,21 +78,21 @@ export const RECOVERIES: ModelCommand[][] = PASTS.flatMap((past) =>
   [does('create', 'open-write'), does('create-live', 'open-live')].flatMap((opening) =>
     OUTAGES.map((_, pick) => {
       const size = (['few', 'large', 'few'] as const)[pick]
-      const outage = does(
-        'fail-all',
-        'append',
-        'flush-service',
-        'recover',
-        'append',
-        'flush-service',
-        'flush-service',
-        'read',
-      )
+      const outage = does('fail-all', 'append', 'flush-service', 'recover', 'append', 'flush-service', 'flush-service')
+      // The first call that fails may be a flush with nothing to append.
+      const idle = does('fail-all', 'flush', 'recover', 'flush', 'look-afresh')
+      const commands = [
+        ...opening,
+        ...(pick === 2 ? [] : idle),
+        ...does('misuse'),
+        ...outage,
+        ...does('read'),
+        ...outage,
+      ]
       return [
         ...past,
-        ...opening,
-        ...[...outage, ...outage].map((command) => ({ ...command, pick, size })),
-        ...does('append', 'stat'),
+        ...commands.map((command) => ({ ...command, pick, size })),
+        ...does('look-afresh', 'append', 'stat'),
       ]
     }),
   ),

@@ -31,7 +31,11 @@ export const SITUATIONS: Record<string, Situation> = {
   },
   written: {
     setUp: [...does('create'), APPEND, ...does('flush', 'open-read', 'stat'), APPEND],
-    changes: [APPEND, ...does('wrong-append', 'flush', 'flush-service', 'close', 'open-write', 'dispose', 'fail-all')],
+    changes: [
+      { ...APPEND, signal: 'late' },
+      APPEND,
+      ...does('wrong-append', 'flush', 'flush-service', 'close', 'open-write', 'dispose', 'fail-all'),
+    ],
     looks: [...LOOKS, ...does('read', 'close-reader')],
   },
   stored: {
@@ -43,6 +47,11 @@ export const SITUATIONS: Record<string, Situation> = {
       { kind: 'open-read', signal: 'late' },
     ],
     looks: LOOKS,
+  },
+  reading: {
+    setUp: [...does('create'), APPEND, ...does('close', 'dispose', 'open-read', 'open-write'), APPEND],
+    changes: [{ kind: 'read', pick: 1, signal: 'late' }],
+    looks: [...does('read', 'open-read'), { kind: 'read', pick: 1 }],
   },
   'two-sessions': {
     setUp: [...does('create'), APPEND, { kind: 'create', session: 1 }, { ...APPEND, session: 1 }],

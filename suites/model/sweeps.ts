@@ -13,11 +13,13 @@ import { GOING_ON, pairsIn, type Situation } from './situations.ts'
 import type { World } from './world.ts'
 
 /** Each series ends as soon as the first call has settled before its offset. */
-function series(exhaustive: boolean): Offset[][] {
+function series({ exhaustive, adapter }: CheckContext): Offset[][] {
   const upTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1)
   return [
     (exhaustive ? [0, ...upTo(12)] : [0]).map((ticks) => ({ ticks })),
-    (exhaustive ? upTo(60) : [1, 2, 3, 5, 8, 13]).map((waits) => ({ waits })),
+    // DSH's layout takes many steps for each call, and other suites go through them one by one.
+    (exhaustive ? upTo(60) : adapter.files ? [1, 2, 4, 7, 12] : upTo(14)).map((waits) => ({ waits, holds: true })),
+    exhaustive ? upTo(60).map((waits) => ({ waits })) : [],
   ]
 }
 
@@ -26,7 +28,7 @@ export async function tryPairs(context: CheckContext, situation: Situation): Pro
   const narrator = new Narrator(samples)
   for (const [first, second] of pairsIn(situation)) {
     const breach = await inWorld(context, samples, narrator, async (world) => {
-      for (const offsets of series(context.exhaustive)) {
+      for (const offsets of series(context)) {
         for (const overlap of offsets) {
           if (!(await trial(world, [...situation.setUp, first, { ...second, overlap }, ...GOING_ON]))) break
         }

@@ -15,6 +15,9 @@ import type { Cue, World } from './world.ts'
 export const KEEP_ACKNOWLEDGED =
   'Resolve a flush, a close or a disposal only once every event that came before it is in the storage, whatever else is under way or has failed.'
 const SYNC = 'Sync the log after its last write and before a flush resolves, also when that write is a retry.'
+const SYNC_NAMES = 'Sync the directory of each new log, and the parent of each new directory, for every session.'
+const RETRIED_SYNC =
+  'A sync failed, and was tried again with nothing written in between. Linux drops the data at the first failure and reports success at the second.'
 const PREFIX =
   'A log holds the accepted events, in order and once each. Store nothing of a refused batch, and nothing twice when a write is retried.'
 
@@ -105,8 +108,18 @@ export async function witness(world: World, session: Ledger, least: number, barr
   const path = logPath(context, session.header)
   if (!existsSync(path)) lost(session, least, 'its file does not exist yet', KEEP_ACKNOWLEDGED)
   // Only a flush promises a sync.
-  if (barrier === 'close') disk.trust(path)
-  const [written, synced] = [readFileSync(path), disk.syncedPart(path)]
+  if (barrier === 'close') disk.syncs.trust(path)
+  const unnamed = disk.syncs.unsyncedName(path)
+  if (unnamed)
+    lost(
+      session,
+      least,
+      `no sync has covered the directory entry of ${unnamed === path ? 'its file' : 'a folder above its file'}`,
+      SYNC_NAMES,
+    )
+  if (disk.syncs.hasTrustedARetry)
+    context.warn(RETRIED_SYNC, 'After a failed sync, write the data again before you sync again.')
+  const [written, synced] = [readFileSync(path), disk.syncs.syncedPart(path)]
   // Before v2 a row may hold several events, but only stream chunks, which a current log here has none of.
   const eventsIn = async (bytes: Buffer): Promise<number> =>
     (await readLines([bytes], { compression: context.compression, onDamage() {} }, () => {})).lines - 1

@@ -59,7 +59,7 @@ export class World {
     this.context = context
     this.samples = samples
     this.narrator = narrator
-    this.disk = new Disk(context.root || context.storageDir)
+    this.disk = new Disk(context.root || context.storageDir, context.adapter.files !== undefined)
   }
 
   get instances(): Instance[] {

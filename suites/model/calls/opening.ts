@@ -1,7 +1,7 @@
 // The commands that make a session or a handle.
 
 import type { SessionHandle } from '../../../src/contract/api.ts'
-import type { SessionHeader } from '../../../src/formats/kernel/model.ts'
+import type { Artifact, SessionHeader } from '../../../src/formats/kernel/model.ts'
 import { show } from '../../support/difference.ts'
 import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same } from '../../support/expect.ts'
 import type { Instance, Ledger, Writer } from '../ledger.ts'
@@ -23,6 +23,12 @@ export const create: Action = async (cue) => {
     id: session.id,
     createdAt: 1_700_000_000_000 + serial,
     cwd: `/srv/app${serial % 2}`,
+    ...(serial % 3 === 0 && {
+      parentSession: 'elsewhere',
+      origin: 'subagent',
+      delegationDepth: 2,
+      agentPreset: 'code',
+    }),
   })
   const call = `${instance.name}.create(${show(session.id)})`
   world.say(call)
@@ -125,7 +131,7 @@ export const openForReading: Action = async (cue) => {
  * Readies a live session that has announced as many events as the log has, so that its next seq is the right one.
  * There is no write handle meanwhile, so none of them may be stored.
  */
-export async function prepareLiveSession({ world, session, instance }: Cue): Promise<void> {
+export async function prepareLiveSession({ world, session, instance, command }: Cue): Promise<void> {
   const { adapter } = world.context
   if (!adapter.live || session.writer?.instance === instance || session.isUnsettled) return
   let live = instance.liveSessions.get(session.id)
@@ -134,8 +140,8 @@ export async function prepareLiveSession({ world, session, instance }: Cue): Pro
     live = { real: await adapter.live(instance.provider.instance, session.id), length: 0 }
     instance.liveSessions.set(session.id, live)
   }
-  while (live.length < session.log.length)
-    await live.real.announce(world.narrator.note('not to be stored', live.length++))
+  const length = session.log.length + Number((command.pick ?? 0) % 3 === 2)
+  while (live.length < length) await live.real.announce(world.narrator.note('not to be stored', live.length++))
 }
 
 export function adopt({ world, session, instance, command }: Cue, real: SessionHandle): void {
@@ -148,6 +154,7 @@ export function adopt({ world, session, instance, command }: Cue, real: SessionH
     state: 'open',
     sees: 0,
     live: live?.length === session.log.length ? live : undefined,
+    liveAfterOne: live?.length === session.log.length + 1 ? live : undefined,
     appending: 0,
     hasFlushed: false,
     isTroubled,
@@ -176,7 +183,7 @@ function isBehind(session: Ledger, instance: Instance): boolean {
   return (session.known.get(instance) ?? 0) < session.acknowledged
 }
 
-function describes({ header, inheritedEventCount }: SessionHandle, session: Ledger): void {
+export function describes({ header, inheritedEventCount }: Omit<Artifact, 'events'>, session: Ledger): void {
   hasHeader(header, session.header as SessionHeader)
   same('inheritedEventCount', inheritedEventCount, session.inheritedEventCount, 'Keep the count that create was given.')
 }

@@ -1,9 +1,11 @@
 // The commands that begin a session with a history. Each makes several calls, so none overlaps another command.
 
+import type { SessionHandle } from '../../../src/contract/api.ts'
+import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { show } from '../../support/difference.ts'
 import { succeeds } from '../../support/expect.ts'
 import { historicalLog, probedVersions } from '../../support/history.ts'
-import { plant } from '../../support/planting.ts'
+import { logPath, plant } from '../../support/planting.ts'
 import { fork as forkStory } from '../../support/stories.ts'
 import type { Action, Cue } from '../world.ts'
 import { adopt } from './opening.ts'
@@ -16,10 +18,7 @@ export const fork: Action = async (cue) => {
   world.say(`${instance.name}.create(${show(session.id)}, { inheritedEventCount }), with its inherited events`)
   const hint = 'A fork is created with its inheritedEventCount, and its inherited events are then appended.'
   const handle = await succeeds(instance.provider.create({ ...header }, { inheritedEventCount }), hint)
-  await succeeds(
-    handle.append(structuredClone(events)).then(() => handle.flush()),
-    hint,
-  )
+  await succeeds(appendInTwo(handle, structuredClone(events), (cue.command.pick ?? 0) % 3), hint)
   session.restart(events)
   Object.assign(session, { header, inheritedEventCount })
   session.known.set(instance, events.length)
@@ -37,6 +36,7 @@ export const plantOlder: Action = async (cue) => {
   const log = await historicalLog(context, { version, members: { id: session.id } })
   world.say(`a v${version} log of ${show(session.id)} is planted`)
   await plant(context, log)
+  if (context.adapter.files) world.disk.syncs.trust(logPath(context, { id: log.id, version }))
   // A hook writes behind the provider's back, which only a later instance is sure to notice.
   if (!context.adapter.files) await world.remount()
   const { header, inheritedEventCount, events } = log.restored
@@ -46,4 +46,9 @@ export const plantOlder: Action = async (cue) => {
 
 function isVacant({ world, session, instance }: Cue): boolean {
   return !world.isRacing && !world.outage && !session.writer && session.presenceIn(instance) === 'no'
+}
+
+async function appendInTwo(handle: SessionHandle, events: SessionEvent[], first: number): Promise<void> {
+  for (const batch of [events.slice(0, first), events.slice(first)]) await handle.append(batch)
+  await handle.flush()
 }

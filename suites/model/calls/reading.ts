@@ -1,12 +1,15 @@
 // The commands that only look: read, stat and list.
 
-import { eventsOf, type ReadResult, type SessionSnapshot } from '../../../src/contract/api.ts'
-import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
+import { eventsOf, type SessionSnapshot } from '../../../src/contract/api.ts'
 import { fail } from '../../../src/harness/failure.ts'
 import { show } from '../../support/difference.ts'
+import { declaresEventState } from '../../support/event-state.ts'
 import { CLOSED, same } from '../../support/expect.ts'
+import { scribble } from '../../support/scribble.ts'
+import { loadFresh } from '../../support/sessions.ts'
 import type { Ledger } from '../ledger.ts'
 import {
+  accountFor,
   followExcuses,
   hasHeader,
   holdsPrefix,
@@ -61,8 +64,9 @@ export const read: Action = async (cue) => {
     return wronglyRefused(call, rejection, READABLE)
   }
   if (wasClosed) notRefused(call, CLOSED, 'Mark the handle as closed, also when its instance is disposed of.')
+  if (world.context.publishes === 'on-write-open') declaresEventState(value)
   const events = structuredClone(eventsOf(value))
-  scribbleOn(value)
+  if (!Array.isArray(value) && value.eventState === 'detached') scribble(value.events)
   if (events.length > 0) handle.sees = Math.max(handle.sees, offset + events.length)
   const least = isInDoubt ? 0 : Math.min(Math.max(due - offset, 0), length ?? Infinity)
   same(
@@ -72,6 +76,12 @@ export const read: Action = async (cue) => {
     'Return no more than `length` events.',
   )
   if (session.log === log) world.afterwards(() => holdsPrefix(session, log, events, offset, least, FRESH_READS))
+}
+
+export const lookAfresh: Action = async ({ world, session }) => {
+  if (world.outage || world.isRacing || session.isUnsettled || session.durable === undefined) return
+  world.say(`a fresh instance reads ${show(session.id)}`)
+  await accountFor(session, loadFresh(world.context, session.id))
 }
 
 export const stat: Action = async (cue) => {
@@ -109,7 +119,9 @@ export const list: Action = async (cue) => {
 function expectSnapshot({ world, instance }: Cue, session: Ledger, call: string): (snapshot?: SessionSnapshot) => void {
   const { header, acknowledged: length } = session
   const present = world.follow(() => session.presenceIn(instance))
-  const quiet = world.follow(() => session.isQuiet && session.acknowledged === length && !session.isHistorical)
+  const quiet = world.follow(
+    () => session.isQuiet && session.acknowledged === length && !session.isHistorical && !session.isTorn,
+  )
   const isCurrent = world.context.adapter.files ? session.durable === length : false
   const mustKnow = isCurrent || session.known.get(instance) === length || length === 0
   const wasDurable = session.durable === length
@@ -145,15 +157,4 @@ function expectSnapshot({ world, instance }: Cue, session: Ledger, call: string)
         hint: REVISION,
       })
   }
-}
-
-/** Uses what a read has handed over, so that a later read shows whether the provider kept hold of it. */
-function scribbleOn(result: ReadResult | SessionEvent[]): void {
-  if (Array.isArray(result)) return
-  if (result.eventState === 'detached') for (const event of result.events) scribbleOnEvent(event)
-  Reflect.set(result.events, 'length', 0)
-}
-
-export function scribbleOnEvent(event: SessionEvent): void {
-  Reflect.set(Object(event.data), 'changedByTheCaller', true)
 }

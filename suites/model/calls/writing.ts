@@ -3,10 +3,10 @@
 import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { plural } from '../../../src/report/reporters/text.ts'
 import { CLOSED, READ_ONLY, refuses, rejectionOf } from '../../support/expect.ts'
+import { scribble } from '../../support/scribble.ts'
 import type { Ledger, Writer } from '../ledger.ts'
 import { followExcuses, notRefused, refusesAborted, settle, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue } from '../world.ts'
-import { scribbleOnEvent } from './reading.ts'
 
 const NEXT_SEQ =
   'The next seq is the length of the stored log. Take it only once the session is yours, and move it only for a batch that is accepted.'
@@ -18,7 +18,7 @@ export const append: Action = async (cue) => {
   if (writer.live) return announce(cue)
   const { log, next } = session
   const isRetry = next < log.length
-  const batch = isRetry ? log.slice(next) : world.narrator.after(log, command.size)
+  const batch = isRetry ? log.slice(next) : world.narrator.after(log, writer.liveAfterOne ? 'one' : command.size)
   const call = `${writer.name}.append(${describe(batch)}${isRetry ? ', again' : ''})`
   world.say(call)
   if (command.signal === 'aborted') return refusesAborted(call, writer.real.append(structuredClone(batch), options))
@@ -31,13 +31,15 @@ export const append: Action = async (cue) => {
   world.changed()
   const given = structuredClone(batch)
   const appending = writer.real.append(given, options)
-  given.splice(0).forEach(scribbleOnEvent)
+  scribble(given)
   const { rejection } = await settle(appending)
   writer.appending--
 
   if (!rejection) {
     if (writer.hasEndedWell) session.secure(end, writer)
     else session.acknowledge(end, writer)
+    if (writer.liveAfterOne?.length === log.length && end === log.length && !writer.isTroubled)
+      writer.live = writer.liveAfterOne
   } else if (excused() || troubled().has(true)) {
     // The batch may be lost, kept or stored in part. It is offered again, and if that is refused, passed over.
     writer.isTroubled = true
@@ -70,11 +72,15 @@ export const wrongAppend: Action = async ({ world, session, command: { pick = 0 
   }
 }
 
-/** A write through a handle that may not write. */
+/** A call through a handle that may not write. Closing one again is allowed, and must not reach its successor. */
 export const misuse: Action = async ({ world, session, command: { pick = 0 } }) => {
   const unfit = session.handles.filter(({ real, state }) => real.access === 'read' || state === 'closed')
   const handle = unfit.at(-1 - (pick % unfit.length))
   if (!handle) return
+  if (handle.state === 'closed' && pick % 2 === 0) {
+    world.say(`${handle.name}.close(), again`)
+    await rejectionOf(handle.real.close())
+  }
   const batch = [world.narrator.note('refused', session.log.length)]
   world.say(`${handle.name}.${pick % 3 > 0 ? 'flush()' : `append(${describe(batch)})`}`)
   const writing = pick % 3 > 0 ? handle.real.flush() : handle.real.append(batch)
