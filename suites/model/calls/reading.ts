@@ -4,7 +4,7 @@ import { eventsOf, type SessionSnapshot } from '../../../src/contract/api.ts'
 import { fail } from '../../../src/harness/failure.ts'
 import { show } from '../../support/difference.ts'
 import { declaresEventState } from '../../support/event-state.ts'
-import { CLOSED, same } from '../../support/expect.ts'
+import { CLOSED, NOT_FOUND, same } from '../../support/expect.ts'
 import { scribble } from '../../support/scribble.ts'
 import { loadFresh } from '../../support/sessions.ts'
 import type { Ledger } from '../ledger.ts'
@@ -27,6 +27,8 @@ const FRESH_LOOKS =
   'From its create on, a session is in stat and list exactly once, also while its first write or its close is under way.'
 const READABLE =
   "An open handle can always read: a write that fails or is retried leaves a valid log, and another call's close or abort does not reach it."
+const MISSED_FIRST_WRITE =
+  "A read that overlaps a session's first write can be told that the session does not exist. DSH does this too."
 const REVISION = 'Derive the revision from what is stored, so that it changes with each append and with nothing else.'
 
 export const read: Action = async (cue) => {
@@ -47,6 +49,7 @@ export const read: Action = async (cue) => {
     handle === session.writer ? session.acknowledged : 0,
     session.known.get(handle.instance) ?? 0,
   )
+  const wasPending = session.durable === undefined && session.acknowledged === 0
   const wasClosed = handle.state === 'closed'
   // What was never stored, or is lost with a failed close, may vanish under a reader.
   const mayVanish = world.follow(
@@ -61,6 +64,9 @@ export const read: Action = async (cue) => {
 
   if (rejection) {
     if (isInDoubt || isExcused || (handle.state !== 'open' && rejection.name === CLOSED)) return
+    const metFirstWrite =
+      wasPending && (session.log.length > 0 || session.writer?.hasFlushed || session.durable !== undefined)
+    if (metFirstWrite && rejection.name === NOT_FOUND) return world.context.warn(MISSED_FIRST_WRITE)
     return wronglyRefused(call, rejection, READABLE)
   }
   if (wasClosed) notRefused(call, CLOSED, 'Mark the handle as closed, also when its instance is disposed of.')
