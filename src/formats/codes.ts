@@ -12,7 +12,7 @@ const NO_MIGRATION = 'Keep the file, and open it with the DSH release that wrote
 const FRAMING_CODES = {
   'cwd-not-absolute': {
     meaning: "The header's `cwd` is not an absolute path on the system that reads it.",
-    hint: 'If the log was written on Windows, open it on Windows.',
+    hint: 'If the log was written on Windows, open it on Windows. `audit` judges such a log on any system.',
     intact: true,
   },
   'invalid-row': {

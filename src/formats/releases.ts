@@ -9,9 +9,9 @@ const NEWEST_NUMBER: DshRelease = '0.2.3'
 
 /** The first release to write each format, newest first. None wrote v1. */
 const FIRST_WRITERS: [DshRelease, TargetVersion][] = [
-  ['0.1.7-alpha', 4],
-  ['0.1.5-alpha', 3],
-  ['0.1.3-alpha', 2],
+  ['0.1.7-alpha.1', 4],
+  ['0.1.5-alpha.1', 3],
+  ['0.1.3-alpha.1', 2],
 ]
 
 export function isAtLeast(release: DshRelease, other: DshRelease): boolean {
@@ -27,4 +27,8 @@ export function isUnknownRelease(release: DshRelease): boolean {
 
 export function formatWrittenBy(release: DshRelease): TargetVersion | 0 {
   return FIRST_WRITERS.find(([first]) => isAtLeast(release, first))?.[1] ?? 0
+}
+
+export function firstWriterOf(format: number): DshRelease | undefined {
+  return FIRST_WRITERS.find(([, written]) => written === format)?.[0]
 }

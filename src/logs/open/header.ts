@@ -7,6 +7,7 @@ import { kernelFault } from '../../formats/kernel/codes.ts'
 import { CATALOG, raise, toError, toRefusal } from '../../formats/kernel/errors.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import type { SessionHeader } from '../../formats/kernel/model.ts'
+import { firstWriterOf } from '../../formats/releases.ts'
 import { errnoOf } from '../bytes/errors.ts'
 import { sessionDirectory } from '../bytes/layout.ts'
 import { readHeaderLine } from '../bytes/reader.ts'
@@ -54,7 +55,11 @@ export function decodeHeader(policy: OpenPolicy, file: LogFile, text: string): L
     const message = `the header has ${retired}, one of the retired policy baseline fields`
     raise(providerFault('retired-header-field', message, [retired]), PROVIDER, HEADER_LINE)
   }
-  if (storedVersion > targetVersion) raise(kernelFault('newer-format', foreignFormat()), PROVIDER, HEADER_LINE)
+  if (storedVersion > targetVersion) {
+    const release = firstWriterOf(storedVersion)
+    const lifted = release && { hint: `DSH ${release} and later read this format. Upgrade DSH.` }
+    raise({ ...kernelFault('newer-format', foreignFormat()), ...lifted }, PROVIDER, HEADER_LINE)
+  }
   if ('header' in reading) return { physical, header: reading.header }
   const layer = { ...CATALOG, alwaysUnsupported: reading.status === 'unsupported' }
   const fault = { ...kernelFault('invalid-header', reading.reason), mayQuoteLog: true as const }

@@ -3,7 +3,12 @@ import { createCatalog } from '../../../src/formats/catalog.ts'
 import { snapshotJson } from '../../../src/formats/kernel/json.ts'
 import { createRestorer } from '../../../src/formats/kernel/restorer.ts'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
-import { ChildFactCollector, childFactOf, unreadChildFact } from '../../../src/formats/v4/child-facts.ts'
+import {
+  ChildFactCollector,
+  childFactOf,
+  descriptorFault,
+  unreadChildFact,
+} from '../../../src/formats/v4/child-facts.ts'
 import {
   collect,
   event,
@@ -289,4 +294,12 @@ describe('children', () => {
       expect(refusalFrom(() => factOf([described({ ...descriptor, mode: 'x' })])).message).toContain('mode')
     })
   })
+})
+
+test("a child's bad label is malformed, and a bad mode is unsupported", () => {
+  const faultOf = (members) => {
+    const descriptor = { version: 3, provider: 'p', mode: 'continuable', label: 'l', ...members }
+    return descriptorFault({ childId: 'c', childCreatedAt: 1, descriptorCount: 1, descriptor })!
+  }
+  expect([{ label: 1 }, { mode: 'other' }].map((members) => faultOf(members).unsupported)).toEqual([undefined, true])
 })

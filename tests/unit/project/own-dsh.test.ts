@@ -56,6 +56,11 @@ test.for([
   expect([results[0].details.opens, subject.description]).toEqual([opens, expect.stringContaining(description)])
 })
 
+test('the hint for a newer format names the release that reads it', async () => {
+  const { results } = await audit({ root: join(await homeWith(), 'sessions'), target: '0.1.5' })
+  expect(results[0].findings).toMatchObject([{ code: 'newer-format', hint: expect.stringContaining('0.1.7-alpha.1') }])
+})
+
 test('the option comes before the config, and the config before what is installed', async () => {
   const cwd = await homeWith({ ...dsh('profiles', '0.2.1'), 'conformance.config.json': '{"target":"0.2.2"}' })
   const status = async (...args) => (await cliReport(['audit', 'sessions', ...args], { cwd })).status

@@ -24,7 +24,13 @@ test.each([
   ['\n \r\n', { kind: 'blank-lines', line: 4 }],
   ['\nx\n\n', { kind: 'dropped-rows', line: 4, later: 2, refusal: expect.objectContaining({ code: 'blank-line' }) }],
 ])('a log that ends in %j opens, and its tail is told', async (tail, content) => {
-  expect(await examined(logOf(4), tail)).toEqual({ opens: true, events: 2, faults: [], tail: content })
+  expect(await examined(logOf(4), tail)).toEqual({
+    opens: true,
+    events: 2,
+    faults: [],
+    tail: content,
+    outlook: expect.anything(),
+  })
 })
 
 test('packed rows that stay packed count as their events', async () => {
