@@ -1,15 +1,16 @@
 // Importing a user's module, in TypeScript, ESM or CommonJS, as their own tools would resolve it.
 
 import { createRequire } from 'node:module'
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import type { Jiti } from 'jiti'
 import { fs } from '../base/builtins.ts'
 import { CannotRunError } from '../base/job.ts'
 import { OWN_NAME, packagePath } from '../base/own-package.ts'
-import { ancestors } from '../base/paths.ts'
 import { watched } from '../base/threads/watch.ts'
+import { createCompiler } from './compiler.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
+import { type Candidates, findTsconfigPaths, type TsconfigPaths } from './tsconfig.ts'
 
 /** A module's exports. `default` is the module itself when it has no default export. */
 export type ModuleExports = Record<string, unknown>
@@ -85,17 +86,27 @@ async function createLoader(directory: string, options: ImportOptions): Promise<
   const { standIns } = options
   const isInstalled = directory.split(sep).includes('node_modules')
   let tsconfigFault: unknown
-  const paths = isInstalled
-    ? undefined
-    : await findTsconfigPaths(directory).catch((error) => void (tsconfigFault = error))
+  let paths: TsconfigPaths | undefined
+  try {
+    paths = isInstalled ? undefined : findTsconfigPaths(directory)
+  } catch (error) {
+    tsconfigFault = error
+  }
   const alias = options.sources && !isInstalled ? await sourceAliases(directory, paths?.candidates) : {}
+  // The loader reads `paths` only from a file of the usual name.
+  const isReadable = paths !== undefined && basename(paths.file) === 'tsconfig.json'
+  if (paths && !isReadable) Object.assign(alias, await pathAliases(directory, paths))
+  const id = join(directory, 'index.js')
   const settings = {
-    tsconfigPaths: paths?.file ?? false,
+    transform: createCompiler(createJiti, id),
+    // The compiler keeps its own results, and knows which of them a tsconfig has outdated.
+    fsCache: false,
+    tsconfigPaths: isReadable && paths?.file,
     alias: { ...ownAliases(directory), ...alias },
     ...(standIns && { virtualModules: standIns, moduleCache: false }),
   }
   return {
-    jiti: createJiti(join(directory, 'index.js'), settings),
+    jiti: createJiti(id, settings),
     redirects: paths !== undefined || Object.keys(alias).length > 0 || standIns !== undefined,
     tsconfigFault,
   }
@@ -109,14 +120,17 @@ function ownAliases(directory: string): Record<string, string> {
   return Object.fromEntries(entries)
 }
 
-type Candidates = (specifier: string) => string[]
-
-async function findTsconfigPaths(directory: string): Promise<{ file: string; candidates: Candidates } | undefined> {
-  const file = [...ancestors(directory)].map((each) => join(each, 'tsconfig.json')).find(fs.existsSync)
-  if (file === undefined) return undefined
-  const { createPathsMatcher, parseTsconfig } = await import('get-tsconfig')
-  const candidates = createPathsMatcher({ path: file, config: parseTsconfig(file) })
-  return candidates ? { file, candidates } : undefined
+/** An alias that ends in `/` takes the paths below it. Any other wildcard stands for the workspace's packages. */
+async function pathAliases(directory: string, { patterns, candidates }: TsconfigPaths): Promise<Record<string, string>> {
+  const alias: Record<string, string> = {}
+  const written = patterns.map((pattern) => pattern.replace(/\/\*$/, '/')).filter((name) => !name.includes('*'))
+  const members = (await workspacePackages(directory)).flatMap(({ manifest }) => manifest.name ?? [])
+  for (const name of [...members, ...written]) {
+    const places = name.endsWith('/') ? candidates(`${name}any`).map(dirname) : candidates(name)
+    const found = places.find(fs.existsSync) ?? (written.includes(name) ? places[0] : undefined)
+    if (found) alias[name] = found
+  }
+  return alias
 }
 
 async function sourceAliases(directory: string, candidates?: Candidates): Promise<Record<string, string>> {

@@ -109,3 +109,44 @@ test('a tsconfig whose base is missing stops TypeScript, and not plain JavaScrip
   expect(await importModule('./a.mjs', { cwd, sources: true })).toMatchObject({ answer: 42 })
   await expect(importModule('./b.ts', { cwd })).rejects.toThrow('@acme/gone')
 })
+
+describe('decorators', () => {
+  const files = {
+    'a.ts': `
+      const seen: string[] = []
+      function Remote(_value: unknown, context: { kind?: string } | string) {
+        seen.push(typeof context === 'string' ? 'legacy' : context.kind!)
+      }
+      export class Service { @Remote list() {} }
+      export { seen }`,
+    'b.ts': `
+      const Inject = () => (_value: unknown, _context: unknown) => ({ init: (size: number) => size + 1 })
+      class Holder { @Inject() accessor size = 6 }
+      export const size = await Promise.resolve(new Holder().size)`,
+  }
+
+  test('are the standard ones, with accessors', async () => {
+    const cwd = scratch(files)
+    expect((await importModule('a.ts', { cwd })).seen).toEqual(['method'])
+    expect((await importModule('b.ts', { cwd })).size).toBe(7)
+  })
+
+  test('are the legacy ones where the tsconfig says so', async () => {
+    const cwd = scratch({ ...files, 'tsconfig.json': json({ compilerOptions: { experimentalDecorators: true } }) })
+    expect((await importModule('a.ts', { cwd })).seen).toEqual(['legacy'])
+  })
+})
+
+test('paths come from the referenced project that includes the module', async () => {
+  const project = (face: string) => json({ include: [face], compilerOptions: { paths: { part: [`./${face}/part.ts`], '@own/*': [`./${face}/*`] } } })
+  const cwd = scratch({
+    'tsconfig.json': json({ files: [], references: [{ path: './client.json' }, { path: './host.json' }] }),
+    'client.json': project('client'),
+    'host.json': project('host'),
+    'client/part.ts': "export const from = 'client'",
+    'host/part.ts': "export const from = 'host'",
+    'host/entry.ts': "export { from } from 'part'\nexport { from as below } from '@own/part'",
+    'node_modules/part/index.js': "exports.from = 'build'",
+  })
+  expect(await importModule('host/entry.ts', { cwd })).toMatchObject({ from: 'host', below: 'host' })
+})
