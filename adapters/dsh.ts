@@ -1,4 +1,4 @@
-// The JSONL provider of the DSH release that the user has installed, whichever generation it is.
+// The JSONL provider of the user's DSH checkout, or else of the release that they have installed, whichever generation it is.
 
 import { randomUUID } from 'node:crypto'
 import { tmpdir } from 'node:os'
@@ -6,16 +6,17 @@ import { join } from 'node:path'
 import zlib from 'node:zlib'
 import { CannotRunError } from '../src/base/job.ts'
 import { checkOptions, text } from '../src/base/options.ts'
+import { slashPath } from '../src/base/paths.ts'
 import { type Adapter, versionsBelow } from '../src/contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../src/contract/api.ts'
 import type { CatalogModule } from '../src/formats/kernel/catalog-api.ts'
-import { importModule, type ModuleExports } from '../src/project/modules.ts'
-import { findInstalledPackage, type Package } from '../src/project/packages.ts'
+import { providerInWorkspace } from '../src/project/checkout.ts'
+import { importModule, type ModuleExports, resolveModule } from '../src/project/modules.ts'
+import { findInstalledPackage, type Package, workspacePackages } from '../src/project/packages.ts'
 import { cordisAdapter, type DirectoryStorage } from './cordis.ts'
 import { legacyAdapter } from './legacy/adapter.ts'
 
 const PROVIDER = '@deepseek-ai/dsh-session-persistence-jsonl'
-const CATALOG = '@deepseek-ai/dsh-session-format-catalog'
 const FIRST_WITH_PARENT_SOURCE = '0.2.3-alpha.2'
 
 type DshAdapter = Adapter<DirectoryStorage>
@@ -27,14 +28,22 @@ type DshAdapter = Adapter<DirectoryStorage>
 export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAdapter> {
   checkOptions<{ cwd?: string }>('dshAdapter', { cwd: text }, options)
   const { cwd = process.cwd() } = options
-  const { provider, from } = findProvider(cwd)
+  const own = await providerInWorkspace(cwd)
+  const { provider, file } = own ? { provider: own, file: own.source } : await findInstalledProvider(cwd)
+  if (!('zstdCompress' in zlib)) {
+    throw new CannotRunError(`DSH's provider needs Node 22.15 or later, for Zstandard; this is ${process.version}.`)
+  }
+  const name = own?.manifest.name ?? PROVIDER
+  const prefix = name.replace(/session-persistence-jsonl$/, '')
+  const members = own ? (await workspacePackages(own.directory)).map(({ manifest }) => String(manifest.name)) : []
   // Its peers are resolved from the provider itself: they must be the very copies that it imports.
-  const load = (name: string) => importModule(name, { cwd: provider.directory, role: 'package' })
-  const plugin = await importModule(PROVIDER, { cwd: from, role: 'package' })
-  const { Context } = await load('@deepseek-ai/cordis')
-  const sessions = await load('@deepseek-ai/dsh-session')
+  const load = (module: string) => importModule(module, { cwd: provider.directory, role: 'package', sources: !!own })
+  const plugin = await load(file)
+  const { Context } = await load(members.find((member) => member.endsWith('/cordis')) ?? '@deepseek-ai/cordis')
+  const sessions = await load(`${prefix}session`)
   const adapter: DshAdapter = cordisAdapter({
-    name: `${PROVIDER}@${provider.manifest.version}`,
+    name: `${name}@${provider.manifest.version}`,
+    description: `loaded from ${slashPath(cwd, file)}`,
     formatVersion: formatVersionOf(sessions),
     Context: Context as new () => object,
     plugin,
@@ -44,6 +53,8 @@ export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAda
 
   const generation = await detectGeneration(adapter)
   if (generation === 'legacy') return legacyAdapter(adapter)
+  const catalog = `${prefix}session-format-catalog`
+  const hasCatalog = members.includes(catalog) || findInstalledPackage(catalog, provider.directory) !== undefined
   return {
     ...adapter,
     publishes: generation,
@@ -51,8 +62,8 @@ export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAda
     parentSource: takesParentSource(String(provider.manifest.version)),
     // The lock file came with the releases that publish on a write open.
     writers: { exclusion: generation === 'on-write-open' ? 'cross-process' : 'instance' },
-    errorClasses: await load('@deepseek-ai/dsh-session-persistence'),
-    catalog: findInstalledPackage(CATALOG, provider.directory) && ((await load(CATALOG)) as CatalogModule),
+    errorClasses: await load(`${prefix}session-persistence`),
+    catalog: hasCatalog ? ((await load(catalog)) as CatalogModule) : undefined,
   }
 }
 
@@ -63,14 +74,11 @@ export function takesParentSource(release: string): boolean {
 }
 
 /** Where only DSH itself was installed, pnpm keeps the provider out of the top-level node_modules. */
-function findProvider(cwd: string): { provider: Package; from: string } {
+async function findInstalledProvider(cwd: string): Promise<{ provider: Package; file: string }> {
   const from = findInstalledPackage(PROVIDER, cwd) ? cwd : join(cwd, 'node_modules/.pnpm')
   const provider = findInstalledPackage(PROVIDER, from)
   if (!provider) throw new CannotRunError(`${PROVIDER} is not installed in ${cwd}. Install it, or run where DSH is.`)
-  if (!('zstdCompress' in zlib)) {
-    throw new CannotRunError(`DSH's provider needs Node 22.15 or later, for Zstandard; this is ${process.version}.`)
-  }
-  return { provider, from }
+  return { provider, file: await resolveModule(PROVIDER, { cwd: from, role: 'package' }) }
 }
 
 function formatVersionOf({ SESSION_FORMAT_VERSION: version }: ModuleExports): number {

@@ -30,7 +30,7 @@ const MAY_IMPORT = {
   'src/jobs/check-session': [...SERVICES, 'src/jobs/audit'],
   'src/jobs/migrate': [...SERVICES, 'src/harness', 'src/reference', 'src/jobs/audit'],
   'src/jobs/verify': [...SERVICES, 'src/harness', 'src/jobs'],
-  'src/jobs/init': [...SERVICES, 'src/jobs/edge'],
+  'src/jobs/init': [...SERVICES, 'src/jobs/gate', 'src/jobs/edge'],
   'src/jobs/codes.ts': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/options.ts': [...SERVICES, 'src/harness', 'src/jobs'],
   'src/jobs/index.ts': [...SERVICES, 'src/jobs'],

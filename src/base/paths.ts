@@ -13,3 +13,8 @@ export function* ancestors(directory: string): Generator<string> {
 export function slashPath(from: string, to: string): string {
   return relative(from, to).replaceAll(sep, '/')
 }
+
+/** Whether an absolute path is `folder` itself, or below it. */
+export function isWithin(path: string, folder: string): boolean {
+  return `${path}${sep}`.startsWith(folder.endsWith(sep) ? folder : folder + sep)
+}

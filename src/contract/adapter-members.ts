@@ -5,6 +5,7 @@ import type { Adapter, Mounted, OutOfReach } from './adapter.ts'
 
 export const ADAPTER_MEMBERS = {
   name: true,
+  description: true,
   formatVersion: true,
   createStorage: true,
   mount: true,

@@ -20,6 +20,7 @@ export function withoutUnknown(schema: z.ZodType, known: Members<object>, open =
 
 export const adapterShape = z.object({
   name: z.string(missingOr('must be a string')).min(1),
+  description: z.string().optional(),
   formatVersion: z.int(missingOr('must be the number of the format that the provider writes')).min(0),
   createStorage: method,
   mount: method,

@@ -40,6 +40,8 @@ export interface OutOfReach {
 /** `Storage` and `Shared` must be JSON, because child processes receive them. */
 export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, Shared = unknown> {
   name: string
+  /** Shown beside the name in reports, such as the file that was loaded. */
+  description?: string
   /** The format that the provider writes. */
   formatVersion: number
   /** Fresh, empty storage for one check. `shared` is what `setup` returned. */

@@ -62,7 +62,7 @@ export const RECORD: OptionRules<RecordOptions> = {
   keepText: flag,
 }
 
-export const REFRESH: OptionRules<RefreshOptions> = { ...FIXTURES, scenarios: texts }
+export const REFRESH: OptionRules<RefreshOptions> = { ...FIXTURES, scenarios: texts, rewrite: flag, against: text }
 
 const edgeSettings = group<Omit<EdgeSettings, 'module'> & { module: string | object }>({
   module: required(either(text, anyObject)),
@@ -122,4 +122,9 @@ export const MIGRATE: OptionRules<MigrateOptions> = {
 
 const { cwd: _cwd, ...WITHOUT_CWD } = JOB_OPTIONS
 
-export const VERIFY: OptionRules<VerifyOptions> = { ...WITHOUT_CWD, config: required(loadedConfig), timeoutMs: amount }
+export const VERIFY: OptionRules<VerifyOptions> = {
+  ...WITHOUT_CWD,
+  config: required(loadedConfig),
+  against: text,
+  timeoutMs: amount,
+}

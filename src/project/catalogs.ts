@@ -1,6 +1,7 @@
 // Loads the catalog that gives the verdicts, and says in a report's terms which one it is.
 
 import { CannotRunError } from '../base/job.ts'
+import { slashPath } from '../base/paths.ts'
 import { asCatalogModule, catalogFor } from '../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../formats/kernel/catalog-api.ts'
 import { isCount } from '../formats/kernel/json.ts'
@@ -8,6 +9,7 @@ import { nearestTarget, NEWEST_VERSION, type Target, targetFault } from '../form
 import type { Subject } from '../report/model.ts'
 import { type CatalogChoice, type CatalogLookup, chooseCatalog } from './catalog-choice.ts'
 import { importModule } from './modules.ts'
+import type { SessionPackage } from './session-catalog.ts'
 import { watchedModule } from './watched-catalog.ts'
 
 export interface CatalogOptions extends Omit<CatalogLookup, 'catalog'> {
@@ -41,6 +43,11 @@ export async function loadCatalog(choice: CatalogChoice): Promise<LoadedCatalog>
   if (choice.kind === 'module') {
     const { name, file, description } = choice
     const exports = await importModule(file, { role: 'catalog', sources: true })
+    if (exports.SESSION_FORMAT_VERSION === 0 && 'Session' in exports) {
+      const catalog = (await import('./session-catalog.ts')).sessionCatalog(exports as unknown as SessionPackage)
+      const subject = { name: 'Session', description: `of the checkout, loaded from ${slashPath('.', file)}` }
+      return { ...described(watchedModule(asCatalogModule(catalog), 'The Session'), subject), choice }
+    }
     const isNamed = 'sessionFormatCatalog' in exports || 'createSessionFormatCatalogWithChildren' in exports
     const module = watchedModule(asCatalogModule(Object(isNamed ? exports : exports.default)), `The catalog ${name}`)
     return { ...described(module, { name, description }), choice }

@@ -23,7 +23,9 @@ export function createCompiler(create: typeof createJiti, id: string): (module: 
 }
 
 function hasLegacyDecorators(file: string): boolean {
-  return /\.[cm]?tsx?$/.test(file) && projectsOf(dirname(file))[0]?.config.compilerOptions?.experimentalDecorators === true
+  return (
+    /\.[cm]?tsx?$/.test(file) && projectsOf(dirname(file))[0]?.config.compilerOptions?.experimentalDecorators === true
+  )
 }
 
 function lowered({ source, filename, ts }: TransformOptions): string {

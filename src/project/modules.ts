@@ -121,7 +121,10 @@ function ownAliases(directory: string): Record<string, string> {
 }
 
 /** An alias that ends in `/` takes the paths below it. Any other wildcard stands for the workspace's packages. */
-async function pathAliases(directory: string, { patterns, candidates }: TsconfigPaths): Promise<Record<string, string>> {
+async function pathAliases(
+  directory: string,
+  { patterns, candidates }: TsconfigPaths,
+): Promise<Record<string, string>> {
   const alias: Record<string, string> = {}
   const written = patterns.map((pattern) => pattern.replace(/\/\*$/, '/')).filter((name) => !name.includes('*'))
   const members = (await workspacePackages(directory)).flatMap(({ manifest }) => manifest.name ?? [])

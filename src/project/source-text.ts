@@ -34,3 +34,19 @@ export function setLiteral(initializer: string): string[] | undefined {
   const names = list === undefined ? undefined : listItems(list).map((item) => STRING.exec(item)?.[2])
   return names?.every((name) => name !== undefined) ? names : undefined
 }
+
+/** The quoted keys of every declaration of an interface, without those of the types within it. */
+export function interfaceKeys(name: string, source: string): string[] {
+  if (!source.includes(`interface ${name}`)) return []
+  const bodies = withoutComments(source).split(new RegExp(`^\\s*(?:export\\s+)?interface\\s+${name}\\s*\\{`, 'm'))
+  return bodies.slice(1).flatMap((body) => {
+    const keys: string[] = []
+    let depth = 0
+    for (const [token, , text, colon] of body.matchAll(/(['"])((?:(?!\1).)*)\1(\??\s*:)?|[{}]/g)) {
+      if (token === '{') depth++
+      else if (token === '}' && --depth < 0) break
+      else if (colon && depth === 0) keys.push(text!)
+    }
+    return keys
+  })
+}

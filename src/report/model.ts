@@ -114,7 +114,7 @@ export interface Report<Own extends CommonDetails = Details> {
 export interface StoredReport extends Report {}
 
 /** The commands that judge a project. `verify` runs them, and they share the config's baseline. */
-export const PROJECT_COMMANDS = ['run', 'gate', 'edge', 'release']
+export const PROJECT_COMMANDS = ['run', 'gate', 'refreshed', 'edge', 'release']
 
 export function createReport<Own extends CommonDetails>(
   command: string,

@@ -4,13 +4,17 @@ import { defineCommand } from '../command.ts'
 
 const table = Object.entries(kinds).map(([kind, { summary }]) => `  ${kind.padEnd(10)}${summary}`)
 
-export default defineCommand<[StarterKind], { dir?: string }>({
+export default defineCommand<[StarterKind?], { dir?: string }>({
   name: 'init',
-  summary: 'Write a starter adapter, edge or plugin test',
+  summary: 'Set up a checkout, or write a starter adapter, edge or plugin test',
   selects: false,
   declare: (command) =>
     command
-      .addArgument(new Argument('[kind]', 'what to start from').choices(Object.keys(kinds)).default('basic'))
+      .addArgument(
+        new Argument('[kind]', 'what to start from (default: checkout within one, or else basic)').choices(
+          Object.keys(kinds),
+        ),
+      )
       .option('--dir <folder>', 'where its files go (default for a provider or plugin: conformance)')
       .addHelpText('after', `\nKinds:\n${table.join('\n')}`),
   async run({ args: [kind], options: { dir }, job: { cwd, signal } }) {

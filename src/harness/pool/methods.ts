@@ -55,7 +55,7 @@ export class WorkerMethods {
     const { adapter } = this.host
     const { name, formatVersion, setupTimeoutMs = DEFAULT_SETUP_TIMEOUT_MS } = adapter
     return {
-      subject: { name, formatVersion, publishes: policyOf(adapter) },
+      subject: { name, description: adapter.description, formatVersion, publishes: policyOf(adapter) },
       checks: this.checks.map(({ id, title, rules, needs, topic, skip }) => ({ id, title, rules, needs, topic, skip })),
       hasSetup: adapter.setup !== undefined || adapter.teardown !== undefined,
       setupTimeoutMs,

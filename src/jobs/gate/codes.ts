@@ -102,6 +102,10 @@ export const GATE_CODES = {
     hint: RESTORE,
   },
   'generation-removed': { meaning: 'A generation that the git ref has is gone.', hint: RESTORE },
+  'submodule-unread': {
+    meaning: 'A submodule has changed since the git ref, and the commit that it had then cannot be read.',
+    hint: 'Check it out with its history: git submodule update --init. If it was removed on purpose, accept this in a baseline.',
+  },
   'current-generation-changed': {
     severity: 'warning',
     meaning: 'A fixture of the current generation differs from the one at the git ref.',
@@ -169,8 +173,20 @@ export const GATE_CODES = {
   },
   pinned: {
     severity: 'note',
-    meaning: "The scenario's snapshot.yml pins it to one format.",
-    hint: 'Remove sessionFormat from that file to have it refreshed.',
+    meaning: "The scenario's snapshot.yml, or the config's gate.pinned, keeps it at its format.",
+    hint: 'Remove sessionFormat from that file, or the scenario from that list, to have it refreshed.',
+  },
+  'refresh-due': {
+    meaning: 'A role of a scenario has no fixture of the current format.',
+    hint: "Run refresh. To keep the scenario at its format, list it in the config's gate.pinned.",
+  },
+  'refreshed-stale': {
+    meaning: 'A generation that refresh wrote is not what the catalog now makes of its source.',
+    hint: 'If an edge was mended, run refresh --rewrite --against <the last release>. Otherwise an edge has changed by mistake.',
+  },
+  'refreshed-released': {
+    meaning: 'The generation was not written again, because the git ref has it.',
+    hint: 'If that ref is no release, name the last one with --against. Otherwise record the scenario again, or accept refreshed-stale in the baseline.',
   },
 } as const satisfies CodeTable
 

@@ -4,6 +4,7 @@ import { builtEntry } from '../../base/own-package.ts'
 import { mapInParallel } from '../../base/threads/map.ts'
 import { Threads } from '../../base/threads/threads.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { atCheckoutFormat } from '../../project/checkout.ts'
 import { supervised, supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report, type Result } from '../../report/model.ts'
@@ -13,9 +14,10 @@ import { planGate, type FixtureTask } from './plan.ts'
 import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
-export function gate(options: GateOptions = {}): Promise<Report<GateDetails>> {
-  const run = options.through === undefined ? supervisedIfForeign : supervised
-  return run('src/jobs/gate/gate.entry', gateHere, options)
+export async function gate(options: GateOptions = {}): Promise<Report<GateDetails>> {
+  const entry = 'src/jobs/gate/gate.entry'
+  if (options.through !== undefined) return supervised(entry, gateHere, options)
+  return supervisedIfForeign(entry, gateHere, await atCheckoutFormat(options))
 }
 
 async function gateHere(options: GateOptions): Promise<Report<GateDetails>> {

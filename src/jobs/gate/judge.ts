@@ -3,7 +3,7 @@
 import { basename } from 'node:path'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
-import type { Result } from '../../report/model.ts'
+import type { Finding, Result } from '../../report/model.ts'
 import { hasError } from '../../report/results.ts'
 import { gateFinding } from './codes.ts'
 import { nameFindings } from './fixtures/names.ts'
@@ -12,7 +12,7 @@ import { changeFinding } from './history.ts'
 import { failed, type Judgement, resultOf } from './judgement.ts'
 import type { FixtureTask } from './plan.ts'
 import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
-import { Census, secondOpinion } from './second-opinion.ts'
+import { Census, placed, secondOpinion } from './second-opinion.ts'
 import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
 
 export interface JudgeSettings extends FixtureReadOptions {
@@ -47,7 +47,11 @@ async function examineVersioned(task: FixtureTask, catalog: Catalog, settings: J
   const restoration = await restoreFixture(task.path, catalog, { limits, signal, keepEvents, sink: census })
   const { outcome, sourceVersion } = restoration
   const { verdict } = outcome
-  const findings = verdict === 'restored' ? [] : [outcome.finding]
+  const findings: Finding[] = []
+  if (verdict !== 'restored') {
+    const known = { headerLine: restoration.headerLine, version: catalog.currentVersion }
+    findings.push(census ? await placed(task.path, outcome, known, settings) : outcome.finding)
+  }
   if (sourceVersion !== undefined) findings.push(...nameFindings(basename(task.path), sourceVersion))
   if (restoration.hasByteOrderMark) findings.push(gateFinding('skipped-byte-order-mark', { line: 1 }))
   if (verdict !== 'restored') return { findings, details: { verdict, sourceVersion } }

@@ -9,7 +9,7 @@ import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 
 export interface FixtureJobOptions extends JobOptions, SupervisedOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */
-  config?: { dir: string; catalog?: string; target?: CatalogOptions['target']; gate?: GateConfig }
+  config?: { dir: string; file?: string; catalog?: string; target?: CatalogOptions['target']; gate?: GateConfig }
   limits?: Partial<Limits>
 }
 
@@ -18,7 +18,7 @@ export interface GateOptions extends FixtureJobOptions {
   paths?: readonly string[]
   /** Also plants each fixture that restores in this adapter's storage, and opens it there. */
   through?: AdapterName
-  /** A git ref. A generation committed there must still exist, and unless it is the current one be unchanged. */
+  /** A git ref. A generation committed there must still exist, and unless it is the current one be unchanged. Without `paths`, defaults to the config's `gate.against`. */
   against?: string
   /** The folder of event snapshots. Defaults to the config's `gate.snapshots`. */
   snapshots?: string

@@ -66,10 +66,12 @@ export async function planGate(options: GateOptions, onFound?: (count: number) =
     return tasks.get(id) ?? tasks.set(id, { id, path, absent: true }).get(id)!
   }
   const isExcluded = listMatcher(config.exclude)
-  if (options.against !== undefined) {
-    for (const { path, change } of await changesSince(options.against, roots)) {
-      const id = idOf(path, dir)
-      if (tasks.has(id) || (change.kind === 'removed' && !isExcluded(id))) taskFor(path).change = change
+  const against = options.against ?? (options.paths?.length ? undefined : config.against)
+  if (against !== undefined) {
+    const found = fixtures.map(({ path }) => path)
+    const configFile = configured && options.config?.file
+    for (const { path, change } of await changesSince(against, { paths, base, dir, configFile, found })) {
+      taskFor(path).change = change
     }
   }
 

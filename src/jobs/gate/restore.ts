@@ -37,6 +37,8 @@ export interface Restoration {
   /** The header's version, when it has a valid one. */
   sourceVersion: number | undefined
   hasByteOrderMark: boolean
+  /** Set once the catalog has taken the header. */
+  headerLine?: number
 }
 
 /** Nothing is recovered, and the current format's own validation applies. Rejects only when `signal` aborts. */
@@ -50,6 +52,7 @@ export async function restoreFixture(
   const events: SessionEvent[] = []
   const sink = options.keepEvents ? collectInto(events) : options.sink
   let scan!: Scan
+  let acceptedAt: number | undefined
   try {
     const omissions = await readFixture(source, options, {
       onByteOrderMark: () => (hasByteOrderMark = true),
@@ -57,6 +60,7 @@ export async function restoreFixture(
         if (!('version' in header)) throw fixtureFault('header-without-version', headerLine)
         if (isCount(header.version)) sourceVersion = header.version
         scan = scanWith(catalog, header, { recovery: 'strict', validation: 'current', headerLine, sink })
+        acceptedAt = headerLine
       },
       onRow: (row, line) => scan.decodeRow(row, line),
     })
@@ -66,7 +70,7 @@ export async function restoreFixture(
     return { outcome, sourceVersion, hasByteOrderMark }
   } catch (error) {
     options.signal?.throwIfAborted()
-    return { outcome: await failureOf(error, source, options), sourceVersion, hasByteOrderMark }
+    return { outcome: await failureOf(error, source, options), sourceVersion, hasByteOrderMark, headerLine: acceptedAt }
   }
 }
 

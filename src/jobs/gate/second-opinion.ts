@@ -12,7 +12,7 @@ import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 import { gateFinding } from './codes.ts'
 import { type FixtureReadOptions, type FixtureSource, readFixture } from './fixtures/read.ts'
-import { type Restored, restoreFixture } from './restore.ts'
+import { type Restored, type RestoreFailure, restoreFixture } from './restore.ts'
 
 /** Every format has these, and no edge adds or drops one without a reason in the log. */
 const CONVERSATION = ['user/message', 'assistant/message', 'tool/result', 'turn/start', 'turn/end']
@@ -79,7 +79,7 @@ export async function secondOpinion(
   { limits, signal }: FixtureReadOptions,
 ): Promise<Finding[]> {
   const { currentVersion: version } = catalog
-  const reference = catalogFor(referenceCatalog(version >= NEWEST_VERSION ? 'latest' : nearestTarget(version)), [])
+  const reference = referenceFor(version)
   const findings = altered(unsound(restored, census, version))
   const expected = new Census()
   const isKnown = sourceVersion <= NEWEST_VERSION
@@ -104,6 +104,28 @@ export async function secondOpinion(
   findings.push(...altered(againstRows(stored, census, sourceVersion === version)))
   if (ours?.refusal) findings.push(disagreement(ours.refusal, acceptsNonsense(catalog, header), version))
   return findings
+}
+
+function referenceFor(version: number): Catalog {
+  return catalogFor(referenceCatalog(version >= NEWEST_VERSION ? 'latest' : nearestTarget(version)), [])
+}
+
+/** DSH's catalog judges most rules once it has the whole log, and names no row. The reference knows the place. */
+export async function placed(
+  source: FixtureSource,
+  { finding, refusal }: RestoreFailure,
+  { headerLine, version }: { headerLine: number | undefined; version: number },
+  { limits, signal }: FixtureReadOptions,
+): Promise<Finding> {
+  if (!refusal || headerLine === undefined || finding.keyPath) return finding
+  const { outcome } = await restoreFixture(source, referenceFor(version), { limits, signal })
+  if (outcome.verdict === 'restored' || !outcome.refusal) return finding
+  const { code, message, line, column, seq, eventType, keyPath } = outcome.finding
+  // The reference may have stopped at what is only the fork's own.
+  const isAnother = FOREIGN_CODES.has(code) && refusal.verdict !== 'unsupported'
+  const fits = finding.line === line || (finding.line === headerLine && !isAnother)
+  const hint = `The place is from the reference catalog, which refuses the log too (${code}): ${message}`
+  return fits ? { ...finding, hint, line, column, seq, eventType, keyPath } : finding
 }
 
 function altered(message: string | undefined): Finding[] {

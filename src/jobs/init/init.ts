@@ -8,6 +8,7 @@ import { slashPath } from '../../base/paths.ts'
 import { removeStaleStages } from '../../base/stages.ts'
 import type { CodeTable } from '../../formats/kernel/codes.ts'
 import { Outputs } from '../../logs/outputs.ts'
+import { checkoutAround } from '../../project/checkout.ts'
 import { loadConfig } from '../../project/config/load.ts'
 import type { UserConfig } from '../../project/config/schema.ts'
 import { findInstalledPackage } from '../../project/packages.ts'
@@ -18,7 +19,8 @@ import { judgedResult } from '../../report/results.ts'
 import { kinds, type StarterKind } from './kinds.ts'
 
 interface InitOptions extends SupervisedOptions {
-  kind: StarterKind
+  /** Defaults to `checkout` within one, and to `basic` elsewhere. */
+  kind?: StarterKind
   cwd: string
   /** Where the starter's files go. Each kind has a default. */
   dir?: string
@@ -34,7 +36,8 @@ export function init(options: InitOptions): Promise<Report> {
   return options.kind === 'edge' ? supervised('src/jobs/init/init.entry', initHere, options) : initHere(options)
 }
 
-async function initHere({ kind, cwd, dir, signal }: InitOptions): Promise<Report> {
+async function initHere({ cwd, dir, signal, ...options }: InitOptions): Promise<Report> {
+  const kind = options.kind ?? (checkoutAround(cwd) ? 'checkout' : 'basic')
   const fromCwd = (path: string) => slashPath(cwd, resolve(cwd, path)) || '.'
   const starter = await kinds[kind].start({ cwd, dir: dir && fromCwd(dir) })
   // A second config would hide the one that already governs this folder.

@@ -8,6 +8,10 @@ const provider =
     (await import('./providers.ts')).providerStarter(kind, dir)
 
 export const kinds = {
+  checkout: {
+    summary: 'the config and CI workflow of a DSH checkout or fork',
+    start: async ({ cwd }) => (await import('./checkout.ts')).checkoutStarter(cwd),
+  },
   basic: { summary: 'the smallest adapter, for a provider on any storage', start: provider('basic') },
   files: { summary: "an adapter for a provider that keeps DSH's JSONL layout", start: provider('files') },
   cordis: { summary: 'an adapter for a Cordis plugin', start: provider('cordis') },

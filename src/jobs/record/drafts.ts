@@ -1,5 +1,6 @@
 // The fixtures that are to be written for one scenario. Either all of them are written, or none.
 
+import type { FileToWrite } from '../../base/files.ts'
 import { removeStaleStages } from '../../base/stages.ts'
 import type { Outputs } from '../../logs/outputs.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
@@ -32,10 +33,12 @@ export function explained({ verdict, finding }: RestoreFailure, why: string): Re
   return { verdict, finding: { ...finding, message: `${why}: ${finding.message}` } }
 }
 
+/** `note` is written with the fixtures, if there are any, and before them: one that names a missing file does no harm. */
 export async function writeDrafts(
   folder: string,
   drafts: readonly FixtureDraft[],
   outputs: Outputs,
+  note?: FileToWrite,
 ): Promise<Result<GateDetails>[]> {
   const isHeldBack = drafts.some(({ content, title, findings }) => !content && !title && hasError(findings))
   const files = drafts.flatMap(({ path, content, replaces }) =>
@@ -43,7 +46,7 @@ export async function writeDrafts(
   )
   // A killed run may have left nothing else to do.
   await removeStaleStages(folder)
-  if (!isHeldBack) await outputs.save(...files)
+  if (!isHeldBack) await outputs.save(...(note && files.length > 0 ? [note] : []), ...files)
   return drafts.map(({ id, content, title, findings, details }) => {
     if (!content) return { ...resultOf(id, { findings, details }), title }
     if (isHeldBack) return resultOf(id, { findings: [gateFinding('held-back')], details })

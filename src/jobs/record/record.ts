@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path'
 import { workingOn } from '../../base/threads/watch.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { atCheckoutFormat } from '../../project/checkout.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
@@ -42,8 +43,8 @@ interface JudgedLog extends SourceLog {
 }
 
 /** Each fixture keeps the format of its log. Nothing is written unless each gets its log's verdict. */
-export function record(options: RecordOptions): Promise<Report<GateDetails>> {
-  return supervisedIfForeign('src/jobs/record/record.entry', recordHere, options)
+export async function record(options: RecordOptions): Promise<Report<GateDetails>> {
+  return supervisedIfForeign('src/jobs/record/record.entry', recordHere, await atCheckoutFormat(options))
 }
 
 async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> {

@@ -1,83 +1,114 @@
-// Adds the current generation beside each role's older fixtures. It never changes a file that exists.
+// Adds the current generation beside each role's older fixtures. It replaces only what it wrote itself, and only if asked.
 
-import { basename, dirname, join, posix, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
-import { workingOn } from '../../base/threads/watch.ts'
-import type { Catalog } from '../../formats/kernel/catalog-api.ts'
-import { membersOf } from '../../formats/kernel/json.ts'
 import { Outputs } from '../../logs/outputs.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { atCheckoutFormat } from '../../project/checkout.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
-import { createReport, type Finding, type Report, type Result } from '../../report/model.ts'
-import { hasError } from '../../report/results.ts'
+import { createReport, type Report } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
-import { byId, discoverFixtures, expandPaths, type Fixture, idOf, listMatcher } from '../gate/fixtures/discovery.ts'
-import { fixtureName, type FixtureName, nameFindings, parseFixtureName } from '../gate/fixtures/names.ts'
+import { Committed } from '../gate/committed.ts'
+import { byId, discoverFixtures, expandPaths, type Fixture, idOf } from '../gate/fixtures/discovery.ts'
 import { failed, resultOf } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
-import { failureOf, type Restoration, type Restored, restoreFixture, unreadable } from '../gate/restore.ts'
-import { highestGenerations, scenarioMatcher } from '../gate/roles.ts'
-import { borrowsFixture, scenarioManifest } from '../gate/scenarios.ts'
-import { withChildren } from './children.ts'
-import { type FixtureDraft, restoredDraft, writeDrafts } from './drafts.ts'
-import { restoreAsGate } from './gated.ts'
-import { successorText } from './successor.ts'
+import { unreadable } from '../gate/restore.ts'
+import { borrowsFixture } from '../gate/scenarios.ts'
+import { type FixtureDraft, writeDrafts } from './drafts.ts'
+import { fixtureDigest, PROVENANCE_FILE, provenanceText, readProvenance } from './provenance.ts'
+import { draftsFor, isOutdated, pinnedResult, type Role, roleFilter, rolesIn } from './scenario.ts'
 
 export interface RefreshOptions extends FixtureJobOptions {
   /** Scenario folders, folders above them, or globs. Defaults to the config's `gate.scenarios`. */
   scenarios?: readonly string[]
-}
-
-/** The highest generation of one role, and where the current one belongs. */
-interface Role extends Fixture, FixtureName {
-  successor: Fixture
+  /** Also replaces a generation that `refresh` wrote, that nobody has changed since, and that `against` does not have. */
+  rewrite?: boolean
+  /** The git ref of the last release. Defaults to the config's `gate.against`. */
+  against?: string
 }
 
 /** A scenario gets all of its new files or none. Each is the migration of its role's highest generation. */
-export function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
-  return supervisedIfForeign('src/jobs/record/refresh.entry', refreshHere, options)
+export async function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
+  return supervisedIfForeign('src/jobs/record/refresh.entry', refreshHere, await atCheckoutFormat(options))
 }
 
 async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>> {
   const dir = resolve(options.config?.dir ?? options.cwd ?? '.')
+  const config = options.config?.gate ?? {}
+  const against = options.against ?? config.against
+  if (options.rewrite && against === undefined)
+    throw new CannotRunError('--rewrite must know what was released. Name the last release with --against <git ref>.')
+  const released = options.rewrite ? new Committed(against!) : undefined
   const fixtures = await fixturesToRefresh(dir, options)
   const loaded = await openCatalog(options)
-  const { currentVersion } = loaded.catalog
   const results = fixtures.flatMap(({ id, unlisted }) =>
     unlisted ? resultOf(id, failed(unreadable('folder', unlisted))) : [],
   )
   const named = fixtures.filter(({ unlisted }) => !unlisted)
-  const scenarios = [...groupBy(named, ({ path }) => dirname(path)).keys()].map((folder) => ({
-    folder,
-    pinned: membersOf(scenarioManifest(folder).sessionFormat).version,
-  }))
   const outputs = new Outputs('fixtures', { areFixtures: true })
-  for (const { folder } of scenarios) outputs.check(folder)
+  const scenarios = []
+  for (const folder of groupBy(named, ({ path }) => dirname(path)).keys()) {
+    outputs.check(folder)
+    const roles = await rolesIn(folder, dir, loaded.catalog.currentVersion)
+    scenarios.push({ folder, roles, pinned: roles.flatMap(({ id }) => pinnedResult(id, folder, config) ?? []) })
+  }
 
-  for (const [index, { folder, pinned }] of scenarios.entries()) {
-    const roles = rolesIn(folder, dir, currentVersion)
-    if (pinned === undefined)
-      results.push(...(await writeDrafts(folder, await draftsFor(roles, loaded, options), outputs)))
-    else results.push(...roles.map(({ id }) => skippedAsPinned(id, pinned)))
+  for (const [index, { folder, roles, pinned }] of scenarios.entries()) {
+    if (pinned.length > 0) results.push(...pinned)
+    else {
+      const drafts = await dueDrafts(roles, loaded, options, released && ((path) => released.has(path, dir)))
+      results.push(...(await writeDrafts(folder, drafts, outputs, await noteFor(folder, roles, drafts))))
+    }
     options.onProgress?.({ done: index + 1, total: scenarios.length, id: idOf(folder, dir) })
   }
   return createReport('refresh', loaded.subject, results)
+}
+
+/** Without `isReleased`, nothing is replaced. */
+async function dueDrafts(
+  roles: Role[],
+  loaded: LoadedCatalog,
+  options: RefreshOptions,
+  isReleased?: (path: string) => Promise<boolean>,
+): Promise<FixtureDraft[]> {
+  const drafts = await draftsFor(roles, loaded, options)
+  for (const [index, role] of roles.entries()) {
+    const draft = drafts[index]!
+    if (!role.written || !draft.content) continue
+    const kept = { ...role.successor, title: 'already current', findings: [], details: {} }
+    if (!isOutdated(role, draft)) drafts[index] = kept
+    else if (!isReleased)
+      drafts[index] = { ...kept, findings: [gateFinding('refreshed-stale', { severity: 'warning' })] }
+    else if (await isReleased(draft.path))
+      drafts[index] = { ...kept, title: undefined, findings: [gateFinding('refreshed-released')] }
+    else draft.replaces = true
+  }
+  return drafts
+}
+
+async function noteFor(
+  folder: string,
+  roles: Role[],
+  drafts: FixtureDraft[],
+): Promise<{ path: string; content: string }> {
+  const provenance = await readProvenance(folder)
+  for (const [index, { path, content }] of drafts.entries()) {
+    if (content) provenance[basename(path)] = { fromVersion: roles[index]!.version, digest: fixtureDigest(content) }
+  }
+  return { path: join(folder, PROVENANCE_FILE), content: provenanceText(provenance) }
 }
 
 async function fixturesToRefresh(
   dir: string,
   { scenarios = [], config, cwd = '.' }: RefreshOptions,
 ): Promise<Fixture[]> {
-  const { exclude, unversioned, scenarios: configured } = config?.gate ?? {}
+  const { exclude, scenarios: configured } = config?.gate ?? {}
   const isGiven = scenarios.length > 0
   if (!isGiven && !configured?.length)
     throw new CannotRunError("Name the scenarios to refresh, or set the config's gate.scenarios.")
-  const isScenario = scenarioMatcher(configured)
-  const isUnversioned = listMatcher(unversioned)
-  const isWanted = ({ id, path }: Fixture): boolean =>
-    parseFixtureName(basename(path)) !== undefined && !isUnversioned(id) && (isGiven || isScenario(posix.dirname(id)))
+  const isWanted = roleFilter(config?.gate ?? {}, isGiven)
   const fixtures = new Map<string, Fixture>()
   for (const asked of isGiven ? scenarios : configured!) {
     const roots = await expandPaths([asked], isGiven ? resolve(cwd) : dir)
@@ -88,65 +119,4 @@ async function fixturesToRefresh(
   }
   if (fixtures.size === 0) throw new CannotRunError('Those scenarios only borrow fixtures, so none can be refreshed.')
   return [...fixtures.values()].sort(byId)
-}
-
-function rolesIn(folder: string, dir: string, currentVersion: number): Role[] {
-  const at = (name: FixtureName): Fixture => {
-    const path = join(folder, fixtureName(name))
-    return { id: idOf(path, dir), path }
-  }
-  return highestGenerations(folder).map((name) => ({
-    ...name,
-    ...at(name),
-    successor: at({ ...name, version: currentVersion }),
-  }))
-}
-
-async function draftsFor(roles: Role[], loaded: LoadedCatalog, options: RefreshOptions): Promise<FixtureDraft[]> {
-  const { catalog, module } = loaded
-  const restore = ({ path }: Role, through: Catalog): Promise<Restoration> =>
-    restoreFixture(path, through, { ...options, keepEvents: true })
-  const alone: Restoration[] = []
-  for (const role of roles)
-    alone.push(await workingOn(role.id, () => restoreAsGate(role.path, loaded, { ...options, keepEvents: true })))
-  const family = alone.flatMap(({ outcome }) => (outcome.verdict === 'restored' ? outcome : []))
-
-  const drafts: FixtureDraft[] = []
-  for (const [index, role] of roles.entries()) {
-    const { outcome, sourceVersion = role.version } = alone[index]!
-    const misnamed = nameFindings(basename(role.path), sourceVersion)
-    if (outcome.verdict !== 'restored') drafts.push({ ...role, ...failed(outcome) })
-    else if (hasError(misnamed)) drafts.push({ ...role, findings: misnamed, details: {} })
-    else if (role.version === catalog.currentVersion)
-      drafts.push({ ...role, title: 'already current', findings: [], details: {} })
-    else {
-      const { restored, findings } = await workingOn(role.id, () =>
-        withChildren(outcome, family, module, (bound) => restore(role, bound)),
-      )
-      drafts.push(await workingOn(role.id, () => successorDraft(role, restored, findings, catalog, options)))
-    }
-  }
-  return drafts
-}
-
-async function successorDraft(
-  role: Role,
-  restored: Restored,
-  findings: Finding[],
-  catalog: Catalog,
-  options: RefreshOptions,
-): Promise<FixtureDraft> {
-  try {
-    const content = Buffer.from(successorText(restored, catalog))
-    const draft = restoredDraft(role.successor, content, await restoreFixture(content, catalog, options))
-    return { ...draft, findings: [...draft.findings, ...findings] }
-  } catch (error) {
-    options.signal?.throwIfAborted()
-    return { ...role, ...failed(await failureOf(error, role.path, options)) }
-  }
-}
-
-function skippedAsPinned(id: string, version: unknown): Result<GateDetails> {
-  const message = `its snapshot.yml pins the scenario to format v${JSON.stringify(version)}`
-  return resultOf(id, { findings: [gateFinding('pinned', { message })], details: { why: 'not-applicable' } })
 }

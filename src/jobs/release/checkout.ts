@@ -5,11 +5,11 @@ import { resolve } from 'node:path'
 import type { ZodType } from 'zod'
 import { CannotRunError } from '../../base/job.ts'
 import { ancestors } from '../../base/paths.ts'
+import { WRITER_FILE, writerIn } from '../../project/checkout.ts'
 import { describeIssues, readJson, readText } from '../../report/input.ts'
 import { lazy, notApplicable, Unusable } from './check.ts'
 import { problem, type ReleaseCode } from './codes.ts'
 
-export const WRITER_FILE = 'packages/core/session/src/types.ts'
 const LANDMARKS = [WRITER_FILE, 'packages/session/session-format-catalog', 'docs/persistence-schema.json']
 const FIRST_DOCUMENTED_VERSION = 4
 
@@ -28,10 +28,10 @@ export class Checkout {
     this.root = root
   }
 
-  /** The format that the checkout writes, read as DSH's catalog generator reads it. */
+  /** The format that the checkout writes. */
   readonly writer = lazy(async () => {
-    const digits = /export const SESSION_FORMAT_VERSION = (\d+)\b/.exec(await this.text(WRITER_FILE))?.[1]
-    if (digits) return Number(digits)
+    const version = writerIn(await this.text(WRITER_FILE))
+    if (version !== undefined) return version
     throw new Unusable(problem('writer-version-unreadable', 'cannot read SESSION_FORMAT_VERSION', WRITER_FILE))
   })
 

@@ -105,6 +105,11 @@ export const RELEASE_CODES = {
     meaning: 'A list of event types is missing, or is not a set of distinct names.',
     hint: "The writer's list is a `new Set([...])` of string literals. The edge from vN exports RELEASED_VN_EVENT_TYPES.",
   },
+  'event-type-refused': {
+    meaning:
+      'The checkout adds an event type that its own Session or catalog does not know, so a log with one would not open.',
+    hint: "Run the checkout's gen-persistence-catalog, and give the current format's restorer the installed vocabulary.",
+  },
   'vocabulary-differs': {
     meaning: "An edge's frozen vocabulary is not that of the last writer of its source format.",
     hint: 'A missing name makes valid logs fail to migrate, and an extra one gives meaning to foreign events. Make the sets equal.',

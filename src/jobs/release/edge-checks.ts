@@ -1,10 +1,11 @@
 // Checks each edge package, and that together they lead from v0 to the writer.
 
 import { groupBy } from '../../base/collections.ts'
+import { WRITER_FILE } from '../../project/checkout.ts'
 import { exportMismatches, ROLES } from '../../project/edge-package.ts'
 import type { Finding } from '../../report/model.ts'
 import { type ReleaseCheck } from './check.ts'
-import { type Checkout, WRITER_FILE } from './checkout.ts'
+import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
 import type { EdgeManifest, Packages } from './packages.ts'
 import { importSource, notJudged, STAND_IN } from './sources.ts'

@@ -3,6 +3,7 @@
 import { resolve } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
+import { WRITER_FILE } from '../../project/checkout.ts'
 import type { ReleaseConfig } from '../../project/config/release.ts'
 import { supervised, type SupervisedOptions } from '../../project/threads/supervised.ts'
 import type { ReleaseDetails } from '../../report/details/release.ts'
@@ -10,8 +11,9 @@ import { createReport, type Report, type Result, type Subject } from '../../repo
 import { select } from '../../report/selection.ts'
 import { catalogChecks } from './catalog-checks.ts'
 import { type ReleaseCheck, runCheck } from './check.ts'
-import { type Checkout, findCheckout, WRITER_FILE } from './checkout.ts'
+import { type Checkout, findCheckout } from './checkout.ts'
 import { edgeChecks } from './edge-checks.ts'
+import { eventTypesCheck } from './event-types-check.ts'
 import { packagesOf } from './packages.ts'
 import { diffChecks, type Side } from './schema/diff-checks.ts'
 import { finalizedCheck } from './schema/finalized-check.ts'
@@ -84,6 +86,7 @@ async function planCheckout(
     ...edgeChecks(checkout, packages, scope),
     ...catalogChecks(checkout, packages),
     vocabularyCheck(checkout, packages, sourceRef),
+    eventTypesCheck(checkout, packages),
     ...historyChecks(checkout, schemas),
     finalizedCheck(checkout, schemas),
     ...(before ? await diffChecks(before, { path: checkout.resolve(INVENTORY), name: INVENTORY }, policy) : []),

@@ -2,9 +2,10 @@
 
 import { isDeepStrictEqual } from 'node:util'
 import { z } from 'zod'
+import { WRITER_FILE } from '../../project/checkout.ts'
 import type { Finding } from '../../report/model.ts'
 import { collectFindings, notApplicable, type ReleaseCheck, Unusable } from './check.ts'
-import { type Checkout, WRITER_FILE } from './checkout.ts'
+import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
 import { type Fence, readFence } from './fenced-record.ts'
 import { headerVersion } from './schema/inventory.ts'

@@ -1,14 +1,15 @@
 // Checks an edge's frozen list of event types against the last commit that wrote its source format.
 
 import { runGit } from '../../base/git.ts'
+import { WRITER_FILE } from '../../project/checkout.ts'
 import { initializerOf, numberLiteral, setLiteral } from '../../project/source-text.ts'
 import { notApplicable, type ReleaseCheck, Unusable } from './check.ts'
-import { type Checkout, WRITER_FILE } from './checkout.ts'
+import type { Checkout } from './checkout.ts'
 import { problem } from './codes.ts'
 import type { Packages } from './packages.ts'
 import { importSource, notJudged } from './sources.ts'
 
-const KNOWN_TYPES_FILE = 'packages/core/session/src/known-event-types.ts'
+export const KNOWN_TYPES_FILE = 'packages/core/session/src/known-event-types.ts'
 
 export function vocabularyCheck(checkout: Checkout, packages: Packages, commit: string | undefined): ReleaseCheck {
   return {

@@ -3,13 +3,17 @@
 import { adapterJobs, labelled, type PartJob } from '../../harness/parts.ts'
 import type { Config } from '../../project/config/schema.ts'
 
-export function jobsOf(config: Config): PartJob[] {
+export function jobsOf(config: Config, against?: string): PartJob[] {
   const adapters = adapterJobs(config.adapters ?? [], async (options) =>
     (await import('../../harness/run.ts')).runSuites(options),
   )
   const gate: PartJob = {
     prefix: 'gate/',
-    run: async (options) => (await import('../gate/gate.ts')).gate({ ...options, config }),
+    run: async (options) => (await import('../gate/gate.ts')).gate({ ...options, config, against }),
+  }
+  const refreshed: PartJob = {
+    prefix: 'refreshed/',
+    run: async (options) => (await import('../record/refreshed.ts')).checkRefreshed({ ...options, config }),
   }
   const edges = labelled(config.edges ?? [], (edge) => (typeof edge === 'string' ? edge : edge.module)).map(
     ([label, edge]): PartJob => ({
@@ -21,5 +25,11 @@ export function jobsOf(config: Config): PartJob[] {
     prefix: 'release/',
     run: async (options) => (await import('../release/release.ts')).release({ ...options, ...config.release }),
   }
-  return [...adapters, ...(config.gate ? [gate] : []), ...edges, ...(config.release ? [release] : [])]
+  return [
+    ...adapters,
+    ...(config.gate || against !== undefined ? [gate] : []),
+    ...(config.gate?.scenarios?.length ? [refreshed] : []),
+    ...edges,
+    ...(config.release ? [release] : []),
+  ]
 }

@@ -10,13 +10,15 @@ import { jobsOf } from './jobs.ts'
 
 export interface VerifyOptions extends Omit<JobOptions, 'cwd'> {
   config: Config
+  /** In place of the config's `gate.against`. */
+  against?: string
   /** How long the user's code may make no progress, in any job. Defaults to 30 s. */
   timeoutMs?: number
 }
 
 /** A check that lacks a hook, cannot be observed or is skipped by the adapter fails here, so that only a baseline can excuse it. */
-export async function verify({ config, ...options }: VerifyOptions): Promise<Report> {
-  const jobs = jobsOf(config)
+export async function verify({ config, against, ...options }: VerifyOptions): Promise<Report> {
+  const jobs = jobsOf(config, against)
   if (jobs.length === 0) {
     const cause = config.file
       ? `${config.file} names no job`

@@ -14,6 +14,10 @@ export const gateConfigSchema = z.strictObject({
   unversioned: paths,
   /** Folders that each hold one parent and its children. */
   scenarios: paths,
+  /** Scenarios, or folders above them, that stay at their format. */
+  pinned: paths,
+  /** The git ref whose generations must be kept. */
+  against: z.string().min(1).optional(),
   /** The folder that keeps each fixture's restored events. */
   snapshots: z.string().min(1).optional(),
 })

@@ -138,7 +138,8 @@ describe('decorators', () => {
 })
 
 test('paths come from the referenced project that includes the module', async () => {
-  const project = (face: string) => json({ include: [face], compilerOptions: { paths: { part: [`./${face}/part.ts`], '@own/*': [`./${face}/*`] } } })
+  const project = (face: string) =>
+    json({ include: [face], compilerOptions: { paths: { part: [`./${face}/part.ts`], '@own/*': [`./${face}/*`] } } })
   const cwd = scratch({
     'tsconfig.json': json({ files: [], references: [{ path: './client.json' }, { path: './host.json' }] }),
     'client.json': project('client'),

@@ -35,5 +35,5 @@ test("refresh takes the config's catalog and scenarios", async () => {
     's/session.jsonl': log(),
   })
   expect(await cli(['refresh'], { cwd })).toMatchObject({ status: 0, stderr: '' })
-  expect(readdirSync(join(cwd, 's')).sort()).toEqual(['session.jsonl', 'session.v2.jsonl'])
+  expect(readdirSync(join(cwd, 's')).sort()).toEqual(['refreshed.json', 'session.jsonl', 'session.v2.jsonl'])
 })

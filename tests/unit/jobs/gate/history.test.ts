@@ -1,12 +1,11 @@
 import { execFileSync } from 'node:child_process'
-import { renameSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { scratch } from '../../../support/scratch.ts'
 import { cannotRun, gateIn, log, outline, turn } from './logs.ts'
 
-function released(files: Record<string, string>) {
-  const cwd = scratch(files)
+function released(files: Record<string, string>, cwd = scratch(files)) {
   const git = (...args: string[]) =>
     execFileSync(
       'git',
@@ -51,16 +50,117 @@ test('a released generation may be neither changed nor removed, committed or not
   expect((await gateIn(cwd, { against: 'released', paths: ['kept'] })).summary.failed).toBe(0)
 })
 
-test('what discovery would not take may come and go', async () => {
+test('what is no generation may come and go, but excluding one does not free it', async () => {
   const others = ['lib/session.jsonl', 'excluded/session.jsonl', 'seed.jsonl', 'session.expected.jsonl']
-  const { cwd, at } = released(
-    Object.fromEntries([...others, 'session.jsonl', 'excluded/session.1.jsonl'].map((id) => [id, log()])),
-  )
-  for (const id of others) rmSync(at(id))
+  const { cwd, at } = released({
+    ...Object.fromEntries([...others, 'session.jsonl', 'excluded/session.1.jsonl'].map((id) => [id, log()])),
+    'toy/session.jsonl': '{"type":"session"}\n',
+  })
+  for (const id of [...others, 'toy/session.jsonl']) rmSync(at(id))
   writeFileSync(at('excluded/session.1.jsonl'), '')
   expect(outline(await gateIn(cwd, { against: 'HEAD', settings: { exclude: ['excluded'] } }))).toEqual({
+    'excluded/session.1.jsonl': 'failed generation-changed',
+    'excluded/session.jsonl': 'failed generation-removed',
     'session.jsonl': 'passed',
   })
+})
+
+const named = (id: string) => log(0, turn(), { id })
+const corpus = { 'corpus/a/session.jsonl': named('a'), 'corpus/b/session.jsonl': named('b') }
+
+test('a removed folder that a glob named fails', async () => {
+  const { cwd, at } = released({ ...corpus, 'other/session.jsonl': log() })
+  for (const id of ['corpus/b', 'other']) rmSync(at(id), { recursive: true })
+  expect(outline(await gateIn(cwd, { settings: { paths: ['corpus/*'], against: 'released' } }))).toEqual({
+    'corpus/a/session.jsonl': 'passed',
+    'corpus/b/session.jsonl': 'failed generation-removed',
+  })
+})
+
+test('a corpus may be renamed, but may lose nothing on the way', async () => {
+  const { cwd, at } = released(corpus)
+  renameSync(at('corpus'), at('fixtures'))
+  const options = { against: 'released', paths: ['fixtures'] }
+  expect((await gateIn(cwd, options)).summary).toMatchObject({ passed: 2, failed: 0 })
+  rmSync(at('fixtures/b'), { recursive: true })
+  expect(outline(await gateIn(cwd, options))['corpus/b/session.jsonl']).toBe('failed generation-removed')
+})
+
+test('paths that the config has dropped since the ref still count', async () => {
+  const { cwd, at } = released({ ...corpus, 'conformance.config.json': '{"gate":{"paths":["corpus"]}}' })
+  const [file, gate] = [at('conformance.config.json'), { paths: ['corpus/a'] }]
+  writeFileSync(file, JSON.stringify({ gate }))
+  rmSync(at('corpus/b'), { recursive: true })
+  const report = await gateIn(cwd, { against: 'released', config: { dir: cwd, file, gate } })
+  expect(outline(report)['corpus/b/session.jsonl']).toBe('failed generation-removed')
+})
+
+test('a scenario may move as a whole, and one copy stands for one scenario', async () => {
+  const { cwd, at } = released({
+    ...corpus,
+    'corpus/a/session.1.jsonl': named('child'),
+    'corpus/twin/session.jsonl': named('b'),
+  })
+  renameSync(at('corpus/a'), at('corpus/moved'))
+  renameSync(at('corpus/b'), at('corpus/c'))
+  rmSync(at('corpus/twin'), { recursive: true })
+  writeFileSync(at('corpus/moved/session.1.jsonl'), named('edited'))
+  expect(outline(await gateIn(cwd, { against: 'released' }))).toEqual({
+    'corpus/c/session.jsonl': 'passed',
+    'corpus/moved/session.1.jsonl': 'failed generation-changed',
+    'corpus/moved/session.jsonl': 'passed',
+    'corpus/twin/session.jsonl': 'failed generation-removed',
+  })
+})
+
+test('a submodule is compared with the commit that the ref has of it', async () => {
+  const cwd = scratch({ ...corpus, 'session.jsonl': log() })
+  const inner = released({}, join(cwd, 'corpus'))
+  const { at } = released({}, cwd)
+  inner.git('rm', '-r', 'b')
+  inner.git('commit', '--message', 'Later')
+  for (const paths of [['.'], ['corpus']]) {
+    const results = outline(await gateIn(cwd, { against: 'HEAD', paths }))
+    expect(results['corpus/b/session.jsonl']).toBe('failed generation-removed')
+  }
+  rmSync(at('corpus'), { recursive: true })
+  expect(outline(await gateIn(cwd, { against: 'HEAD' })).corpus).toBe('failed submodule-unread')
+})
+
+test('a ref with no fixtures is no pass', async () => {
+  const { cwd, at } = released({ 'README.md': '' })
+  writeFileSync(at('session.jsonl'), log())
+  await expect(gateIn(cwd, { against: 'HEAD' })).rejects.toMatchObject(cannotRun(/it has no fixture/))
+})
+
+test('a mode is no change, and a branch need not have what its base has gained', async () => {
+  const { cwd, git, at } = released(corpus)
+  git('checkout', '-b', 'base')
+  mkdirSync(at('corpus/new'))
+  writeFileSync(at('corpus/new/session.jsonl'), log())
+  git('add', '--all')
+  git('commit', '--message', 'Later')
+  git('checkout', 'released')
+  chmodSync(at('corpus/a/session.jsonl'), 0o755)
+  expect((await gateIn(cwd, { against: 'base' })).summary).toMatchObject({ passed: 2, failed: 0 })
+})
+
+test('a hook in a linked work tree sees its own files', async () => {
+  const { git, at } = released(corpus)
+  const linked = join(scratch(), 'linked')
+  git('worktree', 'add', linked, 'released')
+  vi.stubEnv('GIT_DIR', at('.git/worktrees/linked'))
+  vi.stubEnv('GIT_INDEX_FILE', at('.git/worktrees/linked/index'))
+  const report = await gateIn(linked, { against: 'HEAD', paths: ['corpus'] }).finally(vi.unstubAllEnvs)
+  expect(report.summary).toMatchObject({ passed: 2, failed: 0 })
+})
+
+test("a new recording at the checkout's own format only warns, whatever the target", async () => {
+  const writer = { 'packages/core/session/src/types.ts': 'export const SESSION_FORMAT_VERSION = 0' }
+  const { cwd, at } = released({ ...corpus, ...writer })
+  writeFileSync(at('corpus/a/session.jsonl'), named('again'))
+  const results = outline(await gateIn(cwd, { against: 'HEAD', target: 4 }))
+  expect(results['corpus/a/session.jsonl']).toBe('passed current-generation-changed')
 })
 
 test('a checkout that converts line ends has changed nothing', async () => {

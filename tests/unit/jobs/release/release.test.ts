@@ -81,6 +81,7 @@ test('a sound checkout passes, from any folder within it', async () => {
       "versions/finalized": "passed",
       "versions/released": "passed",
       "versions/writer": "passed",
+      "vocabulary/accepted": "not-applicable",
       "vocabulary/frozen": "not-applicable",
     }
   `)
@@ -92,7 +93,7 @@ test('a byte-order mark and CRLF in every file change nothing', async () => {
 
 test('what an older checkout lacks is not applicable', async () => {
   const report = await release({ checkout: scratch({ [WRITER]: 'export const SESSION_FORMAT_VERSION = 0' }) })
-  expect(report.summary).toEqual({ passed: 2, failed: 0, expected: 0, skipped: 8 })
+  expect(report.summary).toEqual({ passed: 2, failed: 0, expected: 0, skipped: 9 })
 })
 
 test('a folder that is no checkout cannot be judged', async () => {

@@ -1,0 +1,105 @@
+// The starter for a DSH checkout or fork: a config that names what is there, an empty baseline, and a CI workflow.
+
+import { existsSync, readdirSync } from 'node:fs'
+import { basename, dirname, join, posix } from 'node:path'
+import { groupBy } from '../../base/collections.ts'
+import { runGit } from '../../base/git.ts'
+import { CannotRunError } from '../../base/job.ts'
+import { OWN_NAME } from '../../base/own-package.ts'
+import { slashPath } from '../../base/paths.ts'
+import { chooseCatalog } from '../../project/catalog-choice.ts'
+import { checkoutAround, providerInWorkspace, WRITER_FILE } from '../../project/checkout.ts'
+import type { GateConfig } from '../../project/config/gate.ts'
+import { loadConfig } from '../../project/config/load.ts'
+import type { UserConfig } from '../../project/config/schema.ts'
+import { findInstalledPackage, workspacePackages } from '../../project/packages.ts'
+import { baselineText } from '../../report/baseline/file.ts'
+import { plural } from '../../report/reporters/text.ts'
+import { declarationOf } from '../edge/subject/locate.ts'
+import { discoverFixtures, type Fixture } from '../gate/fixtures/discovery.ts'
+import { parseFixtureName } from '../gate/fixtures/names.ts'
+import { readFixtureHeader } from '../gate/fixtures/read.ts'
+import { borrowsFixture } from '../gate/scenarios.ts'
+import type { Starter } from './starter.ts'
+import { workflowText } from './workflow.ts'
+
+const CONFIG = 'conformance.config.json'
+const BASELINE = 'conformance.baseline.json'
+const WORKFLOW = '.github/workflows/session-conformance.yml'
+
+export async function checkoutStarter(cwd: string): Promise<Starter> {
+  const { root, writer } = checkoutAround(cwd) ?? {}
+  if (root === undefined) throw new CannotRunError(`${cwd} is not within a DSH checkout: there is no ${WRITER_FILE}.`)
+  const fixtures = discoverFixtures([root], { dir: root }).filter(
+    ({ id, unlisted }) => !unlisted && !id.startsWith('.'),
+  )
+  const edges = (await workspacePackages(root))
+    .filter(declarationOf)
+    .map(({ directory }) => `./${slashPath(root, directory)}`)
+  const [catalog, provider] = [await chooseCatalog({ cwd: root }), await providerInWorkspace(root)]
+  const against = await mainBranch(root)
+  const config: UserConfig = {
+    ...(provider && { adapters: ['dsh'] }),
+    ...(fixtures.length > 0 && { gate: { ...(await gateSettings(root, fixtures)), against } }),
+    ...(edges.length > 0 && { edges }),
+    release: '.',
+    baseline: BASELINE,
+  }
+
+  const usesPnpm = existsSync(join(root, 'pnpm-workspace.yaml'))
+  const { file: present } = await loadConfig(root)
+  const files = {
+    ...(!present && { [CONFIG]: `${JSON.stringify(config, null, 2)}\n` }),
+    ...(!existsSync(join(root, BASELINE)) && { [BASELINE]: baselineText([]) }),
+    [WORKFLOW]: workflowText(usesPnpm, against?.replace(/^origin\//, '')),
+  }
+  const found = [
+    plural(fixtures.length, 'fixture'),
+    plural(edges.length, 'edge'),
+    catalog.kind === 'module' ? `the catalog ${catalog.name}` : 'no catalog',
+    provider ? `the provider ${provider.manifest.name}` : 'no JSONL provider',
+  ]
+  const install = usesPnpm ? 'pnpm add --save-dev --workspace-root' : 'npm install --save-dev'
+  return {
+    files: Object.fromEntries(Object.entries(files).map(([id, text]) => [slashPath(cwd, join(root, id)), text])),
+    config: present ? config : undefined,
+    packages: [],
+    steps: [
+      `The checkout writes format v${writer ?? '?'}. It has ${found.join(', ')}.`,
+      ...(findInstalledPackage(OWN_NAME, root) ? [] : [`The workflow needs this package: ${install} ${OWN_NAME}`]),
+      'Run the release gate: npx dsh-conformance verify',
+      'To accept what fails today, add --update-baseline, and give each entry its reason.',
+    ],
+  }
+}
+
+/** The default branch of the remote, or else the branch that is checked out. Nothing before the first commit. */
+async function mainBranch(root: string): Promise<string | undefined> {
+  for (const ref of ['origin/HEAD', 'origin/main', 'origin/master', 'HEAD']) {
+    const { output } = await runGit(['rev-parse', '--verify', '--abbrev-ref', ref], root, 'init')
+    if (output?.trim()) return output.trim()
+  }
+  return undefined
+}
+
+async function gateSettings(root: string, fixtures: Fixture[]): Promise<GateConfig> {
+  const unversioned: string[] = []
+  for (const { id, path } of fixtures) {
+    // A header that cannot be read is for the gate to report.
+    const header = await readFixtureHeader(path, {}).catch(() => undefined)
+    if (header && !('version' in header)) unversioned.push(id)
+  }
+  const parents = fixtures.filter(
+    ({ id, path }) => parseFixtureName(basename(path))?.role === 0 && !unversioned.includes(id),
+  )
+  const folders = new Set(parents.map(({ path }) => dirname(path)))
+  // A glob also takes in the scenarios that are added later, but fails for a folder that is none.
+  const scenarios = [...groupBy([...folders], (folder) => dirname(folder))].flatMap(([home, own]) => {
+    const isScenario = (name: string): boolean => folders.has(join(home, name)) || borrowsFixture(join(home, name))
+    const isWhole = readdirSync(home, { withFileTypes: true }).every(
+      (each) => !each.isDirectory() || isScenario(each.name),
+    )
+    return isWhole ? posix.join(slashPath(root, home), '*') : own.map((folder) => slashPath(root, folder) || '.')
+  })
+  return { ...(scenarios.length > 0 && { scenarios }), ...(unversioned.length > 0 && { unversioned }) }
+}
