@@ -42,7 +42,8 @@ export async function dshAdapter(options: { cwd?: string } = {}): Promise<DshAda
   const { Context } = await load(members.find((member) => member.endsWith('/cordis')) ?? '@deepseek-ai/cordis')
   const sessions = await load(`${prefix}session`)
   const adapter: DshAdapter = cordisAdapter({
-    name: `${name}@${provider.manifest.version}`,
+    // A baseline goes by the name, and has to outlast the releases of a checkout.
+    name: own ? name : `${name}@${provider.manifest.version}`,
     description: `loaded from ${slashPath(cwd, file)}`,
     formatVersion: formatVersionOf(sessions),
     Context: Context as new () => object,

@@ -104,7 +104,7 @@ export const GATE_CODES = {
   'generation-removed': { meaning: 'A generation that the git ref has is gone.', hint: RESTORE },
   'submodule-unread': {
     meaning: 'A submodule has changed since the git ref, and the commit that it had then cannot be read.',
-    hint: 'Check it out with its history: git submodule update --init. If it was removed on purpose, accept this in a baseline.',
+    hint: 'Check it out with its history: git submodule update --init. If it never held fixtures, list it in gate.exclude.',
   },
   'current-generation-changed': {
     severity: 'warning',

@@ -108,8 +108,9 @@ export class Committed {
 
   async #inSubmodule(repository: string, name: string, commit: string): Promise<CommittedFile[]> {
     const path = join(repository, name)
-    const answer = fs.existsSync(join(path, '.git')) && (await runGit(['ls-tree', '-rz', commit], path, '--against'))
-    if (answer && answer.output !== undefined) return this.#inTree(path, answer.output)
+    const isThere = fs.existsSync(join(path, '.git'))
+    const listing = isThere ? (await runGit(['ls-tree', '-rz', commit], path, '--against')).output : undefined
+    if (listing !== undefined) return this.#inTree(path, listing)
     const isSame =
       fs.existsSync(path) && (await this.#git(repository, 'ls-files', '--stage', '--', name)).includes(commit)
     if (!isSame && isDiscoverable(name)) this.unread.push(path)

@@ -11,6 +11,7 @@ import { createReport, type Report, type Result } from '../../report/model.ts'
 import { judgeFixture, type JudgeSettings } from './judge.ts'
 import type { GateOptions } from './options.ts'
 import { planGate, type FixtureTask } from './plan.ts'
+import { declaredLosses } from './second-opinion.ts'
 import { snapshotSettings } from './snapshots.ts'
 
 /** Gives one result for each fixture, and changes none. Throws `CannotRunError` when nothing could be judged. */
@@ -61,10 +62,11 @@ function judgeAll(
   tasks: FixtureTask[],
   { catalog, choice }: LoadedCatalog,
   common: JudgeSettings,
-  { signal, onProgress }: GateOptions,
+  options: GateOptions,
   threads: Threads,
 ): Promise<Result<GateDetails>[]> {
-  const settings = { ...common, isForeign: choice?.kind !== 'reference' }
+  const { signal, onProgress } = options
+  const settings = { ...common, isForeign: choice?.kind !== 'reference', losses: declaredLosses(options) }
   const ownSettings = { ...settings, signal }
   return mapInParallel(tasks, {
     work: (task) => judgeFixture(task, catalog, ownSettings),

@@ -42,8 +42,8 @@ export async function changesSince(ref: string, searched: Searched): Promise<{ p
 
   const moves = await movedFolders(all, found, committed)
   // Where one scenario came from a folder that is gone, the corpus was renamed, and the others must have come too.
-  const renamed = [...moves.keys()].flatMap(
-    (old) => [...ancestors(old)].findLast((each) => !fs.existsSync(each)) ?? old,
+  const renamed = [...moves.keys()].flatMap((old) =>
+    [...ancestors(old)].filter((each) => !fs.existsSync(each)).slice(-1),
   )
   const due = [...all.values()]
     .filter(
@@ -51,7 +51,7 @@ export async function changesSince(ref: string, searched: Searched): Promise<{ p
         isSought(path) || renamed.some((old) => isWithin(path, old) && isDiscoverable(slashPath(old, path))),
     )
     .map((file) => ({ ...file, path: join(moves.get(dirname(file.path)) ?? dirname(file.path), basename(file.path)) }))
-  const unread = committed.unread.filter((path) => isSought(path) || starts.some((start) => isWithin(start, path)))
+  const unread = committed.unread.filter((path) => starts.some((start) => isWithin(path, start)))
   if (due.length + unread.length === 0) {
     const places = searched.paths.join(', ')
     throw new CannotRunError(`Cannot compare with ${ref}: it has no fixture in ${places}. Name a ref that has them.`)

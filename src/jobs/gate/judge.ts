@@ -12,13 +12,14 @@ import { changeFinding } from './history.ts'
 import { failed, type Judgement, resultOf } from './judgement.ts'
 import type { FixtureTask } from './plan.ts'
 import { failureOf, type Restored, restoreFixture, unreadable } from './restore.ts'
-import { Census, placed, secondOpinion } from './second-opinion.ts'
+import { Census, type FirstOpinion, placed, secondOpinion } from './second-opinion.ts'
 import { checkSnapshot, type SnapshotSettings } from './snapshots.ts'
 
 export interface JudgeSettings extends FixtureReadOptions {
   snapshots?: SnapshotSettings
   /** The catalog is the user's, so what it restores gets a second opinion. */
   isForeign?: boolean
+  losses?: FirstOpinion['losses']
   /** Opens a fixture that restored through a provider. */
   through?: (task: FixtureTask, restored: Restored) => Promise<Judgement>
 }
@@ -58,7 +59,11 @@ async function examineVersioned(task: FixtureTask, catalog: Catalog, settings: J
 
   const { eventCount: events, inheritedEventCount } = outcome
   const doubts = census
-    ? await secondOpinion(task.path, { catalog, restored: outcome, census, sourceVersion }, settings)
+    ? await secondOpinion(
+        task.path,
+        { catalog, restored: outcome, census, sourceVersion, losses: settings.losses },
+        settings,
+      )
     : []
   findings.push(...doubts)
   // Events that are known to be wrong must not become the snapshot.

@@ -4,12 +4,20 @@ import type { JobOptions } from '../../base/job.ts'
 import type { AdapterName } from '../../harness/source.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import type { CatalogOptions } from '../../project/catalogs.ts'
+import type { EdgeConfig } from '../../project/config/edge.ts'
 import type { GateConfig } from '../../project/config/gate.ts'
 import type { SupervisedOptions } from '../../project/threads/supervised.ts'
 
 export interface FixtureJobOptions extends JobOptions, SupervisedOptions, CatalogOptions {
   /** The project's config. Ids and the config's own paths start from `dir`; without a config, from `cwd`. */
-  config?: { dir: string; file?: string; catalog?: string; target?: CatalogOptions['target']; gate?: GateConfig }
+  config?: {
+    dir: string
+    file?: string
+    catalog?: string
+    target?: CatalogOptions['target']
+    gate?: GateConfig
+    edges?: EdgeConfig[]
+  }
   limits?: Partial<Limits>
 }
 

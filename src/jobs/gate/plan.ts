@@ -71,7 +71,7 @@ export async function planGate(options: GateOptions, onFound?: (count: number) =
     const found = fixtures.map(({ path }) => path)
     const configFile = configured && options.config?.file
     for (const { path, change } of await changesSince(against, { paths, base, dir, configFile, found })) {
-      taskFor(path).change = change
+      if (change.kind !== 'unread' || !isExcluded(idOf(path, dir))) taskFor(path).change = change
     }
   }
 

@@ -1,9 +1,10 @@
 // Holds what a user's catalog made of a fixture against the fixture and the reference catalog. Only what no format
 // could mean is an error, since a fork may have events and versions of its own.
 
+import { isDeclared } from '../../conversation/damage.ts'
 import { catalogFor, scanWith } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, ScanSink } from '../../formats/kernel/catalog-api.ts'
-import { itemsOf, membersOf } from '../../formats/kernel/json.ts'
+import { membersOf } from '../../formats/kernel/json.ts'
 import type { JsonObject, SessionEvent } from '../../formats/kernel/model.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { referenceCatalog } from '../../formats/reference.ts'
@@ -12,6 +13,7 @@ import type { Finding } from '../../report/model.ts'
 import { plural } from '../../report/reporters/text.ts'
 import { gateFinding } from './codes.ts'
 import { type FixtureReadOptions, type FixtureSource, readFixture } from './fixtures/read.ts'
+import type { FixtureJobOptions } from './options.ts'
 import { type Restored, type RestoreFailure, restoreFixture } from './restore.ts'
 
 /** Every format has these, and no edge adds or drops one without a reason in the log. */
@@ -26,22 +28,22 @@ const NONSENSE: unknown[] = [
   { seq: 0, time: 0 },
 ]
 
-/** How many events of each type a log has, and how much the conversation says. */
+/** The events of a log, and how many of each type it has. */
 export class Census implements ScanSink {
   total = 0
-  textLength = 0
+  readonly events: SessionEvent[] = []
   isDense = true
   /** A hash of the types that keep their order. */
   order = 0
   private readonly types = new Map<unknown, number>()
 
   emitEvent(event: SessionEvent | JsonObject): void {
-    const { type, seq, data } = membersOf(event)
+    const { type, seq } = membersOf(event)
     if (seq !== this.total++) this.isDense = false
     const place = ORDERED.indexOf(type as string)
     if (place >= 0) this.order = (Math.imul(this.order, 31) + place + 1) | 0
     this.types.set(type, this.count(type) + 1)
-    if (CONVERSATION.includes(type as string)) this.textLength += textLengthOf(membersOf(data).message ?? data)
+    this.events.push(event as SessionEvent)
   }
 
   emitRun(run: { expand(): Iterable<SessionEvent> }): void {
@@ -58,24 +60,28 @@ export class Census implements ScanSink {
   }
 }
 
-function textLengthOf(block: unknown): number {
-  const { text, content } = membersOf(block)
-  const own = typeof text === 'string' ? text.length : 0
-  return itemsOf(content).reduce((sum: number, inner) => sum + textLengthOf(inner), own)
-}
-
 export interface FirstOpinion {
   catalog: Catalog
   restored: Restored
   /** Of the events that the catalog gave. */
   census: Census
   sourceVersion: number | undefined
+  losses?: Losses
+}
+
+type Losses = Record<string, string>
+
+/** What the config's edges drop on purpose, so that their catalog may too. */
+export function declaredLosses({ config }: FixtureJobOptions): Losses {
+  return Object.fromEntries(
+    (config?.edges ?? []).flatMap((edge) => Object.entries(membersOf(membersOf(edge).losses))),
+  ) as Losses
 }
 
 /** Reads the fixture again, since a catalog may change the rows that it is given. */
 export async function secondOpinion(
   source: FixtureSource,
-  { catalog, restored, census, sourceVersion = Infinity }: FirstOpinion,
+  { catalog, restored, census, sourceVersion = Infinity, losses }: FirstOpinion,
   { limits, signal }: FixtureReadOptions,
 ): Promise<Finding[]> {
   const { currentVersion: version } = catalog
@@ -91,7 +97,12 @@ export async function secondOpinion(
     const change = isSameFormat
       ? (atSameFormat(expected, census, reference) ?? misplaced(ours, restored))
       : later(expected, census)
-    return [...findings, ...altered(change)]
+    // The reference has no v0, and the edge from it changes what early logs say.
+    const canCompare = reference.currentVersion <= version
+    return [
+      ...findings,
+      ...altered(change ?? (canCompare ? await damaged(expected, census, isSameFormat, losses) : undefined)),
+    ]
   }
 
   const stored = new Census()
@@ -149,9 +160,21 @@ function atSameFormat(expected: Census, observed: Census, { parts }: Catalog): s
   const type = ORDERED.find((each) => expected.count(each) !== observed.count(each))
   const invents = observed.total > expected.total && observed.beyond(expected).some((each) => known.has(each))
   if (type || invents || observed.total < expected.total) return counts(expected, observed, type)
-  if (observed.order !== expected.order) return 'the catalog restores the conversation in another order'
-  if (observed.textLength >= expected.textLength) return undefined
-  return `the catalog's messages have ${observed.textLength} characters of text, and the reference's ${expected.textLength}`
+  return observed.order === expected.order ? undefined : 'the catalog restores the conversation in another order'
+}
+
+/** A later format may hold a value in a way that two logs cannot show, so there only what is certain counts. */
+async function damaged(
+  expected: Census,
+  observed: Census,
+  isSameFormat: boolean,
+  losses?: Losses,
+): Promise<string | undefined> {
+  const { conversationDamage, describeDamage } = await import('../../conversation/compare.ts')
+  const damage = conversationDamage(expected.events, observed.events).find(
+    ({ doubt, column }) => (!doubt || (isSameFormat && doubt.isExact)) && !isDeclared(losses, column),
+  )
+  return damage && `compared with the reference, ${describeDamage(damage)}`
 }
 
 /** Each event that a fork adds may move the inherited cut by one. */

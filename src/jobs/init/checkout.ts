@@ -1,12 +1,13 @@
 // The starter for a DSH checkout or fork: a config that names what is there, an empty baseline, and a CI workflow.
 
 import { existsSync, readdirSync } from 'node:fs'
-import { basename, dirname, join, posix } from 'node:path'
+import { basename, dirname, join, posix, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { runGit } from '../../base/git.ts'
 import { CannotRunError } from '../../base/job.ts'
 import { OWN_NAME } from '../../base/own-package.ts'
-import { slashPath } from '../../base/paths.ts'
+import { isWithin, slashPath } from '../../base/paths.ts'
+import { nearestTarget } from '../../formats/targets.ts'
 import { chooseCatalog } from '../../project/catalog-choice.ts'
 import { checkoutAround, providerInWorkspace, WRITER_FILE } from '../../project/checkout.ts'
 import type { GateConfig } from '../../project/config/gate.ts'
@@ -19,6 +20,7 @@ import { declarationOf } from '../edge/subject/locate.ts'
 import { discoverFixtures, type Fixture } from '../gate/fixtures/discovery.ts'
 import { parseFixtureName } from '../gate/fixtures/names.ts'
 import { readFixtureHeader } from '../gate/fixtures/read.ts'
+import { gate } from '../gate/gate.ts'
 import { borrowsFixture } from '../gate/scenarios.ts'
 import type { Starter } from './starter.ts'
 import { workflowText } from './workflow.ts'
@@ -30,17 +32,21 @@ const WORKFLOW = '.github/workflows/session-conformance.yml'
 export async function checkoutStarter(cwd: string): Promise<Starter> {
   const { root, writer } = checkoutAround(cwd) ?? {}
   if (root === undefined) throw new CannotRunError(`${cwd} is not within a DSH checkout: there is no ${WRITER_FILE}.`)
-  const fixtures = discoverFixtures([root], { dir: root }).filter(
-    ({ id, unlisted }) => !unlisted && !id.startsWith('.'),
-  )
+  const fixtures = await fixturesIn(root)
   const edges = (await workspacePackages(root))
     .filter(declarationOf)
     .map(({ directory }) => `./${slashPath(root, directory)}`)
   const [catalog, provider] = [await chooseCatalog({ cwd: root }), await providerInWorkspace(root)]
   const against = await mainBranch(root)
+  const settings = await gateSettings(root, fixtures)
+  const damaged = await damagedAmong(
+    fixtures.filter(({ id }) => !settings.unversioned?.includes(id)),
+    root,
+    writer,
+  )
   const config: UserConfig = {
     ...(provider && { adapters: ['dsh'] }),
-    ...(fixtures.length > 0 && { gate: { ...(await gateSettings(root, fixtures)), against } }),
+    ...(fixtures.length > 0 && { gate: { ...settings, ...(damaged.length > 0 && { exclude: damaged }), against } }),
     ...(edges.length > 0 && { edges }),
     release: '.',
     baseline: BASELINE,
@@ -66,11 +72,31 @@ export async function checkoutStarter(cwd: string): Promise<Starter> {
     packages: [],
     steps: [
       `The checkout writes format v${writer ?? '?'}. It has ${found.join(', ')}.`,
+      ...damaged.map(
+        (id) =>
+          `${id} is malformed, which no baseline can accept, so gate.exclude lists it. Repair it, and remove the entry.`,
+      ),
       ...(findInstalledPackage(OWN_NAME, root) ? [] : [`The workflow needs this package: ${install} ${OWN_NAME}`]),
       'Run the release gate: npx dsh-conformance verify',
       'To accept what fails today, add --update-baseline, and give each entry its reason.',
     ],
   }
+}
+
+/** Without those that git ignores, which CI will not have. */
+async function fixturesIn(root: string): Promise<Fixture[]> {
+  const { output = '' } = await runGit(
+    ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'],
+    root,
+    'init',
+  )
+  const ignored = output
+    .split('\0')
+    .filter(Boolean)
+    .map((name) => resolve(root, name))
+  return discoverFixtures([root], { dir: root }).filter(
+    ({ path, unlisted }) => !unlisted && !ignored.some((each) => isWithin(path, each)),
+  )
 }
 
 /** The default branch of the remote, or else the branch that is checked out. Nothing before the first commit. */
@@ -80,6 +106,21 @@ async function mainBranch(root: string): Promise<string | undefined> {
     if (output?.trim()) return output.trim()
   }
   return undefined
+}
+
+/** The reference has to agree, so that a fault in the checkout's catalog cannot get sound fixtures excluded. */
+async function damagedAmong(fixtures: Fixture[], cwd: string, writer = 0): Promise<string[]> {
+  let paths = fixtures.map(({ id }) => id)
+  for (const target of [nearestTarget(writer), undefined]) {
+    if (paths.length === 0) break
+    const { results } = await gate({ cwd, paths, target }).catch((error) => {
+      // A catalog that does not load is for verify to report.
+      if (error instanceof CannotRunError) return { results: [] }
+      throw error
+    })
+    paths = results.filter(({ details }) => details.verdict === 'malformed').map(({ id }) => id)
+  }
+  return paths
 }
 
 async function gateSettings(root: string, fixtures: Fixture[]): Promise<GateConfig> {

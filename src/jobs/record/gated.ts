@@ -2,20 +2,25 @@
 
 import type { LoadedCatalog } from '../../project/catalogs.ts'
 import type { FixtureReadOptions, FixtureSource } from '../gate/fixtures/read.ts'
+import type { FixtureJobOptions } from '../gate/options.ts'
 import { type Restoration, restoreFixture } from '../gate/restore.ts'
-import { Census, secondOpinion } from '../gate/second-opinion.ts'
+import { Census, declaredLosses, secondOpinion } from '../gate/second-opinion.ts'
 
 /** A log that the user's catalog restores wrongly, or without looking, counts as not judged. */
 export async function restoreAsGate(
   source: FixtureSource,
   { catalog, choice }: LoadedCatalog,
-  options: FixtureReadOptions & { keepEvents?: boolean },
+  options: FixtureReadOptions & FixtureJobOptions & { keepEvents?: boolean },
 ): Promise<Restoration> {
   const census = choice?.kind === 'reference' ? undefined : new Census()
   const restoration = await restoreFixture(source, catalog, { ...options, sink: census })
   const { outcome: restored, sourceVersion } = restoration
   if (!census || restored.verdict !== 'restored') return restoration
-  const doubts = await secondOpinion(source, { catalog, restored, census, sourceVersion }, options)
+  const doubts = await secondOpinion(
+    source,
+    { catalog, restored, census, sourceVersion, losses: declaredLosses(options) },
+    options,
+  )
   const finding = doubts.find(({ severity }) => severity === 'error')
   return finding ? { ...restoration, outcome: { verdict: 'not-judged', finding } } : restoration
 }

@@ -47,7 +47,7 @@ async function checkHere(options: FixtureJobOptions): Promise<Report<GateDetails
         ...(isDue ? [gateFinding('refresh-due', { message })] : []),
         ...(isStale ? [gateFinding('refreshed-stale')] : []),
       ]
-      results.push((isDue && pinnedResult(id, folder, config)) || resultOf(id, { findings, details: {} }))
+      results.push((findings.length > 0 && pinnedResult(id, folder, config)) || resultOf(id, { findings, details: {} }))
     }
     options.onProgress?.({ done: results.length, total: selected.length, id: asked[0]!.id })
   }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { chmodSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs'
+import { chmodSync, mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test, vi } from 'vitest'
 import { scratch } from '../../../support/scratch.ts'
@@ -125,6 +125,27 @@ test('a submodule is compared with the commit that the ref has of it', async () 
   }
   rmSync(at('corpus'), { recursive: true })
   expect(outline(await gateIn(cwd, { against: 'HEAD' })).corpus).toBe('failed submodule-unread')
+  expect((await gateIn(cwd, { against: 'HEAD', settings: { exclude: ['corpus'] } })).summary.failed).toBe(0)
+})
+
+test('a submodule that is not checked out has changed nothing', async () => {
+  const cwd = scratch({ ...corpus, 'session.jsonl': log() })
+  released({}, join(cwd, 'corpus'))
+  const { at } = released({}, cwd)
+  rmSync(at('corpus'), { recursive: true })
+  mkdirSync(at('corpus'))
+  expect(outline(await gateIn(cwd, { against: 'HEAD' }))).toEqual({ 'session.jsonl': 'passed' })
+})
+
+test('a corpus behind a link is compared in its own repository', async () => {
+  const { at } = released(corpus)
+  const cwd = scratch()
+  symlinkSync(at('corpus'), join(cwd, 'linked'), 'junction')
+  rmSync(at('corpus/b'), { recursive: true })
+  expect(outline(await gateIn(cwd, { against: 'HEAD', paths: ['linked'] }))).toEqual({
+    'linked/a/session.jsonl': 'passed',
+    'linked/b/session.jsonl': 'failed generation-removed',
+  })
 })
 
 test('a ref with no fixtures is no pass', async () => {

@@ -39,13 +39,15 @@ const numbered = (events) => events.map((event, seq) => ({ ...event, seq }))
 const without = (type) => (events) => numbered(events.filter((event) => event.type !== type))
 const adding = (type) => (events) => [...events, { type, seq: events.length, time: 0, data: {} }]
 const renaming = (events) => events.map((event) => ({ ...event, type: `v5/${event.type}` }))
-const blanking = (events) => JSON.parse(JSON.stringify(events).replace('hello', ''))
+const replacing = (from, to) => (events) => JSON.parse(JSON.stringify(events).replace(from, to))
+const blanking = replacing('hello', '')
 
 async function judged(catalog, text = log(4, ROWS)) {
   const [{ findings }] = (await gateFiles({ 'a.jsonl': text }, { paths: ['a.jsonl'], catalog })).results as any
   return findings.map(({ severity, code }) => `${severity} ${code}`)
 }
 
+const WITH_TOOLS = 'v4/tools/session.v4.jsonl'
 const ALTERS = ['error catalog-alters-log']
 
 test.each([
@@ -60,10 +62,33 @@ test.each([
   ['an event of its own', 4, adding('acme/migrated'), []],
   ['other names', 5, renaming, []],
   ['no text', 4, blanking, ALTERS],
+  ['other text of the same length', 4, replacing('hello', 'jello'), ALTERS],
+  ['other text of the same length', 5, replacing('hello', 'jello'), ALTERS],
   ['another order', 4, (events) => numbered(events.toReversed()), ALTERS],
   ['seqs from 1', 5, (events) => events.map((event) => ({ ...event, seq: event.seq + 1 })), ALTERS],
 ])('a catalog that gives %s at v%i', async (_, version, change, expected) => {
   expect(await judged(catalogThat(change, { version }))).toEqual(expected)
+})
+
+test.each([4, 5])('a catalog that empties tool arguments fails at v%i, unless an edge declares it', async (version) => {
+  const emptying = replacing(/"arguments":"(?:[^"\\]|\\.)+"/g, '"arguments":""')
+  const cwd = join(repository, 'corpus')
+  const codes = async (edges) => {
+    const catalog = catalogThat(emptying, { version })
+    const { results } = await gateIn(cwd, { paths: [WITH_TOOLS], catalog, config: { dir: cwd, edges } })
+    return results[0]!.findings.map(({ message }) => message)
+  }
+  expect(await codes(['./edge'])).toEqual([expect.stringMatching(/arguments of the \S+ at seq \d+ has another value/)])
+  const losses = { 'assistant/message': 'Dropped.', 'tool/call data.arguments': 'Dropped.' }
+  expect(await codes([{ module: './edge', losses }])).toEqual([])
+})
+
+test('only a later format may store a repeated text once', async () => {
+  const twice = log(4, turn(1, ...step(userMessage('hello'), userMessage('hello', 'again'))))
+  const once = (events) =>
+    events.map((event) => (event.data.id === 'again' ? { ...event, data: { ...event.data, content: [] } } : event))
+  expect(await judged(catalogThat(once), twice)).toEqual(ALTERS)
+  expect(await judged(catalogThat(once, { version: 5 }), twice)).toEqual([])
 })
 
 test('a catalog keeps the id, and moves the inherited cut only by events of its own', async () => {
@@ -129,4 +154,33 @@ test.each([1, 2, 3, 4] as const)('a sound catalog at v%i gets no word on the cor
   const { results } = await gateIn(join(repository, 'corpus'), { paths: ['v0', 'v1'], catalog })
   expect(new Set(results.flatMap(({ findings }) => findings.map(({ code }) => code)))).toEqual(new Set())
   expect(await judged(catalog, log(0, turn(1, ...step(textChunks('a', 'b', 'c')))))).toEqual([])
+})
+
+test("a refusal takes the reference's place, unless that is at what may be the fork's own", async () => {
+  const placeOf = async (text, refusesAt?: number) => {
+    const refuse = () => {
+      throw new Error('not valid')
+    }
+    const createRestore = () => ({ decodeRow: ({ seq }) => seq === refusesAt && refuse(), finish: refuse })
+    const catalog: any = { currentVersion: 4, createRestore }
+    const [{ line, eventType }] = (await gateFiles({ 'session.v4.jsonl': text }, { catalog })).results[0]!
+      .findings as any
+    return [line, eventType]
+  }
+  const skipsTurns = log(4, [...turn(1), ...turn(7)])
+  expect(await placeOf(skipsTurns)).toEqual([4, 'turn/start'])
+  expect(await placeOf(skipsTurns, 1)).toEqual([3, 'turn/end'])
+  expect(await placeOf(log(4))).toEqual([1, undefined])
+  expect(await placeOf(log(4, turn(1, { type: 'acme/own', data: {} })))).toEqual([1, undefined])
+})
+
+test('a catalog at v0 is not held to the text of v1', async () => {
+  const createRestore = (header) => {
+    const events: unknown[] = []
+    return { decodeRow: (row) => events.push(row), finish: () => ({ header, inheritedEventCount: 0, events }) }
+  }
+  const { id: _id, role: _role, ...early } = userMessage('hello').data
+  expect(
+    await judged({ currentVersion: 0, createRestore }, log(0, turn(1, { ...userMessage(''), data: early }))),
+  ).toEqual([])
 })

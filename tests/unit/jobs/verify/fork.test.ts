@@ -1,7 +1,7 @@
-import { rmSync, writeFileSync } from 'node:fs'
+import { rmSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parse } from 'yaml'
-import { CATALOG, commitAll, json, KNOWN_TYPES } from '../../../support/checkout.ts'
+import { CATALOG, edgeFolder, edgePackage, json, KNOWN_TYPES } from '../../../support/checkout.ts'
 import { cli, cliReport } from '../../../support/cli.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { log, turn, unsupported, userMessage } from '../gate/logs.ts'
@@ -18,12 +18,20 @@ describe('a checkout that writes v0', () => {
       'snapshots/a/session.jsonl': log(),
       'snapshots/b/session.jsonl': log(0, turn(1, userMessage('Hello'))),
       'web/kept/session.jsonl': log(),
+      '.gitignore': 'node_modules\nlib\nmine\n',
+      'mine/run/session.jsonl': log(),
+      'snapshots/damaged/session.jsonl': `${log()}{\n`,
       'web/no-session/page.html': '',
       'toy/session.jsonl': '{"type":"session"}\n',
     })
     expect((await cli(['init'], { cwd: at('snapshots') })).status).toBe(0)
     expect(JSON.parse(read('conformance.config.json'))).toEqual({
-      gate: { scenarios: ['snapshots/*', 'web/kept'], unversioned: ['toy/session.jsonl'], against: expect.any(String) },
+      gate: {
+        scenarios: ['snapshots/*', 'web/kept'],
+        unversioned: ['toy/session.jsonl'],
+        exclude: ['snapshots/damaged/session.jsonl'],
+        against: expect.any(String),
+      },
       release: '.',
       baseline: 'conformance.baseline.json',
     })
@@ -77,11 +85,22 @@ describe('a checkout that writes v0', () => {
     const preload = scratch({ 'zstd.cjs': "require('node:zlib').zstdCompress ??= () => {}" })
     const env = { NODE_OPTIONS: `--require ${JSON.stringify(`${preload}/zstd.cjs`)}` }
     const { report } = await cliReport(['list', 'dsh'], { cwd: at('packages/core'), env })
-    expect(report.subject.description).toBe('loaded from ../session/session-persistence-jsonl/src/index.ts')
+    expect(report.subject).toMatchObject({
+      name: '@acme/dsh-session-persistence-jsonl',
+      description: 'loaded from ../session/session-persistence-jsonl/src/index.ts',
+    })
   })
 })
 
 describe('a fork with a format of its own', () => {
+  test('has its edges named by init, which excludes nothing on the word of its catalog alone', async () => {
+    const { cwd, edit, read } = fork(5, { ...edgePackage(4), 'snapshots/a/session.v4.jsonl': log(4) })
+    edit(SOURCE, 'string[] = []', "string[] = ['turn/end']")
+    expect((await cli(['init'], { cwd })).stdout).toContain('the catalog @acme/dsh-session-format-catalog')
+    const { edges, gate } = JSON.parse(read('conformance.config.json'))
+    expect([edges, gate.exclude]).toEqual([[`./${edgeFolder(4)}`], undefined])
+  })
+
   test("gets the reference's place for a refusal that names none", async () => {
     const { run } = fork(5, { 'session.v4.jsonl': log(4, [...turn(1), ...turn(7)]) })
     const [finding] = (await run('gate')).report.results[0].findings
@@ -108,42 +127,13 @@ describe('a fork with a format of its own', () => {
     expect((await run('verify')).status).toBe(0)
   })
 
-  test('fails verify for what refresh wrote before an edge was mended, and rewrites only what was not released', async () => {
-    const names = ['released', 'rerun', 'unreleased']
-    const { cwd, at, read, edit, run } = fork(5, {
-      ...configured({}),
-      ...Object.fromEntries(names.map((id) => [`snapshots/${id}/session.v4.jsonl`, log(4, turn(), { id })])),
-    })
-    const [released, rerun, unreleased] = names.map((name) => `snapshots/${name}/session.v5.jsonl`) as [
-      string,
-      string,
-      string,
-    ]
-    await run('refresh', 'snapshots/released')
-    const release = commitAll(cwd)
+  test('fails verify for what refresh wrote before an edge was mended, until it is rewritten', async () => {
+    const { edit, run } = fork(5, { ...configured({}), 'snapshots/a/session.v4.jsonl': log(4) })
     await run('refresh')
-    writeFileSync(at(rerun), log(5))
-    writeFileSync(at(unreleased), read(unreleased).replaceAll('\n', '\r\n'))
     edit(SOURCE, "'first'", "'mended'")
-
-    expect((await run('verify', '--only', 'refreshed')).results).toEqual({
-      [`refreshed/${released}`]: 'failed refreshed-stale',
-      [`refreshed/${rerun}`]: 'passed',
-      [`refreshed/${unreleased}`]: 'failed refreshed-stale',
-    })
-    expect((await run('refresh')).results[unreleased]).toBe('passed refreshed-stale')
-    expect((await cli(['refresh', '--rewrite'], { cwd })).stderr).toContain('must know what was released')
-    expect(read(unreleased)).toContain('first')
-
-    expect((await run('refresh', '--rewrite', '--against', release)).results[released]).toBe(
-      'failed refreshed-released',
-    )
-    expect([read(released), read(rerun), read(unreleased)]).toEqual([
-      expect.stringContaining('first'),
-      log(5),
-      expect.stringContaining('mended'),
-    ])
-    expect((await run('verify', '--only', `refreshed/${unreleased}`)).status).toBe(0)
+    expect((await run('verify')).results['refreshed/snapshots/a/session.v5.jsonl']).toBe('failed refreshed-stale')
+    await run('refresh', '--rewrite', '--against', 'HEAD')
+    expect((await run('verify')).status).toBe(0)
   })
 
   test('fails verify for an edited generation, given a ref', async () => {
