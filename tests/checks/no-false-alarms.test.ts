@@ -2,11 +2,21 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { conformingProviders } from '../../adapters/mutants/conforming/index.ts'
 import { sourceOf } from '../../adapters/mutants/runner/source.ts'
-import { runSuites } from '../../src/harness/run.ts'
+import { listChecks, runSuites } from '../../src/harness/run.ts'
 import { repository } from '../support/cli.ts'
 
-async function passes(adapter, only: string, leastPassed: number) {
-  const { results, summary } = await runSuites({ adapter, only: [only] })
+let subjects = 0
+
+/** In one encoding only, a subject also gets a third of the checks that have none, and the next subject another. */
+async function idsFor(adapter, encoding?: string) {
+  if (!encoding) return undefined
+  const ids = (await listChecks({ adapter })).results.map(({ id }) => id)
+  const third = subjects++ % 3
+  return [`**/${encoding}`, ...ids.filter((id, index) => !/\/(raw|zstd)$/.test(id) && index % 3 === third)]
+}
+
+async function passes(adapter, encoding: string | undefined, leastPassed: number) {
+  const { results, summary } = await runSuites({ adapter, only: await idsFor(adapter, encoding) })
   const failed = results.filter(({ status }) => status === 'failed')
   expect(failed.map(({ id, findings }) => ({ id, ...findings[0], steps: undefined }))).toEqual([])
   expect(summary.passed).toBeGreaterThan(leastPassed)
@@ -14,21 +24,21 @@ async function passes(adapter, only: string, leastPassed: number) {
 }
 
 test.each([
-  { formatVersion: 4, publishes: 'on-write-open', only: '**' },
-  { formatVersion: 3, publishes: 'on-write-open', only: '**/zstd' },
-  { formatVersion: 2, publishes: 'on-write-open', only: '**/raw' },
-  { formatVersion: 1, publishes: 'on-any-open', only: '**' },
-] as const)('the reference passes at v$formatVersion $publishes', async ({ only, ...options }) => {
-  const results = await passes({ kind: 'reference', ...options }, only, 280)
+  { formatVersion: 4, publishes: 'on-write-open', encoding: undefined },
+  { formatVersion: 3, publishes: 'on-write-open', encoding: 'zstd' },
+  { formatVersion: 2, publishes: 'on-write-open', encoding: 'raw' },
+  { formatVersion: 1, publishes: 'on-any-open', encoding: undefined },
+] as const)('the reference passes at v$formatVersion $publishes', async ({ encoding, ...options }) => {
+  const results = await passes({ kind: 'reference', ...options }, encoding, 280)
 
   expect(results.filter(({ details }) => details.why === 'not-observable')).toEqual([])
 })
 
 test("the reference passes at a fork's v5 that adds a header member and renames events", async () => {
-  await passes(join(repository, 'tests/fixtures/providers/fork-v5.mjs'), '**/raw', 280)
+  await passes(join(repository, 'tests/fixtures/providers/fork-v5.mjs'), 'raw', 280)
 })
 
 test.each(conformingProviders)('$name passes', async ({ name, adapter }) => {
   const { files } = await adapter()
-  await passes(sourceOf(name), files ? '**/zstd' : '**', files ? 200 : 100)
+  await passes(sourceOf(name), files ? 'zstd' : undefined, files ? 200 : 100)
 })
