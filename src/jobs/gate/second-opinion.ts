@@ -163,7 +163,7 @@ function atSameFormat(expected: Census, observed: Census, { parts }: Catalog): s
   return observed.order === expected.order ? undefined : 'the catalog restores the conversation in another order'
 }
 
-/** A later format may hold a value in a way that two logs cannot show, so there only what is certain counts. */
+/** In a later format, two logs without times show only that a value is gone or changed. The edge's laws tell the rest. */
 async function damaged(
   expected: Census,
   observed: Census,
@@ -172,7 +172,9 @@ async function damaged(
 ): Promise<string | undefined> {
   const { conversationDamage, describeDamage } = await import('../../conversation/compare.ts')
   const damage = conversationDamage(expected.events, observed.events).find(
-    ({ doubt, column }) => (!doubt || (isSameFormat && doubt.isExact)) && !isDeclared(losses, column),
+    ({ kind, doubt, column }) =>
+      (isSameFormat ? !doubt || doubt.isExact : !doubt && (kind === 'lost' || kind === 'altered')) &&
+      !isDeclared(losses, column),
   )
   return damage && `compared with the reference, ${describeDamage(damage)}`
 }

@@ -64,6 +64,7 @@ test.each([
   ['no text', 4, blanking, ALTERS],
   ['other text of the same length', 4, replacing('hello', 'jello'), ALTERS],
   ['other text of the same length', 5, replacing('hello', 'jello'), ALTERS],
+  ['a flag turned around', 4, replacing('true', 'false'), ALTERS],
   ['another order', 4, (events) => numbered(events.toReversed()), ALTERS],
   ['seqs from 1', 5, (events) => events.map((event) => ({ ...event, seq: event.seq + 1 })), ALTERS],
 ])('a catalog that gives %s at v%i', async (_, version, change, expected) => {
