@@ -19,6 +19,7 @@ export class Search {
   /** Events are followed by their time, if the second log keeps it. Otherwise all are of one moment. */
   readonly momentOf: (event: SessionEvent) => number
   private readonly pieces: Piece[]
+  private spares?: Map<string, Leaf[]>
   private readonly ids = new Map<unknown, number>()
 
   constructor(pieces: Piece[], before: readonly SessionEvent[], after: readonly SessionEvent[]) {
@@ -46,6 +47,16 @@ export class Search {
   /** The leaves that the piece's event became, with those that were added beside it. */
   around({ event }: Leaf): Leaf[] {
     return this.moments.get(this.momentOf(event)) ?? []
+  }
+
+  /** A value of that moment, under the same key, that stands for no piece. */
+  spare(piece: Piece): Leaf | undefined {
+    const keyOf = ({ event, key }: Leaf): string => `${this.momentOf(event)} ${key}`
+    this.spares ??= groupBy(
+      this.leaves.filter((leaf) => !this.claimed.has(leaf)),
+      keyOf,
+    )
+    return this.spares.get(keyOf(piece))?.[0]
   }
 
   placeOf({ event, column }: Leaf): string {

@@ -53,7 +53,7 @@ export class Values {
   /** A flag or a role that has moved with its key. */
   private namesake(piece: Piece): Leaf | undefined {
     if (typeof piece.value !== 'boolean' && piece.key !== 'role') return undefined
-    return this.search.around(piece).find((leaf) => leaf.key === piece.key && !this.search.claimed.has(leaf))
+    return this.search.spare(piece)
   }
 
   /** Whether the value means something else in the first log. A new name only spells the old one in another way. */
@@ -85,8 +85,7 @@ export class Values {
     if (isGone && grade !== 'tag' && !piece.isCopy) return damageTo(piece, 'lost')
     const doubt = grade === 'exact' ? this.doubtAboutText(piece) : this.doubtAboutDetail(piece)
     if (doubt?.trials.length === 0) return undefined
-    const left = search.around(piece).find((leaf) => leaf.key === piece.key && !search.claimed.has(leaf))
-    return damageTo(piece, 'lost', { doubt, after: left?.value })
+    return damageTo(piece, 'lost', { doubt, after: search.spare(piece)?.value })
   }
 
   /** There is none where the value is nowhere to be found. */
