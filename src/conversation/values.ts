@@ -9,6 +9,8 @@ import type { Search } from './search.ts'
 const ROLES = new Set<unknown>(['user', 'assistant', 'system', 'developer'])
 /** Their absence says that all went well. */
 const ALARMS = new Set(['isError', 'interrupted'])
+const REACH = 24
+const NEIGHBOURS = 3
 const OTHER_TEXT = 'another-value'
 
 export function damageTo(piece: Leaf, kind: DamageKind, more: Partial<Damage> = {}): Damage {
@@ -98,13 +100,22 @@ export class Values {
     if (value && typeof value !== 'object' && equals.length === 0) return undefined
     // An empty value may be a default, and a repeated one may be stored once. A block has to leave some trace.
     const whole = ownKeys?.length || value === 0 ? keyPath : blockOf(piece)
-    return { trials: whole ? [other, { keyPath: whole }] : [other], isExact: true }
+    return { trials: [other, ...(whole ? [{ keyPath: whole }] : []), ...this.neighbours(piece)], isExact: true }
+  }
+
+  /** The nearest other values of the same place. What is stored as "the same as before" must say which one it means. */
+  private neighbours(piece: Piece): Trial[] {
+    const column = this.columns.get(piece.column) as Piece[]
+    const at = column.indexOf(piece)
+    const near = column.slice(Math.max(at - REACH, 0), at + REACH).map(({ value }) => value)
+    const others = near.filter((value) => value && value !== piece.value && typeof value === typeof piece.value)
+    return [...new Set(others)].slice(0, NEIGHBOURS).map((value) => ({ keyPath: piece.keyPath, value }))
   }
 
   private doubtAboutDetail(piece: Piece): Doubt {
     const { keyPath, value, grade, isCopy } = piece
     if (grade === 'id' || isCopy) return { trials: [] }
-    if (typeof value === 'number') return { trials: [{ keyPath, value: value + 1 }] }
+    if (typeof value === 'number') return { trials: [{ keyPath, value: value + 1 }, ...this.neighbours(piece)] }
     if (typeof value === 'boolean') return { trials: [{ keyPath, value: !value }, ...(value ? [{ keyPath }] : [])] }
     const shape = shapeAround(piece)
     const rivals = (this.columns.get(piece.column) as Piece[]).filter(

@@ -1,6 +1,8 @@
 // Keeps the rows, clock and surface of a log while a story is written in one format.
 
+import { encodeRows } from '../formats/encode.ts'
 import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
+import type { Log } from '../formats/kernel/whole-log.ts'
 import { replacing, userMessage } from './messages.ts'
 
 export class StoryLog {
@@ -17,12 +19,14 @@ export class StoryLog {
   system = ''
   systemHead: number | undefined
   lastPrompt: { seq: number; text: string } | undefined
+  private readonly createdAt: number
   private time: number
   private ids = 0
 
   constructor(version: number, sessionId: string, createdAt: number) {
     this.version = version
     this.sessionId = sessionId
+    this.createdAt = createdAt
     this.time = createdAt
   }
 
@@ -65,6 +69,17 @@ export class StoryLog {
     const seq = this.event(type, data, { ...(sourceEventSeqs && { sourceEventSeqs }), surfaceOp: 'append' })
     this.surface.push(seq)
     return seq
+  }
+
+  /** As its format stores it. With a `cut`, it is a fork. */
+  stored(cut?: number): Log {
+    const lineage = {
+      ...(cut !== undefined && { parentSession: 'parent' }),
+      isSeeded: cut !== undefined,
+      delegationDepth: 0,
+    }
+    const header = { version: this.version, id: this.sessionId, createdAt: this.createdAt, cwd: '/home/a', ...lineage }
+    return encodeRows({ header, inheritedEventCount: cut ?? 0, events: this.rows as unknown as SessionEvent[] })
   }
 
   /** Puts a message in place of `span`, which must be consecutive on the surface. */

@@ -1,13 +1,13 @@
 // Conversations for code that rewrites logs: values that careless code changes, blocks in every order, rare histories.
 
 import { encodeRows } from '../formats/encode.ts'
-import type { JsonObject, SessionEvent } from '../formats/kernel/model.ts'
+import type { JsonObject } from '../formats/kernel/model.ts'
 import type { Log } from '../formats/kernel/whole-log.ts'
 import { AWKWARD_DATA, AWKWARD_TEXT, LOOKALIKES } from './awkward.ts'
 import { assistantMessage, route, textBlock, toolMessage } from './messages.ts'
+import { neighbourhoods } from './neighbours.ts'
 import { pluginNote } from './notes.ts'
 import { writeScene } from './scenes.ts'
-import { TEXT } from './specimens/payloads.ts'
 import { EVENT_TYPES, formatHas, specimenOf } from './specimens/specimens.ts'
 import { StoryLog } from './story-log.ts'
 import { shadowing } from './tool-calls.ts'
@@ -29,6 +29,21 @@ const MESSY = [
 const BARE = ['', ' ', '\n', '__proto__', '{ "b": 1.0, "a": 9007199254740993, "a": "\\u00e9" }', '{"cut":', '[1,2]']
 
 const TOOL_JSON = { ...AWKWARD_DATA, type: 'text', seq: 1, camelCase: 'a', snake_case: 'b', deep: nested(20) }
+
+const ALIKE = [
+  'caf\u00e9',
+  'Caf\u00e9',
+  'cafe\u0301',
+  'caf\u00e9 ',
+  'caf',
+  'caf\u00e9caf\u00e9',
+  'Aa',
+  'BB',
+  'a\nb\nb\n',
+  'a\nb\n',
+  'b\na\n',
+  ...['1', '2'].map((middle) => `${'x'.repeat(1100)}${middle}${'x'.repeat(1100)}`),
+]
 
 type Kind = 'text' | 'reasoning' | 'tool-call' | 'image' | 'file' | 'example-chart'
 
@@ -86,6 +101,10 @@ function scriptsFor(version: number): Record<string, Script> {
     'many calls': { say: numbered, steps: [[['text'], times(34, 'tool-call')]] },
     'many steps': { say: numbered, steps: times(260, [['text'], ['text']]) },
     'one text throughout': { say: () => 'Again', steps: [several, plain, plain, plain] },
+    'texts that are nearly the same': {
+      say: (serial) => ALIKE[serial % ALIKE.length]!,
+      steps: [several, ...times(6, plain)],
+    },
     'texts that come back': { say: (serial) => numbered(serial % 2), steps: [several, plain, plain] },
     ...Object.fromEntries(
       BARE.map((text, at) => [`the bare text number ${at + 1}`, { say: () => text, steps: [at ? plain : several] }]),
@@ -118,7 +137,7 @@ class TalkWriter {
     log.step = 0
     for (const [given, replied] of script.steps) {
       log.event('step/start', { turn: log.turn, step: ++log.step })
-      if (log.step === 1) {
+      if (log.step < 9) {
         writeSystemPrompt(log, this.say())
         writeRequest(log)
       }
@@ -161,7 +180,7 @@ class TalkWriter {
     const content = this.blocks(kinds)
     const counts = ['input', 'output', 'cacheRead', 'cacheWrite', 'reasoning']
     const base = 2 ** (log.step % 2 ? 32 : 8) + 10 * this.serial
-    const usage = Object.fromEntries(counts.map((name, at) => [`${name}Tokens`, base + at]))
+    const usage = Object.fromEntries(counts.map((name, at) => [`${name}Tokens`, log.step - 2 === at ? 0 : base + at]))
     const message = assistantMessage(log.newId('message'), content, { ...route, model: `Model-${log.step % 3}` })
     const calls = content.filter(({ type }) => type === 'tool-call')
     const rest = {
@@ -200,24 +219,7 @@ function talkOf(version: number, script: Script): Log {
     if (generation > 0) log.event('session/end-seed', version < 2 ? {} : { inherited: true })
     writer.write()
   }
-  const lineage = forks > 0 && { parentSession: 'parent' }
-  const header = {
-    version,
-    id: 'talk',
-    cwd: '/home/a',
-    createdAt: 1_700_000_000_000,
-    ...lineage,
-    isSeeded: forks > 0,
-    delegationDepth: 0,
-  }
-  return encodeRows({ header, inheritedEventCount: cut, events: log.rows as unknown as SessionEvent[] })
-}
-
-function withText<Value>(value: Value, text: string): Value {
-  if (value === TEXT) return text as Value
-  if (typeof value !== 'object' || value === null) return value
-  if (Array.isArray(value)) return value.map((item: unknown) => withText(item, text)) as Value
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withText(member, text)])) as Value
+  return log.stored(forks > 0 ? cut : undefined)
 }
 
 /** The earliest releases sent messages ahead of each request. */
@@ -235,13 +237,14 @@ function withMessagePrefix(): Talk {
 /** Each is valid in the format `version`. They may share objects. */
 export function talks(version: number): Talk[] {
   const long = ` ${MESSY.repeat(40)}\n`
+  const rounds = [long, 'One', 'Two', 'One', 'One'].map((text, at) => ({ text, hasOptions: at < 4 }))
   const specimens = EVENT_TYPES.filter((type) => formatHas(version, type)).map((type) => ({
-    ...encodeRows(withText(specimenOf(type, version, 'specimen'), long)),
+    ...encodeRows(specimenOf(type, version, 'specimen', rounds)),
     name: `a log with every form of ${type}`,
   }))
   const scripted = Object.entries(scriptsFor(version)).map(([name, script]) => ({
     ...talkOf(version, script),
     name: `a conversation with ${name}`,
   }))
-  return [...scripted, ...specimens, ...(version === 0 ? [withMessagePrefix()] : [])]
+  return [...scripted, ...specimens, ...neighbourhoods(version), ...(version === 0 ? [withMessagePrefix()] : [])]
 }

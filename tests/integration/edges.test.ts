@@ -74,9 +74,8 @@ test('our four edges pass, with the one exception that DSH needs too and no unde
   const { status, report } = await judged(['verify', '--only', 'edge'], repository)
   expect([status, report.parts.length]).toEqual([0, 4])
   expect(idsWith(report, 'expected')).toEqual(['edge/v1-to-v2/dormant-delivery'])
-  expect(report.results.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'warning')).toEqual(
-    [],
-  )
+  const warnings = report.results.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'warning')
+  expect(warnings).toEqual([])
 })
 
 /** Applies one `diff` block of the page. Each hunk names its file, and then the lines to replace. */

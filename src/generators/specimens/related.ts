@@ -230,6 +230,11 @@ export const RELATED: Record<string, Specimen[]> = {
   'developer/message': [developerMessages],
   'image/offload': [
     inStep((log) => log.event('image/offload', { targets: [{ seq: ask(log, [image, image]), imageIndexes: [0, 1] }] })),
+    inStep((log) => {
+      const images = Array.from({ length: 8 }, () => image)
+      const targets = [[0, 1, 3], [2], [1, 4, 5, 7]].map((imageIndexes) => ({ seq: ask(log, images), imageIndexes }))
+      log.event('image/offload', { targets })
+    }),
   ],
   'llm/retry': [retries],
   'llm/retry-started': [retries],

@@ -2,9 +2,10 @@
 
 import type { Artifact, SessionEvent } from '../../formats/kernel/model.ts'
 import { referenceCatalog } from '../../formats/reference.ts'
+import { isSeedMarker } from '../../formats/seed-marker.ts'
 import { nearestTarget } from '../../formats/targets.ts'
 import { StoryLog } from '../story-log.ts'
-import { STANDALONE } from './payloads.ts'
+import { STANDALONE, TEXT } from './payloads.ts'
 import { RELATED, type Specimen } from './related.ts'
 
 export const EVENT_TYPES = [...Object.keys(STANDALONE), ...Object.keys(RELATED)].toSorted()
@@ -26,8 +27,17 @@ export function formatHas(version: number, type: string): boolean {
   return eventTypes!.has(type) || wasAddedLater(type, version)
 }
 
-/** Each form comes twice: with all its optional members, and with none. */
-export function specimenOf(type: string, version: number, id: string): Artifact {
+/** One writing of every form of a type. */
+export interface Round {
+  hasOptions: boolean
+  /** Stands wherever a payload has free text. */
+  text: string
+}
+
+const WITH_AND_WITHOUT = [true, false].map((hasOptions) => ({ hasOptions, text: TEXT }))
+
+/** By default each form comes twice: with all its optional members, and with none. */
+export function specimenOf(type: string, version: number, id: string, rounds: Round[] = WITH_AND_WITHOUT): Artifact {
   const header = { version, id, createdAt: 1_700_000_000_000, cwd: '/srv/app', isSeeded: false, delegationDepth: 0 }
   const log = new StoryLog(version, id, header.createdAt)
   const parts =
@@ -37,22 +47,24 @@ export function specimenOf(type: string, version: number, id: string): Artifact 
         () =>
           log.event(type, data),
     )
-  const events = [true, false].flatMap((hasOptions) => {
+  const events = rounds.flatMap((round) => {
     const first = log.rows.length
     for (const write of parts) write(log)
-    return settleOptions(log.rows.slice(first), hasOptions) as SessionEvent[]
+    return settled(log.rows.slice(first), round) as SessionEvent[]
   })
-  const cut = events.findIndex((event) => event.type === 'session/end-seed')
+  const cut =
+    version < 2 ? events.findIndex((event) => event.type === 'session/end-seed') : events.findLastIndex(isSeedMarker)
   const lineage = cut >= 0 && { isSeeded: true, parentSession: 'forked-from' }
   return { header: { ...header, ...lineage }, inheritedEventCount: Math.max(cut, 0), events }
 }
 
-function settleOptions(value: unknown, hasOptions: boolean): unknown {
-  if (Array.isArray(value)) return value.map((item) => settleOptions(item, hasOptions))
+function settled(value: unknown, round: Round): unknown {
+  if (value === TEXT) return round.text
+  if (Array.isArray(value)) return value.map((item) => settled(item, round))
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(
     Object.entries(value)
-      .filter(([key]) => hasOptions || !key.endsWith('?'))
-      .map(([key, member]) => [key.replace(/\?$/, ''), settleOptions(member, hasOptions)]),
+      .filter(([key]) => round.hasOptions || !key.endsWith('?'))
+      .map(([key, member]) => [key.replace(/\?$/, ''), settled(member, round)]),
   )
 }

@@ -43,7 +43,7 @@ export const EDGE_CODES = {
   'types-not-tried': { meaning: 'No log had an event of some types of the source format.', severity: 'note' },
   'exception-unused': { meaning: 'The config declares an exception to a law that holds, or that does not exist.' },
   'fixtures-left-out': {
-    meaning: 'Some of your fixtures are too new for the edge, or not sound. Only the first is a mere note.',
+    meaning: 'Some of your fixtures are too new for the edge, or not sound. Unknown event types make it a warning.',
     severity: 'note',
   },
   'fixture-saved': { meaning: 'The log that breaks the law was saved as a fixture.', severity: 'warning' },

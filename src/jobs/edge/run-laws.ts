@@ -115,7 +115,7 @@ function leftOutFindings(leftOut: LeftOut[], from: number, isHollow: boolean): F
         ],
       }[why]
       const message = `${all.length} of your fixtures, such as ${all[0].id}, were left out of every law: they ${cause}`
-      const severity = why === 'newer' ? 'note' : 'warning'
+      const severity = why === 'own-events' ? 'warning' : 'note'
       return isHollow
         ? edgeFinding('nothing-judged', { message, hint })
         : edgeFinding('fixtures-left-out', { message, hint, severity })

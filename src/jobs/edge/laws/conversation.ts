@@ -25,7 +25,7 @@ const CODES: Record<DamageKind, EdgeCode> = {
 }
 
 /** In each log, so many doubts of one sort are tried at its start, and as many at its end. */
-const TRIED_AT_EACH_END = 2
+const TRIED_AT_EACH_END = 3
 const SHOWN_AROUND = 30
 
 export function conversationLaw(subject: EdgeSubject): Law {
@@ -73,6 +73,8 @@ function tried(damage: Damage, subject: EdgeSubject, input: ExpandedInput, resul
     if (attempt(() => run.finish()).error && run.events.length < result.length) continue
     const differences = [...differencesOf(result, run.events, 'by-item')]
     if (differences.length === 0 && !hasCopy) return damage
+    // Only a value that the log has nowhere else shows where this one went.
+    if (trial !== trials[0]) continue
     const { before: written } = differences.find(({ after }) => after === trial.value) ?? {}
     if (typeof written !== 'string' || typeof damage.before !== 'string') continue
     const isOurs = leavesOf(input.items).some(({ value }) => value === written)

@@ -142,7 +142,36 @@ export const DAMAGE_TO_VALUES = {
   ),
 }
 
+/** Writes `unchanged` for a member whose value `isKnown` among the earlier ones. */
+const sparing = (type, key, isKnown) => (events) => {
+  const earlier: string[] = []
+  return events.map((event) => {
+    if (event.type !== type) return event
+    const { [key]: value, ...rest } = event.data
+    const isSpared = isKnown(earlier, JSON.stringify(value))
+    earlier.push(JSON.stringify(value))
+    return isSpared ? { ...event, data: { ...rest, unchanged: true } } : event
+  })
+}
+const ever = (earlier, value) => earlier.includes(value)
+const asRange = (fits) =>
+  each(
+    inObjects(
+      'image/offload',
+      ({ imageIndexes: list, ...rest }) => list && fits(list) && { ...rest, range: [list[0], list.at(-1)] },
+    ),
+  )
+
 export const OTHER_DAMAGE = {
+  'calls a title unchanged that it has ever seen': sparing('session/title', 'title', ever),
+  'calls feedback unchanged that it has ever seen': sparing('feedback/record', 'text', ever),
+  'calls a task unchanged that it has ever seen': sparing('team/task', 'task', ever),
+  'takes a list with gaps for a range': asRange((list) => list.length > 2),
+  'puts a prompt before the context that preceded it': (events) => {
+    const kindAt = (at) => events[at]?.type === 'user/message' && events[at].data.source.kind
+    const isPair = (at) => kindAt(at) === 'agent-message' && kindAt(at + 1) === 'user'
+    return events.map((event, at) => (isPair(at) ? events[at + 1] : isPair(at - 1) ? events[at - 1] : event))
+  },
   'swaps input and output tokens': each(
     inMember(ANY, 'usage', (it) => ({ ...it, inputTokens: it.outputTokens, outputTokens: it.inputTokens })),
   ),
@@ -236,6 +265,12 @@ export const RESTRUCTURING = {
   'parses arguments where nothing is lost': each(
     inMember(ANY, 'arguments', (text) => (['{}', '[1,2]', '{"a":1}'].includes(text) ? JSON.parse(text) : text)),
   ),
+  'calls a title unchanged that repeats the last': sparing(
+    'session/title',
+    'title',
+    (earlier, value) => earlier.at(-1) === value,
+  ),
+  'writes a list without gaps as a range': asRange((list) => list.every((each, at) => each === list[0] + at)),
   'writes sizes as text': each(inMember(ANY, 'bytes', String)),
   'stores each text once, ahead of its message': (events) => {
     const known = new Map()
