@@ -7,12 +7,10 @@ import type { SessionEvent } from '../formats/kernel/model.ts'
 import { formatKeyPath } from '../formats/kernel/wording.ts'
 import { type Damage, PHRASES } from './damage.ts'
 import { disorder } from './order.ts'
-import { MESSAGE_TYPES, piecesOf } from './pieces.ts'
+import { piecesOf } from './pieces.ts'
 import { Search } from './search.ts'
 import { Values } from './values.ts'
 import { visibilityDamage } from './visibility.ts'
-
-const TEXTS = new Set<unknown>(['text', 'arguments'])
 
 /** Neither log has to be sound, and neither is changed. Events are followed best where each has a time of its own. */
 export function conversationDamage(before: readonly SessionEvent[], after: readonly SessionEvent[]): Damage[] {
@@ -24,17 +22,6 @@ export function conversationDamage(before: readonly SessionEvent[], after: reado
     ...disorder(pieces, search),
     ...visibilityDamage(before, after, pieces, search),
   ]
-}
-
-/**
- * What is wrong beyond doubt where the edge cannot be tried again, and events may all have one time: text of the
- * conversation that is gone or changed.
- */
-export function lostText(before: readonly SessionEvent[], after: readonly SessionEvent[]): Damage[] {
-  return conversationDamage(before, after).filter(
-    ({ kind, event, keyPath, doubt }) =>
-      !doubt && (kind === 'lost' || kind === 'altered') && MESSAGE_TYPES.has(event.type) && TEXTS.has(keyPath.at(-1)),
-  )
 }
 
 /** Names the place, and quotes no value. */

@@ -1,7 +1,7 @@
 // The comparison of two logs alone, as the gate uses it: with no edge to try again, and perhaps no times to follow.
 
 import { describe, expect, test } from 'vitest'
-import { conversationDamage, describeDamage, lostText } from '../../../src/conversation/compare.ts'
+import { conversationDamage, describeDamage } from '../../../src/conversation/compare.ts'
 import { renumbering } from '../../../src/formats/renumber.ts'
 import { toEvent } from '../../../src/formats/seq-lists.ts'
 import { talks } from '../../../src/generators/talks.ts'
@@ -22,8 +22,10 @@ describe('where every time is 0', () => {
     expect(logs.some((events) => conversationDamage(events, rewritten(events, rewrite)).length > 0)).toBe(true)
   })
 
-  test.for(Object.entries(RESTRUCTURING))('what %s loses no text', ([, rewrite]) => {
-    expect(logs.flatMap((events) => lostText(events, rewritten(events, rewrite)).map(describeDamage))).toEqual([])
+  test.for(Object.entries(RESTRUCTURING))('what %s is not taken for a lost or changed value', ([, rewrite]) => {
+    const damage = logs.flatMap((events) => conversationDamage(events, rewritten(events, rewrite)))
+    const certain = damage.filter(({ kind, doubt }) => !doubt && (kind === 'lost' || kind === 'altered'))
+    expect(certain.map(describeDamage)).toEqual([])
   })
 
   test('an event that is added in the same format, as a repair adds one, is no damage', () => {

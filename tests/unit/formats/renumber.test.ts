@@ -39,6 +39,12 @@ test('a dropped event leaves a list of sources, and cannot be named otherwise', 
   expect(() => rewritten([event('a'), holders(0)[0]], dropping)).toThrow('was dropped')
 })
 
+test('a payload without its references is left without them', () => {
+  const odd = [event('command/done', { sourceEventSeq: undefined }), event('session/title', { messageSeqs: null })]
+  const [, , done, title] = rewritten([event('first'), ...odd], afterOneMore)
+  expect([done.data, title.data]).toEqual([{}, { messageSeqs: [] }])
+})
+
 test("a fork's own references are renumbered by its own function", () => {
   const mapOwn = (each, seqOf) =>
     each.type === 'graph/node' ? { ...each, data: { parent: seqOf(each.data.parent) } } : each
