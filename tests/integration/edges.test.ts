@@ -127,12 +127,13 @@ test("a fork's maintainer adds v5, makes a mistake, mends it, refreshes the fixt
   expect(report.parts.map(({ command, subject }) => `${command} v${subject.formatVersion}`)).toEqual([
     'run v5',
     'gate v5',
+    'refreshed v5',
     'edge v5',
   ])
   expect(passed.filter((id) => id.startsWith('run/')).length).toBeGreaterThan(500)
 
   const after = filesIn(fixtures)
   expect(after).toMatchObject(before)
-  expect(Object.keys(after)).toHaveLength(Object.keys(before).length * 2)
+  expect(Object.keys(after).filter((name) => name.endsWith('.jsonl'))).toHaveLength(Object.keys(before).length * 2)
   expect(after[join('v2/standalone-events/session.v5.jsonl')]).toMatch(/"host":"local"[^]*"todo\/update"/)
 })

@@ -40,8 +40,8 @@ test('nothing of DSH is installed with the package or its tools', () => {
 test('the development install, which an install from git runs too, compiles nothing', () => {
   const packages = Object.entries<{ hasInstallScript?: true }>(readJson('package-lock.json').packages)
   const withScripts = packages.filter(([, { hasInstallScript }]) => hasInstallScript).map(([path]) => path)
-  // koffi's script only looks for the binary that its optional packages bring.
-  expect(withScripts).toEqual(['node_modules/koffi'])
+  // Each script only looks for the binary that its optional packages bring.
+  expect(withScripts).toEqual(['node_modules/esbuild', 'node_modules/koffi'])
 })
 
 test.each(globSync(['package-lock.json', 'tests/upstream/*/package-lock.json'], { cwd: repository }))(
