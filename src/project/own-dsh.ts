@@ -4,7 +4,7 @@ import { resolve } from 'node:path'
 import { dshHome } from '../base/dsh-home.ts'
 import type { TargetOption } from '../base/target.ts'
 import { formatWrittenBy, isUnknownRelease } from '../formats/releases.ts'
-import type { Report } from '../report/model.ts'
+import { type Report, withRemarks } from '../report/model.ts'
 import { chooseCatalog } from './catalog-choice.ts'
 import type { CatalogOptions } from './catalogs.ts'
 import { describeInstallations, findInstallations, type Installation } from './installations.ts'
@@ -25,8 +25,7 @@ export async function forOwnDsh<Options extends CatalogOptions & { root?: string
   const { own, remark } = usesCatalog ? {} : targetFor(found[0])
   const report = await job({ ...options, target: own })
   if (usesCatalog && found.length === 0) return report
-  const description = [report.subject.description, `found ${describeInstallations(found)}`, remark]
-  return { ...report, subject: { ...report.subject, description: description.filter(Boolean).join('; ') } }
+  return { ...report, subject: withRemarks(report.subject, `found ${describeInstallations(found)}`, remark) }
 }
 
 function targetFor({ release }: Partial<Installation> = {}): { own?: TargetOption; remark?: string } {

@@ -81,6 +81,10 @@ export interface Subject {
   dryRun?: boolean
 }
 
+export function withRemarks(subject: Subject, ...remarks: (string | undefined)[]): Subject {
+  return { ...subject, description: [subject.description, ...remarks].filter(Boolean).join('; ') }
+}
+
 /** The part of a run that a report covers. A report without one covers everything. */
 export interface Selection {
   /** Globs over result ids. */

@@ -2,7 +2,7 @@
 
 import { supervised } from '../../project/threads/supervised.ts'
 import type { MigrateDetails } from '../../report/details/store.ts'
-import { createReport, type Report } from '../../report/model.ts'
+import { createReport, type Report, withRemarks } from '../../report/model.ts'
 import { auditEntries } from '../audit/audit.ts'
 import { otherFileFindings } from '../audit/store-faults.ts'
 import type { Store, StoredSession } from '../audit/store.ts'
@@ -20,6 +20,8 @@ export interface MigrateOptions extends MigratorOptions {
   /** Predicts each outcome as `audit` does, and starts no provider on the store. */
   dryRun?: boolean
 }
+
+const LINKS_UNKNOWN = 'not foreseen: whether this volume has the hard links that a migration needs'
 
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
 export function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
@@ -40,14 +42,16 @@ async function migrateHere(options: MigrateOptions): Promise<Report<MigrateDetai
   const isCurrent = (id: string) => sessions.get(id)?.selected.version === migrator.subject.formatVersion
   const due = selected.filter((id) => store.database || !isCurrent(id))
   const first = store.database ? undefined : sessions.get(due.find((id) => sessions.has(id))!)
-  if (first) store.lacksHardLinks = await lacksHardLinks(store.root, first)
+  if (first) store.lacksHardLinks = await lacksHardLinks(store.root, first, dryRun)
   const migrations = await migrateEntries(store, due, sessions, migrator, options)
   const results = selected.map((id) => {
     const session = sessions.get(id)
     const migration = migrations.get(id) ?? { outcome: 'already-current', findings: otherFileFindings(session!) }
     return resultOf(id, migration, session?.selected.version)
   })
-  return createReport('migrate', { ...migrator.subject, ...(dryRun && { dryRun }) }, results, selection)
+  const subject = { ...migrator.subject, ...(dryRun && { dryRun }) }
+  const isUnforeseen = dryRun && store.lacksHardLinks === undefined
+  return createReport('migrate', isUnforeseen ? withRemarks(subject, LINKS_UNKNOWN) : subject, results, selection)
 }
 
 async function migrateEntries(

@@ -1,8 +1,9 @@
 // What a store, its host and its volume do to sound logs.
 
 import { execFileSync } from 'node:child_process'
-import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs'
+import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
 import fs from 'node:fs/promises'
+import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
@@ -122,27 +123,51 @@ test.runIf(process.platform === 'linux')('a lock is named while it is held, also
   expect(codesOf(await audit({ root: store.root, target: 4 }))).toEqual({ s: [] })
 })
 
-test.for([
-  ['is of a kind that has none', false, false, 'failed'],
-  ['is of an unknown kind, and refuses a trial', undefined, true, 'failed'],
-  ['is in a sandbox that forbids the call', true, true, 'failed'],
-  ['is of an unknown kind, and passes a trial', undefined, false, 'would-publish'],
-] as const)('a dry run foresees hard links on a volume that %s', async ([, known, refuses, outcome]) => {
-  const store = createStore()
-  await store.plant(logOf(3))
-  vi.mocked(hasHardLinks).mockReturnValue(known)
-  const link = vi.spyOn(fs, 'link')
-  if (refuses) link.mockRejectedValue(Object.assign(new Error('no'), { code: 'EPERM' }))
-  onTestFinished(() => {
-    link.mockRestore()
-    vi.mocked(hasHardLinks).mockReset()
+describe('hard links', () => {
+  const forbidden = Object.assign(new Error('no'), { code: 'EPERM' })
+
+  /** A volume refuses only a new name. A sandbox refuses every call. */
+  async function migrateOn({ known, refuser, isApart }: any, dryRun = true) {
+    const store = createStore()
+    await store.plant(logOf(3))
+    vi.mocked(hasHardLinks).mockReturnValue(known)
+    const { link, stat } = fs
+    const spies = [
+      vi.spyOn(fs, 'link').mockImplementation((from, to) =>
+        refuser === 'sandbox' || (refuser && from !== to) ? Promise.reject(forbidden) : link(from, to),
+      ),
+      vi.spyOn(fs, 'stat').mockImplementation(((path, options) =>
+        isApart && path === tmpdir() ? Promise.resolve({ dev: -1 }) : stat(path, options)) as any),
+    ]
+    onTestFinished(() => {
+      for (const spy of spies) spy.mockRestore()
+      vi.mocked(hasHardLinks).mockReset()
+    })
+    utimesSync(store.root, 0, 0)
+    const report = await migrate({ root: store.root, ...OURS, dryRun })
+    return { report, isRootTouched: statSync(store.root).mtimeMs !== 0 }
+  }
+
+  test.for([
+    ['is of a kind that has none', { known: false }, 'failed', false],
+    ['is in a sandbox that forbids the call', { known: true, refuser: 'sandbox' }, 'failed', false],
+    ['is of an unknown kind, and refuses a trial', { refuser: 'volume' }, 'failed', false],
+    ['is of an unknown kind, and passes a trial', {}, 'would-publish', false],
+    ['has no place for a trial', { refuser: 'volume', isApart: true }, 'would-publish', true],
+  ] as const)('a dry run leaves the store alone on a volume that %s', async ([, volume, outcome, isUnforeseen]) => {
+    const { report, isRootTouched } = await migrateOn(volume)
+    expect([report.results[0].details.outcome, codesOf(report).s, isRootTouched]).toEqual([
+      outcome,
+      outcome === 'failed' ? ['no-hard-links'] : [],
+      false,
+    ])
+    expect(report.subject.description?.includes('not foreseen')).toBe(isUnforeseen)
   })
-  const report = await migrate({ root: store.root, ...OURS, dryRun: true })
-  expect([report.results[0].details.outcome, codesOf(report).s]).toEqual([
-    outcome,
-    outcome === 'failed' ? ['no-hard-links'] : [],
-  ])
-  expect(await fs.readdir(store.root)).toEqual(['--srv--'])
+
+  test('a real run tries them in the root', async () => {
+    const { report, isRootTouched } = await migrateOn({ isApart: true }, false)
+    expect([report.results[0].details.outcome, isRootTouched]).toEqual(['published', true])
+  })
 })
 
 describe('a SQLite store', () => {
