@@ -1,6 +1,6 @@
 // The two queues of messages that wait for the agent, which DSH rebuilds from every splice, inherited ones too.
 
-import { isCount, isObject, itemsOf, membersOf } from '../kernel/json.ts'
+import { isCount, itemsOf, membersOf } from '../kernel/json.ts'
 import type { KeyPath, Origin } from '../kernel/refusal.ts'
 import { describeKind, identify } from '../kernel/wording.ts'
 import { member } from '../unchecked.ts'
@@ -41,7 +41,7 @@ export class Inbox {
     for (const { message } of queue.splice(from, removed)) this.count(message, -1)
     const later = queue.splice(from)
     for (const [index, message] of itemsOf(inserted).entries()) {
-      if (isObject(message)) queue.push(this.admit(message, index, origin))
+      if (message !== null) queue.push(this.admit(message, index, origin))
     }
     for (const entry of later) queue.push(entry)
   }

@@ -181,6 +181,8 @@ describe('at v3', () => {
     expect(opened([...begun, reply('a', [call()]), stepEnd()])).toEqual([['visible-call-without-result', 4]])
     expect(opened([...begun, toolResult(), started()])).toEqual([['visible-result-without-call', 4]])
     expect(opened([queue([null])])).toEqual([['inbox-splice-invalid', 0]])
+    expect(opened([queue(['m'])])).toContainEqual(['queued-message-invalid', 0])
+    expect(opened([queue(['m']), queue([], { removedCount: 1 })])).toEqual([])
     expect(opened([queue('m')])).toEqual([['inbox-splice-invalid', 0]])
     expect(opened([...begun, reply('a', [call('')])])).toContainEqual(['next-turn-refused', 4])
   })
