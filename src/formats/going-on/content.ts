@@ -61,23 +61,21 @@ export class SentMessage {
       // An offloaded image reaches the adapter as text.
       const type = block.type === 'image' && block.offloaded === true ? 'file' : block.type
       if (SENDABLE[this.speaker].has(type)) this.readSendable(block, holder, index, version)
-      else this.readOther(blocks[index], [...holder, 'content', index], version)
+      else this.readOther(blocks[index], inBlock(holder, index), version)
     }
   }
 
   private readSendable(block: JsonObject, holder: KeyPath, index: number, version: 3 | 4): void {
     const { type } = block
-    const note = (code: GoingOnCode, problem: string, ...keys: KeyPath) =>
-      this.note(code, problem, [...holder, 'content', index, ...keys])
     if (type !== 'text' || isText(block.text) || this.speaker === 'assistant') this.isEmpty = false
-    if (type === 'image' && !isObject(block.attachment)) note('content-not-sendable', 'is an image with no attachment')
+    if (type === 'image' && !isObject(block.attachment)) this.note('content-not-sendable', 'is an image with no attachment', inBlock(holder, index))
     if (type === 'tool-call') {
       this.addCallId(block.id)
       if (version === 3 && !isObject(parsed(block.arguments)))
-        note('content-needs-v4', 'is no JSON object', 'arguments')
+        this.note('content-needs-v4', 'is no JSON object', inBlock(holder, index, ['arguments']))
     }
     const broken = type === 'tool-call' && hasEscapedHalf(block.arguments) ? ['arguments'] : loneSurrogateIn(block)
-    if (broken) note('lone-surrogate', 'has half of a character (a lone surrogate)', ...broken)
+    if (broken) this.note('lone-surrogate', 'has half of a character (a lone surrogate)', inBlock(holder, index, broken))
   }
 
   private readOther(block: unknown, keyPath: KeyPath, version: 3 | 4): void {
@@ -108,6 +106,10 @@ export class SentMessage {
     if (this.problems?.some((earlier) => earlier.code === code)) return
     this.problems = [...(this.problems ?? []), { code, message: `${formatKeyPath(keyPath)} ${problem}`, keyPath }]
   }
+}
+
+function inBlock(holder: KeyPath, index: number, keys: KeyPath = []): KeyPath {
+  return [...holder, 'content', index, ...keys]
 }
 
 function loneSurrogateIn(value: unknown): KeyPath | undefined {

@@ -25,11 +25,11 @@ export abstract class LogRules implements LogValidator {
     this.header = header
   }
 
-  protected abstract judge(event: SessionEvent): void
+  protected abstract judge(event: SessionEvent, origin: Origin): void
 
   acceptEvent(event: SessionEvent, origin: Origin): void {
     this.ledger.take(origin)
-    this.judge(event)
+    this.judge(event, origin)
     if (event.seq !== this.eventCount && this.isDense) {
       this.isDense = false
       const message = `seq must be ${this.eventCount}, but is ${describeKind(event.seq)}`

@@ -3,16 +3,16 @@
 import { formatFault } from '../codes.ts'
 import { unknownTypeFault } from '../edge.ts'
 import type { SessionEvent } from '../kernel/model.ts'
-import type { Fault } from '../kernel/refusal.ts'
-import { firstFault } from '../payload-rules/faults.ts'
+import type { Fault, Origin } from '../kernel/refusal.ts'
 import { member } from '../unchecked.ts'
-import { type Era, eraOf, logOnlyEvent } from './eras.ts'
+import { type Era, eraOf } from './eras.ts'
 
 /** Judges one event of a log in the format `version`. DSH looks for unsupported events first, in a pass of its own. */
 export function adoptionFault(
   event: SessionEvent,
   version: number,
   knownTypes: ReadonlySet<string>,
+  origin: Origin,
 ): Fault | undefined {
   const { type, data, ignorable } = event
   if (!knownTypes.has(type) && ignorable !== true) return unknownTypeFault(type, version)
@@ -20,11 +20,11 @@ export function adoptionFault(
     return formatFault('retired-member', 'data.reason is the retired "fallback"', ['data', 'reason'])
   }
   const era = eraOf(version)
-  return era && shapeFault(event, era, knownTypes)
+  return era && shapeFault(event, era, knownTypes, origin)
 }
 
 /** The form that a Session relies on. */
-export function shapeFault(event: SessionEvent, era: Era, knownTypes: ReadonlySet<string>): Fault | undefined {
-  const isOpaque = event.ignorable === true && !knownTypes.has(event.type)
-  return firstFault(era.events.get(event.type) ?? (isOpaque ? undefined : logOnlyEvent), event, event.seq)
+export function shapeFault(event: SessionEvent, era: Era, knownTypes: ReadonlySet<string>, origin: Origin): Fault | undefined {
+  const isOpaque = event.ignorable === true && !knownTypes.has(event.type) && !era.events.has(event.type)
+  return isOpaque ? undefined : era.eventFault(event, origin)
 }

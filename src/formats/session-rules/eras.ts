@@ -1,7 +1,10 @@
 // What DSH's Session asks of one event, in the releases that wrote v3 and in those that write v4.
 
 import { itemsOf, membersOf } from '../kernel/json.ts'
-import type { JsonObject } from '../kernel/model.ts'
+import { judgedOnce } from '../kernel/judged-once.ts'
+import type { JsonObject, SessionEvent } from '../kernel/model.ts'
+import type { Fault, Origin } from '../kernel/refusal.ts'
+import { firstFault } from '../payload-rules/faults.ts'
 import { flaw, type Rule } from '../payload-rules/rule.ts'
 import { array, name, oneOf } from '../payload-rules/scalars.ts'
 import { agree, ALSO, compile, list, open, single } from '../payload-rules/shapes.ts'
@@ -17,6 +20,8 @@ type Block = JsonObject | null
 export interface Era {
   /** Whole events, by type: the messages, and the request header. */
   events: ReadonlyMap<string, Rule>
+  /** By those rules. An event of any other type must stay off the surface. */
+  eventFault: (event: SessionEvent, origin: Origin) => Fault | undefined
   /** A tool result's message without the part that a replacement may change. */
   withoutOutput: (message: unknown) => JsonObject
   /** The image blocks of a message, in the order in which `image/offload` numbers them, and any null block. */
@@ -32,15 +37,17 @@ const canonicalHeader: Rule<JsonObject> = (header) => {
 const logOnlyMember: Rule = () => flaw('unexpected-member', 'is allowed only on messages')
 const offSurface = { 'surfaceOp?': logOnlyMember, 'sourceEventSeqs?': logOnlyMember }
 
-export const logOnlyEvent = open(offSurface)
+const logOnlyEvent = open(offSurface)
 
 const requestHeader = open({ ...offSurface, data: open({ header: open({ [ALSO]: [canonicalHeader] }) }) })
 
-function eventsOf(payloads: Record<string, Rule>): Era['events'] {
+function eventsOf(payloads: Record<string, Rule>): Pick<Era, 'events' | 'eventFault'> {
   const messages = Object.entries(payloads).map(
     ([type, data]) => [type, compile({ ...envelopeOf(type, 'startSeq', 'endSeq'), data })] as const,
   )
-  return new Map([...messages, ['request/header', requestHeader]])
+  const events = new Map([...messages, ['request/header', requestHeader]])
+  const eventFault = judgedOnce((event: SessionEvent) => firstFault(events.get(event.type) ?? logOnlyEvent, event, event.seq))
+  return { events, eventFault }
 }
 
 const anySource = open({ kind: name })
@@ -74,7 +81,7 @@ function nestedImagesOf(holder: unknown): Block[] {
 }
 
 const V3_ERA: Era = {
-  events: eventsOf({
+  ...eventsOf({
     'system/message': open({ message: messageOf('system', open({ kind: oneOf('plugin'), plugin: name }), array) }),
     'user/message': messageOf('user', anySource, array),
     'assistant/message': open({ message: messageOf('assistant', modelSource, array) }),
@@ -90,7 +97,7 @@ const ordinaryContent = list((block) =>
 const ordinaryResult = open({ content: ordinaryContent })
 
 const V4_ERA: Era = {
-  events: eventsOf({
+  ...eventsOf({
     'system/message': open({ message: messageOf('system', open({ kind: oneOf('system-prompt') }), ordinaryContent) }),
     'developer/message': open({
       message: messageOf('developer', anySource, developerContent),

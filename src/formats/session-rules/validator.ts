@@ -72,7 +72,7 @@ class SessionRules implements LogValidator {
     this.ledger.take(origin)
     this.pass.note(
       firstFault(count, seq, seq, SEQ) ??
-        shapeFault(event, this.era, this.knownTypes) ??
+        shapeFault(event, this.era, this.knownTypes, origin) ??
         firstFault(PAYLOADS.get(type), data, seq, DATA),
     )
     if (type === 'image/offload') this.pass.note(offloadImages(data, this.surface))

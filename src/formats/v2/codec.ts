@@ -17,7 +17,7 @@ import { seqListFault, toEvent, toRow } from '../seq-lists.ts'
 /** What a format adds to the framing. */
 interface FramedFormat extends HeaderFormat {
   /** Tried on each stored object before anything else. Recovery never excuses these, even in a tail that it drops. */
-  rowFaults?: (row: JsonObject) => Fault[] | undefined
+  rowFaults?: (row: JsonObject, origin: Origin) => Fault[] | undefined
   /** Tried on each well-framed event. Recovery treats these as it does bad framing. */
   eventFaults?: (event: SessionEvent) => Fault[] | undefined
   /** Tried on an event that is being encoded. Defaults to `rowFaults`. */
@@ -46,7 +46,7 @@ export function createFramedCodec(format: FramedFormat): Codec & Encoder {
     encodeEvent(event) {
       const faults = format.encodeFaults
         ? format.encodeFaults(event)
-        : format.rowFaults?.(event as unknown as JsonObject)
+        : format.rowFaults?.(event as unknown as JsonObject, {})
       return faults?.[0] ? raise(faults[0], { stage }, originOf(event)) : toRow(event)
     },
   }
@@ -84,7 +84,7 @@ class FramedDecoder implements Decoder<Context> {
   }
 
   decodeRow(row: unknown, context: Context): void {
-    if (isObject(row)) refuseAll(this.format.rowFaults?.(row), context)
+    if (isObject(row)) refuseAll(this.format.rowFaults?.(row, context.origin), context)
     this.rows.decodeRow(row, context)
   }
 

@@ -5,7 +5,7 @@ import type { Codec, Encoder } from '../kernel/parts.ts'
 import { member } from '../unchecked.ts'
 import { createFramedCodec } from '../v2/codec.ts'
 import { lifting, type V4Dialect } from './dialect.ts'
-import { v4RowFault } from './rows.ts'
+import { sharedRowFault, v4RowFault } from './rows.ts'
 
 export function createV4Codec(dialect: V4Dialect): Codec & Encoder {
   const codec = framedCodec(dialect.origins)
@@ -31,8 +31,8 @@ function framedCodec(origins: readonly string[]): Codec & Encoder {
     version: 4,
     origins,
     // To a reader that does not know the type, an ignorable developer message is opaque.
-    rowFaults: (row) =>
-      row.type === 'developer/message' && row.ignorable === true ? undefined : asList(v4RowFault(row)),
+    rowFaults: (row, origin) =>
+      row.type === 'developer/message' && row.ignorable === true ? undefined : asList(sharedRowFault(row, origin)),
     encodeFaults: (event) => asList(v4RowFault(event)),
   })
 }

@@ -2,6 +2,7 @@
 
 import { formatFault } from '../codes.ts'
 import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
+import { judgedOnce } from '../kernel/judged-once.ts'
 import type { JsonObject, SessionEvent } from '../kernel/model.ts'
 import type { Fault, KeyPath } from '../kernel/refusal.ts'
 import { formatKeyPath, quoteName } from '../kernel/wording.ts'
@@ -17,6 +18,8 @@ import { findStreamTag, findTag, hasStream, messageSlots, type RowSlot } from '.
 
 /** A stored row has not been framed yet, so any member may be anything. */
 type Row = Partial<Record<keyof SessionEvent, unknown>>
+/** The messages of that row. */
+type Slots = readonly RowSlot[]
 
 const DATA = ['data']
 const WRAPPER = new Set(['tool-result'])
@@ -29,11 +32,19 @@ const PAYLOADS = new Map([
 ])
 
 export function v4RowFault(row: Row): Fault | undefined {
-  return developerFault(row) ?? pluginSourceFault(row) ?? syntaxFault(row)
+  const slots = messageSlots(row.type as string, membersOf(row.data))
+  return messageFault(row, slots) ?? syntaxFault(row, slots)
+}
+
+/** For the codec and the whole-log rules, which both ask it of each row. */
+export const sharedRowFault = judgedOnce(v4RowFault)
+
+export function messageFault(row: Row, slots: Slots): Fault | undefined {
+  return developerFault(row, slots) ?? pluginSourceFault(slots)
 }
 
 /** What v4 retired, and the forms that replaced it. */
-export function syntaxFault(row: Row): Fault | undefined {
+export function syntaxFault(row: Row, slots: Slots): Fault | undefined {
   const type = row.type as string
   const renamed = RENAMED_TYPES.get(type)
   if (renamed && row.ignorable !== true) {
@@ -43,7 +54,7 @@ export function syntaxFault(row: Row): Fault | undefined {
   if (type === 'request/header' && member(data.header, 'system') !== undefined) {
     return v4Fault('retired-header-system', 'data.header.system is retired', ['data', 'header', 'system'])
   }
-  const wrapper = findInContent(type, data, WRAPPER) ?? findInForwardedContent(type, data)
+  const wrapper = findInContent(type, data, slots, WRAPPER) ?? findInForwardedContent(type, data)
   if (wrapper)
     return v4Fault('retired-result-wrapper', `${formatKeyPath(wrapper)} is the retired "tool-result"`, wrapper)
   const found = firstFault(PAYLOADS.get(type), row.data, 0, DATA)
@@ -51,13 +62,13 @@ export function syntaxFault(row: Row): Fault | undefined {
 }
 
 /** Developer messages, and what may appear only in them. */
-export function developerFault(row: Row): Fault | undefined {
+function developerFault(row: Row, slots: Slots): Fault | undefined {
   const type = row.type as string
   if (type === 'developer/message') return firstFault(developerPayload, row.data, 0, DATA)
   const data = membersOf(row.data)
   if (type === 'request/header') return deferredToolFault(data)
-  const slot = messageSlots(type, data).find(({ value }) => membersOf(value).role === 'developer')
-  return misplacedFault(slot ? [...slot.keyPath, 'role'] : findInContent(type, data, TOOL_CHANGES))
+  const slot = slots.find(({ value }) => membersOf(value).role === 'developer')
+  return misplacedFault(slot ? [...slot.keyPath, 'role'] : findInContent(type, data, slots, TOOL_CHANGES))
 }
 
 function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {
@@ -65,8 +76,7 @@ function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {
   return keyPath && v4Fault(code, `the value of ${formatKeyPath(keyPath)} needs a developer/message`, keyPath)
 }
 
-export function pluginSourceFault({ type, data }: Row): Fault | undefined {
-  const slots = messageSlots(type as string, membersOf(data))
+function pluginSourceFault(slots: Slots): Fault | undefined {
   const slot = slots.find(({ value }) => membersOf(membersOf(value).source).kind === 'plugin')
   if (!slot) return undefined
   const keyPath = [...slot.keyPath, 'source', 'kind']
@@ -74,8 +84,8 @@ export function pluginSourceFault({ type, data }: Row): Fault | undefined {
 }
 
 /** Looks in messages, summaries and streams. */
-function findInContent(type: string, data: JsonObject, tags: ReadonlySet<unknown>): KeyPath | undefined {
-  for (const slot of messageSlots(type, data)) {
+function findInContent(type: string, data: JsonObject, slots: Slots, tags: ReadonlySet<unknown>): KeyPath | undefined {
+  for (const slot of slots) {
     const found = findTag(slot, 'content', tags)
     if (found) return found
   }

@@ -3,8 +3,8 @@
 import { DELIVERY, deliveryFault, deliveryPayload } from '../delivery.ts'
 import { unknownTypeFault } from '../edge.ts'
 import { isObject, membersOf } from '../kernel/json.ts'
-import type { JsonObject, SessionEvent, SessionHeader } from '../kernel/model.ts'
-import type { Fault } from '../kernel/refusal.ts'
+import type { SessionEvent, SessionHeader } from '../kernel/model.ts'
+import type { Fault, Origin } from '../kernel/refusal.ts'
 import type { CreateLogValidator } from '../kernel/validator.ts'
 import { LogRules } from '../log-rules/log-rules.ts'
 import { V4_RELATIONSHIPS } from '../log-rules/relationships/dialect.ts'
@@ -16,9 +16,9 @@ import { isSeedMarker } from '../seed-marker.ts'
 import { member } from '../unchecked.ts'
 import { ChildEntries, entryFault } from './child-entries.ts'
 import { lifting, type V4Dialect } from './dialect.ts'
-import { developerFault, pluginSourceFault, syntaxFault } from './rows.ts'
+import { messageFault, sharedRowFault, syntaxFault } from './rows.ts'
 import { sectionsFault } from './sections.ts'
-import { messageSlots, missingMessageFault } from './slots.ts'
+import { messageSlots, missingMessageFault, type RowSlot } from './slots.ts'
 
 /** Their payloads must be objects. That of any other type may be anything, unless a rule of its own says otherwise. */
 const RELATED_TYPES: ReadonlySet<string> = new Set([
@@ -58,7 +58,7 @@ class V4Rules extends LogRules {
     this.entries = new ChildEntries(dialect.entryForms)
   }
 
-  protected judge(event: SessionEvent): void {
+  protected judge(event: SessionEvent, origin: Origin): void {
     const { type, data } = event
     const { eventTypes, hasSections } = this.dialect
     const { vocabulary, payloads, relationships } = this.passes
@@ -66,9 +66,13 @@ class V4Rules extends LogRules {
       if (event.ignorable === true) return
       return vocabulary.note(this.hinted(unknownTypeFault(type, 4), (later) => later.eventTypes.has(type)))
     }
-    vocabulary.note(syntaxFault(event))
-    payloads.note(developerFault(event) ?? pluginSourceFault(event))
-    if (isObject(data)) payloads.note(missingMessageFault(type, data) ?? sourceFault(type, data))
+    const slots = messageSlots(type, membersOf(data))
+    // In a fork's later format, an edge may have changed the row since the codec passed it.
+    if (this.header.version !== 4 || sharedRowFault(event, origin)) {
+      vocabulary.note(syntaxFault(event, slots))
+      payloads.note(messageFault(event, slots))
+    }
+    if (isObject(data)) payloads.note(missingMessageFault(type, data, slots) ?? sourceFault(slots))
     if (type === DELIVERY) this.judgeDelivery(event)
     else if (hasSections && type === 'system/message') payloads.note(sectionsFault(member(data, 'message')))
     else if (type === 'subagent/catalog') this.judgeEntry(event)
@@ -100,7 +104,7 @@ class V4Rules extends LogRules {
   }
 }
 
-function sourceFault(type: string, data: JsonObject): Fault | undefined {
-  const slot = messageSlots(type, data).find(({ value }) => attributed(value, 0))
+function sourceFault(slots: readonly RowSlot[]): Fault | undefined {
+  const slot = slots.find(({ value }) => attributed(value, 0))
   return slot && firstFault(attributed, slot.value, 0, slot.keyPath)
 }

@@ -20,7 +20,7 @@ type PlacedFault = [fault: Fault, origin: Origin | undefined]
 
 /** Each event on its own: a type that the build knows or may ignore, and the shape that a Session relies on. */
 export function adoptionLayer(version: number, eventTypes: ReadonlySet<string>): ValidationLayer {
-  return eventLayer(ADOPTION_STAGE, (event) => adoptionFault(event, version, eventTypes))
+  return eventLayer(ADOPTION_STAGE, (event, origin) => adoptionFault(event, version, eventTypes, origin))
 }
 
 /** Each assistant message against the stream that it embeds. */
@@ -66,7 +66,7 @@ function revised(
 }
 
 /** Reports what is unsupported before what is malformed, as DSH's two passes do. */
-function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | undefined): ValidationLayer {
+function eventLayer(stage: string, faultOf: (event: SessionEvent, origin: Origin) => Fault | undefined): ValidationLayer {
   return {
     stage,
     createValidator() {
@@ -75,7 +75,7 @@ function eventLayer(stage: string, faultOf: (event: SessionEvent) => Fault | und
       const quota = new FaultQuota()
       return {
         acceptEvent(event, origin) {
-          const fault = faultOf(event)
+          const fault = faultOf(event, origin)
           if (fault && quota.admits(fault)) (fault.unsupported ? unsupported : malformed).push([fault, origin])
         },
         // A run holds stream chunks, which the codec has checked and no rule here is about.

@@ -20,7 +20,7 @@ import { callBlock, codesOf, developer, refusalsOf, reply, shapesOf, withValue }
 
 const SESSION = { layer: 1 }
 const known = referenceCatalog(4).sessionFormatCatalog.parts.eventTypes!
-const adopted = (row, version) => adoptionFault(numbered(note(), row)[1], version, known)
+const adopted = (row, version) => adoptionFault(numbered(note(), row)[1], version, known, {})
 
 describe.for([3, 4])('the Session of v%i', (version) => {
   const { system, result, replacing } = shapesOf(version)
