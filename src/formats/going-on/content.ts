@@ -68,14 +68,16 @@ export class SentMessage {
   private readSendable(block: JsonObject, holder: KeyPath, index: number, version: 3 | 4): void {
     const { type } = block
     if (type !== 'text' || isText(block.text) || this.speaker === 'assistant') this.isEmpty = false
-    if (type === 'image' && !isObject(block.attachment)) this.note('content-not-sendable', 'is an image with no attachment', inBlock(holder, index))
+    if (type === 'image' && !isObject(block.attachment))
+      this.note('content-not-sendable', 'is an image with no attachment', inBlock(holder, index))
     if (type === 'tool-call') {
       this.addCallId(block.id)
       if (version === 3 && !isObject(parsed(block.arguments)))
         this.note('content-needs-v4', 'is no JSON object', inBlock(holder, index, ['arguments']))
     }
     const broken = type === 'tool-call' && hasEscapedHalf(block.arguments) ? ['arguments'] : loneSurrogateIn(block)
-    if (broken) this.note('lone-surrogate', 'has half of a character (a lone surrogate)', inBlock(holder, index, broken))
+    if (broken)
+      this.note('lone-surrogate', 'has half of a character (a lone surrogate)', inBlock(holder, index, broken))
   }
 
   private readOther(block: unknown, keyPath: KeyPath, version: 3 | 4): void {

@@ -24,7 +24,12 @@ export function adoptionFault(
 }
 
 /** The form that a Session relies on. */
-export function shapeFault(event: SessionEvent, era: Era, knownTypes: ReadonlySet<string>, origin: Origin): Fault | undefined {
+export function shapeFault(
+  event: SessionEvent,
+  era: Era,
+  knownTypes: ReadonlySet<string>,
+  origin: Origin,
+): Fault | undefined {
   const isOpaque = event.ignorable === true && !knownTypes.has(event.type) && !era.events.has(event.type)
   return isOpaque ? undefined : era.eventFault(event, origin)
 }

@@ -46,7 +46,9 @@ function eventsOf(payloads: Record<string, Rule>): Pick<Era, 'events' | 'eventFa
     ([type, data]) => [type, compile({ ...envelopeOf(type, 'startSeq', 'endSeq'), data })] as const,
   )
   const events = new Map([...messages, ['request/header', requestHeader]])
-  const eventFault = judgedOnce((event: SessionEvent) => firstFault(events.get(event.type) ?? logOnlyEvent, event, event.seq))
+  const eventFault = judgedOnce((event: SessionEvent) =>
+    firstFault(events.get(event.type) ?? logOnlyEvent, event, event.seq),
+  )
   return { events, eventFault }
 }
 

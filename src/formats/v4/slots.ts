@@ -27,7 +27,11 @@ export function messageSlots(type: string, data: JsonObject): readonly RowSlot[]
 }
 
 /** The fault of a payload whose messages are not where its type has them. */
-export function missingMessageFault(type: string, data: JsonObject, slots = messageSlots(type, data)): Fault | undefined {
+export function missingMessageFault(
+  type: string,
+  data: JsonObject,
+  slots = messageSlots(type, data),
+): Fault | undefined {
   const key = MESSAGE_LISTS.get(type)
   if (key && !Array.isArray(data[key])) return invalidMember(['data', key], 'an array', data[key])
   const slot = slots.find(({ value }) => !isObject(value))

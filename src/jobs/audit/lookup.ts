@@ -7,7 +7,8 @@ import { errnoOf } from '../../logs/bytes/errors.ts'
 import type { Walk } from '../../logs/bytes/walk.ts'
 
 const FLAT_SUFFIX = /\.jsonl(\.zstd)?$/
-const LONGEST_NAME = 255 - '.jsonl.zstd'.length
+/** Of a session's directory. */
+export const LONGEST_NAME = 255 - '.jsonl.zstd'.length
 
 /** By the name of a session's directory. What stops the whole store, and a second directory, have faults of their own. */
 export function lookupFaults(root: string, { sessions, strays, ignored }: Walk): Map<string, string> {

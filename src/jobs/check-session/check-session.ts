@@ -6,7 +6,7 @@ import { refusalOf } from '../../formats/kernel/errors.ts'
 import { isCount, isLosslessJson } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
 import { toLines } from '../../logs/bytes/encode.ts'
-import { generationFileName } from '../../logs/bytes/layout.ts'
+import { encodeSessionId, generationFileName } from '../../logs/bytes/layout.ts'
 import type { HeadedLog } from '../../logs/open/examine.ts'
 import { decodeHeader } from '../../logs/open/header.ts'
 import { createPolicy, type LogFile, type OpenPolicy } from '../../logs/open/policy.ts'
@@ -16,12 +16,15 @@ import { findingsOf } from '../../report/findings.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import type { GoingOnOptions } from '../audit/going-on.ts'
 import { judgeLog } from '../audit/log.ts'
+import { LONGEST_NAME } from '../audit/lookup.ts'
 import { auditResult, type EntryFinding, failedRead, notJudged, reported, type Verdict } from '../audit/verdict.ts'
 import { LIVE_CODES } from './codes.ts'
 import type { StoredForm } from './live-session.ts'
 
 /** Without `target`, the session must survive every migration up to the newest released format. */
 export type CheckSessionOptions = Pick<CatalogOptions, 'target'> & GoingOnOptions
+
+const liveFinding = findingsOf(LIVE_CODES)
 
 export async function checkStored(
   { header, rows }: StoredForm,
@@ -38,8 +41,12 @@ export async function checkStored(
 function unstorable(header: JsonObject, rows: readonly unknown[]): Verdict | undefined {
   const findings = [header, ...rows].flatMap((row, index) => {
     if (isLosslessJson(row)) return []
-    return findingsOf(LIVE_CODES)('not-storable', index === 0 ? { line: 1 } : originOf(row, index + 1))
+    return liveFinding('not-storable', index === 0 ? { line: 1 } : originOf(row, index + 1))
   })
+  const { id } = header
+  if (id === '' || (typeof id === 'string' && encodeSessionId(id).length > LONGEST_NAME)) {
+    findings.unshift(liveFinding('id-not-storable', { line: 1, keyPath: ['id'] }))
+  }
   return findings.length > 0 ? { state: 'damaged', opens: false, resumes: false, findings } : undefined
 }
 

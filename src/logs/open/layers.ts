@@ -66,7 +66,10 @@ function revised(
 }
 
 /** Reports what is unsupported before what is malformed, as DSH's two passes do. */
-function eventLayer(stage: string, faultOf: (event: SessionEvent, origin: Origin) => Fault | undefined): ValidationLayer {
+function eventLayer(
+  stage: string,
+  faultOf: (event: SessionEvent, origin: Origin) => Fault | undefined,
+): ValidationLayer {
   return {
     stage,
     createValidator() {

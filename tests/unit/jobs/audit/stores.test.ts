@@ -1,7 +1,17 @@
 // What a store, its host and its volume do to sound logs.
 
 import { execFileSync } from 'node:child_process'
-import { chmodSync, cpSync, mkdirSync, readFileSync, renameSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs'
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs'
 import fs from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, join } from 'node:path'
@@ -133,11 +143,15 @@ describe('hard links', () => {
     vi.mocked(hasHardLinks).mockReturnValue(known)
     const { link, stat } = fs
     const spies = [
-      vi.spyOn(fs, 'link').mockImplementation((from, to) =>
-        refuser === 'sandbox' || (refuser && from !== to) ? Promise.reject(forbidden) : link(from, to),
-      ),
-      vi.spyOn(fs, 'stat').mockImplementation(((path, options) =>
-        isApart && path === tmpdir() ? Promise.resolve({ dev: -1 }) : stat(path, options)) as any),
+      vi
+        .spyOn(fs, 'link')
+        .mockImplementation((from, to) =>
+          refuser === 'sandbox' || (refuser && from !== to) ? Promise.reject(forbidden) : link(from, to),
+        ),
+      vi
+        .spyOn(fs, 'stat')
+        .mockImplementation(((path, options) =>
+          isApart && path === tmpdir() ? Promise.resolve({ dev: -1 }) : stat(path, options)) as any),
     ]
     onTestFinished(() => {
       for (const spy of spies) spy.mockRestore()

@@ -86,6 +86,8 @@ describe('a session', () => {
     ['no version', { header: {}, events: [] }, 'invalid-header'],
     ['a relative cwd', sessionOf([], 4, { cwd: 'here' }), 'cwd-not-absolute'],
     ['a date in its header', sessionOf([], 4, { createdAt: new Date() }), 'not-storable'],
+    ['an empty id', sessionOf([], 4, { id: '' }), 'id-not-storable'],
+    ['an id of 49 Chinese characters', sessionOf([], 4, { id: '会'.repeat(49) }), 'id-not-storable'],
     ['a big integer', sessionOf([event('todo/write', { todos: 1n })]), 'not-storable'],
     [
       'a retired source',
