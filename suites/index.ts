@@ -33,6 +33,7 @@ import { races } from './publication/races.ts'
 import { successor } from './publication/successor.ts'
 import { readOnlyStorage } from './read-only-storage.ts'
 import { killedAtEachStep } from './restart/each-step.ts'
+import { killedMidAppend } from './restart/mid-append.ts'
 import { restart } from './restart/processes.ts'
 import { rivals } from './rivals.ts'
 import { snapshots } from './snapshots.ts'
@@ -55,6 +56,7 @@ export const checks: Check[] = [
   ...model,
   ...restart,
   ...killedAtEachStep,
+  ...killedMidAppend,
 
   // What an adapter's hooks unlock.
   ...storedHistory,

@@ -5,11 +5,12 @@ import type { SessionHandle, SessionPersistence } from '../src/contract/api.ts'
 import type { SessionEvent } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
-import { ALREADY_OWNED, failureOf, refuses, rejectionOf, same, succeeds } from './support/expect.ts'
+import { ALREADY_OWNED, failureOf, refuses, rejectionOf, rejects, same, succeeds } from './support/expect.ts'
+import { duringOutage } from './support/outage.ts'
 import { ID } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
 import { extend, load, loadFresh, readAll, store } from './support/sessions.ts'
-import { NOTICE_OF_DEATH_MS, takeOver } from './support/waiting.ts'
+import { NOTICE_OF_DEATH_MS, onceFree, takeOver } from './support/waiting.ts'
 
 const EXCLUDE =
   'Hold a lock in the storage itself from the first write or the write open until close, or declare ' +
@@ -22,6 +23,12 @@ async function own(context: CheckContext, holder: SessionPersistence): Promise<S
   await handle.append(turn(1))
   await handle.flush()
   return handle
+}
+
+/** Lets the time pass, with a `look` now and then and one at the end. */
+async function idle(ms: number, look: () => Promise<unknown>): Promise<void> {
+  for (const end = performance.now() + ms; performance.now() < end; await sleep(Math.min(ms / 6, 1000))) await look()
+  await look()
 }
 
 export const writers: Check[] = [
@@ -80,15 +87,54 @@ export const writers: Check[] = [
       const rival = await context.mount()
 
       const hint = 'Renew the lease on a timer for as long as the handle is open, and not only when it writes.'
-      for (const end = performance.now() + takeoverMs * 1.5; ; await sleep(Math.min(takeoverMs / 4, 1000))) {
-        const isLast = performance.now() >= end
-        await refuses(rival.open(ID, 'write'), ALREADY_OWNED, hint)
-        if (isLast) break
-      }
+      await idle(takeoverMs * 1.5, () => refuses(rival.open(ID, 'write'), ALREADY_OWNED, hint))
 
       await succeeds(
         handle.append((await samplesFor(context)).turn(2)).then(() => handle.close()),
         hint,
+      )
+    },
+  }),
+
+  ...check('writers/one-rival-takes-over', {
+    title: 'of several instances that race for the session of a dead writer, one gets it',
+    rules: ['STO-5'],
+    needs: ['cross-process', 'one-encoding'],
+    async run(context) {
+      const holder = await context.spawn()
+      const rivals = [await context.mount(), await context.mount(), await context.mount()]
+      await own(context, holder)
+      await holder.kill()
+
+      const hint = 'Take over a lease in one step that fails for all but one, such as a compare-and-set.'
+      const race = async (): Promise<number> => {
+        const openings = rivals.map((rival) => rival.open(ID, 'write'))
+        const refusals = await Promise.all(openings.map(rejectionOf))
+        await succeeds(openings[Math.max(refusals.indexOf(undefined), 0)]!, hint)
+        return refusals.filter((refusal) => !refusal).length
+      }
+      same('write handles', await onceFree(context, race), 1, hint)
+    },
+  }),
+
+  ...check('writers/lease-through-an-outage', {
+    title: 'a writer that could not renew its lease for a moment either keeps the session or can no longer write',
+    rules: ['STO-5'],
+    needs: ['cross-process', 'failWrites', 'one-encoding'],
+    async run(context) {
+      const { takeoverMs = 0 } = context.adapter.writers!
+      const { turn } = await samplesFor(context)
+      const [holder, rival] = [await context.mount(), await context.mount()]
+      const handle = await own(context, holder)
+      await duringOutage(context, holder, () => idle(takeoverMs * 0.6, () => rejectionOf(holder.stat(ID))))
+      await idle(takeoverMs * 1.5, () => rival.stat(ID))
+
+      if (await rejectionOf(rival.open(ID, 'write'))) return
+      const hint = 'Go on renewing a lease after a renewal has failed, and check that it is still yours at each write.'
+      await rejects(
+        handle.append(turn(2)).then(() => handle.flush()),
+        hint,
+        'the earlier writer is refused, since another has the session',
       )
     },
   }),

@@ -7,7 +7,7 @@ import { writeBehind } from './conforming/write-behind.ts'
 import type { Mutant } from './mutant.ts'
 import { cachingReads } from './parts/caches.ts'
 import { aroundOpen } from './parts/calls.ts'
-import { generationsOf } from './parts/disk.ts'
+import { generationsOf, withoutLock } from './parts/disk.ts'
 import { liveAdapter } from './parts/live-path.ts'
 import { type Alteration, alteredReference, mutant, type Mutation, type Site } from './reference.ts'
 
@@ -102,17 +102,26 @@ function forgetsIdleWriter(): Alteration {
   }
 }
 
-function crossProcess(name: string, mutation: Mutation, takeoverMs?: number): Mutant {
+function crossProcess(name: string, mutation: Mutation, takeoverMs?: number, rule = 'STO-5'): Mutant {
   const writers = { exclusion: 'cross-process', takeoverMs } as const
   return {
     name,
-    rule: 'STO-5',
+    rule,
     adapter: () => ({ ...alteredReference(name, [mutation], { reveals: 'nothing' }), writers }),
   }
 }
 
 export const overlapMutants: Mutant[] = [
   mutant('moves-log-aside-while-writing', 'REP-2', movesLogAside),
+  crossProcess('dies-with-its-log-aside', movesLogAside, undefined, 'REP-2'),
+  {
+    name: 'locks-in-memory-with-files',
+    rule: 'STO-5',
+    adapter: () => ({
+      ...alteredReference('locks-in-memory-with-files', [withoutLock]),
+      writers: { exclusion: 'cross-process' },
+    }),
+  },
   mutant('log-vanishes-under-readers', 'HND-10', movesLogAside),
   mutant('refuses-a-long-batch-late', 'HND-5', writesInPieces),
   crossProcess('lease-runs-out-while-idle', forgetsIdleWriter, TAKEOVER_MS),

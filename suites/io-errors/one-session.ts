@@ -46,9 +46,12 @@ export const errorInOneSession: Check[] = [
     async run(context, finds) {
       const path = await plantFile(context, (await samplesFor(context)).currentLog())
 
-      for (const unreachable of [context.root, dirname(path), path]) {
+      const places = [context.root, dirname(dirname(path)), dirname(path), path]
+      // A provider may try again after an error that usually passes, and must still fail if it does not.
+      const errnos = ['EIO', 'EMFILE', 'EAGAIN', 'EBUSY'] as const
+      for (const [unreachable, errno] of places.flatMap((place) => errnos.map((errno) => [place, errno] as const))) {
         const provider = await context.mount()
-        const trap = failing((step) => step.path.startsWith(unreachable), 'EIO')
+        const trap = failing((step) => step.path.startsWith(unreachable), errno)
         const { outcome } = await context.watch(() => finds(provider), { ...trap, always: true })
 
         if ((await rejectionOf(outcome)) ?? (await outcome)) continue

@@ -1,7 +1,7 @@
 // Values that a store might convert, or take for one another.
 
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
-import { LOOKALIKES } from '../../src/generators/awkward.ts'
+import { AWKWARD_TEXT, LOOKALIKES } from '../../src/generators/awkward.ts'
 import { CONFUSABLE_IDS } from '../support/awkward.ts'
 import { show } from '../support/difference.ts'
 import type { Samples } from '../support/samples.ts'
@@ -31,6 +31,25 @@ function repeats(samples: Samples): Draft[] {
     about: `equal events in batches of ${size}`,
     batches: inBatches(events, size),
   }))
+}
+
+/** A store often treats long text in another way than short, and that way has mistakes of its own. */
+function longTexts(length: number): string[] {
+  const bytes = Buffer.from(noise(length)).subarray(0, length - (length % 3) + 1)
+  const base64 = bytes.toString('base64')
+  const repeated = [...Object.values(AWKWARD_TEXT).filter((text) => text.length < 100), ' \t', '0', '{ "a": 1.0 }\n']
+  return [
+    ...repeated.map((text) => text.repeat(Math.ceil(length / text.length))),
+    ...['\n', '\r\n'].map((end) => base64.replaceAll(/.{76}/g, `$&${end}`)),
+    ...[
+      base64,
+      `${base64}\n`,
+      base64.replaceAll('=', ''),
+      bytes.toString('base64url'),
+      `data:image/png;base64,${base64}`,
+    ],
+    ...[bytes.toString('hex'), bytes.toString('hex').toUpperCase(), JSON.stringify({ base64 }, null, 2)],
+  ]
 }
 
 export const VALUES: Record<string, Dimension> = {
@@ -87,6 +106,19 @@ export const VALUES: Record<string, Dimension> = {
         ),
       ]
     },
+  },
+  'long-values': {
+    rules: ['HND-13'],
+    hint: 'A long value may be stored apart, packed or decoded, but it must come back as the very same text.',
+    plans: (samples) =>
+      [5000, 70_000].map((length) => ({
+        ...afterOneTurn(
+          samples,
+          `texts of ${length} characters that look like other data`,
+          ...longTexts(length).map((value) => foreignEvent({ value })),
+        ),
+        promised: length < 10_000 ? 2 : 1,
+      })),
   },
   times: {
     rules: ['HND-13', 'REV-2'],

@@ -29,6 +29,7 @@ const KINDS = {
   'flush-session': 3,
   'flush-service': 2,
   close: 4,
+  visit: 2,
   'close-reader': 1,
   'end-session': 1,
   dispose: 1,

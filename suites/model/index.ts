@@ -16,7 +16,7 @@ import { Narrator } from './narrator.ts'
 import { conclude, inWorld, play } from './play.ts'
 import { FAILING_NEIGHBOUR, LONG_WRITES, RECOVERIES, TIMERS } from './scenes.ts'
 import { HISTORICAL, LIVE_SITUATIONS, SITUATIONS } from './situations.ts'
-import { readBesideWriter } from './steady.ts'
+import { listBesideWriters, readBesideWriter } from './steady.ts'
 import { failEachStep, tryPairs } from './sweeps.ts'
 
 /** Shrinking stops after this many tries, and not after a time, so that a replay ends at the same case. */
@@ -91,6 +91,13 @@ export const model: Check[] = [
     title: 'through many appends, every read gives a prefix of the log that is never shorter than before',
     rules: ['HND-9', 'HND-10', 'API-9'],
     run: readBesideWriter,
+  }),
+
+  ...check('model/list-beside-writers', {
+    title: 'a listing of many sessions has each of them once, while some are written to and others are made',
+    rules: ['REV-2'],
+    needs: ['one-encoding'],
+    run: listBesideWriters,
   }),
 
   ...check('model/one-session-fails', {

@@ -41,6 +41,7 @@ const ACTIONS: Record<CommandKind, Action> = {
   'flush-session': barriers.flushSession,
   'flush-service': barriers.flushService,
   close: barriers.close,
+  visit,
   'close-reader': barriers.closeReader,
   'end-session': barriers.endSession,
   dispose: barriers.dispose,
@@ -155,6 +156,14 @@ async function playRound(world: World, ids: string[], round: ModelCommand[]): Pr
   await world.judge()
   await settleUp(world)
   return overlapped
+}
+
+/** A whole turn of a writer, so that all of it can fall within one wait of another call. */
+async function visit(cue: Cue): Promise<void> {
+  const isOwn = (): boolean => cue.session.writer?.instance === cue.instance && !cue.instance.isDisposing
+  if (!cue.session.writer) await opening.openForWriting({ ...cue, options: {}, command: { kind: 'open-write' } })
+  if (isOwn()) await append({ ...cue, options: {}, command: { kind: 'append', size: 'few' } })
+  if (isOwn()) await barriers.close(cue)
 }
 
 async function act(cue: Cue): Promise<void> {

@@ -48,6 +48,20 @@ export const SITUATIONS: Record<string, Situation> = {
     ],
     looks: LOOKS,
   },
+  visited: {
+    setUp: [...does('create'), APPEND, ...does('close')],
+    firsts: [0, 1].flatMap((instance) =>
+      does('open-write', 'open-read', 'stat', 'list').map((call) => ({ ...call, instance })),
+    ),
+    changes: does('visit'),
+    looks: [],
+  },
+  'handed-over': {
+    setUp: [...does('create'), APPEND, ...does('flush')],
+    firsts: [0, 1].map((instance) => ({ kind: 'open-write', instance })),
+    changes: does('visit'),
+    looks: [],
+  },
   reading: {
     setUp: [...does('create'), APPEND, ...does('close', 'dispose', 'open-read', 'open-write'), APPEND],
     changes: [{ kind: 'read', pick: 1, signal: 'late' }],
@@ -75,7 +89,11 @@ export const LIVE_SITUATIONS: Record<string, Situation> = {
   },
   buffered: {
     setUp: does('create-live', 'announce'),
-    changes: [...does('announce', 'flush', 'fail-all', 'open-live'), ...LIVE_BARRIERS],
+    changes: [
+      { kind: 'flush', signal: 'late' },
+      ...does('announce', 'flush', 'fail-all', 'open-live'),
+      ...LIVE_BARRIERS,
+    ],
     looks: does('open-read'),
   },
 }

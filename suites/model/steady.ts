@@ -1,4 +1,4 @@
-// Readers that never rest beside a writer that goes on for long, through whatever upkeep the store does meanwhile.
+// Readers that never rest beside writers that go on for long, through whatever upkeep the store does meanwhile.
 
 import { eventsOf, type SessionHandle } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
@@ -6,7 +6,7 @@ import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { prefixOf, same, succeeds } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { listedIds, load, loadFresh } from '../support/sessions.ts'
+import { extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
 import { Narrator } from './narrator.ts'
 
 const HINT =
@@ -62,4 +62,40 @@ export async function readBesideWriter(context: CheckContext): Promise<void> {
   await Promise.all(parts)
   await writer.close()
   same('events', (await succeeds(loadFresh(context, ID), HINT)).events, log, HINT)
+}
+
+/** More sessions than a page of a listing usually has. */
+const SESSIONS = 130
+
+export async function listBesideWriters(context: CheckContext): Promise<void> {
+  const { header, turn } = await samplesFor(context)
+  const provider = await context.mount()
+  const ids = Array.from({ length: context.exhaustive ? 1100 : SESSIONS }, (_, index) => `s${index}`)
+  for (const [createdAt, id] of ids.entries()) await store(provider, header({ id, createdAt }), turn(1))
+  const hint = 'Page by a key that no write changes, such as the id, and never by an offset.'
+  let isWriting = true
+
+  async function write(): Promise<void> {
+    for (const [index, id] of ids.filter((_, index) => index % 6 === 0).entries()) {
+      await succeeds(extend(provider, id, turn(2)), hint)
+      await succeeds(store(provider, header({ id: `new${index}`, createdAt: index }), turn(1)), hint)
+      await new Promise(setImmediate)
+    }
+  }
+  const writing = write().finally(() => (isWriting = false))
+  async function list(): Promise<void> {
+    while (isWriting) {
+      const listed = await succeeds(listedIds(provider), hint)
+      same(
+        'listed ids',
+        listed.filter((id) => !id.startsWith('new')),
+        ids.toSorted(),
+        hint,
+      )
+      await new Promise(setImmediate)
+    }
+  }
+  const parts = [writing, list()]
+  await Promise.allSettled(parts)
+  await Promise.all(parts)
 }

@@ -147,7 +147,7 @@ export class Execution {
         return scratchDir
       },
       mount: () => this.mount(storage, disposals),
-      spawn: () => this.processes.mount({ storage, root, defer }),
+      spawn: () => this.processes.mount({ storage, root: root || join(directory, STORAGE), defer }),
       withFreshStorage: (body) => this.withStorage(body),
       defer,
       watch: async (action, ...traps) => {

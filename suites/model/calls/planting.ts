@@ -31,7 +31,8 @@ export const plantOlder: Action = async (cue) => {
   if (!isVacant(cue) || !(context.adapter.files ?? context.adapter.plant)) return
   if (!context.adapter.files && world.writers().length > 0) return
   const versions = await probedVersions(context)
-  const version = versions.at(-1 - ((command.pick ?? 0) % versions.length))
+  // The oldest by default, since its migration changes the most.
+  const version = versions[(command.pick ?? 0) % versions.length]
   if (version === undefined) return
   const log = await historicalLog(context, { version, members: { id: session.id } })
   world.say(`a v${version} log of ${show(session.id)} is planted`)
