@@ -41,14 +41,14 @@ function longTexts(length: number): string[] {
   return [
     ...repeated.map((text) => text.repeat(Math.ceil(length / text.length))),
     ...['\n', '\r\n'].map((end) => base64.replaceAll(/.{76}/g, `$&${end}`)),
-    ...[
-      base64,
-      `${base64}\n`,
-      base64.replaceAll('=', ''),
-      bytes.toString('base64url'),
-      `data:image/png;base64,${base64}`,
-    ],
-    ...[bytes.toString('hex'), bytes.toString('hex').toUpperCase(), JSON.stringify({ base64 }, null, 2)],
+    base64,
+    `${base64}\n`,
+    base64.replaceAll('=', ''),
+    bytes.toString('base64url'),
+    `data:image/png;base64,${base64}`,
+    bytes.toString('hex'),
+    bytes.toString('hex').toUpperCase(),
+    JSON.stringify({ base64 }, null, 2),
   ]
 }
 
