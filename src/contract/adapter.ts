@@ -87,11 +87,6 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   outOfReach?: readonly OutOfReach[]
 }
 
-/** Every format before this one, oldest first. */
-export function versionsBelow(formatVersion: number): number[] {
-  return Array.from({ length: formatVersion }, (_, version) => version)
-}
-
 /** Returns its argument, typed. A plain object works as well. */
 export function defineAdapter<Storage, Instance extends Mounted = Mounted, Shared = undefined>(
   adapter: Adapter<Storage, Instance, Shared>,

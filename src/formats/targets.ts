@@ -36,3 +36,8 @@ export function targetFault(target: unknown): string | undefined {
 export function formatOf(target: Target): TargetVersion {
   return target === 'latest' ? NEWEST_VERSION : isRelease(target) ? (formatWrittenBy(target) as TargetVersion) : target
 }
+
+/** Every format before this one, oldest first. */
+export function versionsBelow(formatVersion: number): number[] {
+  return Array.from({ length: formatVersion }, (_, version) => version)
+}

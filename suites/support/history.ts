@@ -1,9 +1,9 @@
 // Logs in the formats before the provider's own.
 
 import { basename, dirname } from 'node:path'
-import { type Adapter, type StoredLog, versionsBelow } from '../../src/contract/adapter.ts'
+import type { Adapter, StoredLog } from '../../src/contract/adapter.ts'
 import type { ChildFact } from '../../src/formats/kernel/model.ts'
-import { NEWEST_VERSION } from '../../src/formats/targets.ts'
+import { NEWEST_VERSION, versionsBelow } from '../../src/formats/targets.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { StepPattern } from '../../src/harness/faults/step.ts'
 import { generationsAmong, LOCK_FILE } from '../../src/logs/bytes/layout.ts'
