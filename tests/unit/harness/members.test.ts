@@ -29,7 +29,7 @@ it.each([
   ],
   [{ cleanup() {} }, 'cleanup: unknown. Use one of name, '],
 ])('an adapter with %o is refused, by itself and through each wrapper', (members, message) => {
-  const { mount: _, ...rest } = base
+  const rest = Object.fromEntries(Object.entries(base).filter(([name]) => name !== 'mount'))
   expect(faults(adapterSchema, { ...base, ...members })).toEqual([expect.stringContaining(message)])
   expect(() => legacyAdapter({ ...base, ...members } as never)).toThrow(message)
   expect(() => cordisAdapter({ ...rest, ...members } as never)).toThrow(message)
