@@ -3,7 +3,7 @@
 import type { SessionEvent } from '../formats/kernel/model.ts'
 import type { KeyPath } from '../formats/kernel/refusal.ts'
 
-export type DamageKind = 'lost' | 'altered' | 'moved' | 'reordered' | 'repeated' | 'hidden' | 'revealed'
+export type DamageKind = 'lost' | 'altered' | 'moved' | 'reordered' | 'repeated' | 'hidden' | 'revealed' | 'misdirected'
 
 export interface Damage {
   kind: DamageKind
@@ -43,6 +43,7 @@ export const PHRASES: Record<DamageKind, string> = {
   moved: 'is now in the place of another value',
   reordered: 'is out of order',
   repeated: 'is there more often than before',
+  misdirected: 'now selects another block',
   hidden: 'is no longer among the messages that the model sees',
   revealed: 'no longer hides the messages that it replaced',
 }

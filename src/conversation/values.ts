@@ -68,14 +68,26 @@ export class Values {
   private misplaced(piece: Piece, leaf: Leaf): Damage | undefined {
     const { search } = this
     if (piece.grade !== 'exact' || piece.isCopy) return undefined
-    const hasKeys = ({ keyPath, value }: Leaf): boolean =>
-      (value === leaf.value || (typeof value === 'object' && typeof leaf.value === 'object')) &&
-      (piece.ownKeys ?? []).every((key) => keyPath.includes(key) || search.around(leaf).some((it) => it.value === key))
-    if (piece.ownKeys?.length && !hasKeys(leaf) && !search.around(leaf).some(hasKeys)) return damageTo(piece, 'lost')
+    if (!this.hasOwnKeys(piece)) {
+      // What repeats may be stored once, and then the value that was found is only a lookalike.
+      const isKept = (twin: Piece): boolean => isAlike(twin.value, piece.value) && this.hasOwnKeys(twin)
+      return this.columns.get(piece.column)?.some(isKept) ? this.missing(piece) : damageTo(piece, 'lost')
+    }
     const hasLeft = leaf.column === piece.column && search.placeOf(leaf) !== search.placeOf(piece)
     return hasLeft && search.around(piece).some(({ event }) => event.type === piece.event.type)
       ? damageTo(piece, 'moved')
       : undefined
+  }
+
+  /** Whether it was found, and with the keys that it had in the JSON of a tool or a model. */
+  private hasOwnKeys(piece: Piece): boolean {
+    const { ownKeys } = piece
+    const leaf = this.search.found.get(piece)
+    if (!leaf || !ownKeys?.length) return leaf !== undefined
+    const around = this.search.around(leaf)
+    const hasKeys = ({ keyPath, value }: Leaf): boolean =>
+      isAlike(value, leaf.value) && ownKeys.every((key) => keyPath.includes(key) || around.some((it) => it.value === key))
+    return hasKeys(leaf) || around.some(hasKeys)
   }
 
   private missing(piece: Piece): Damage | undefined {
@@ -105,6 +117,8 @@ export class Values {
 
   /** The nearest other values of the same place. What is stored as "the same as before" must say which one it means. */
   private neighbours(piece: Piece): Trial[] {
+    // One empty list is no other value than the next.
+    if (typeof piece.value === 'object') return []
     const column = this.columns.get(piece.column) as Piece[]
     const at = column.indexOf(piece)
     const near = column.slice(Math.max(at - REACH, 0), at + REACH).map(({ value }) => value)
@@ -147,6 +161,10 @@ export class Values {
       return isTwice ? damageTo(piece, 'repeated') : []
     })
   }
+}
+
+function isAlike(one: unknown, other: unknown): boolean {
+  return one === other || (typeof one === 'object' && typeof other === 'object')
 }
 
 function shapeAround({ event, keyPath }: Leaf): string {

@@ -31,3 +31,12 @@ export const LOOKALIKES = [
   '1 ',
   ' ',
 ]
+
+/** JSON that parsing and printing changes, each in one way only, since code may guard against the others. */
+export const JSON_TEXTS = [
+  ...'1234567890123456789 9007199254740993 0.30000000000000005 1.0 1.50 1e2 1E+21 1e400 1e-400 -0'.split(' '),
+  ...String.raw`"\u00e9" "\u001F" "\/" "\ud83d\ude42" {"2":1,"1":2} {"a":1,"a":2}`.split(' '),
+  ' 1',
+  // These come back the same, unless keys are sorted, copied by assignment, or left out when empty.
+  ...'{"b":1,"a":2} {"__proto__":{"a":1}} null "" [] "{}"'.split(' '),
+].map((value) => `{"key":${value}}`).concat('{"key":2}\n', '{"key":3}{"a":4}', '{\n  "key": 5\n}')

@@ -3,12 +3,13 @@
 import { encodeRows } from '../formats/encode.ts'
 import type { JsonObject } from '../formats/kernel/model.ts'
 import type { Log } from '../formats/kernel/whole-log.ts'
-import { AWKWARD_DATA, AWKWARD_TEXT, LOOKALIKES } from './awkward.ts'
+import { AWKWARD_DATA, AWKWARD_TEXT, JSON_TEXTS, LOOKALIKES } from './awkward.ts'
 import { assistantMessage, route, textBlock, toolMessage } from './messages.ts'
 import { neighbourhoods } from './neighbours.ts'
+import { offloads } from './offloads.ts'
 import { pluginNote } from './notes.ts'
 import { writeScene } from './scenes.ts'
-import { EVENT_TYPES, formatHas, specimenOf } from './specimens/specimens.ts'
+import { ALL_OPTIONS, NO_OPTIONS, specimenOf, specimenTypes } from './specimens/specimens.ts'
 import { StoryLog } from './story-log.ts'
 import { shadowing } from './tool-calls.ts'
 import { writeRequest, writeSystemPrompt } from './turns.ts'
@@ -54,6 +55,8 @@ interface Script {
   steps: [given: Kind[], replied: Kind[]][]
   /** How many generations of forks repeat the steps. */
   forks?: number
+  /** Each reply numbers its calls from the start, as some models do, and all go to one tool. */
+  repeatsCalls?: boolean
 }
 
 function nested(depth: number): unknown {
@@ -99,6 +102,8 @@ function scriptsFor(version: number): Record<string, Script> {
     'many lines': { say: (serial) => `${numbered(serial)}${'\nx'.repeat(5001)}`, steps: [plain] },
     'many blocks': { say: numbered, steps: [[times(130, 'text'), [...times<Kind>(130, 'text'), 'tool-call']]] },
     'many calls': { say: numbered, steps: [[['text'], times(34, 'tool-call')]] },
+    'many attachments': { say: numbered, steps: [[times<Kind[]>(12, ['image', 'file']).flat(), ['tool-call']]] },
+    'call ids that come back': { say: numbered, steps: [several, plain, plain, several], repeatsCalls: true },
     'many steps': { say: numbered, steps: times(260, [['text'], ['text']]) },
     'one text throughout': { say: () => 'Again', steps: [several, plain, plain, plain] },
     'texts that are nearly the same': {
@@ -109,6 +114,11 @@ function scriptsFor(version: number): Record<string, Script> {
     ...Object.fromEntries(
       BARE.map((text, at) => [`the bare text number ${at + 1}`, { say: () => text, steps: [at ? plain : several] }]),
     ),
+    'JSON in its texts': {
+      // No two are equal, or one that is changed could pass as a reference to another.
+      say: (serial) => JSON_TEXTS[serial % JSON_TEXTS.length]!.replace('key', `key${serial}`),
+      steps: [[times(JSON_TEXTS.length, 'text'), times(JSON_TEXTS.length, 'text')], [[], times(JSON_TEXTS.length, 'tool-call')], [times(JSON_TEXTS.length, 'text'), ['tool-call']]],
+    },
     'texts that look like other values': {
       say: (serial) => bare[serial % bare.length]!,
       steps: times(3, [times(bare.length, 'text'), ['text', 'tool-call']]),
@@ -155,9 +165,11 @@ class TalkWriter {
   }
 
   private blocks(kinds: Kind[]): JsonObject[] {
-    return kinds.map((type) => {
-      if (type === 'tool-call')
-        return { type, id: this.log.newId('call'), name: `tool_${this.serial}`, arguments: this.say() }
+    return kinds.map((type, at) => {
+      if (type === 'tool-call') {
+        const [id, name] = this.script.repeatsCalls ? [`call_${at}`, 'tool'] : [this.log.newId('call'), `tool_${this.serial}`]
+        return { type, id, name, arguments: this.say() }
+      }
       // From v3 on, a block may have members that DSH does not know.
       const signed = type === 'reasoning' && this.log.version >= 3 && { signature: `signed ${this.serial}` }
       if (type !== 'image' && type !== 'file') return { type, text: this.say(), ...signed }
@@ -234,11 +246,27 @@ function withMessagePrefix(): Talk {
   return { header, rows: prefixed, name: 'a conversation with a message prefix' }
 }
 
+/** Each list of tools differs from the first in one way, so that no part of a list can stand for the whole. */
+function withChangingTools(version: number): Talk {
+  const tools = Array.from({ length: 12 }, (_, at) => ({
+    name: `tool_${(at * 7) % 12}`,
+    description: `Does job ${at}`,
+    parameters: { type: 'object', required: [`b${at}`, `a${at}`] },
+  }))
+  const changes = [{ name: 'renamed' }, { description: 'Does more' }, { parameters: { type: 'object', required: ['c'] } }]
+  const lists = [...changes.map((change) => tools.with(11, { ...tools[11]!, ...change })), tools.toReversed(), tools.slice(1)]
+  const log = new StoryLog(version, 'tools', 1_700_000_000_000)
+  log.event('turn/start', { turn: ++log.turn })
+  for (const [at, list] of lists.flatMap((each) => [tools, each]).entries())
+    log.event('request/header', { header: { config: route, tools: list }, reason: at > 0 ? 'change' : 'initial' })
+  return { ...log.stored(), name: 'a conversation whose tools change' }
+}
+
 /** Each is valid in the format `version`. They may share objects. */
 export function talks(version: number): Talk[] {
   const long = ` ${MESSY.repeat(40)}\n`
-  const rounds = [long, 'One', 'Two', 'One', 'One'].map((text, at) => ({ text, hasOptions: at < 4 }))
-  const specimens = EVENT_TYPES.filter((type) => formatHas(version, type)).map((type) => ({
+  const rounds = [long, 'One', 'Two', 'One', 'One'].map((text, at) => ({ text, option: at < 4 ? ALL_OPTIONS : NO_OPTIONS }))
+  const specimens = specimenTypes(version).map((type) => ({
     ...encodeRows(specimenOf(type, version, 'specimen', rounds)),
     name: `a log with every form of ${type}`,
   }))
@@ -246,5 +274,5 @@ export function talks(version: number): Talk[] {
     ...talkOf(version, script),
     name: `a conversation with ${name}`,
   }))
-  return [...scripted, ...specimens, ...neighbourhoods(version), ...(version === 0 ? [withMessagePrefix()] : [])]
+  return [...scripted, ...specimens, ...offloads(version), withChangingTools(version), ...neighbourhoods(version), ...(version === 0 ? [withMessagePrefix()] : [])]
 }

@@ -22,6 +22,14 @@ export function wasAddedLater(type: string, version: number): boolean {
   return ADDED_LATER[version]?.test(type) ?? false
 }
 
+/** The types of a format, but for those whose specimen another type has too. */
+export function specimenTypes(version: number): string[] {
+  const types = EVENT_TYPES.filter((type) => formatHas(version, type))
+  const isCoveredBy = (type: string, other: string): boolean =>
+    RELATED[type]?.every((part) => RELATED[other]?.includes(part)) ?? type === other
+  return types.filter((type) => types.find((other) => isCoveredBy(type, other)) === type)
+}
+
 export function formatHas(version: number, type: string): boolean {
   const { eventTypes } = referenceCatalog(nearestTarget(version)).sessionFormatCatalog.parts
   return eventTypes!.has(type) || wasAddedLater(type, version)
@@ -29,12 +37,16 @@ export function formatHas(version: number, type: string): boolean {
 
 /** One writing of every form of a type. */
 export interface Round {
-  hasOptions: boolean
+  /** What an optional member holds, given its full value. Without a result it is left out. */
+  option: (key: string, full: unknown) => unknown
   /** Stands wherever a payload has free text. */
   text: string
 }
 
-const WITH_AND_WITHOUT = [true, false].map((hasOptions) => ({ hasOptions, text: TEXT }))
+export const ALL_OPTIONS: Round['option'] = (_key, full) => full
+export const NO_OPTIONS: Round['option'] = () => undefined
+
+const WITH_AND_WITHOUT = [ALL_OPTIONS, NO_OPTIONS].map((option) => ({ option, text: TEXT }))
 
 /** By default each form comes twice: with all its optional members, and with none. */
 export function specimenOf(type: string, version: number, id: string, rounds: Round[] = WITH_AND_WITHOUT): Artifact {
@@ -63,8 +75,10 @@ function settled(value: unknown, round: Round): unknown {
   if (Array.isArray(value)) return value.map((item) => settled(item, round))
   if (typeof value !== 'object' || value === null) return value
   return Object.fromEntries(
-    Object.entries(value)
-      .filter(([key]) => round.hasOptions || !key.endsWith('?'))
-      .map(([key, member]) => [key.replace(/\?$/, ''), settled(member, round)]),
+    Object.entries(value).flatMap(([key, full]) => {
+      if (!key.endsWith('?')) return [[key, settled(full, round)]]
+      const member = round.option(key, full)
+      return member === undefined ? [] : [[key.slice(0, -1), settled(member, round)]]
+    }),
   )
 }

@@ -21,7 +21,7 @@ const PRIVATE_TEXTS = [
 ]
 
 /** Finds any of them, also where a reporter or an error has escaped it. */
-export const MARK = /.{0,100}(zebrafish|斑马|\\u6591|%E6%96%91).{0,40}/gi
+export const MARK = /zebrafish|斑马|\\u6591|%E6%96%91/gi
 
 const valueAt = (root, path) => path.reduce((value, key) => value[key], root)
 

@@ -18,6 +18,9 @@ const LOGS = markedLogs(300, 1)
 const SOME = LOGS.slice(0, 100)
 const FEW = LOGS.slice(0, 30)
 
+/** Only to show a leak: on a long text it is a thousand times slower than the mark alone. */
+const IN_CONTEXT = new RegExp(`.{0,100}(${MARK.source}).{0,40}`, 'gi')
+
 const isMarked = (value: unknown) => (JSON.stringify(value) ?? '').search(MARK) >= 0
 
 /** The marked strings and keys of a value. */
@@ -98,8 +101,8 @@ async function expectPrivate(report: Report, ...codes: string[]) {
   const texts = [JSON.stringify(updateBaseline(report, [], false))]
   for (const { load } of Object.values(REPORTERS)) texts.unshift(await (await load())(report, view))
   const leaking = report.results.flatMap(({ findings }) => findings.filter(isMarked))
-  expect(Object.fromEntries(leaking.map((each) => [each.code, JSON.stringify(each).match(MARK)![0]]))).toEqual({})
-  expect(texts.flatMap((text) => text.match(MARK) ?? []).slice(0, 5)).toEqual([])
+  expect(Object.fromEntries(leaking.map((each) => [each.code, JSON.stringify(each).match(IN_CONTEXT)![0]]))).toEqual({})
+  expect(texts.filter(isMarked).flatMap((text) => text.match(IN_CONTEXT) ?? text).slice(0, 5)).toEqual([])
   const found = report.results.flatMap(({ findings }) => findings.map(({ code }) => code))
   expect(found).toEqual(expect.arrayContaining(codes))
 }

@@ -13,6 +13,7 @@ import { encodeWith, type Log, restoreWith } from '../../../formats/kernel/whole
 import { referenceCatalog } from '../../../formats/reference.ts'
 import { nearestTarget, NEWEST_VERSION } from '../../../formats/targets.ts'
 import { sessions } from '../../../generators/index.ts'
+import { optionMixes } from '../../../generators/specimens/options.ts'
 import { talks } from '../../../generators/talks.ts'
 import { discoverFixtures, type Fixture } from '../../gate/fixtures/discovery.ts'
 import { loadFixture } from '../../gate/fixtures/read.ts'
@@ -76,7 +77,8 @@ export async function ourHistory(subject: EdgeSubject, seed: number): Promise<Na
       logs.push(...generated.map(({ header, rows }) => ({ header, rows, name, isExtra })))
     }
   }
-  logs.push(...talks(Math.min(subject.from, NEWEST_VERSION)).map((talk) => ({ ...talk, isTalk: true })))
+  const newest = Math.min(subject.from, NEWEST_VERSION)
+  logs.push(...[...talks(newest), ...optionMixes(newest)].map((talk) => ({ ...talk, isTalk: true })))
   const sound = logs.filter((log) => workingOn(log.name, () => isSound(subject, log)))
   // No generator writes a fork's format, so its native logs are made by migrating.
   const latest = subject.from > NEWEST_VERSION ? sound.filter((log) => versionOf(log) === NEWEST_VERSION) : []

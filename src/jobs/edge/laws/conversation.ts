@@ -3,16 +3,16 @@
 import { differencesOf } from '../../../base/differences.ts'
 import { shownName } from '../../../base/privacy/names.ts'
 import { conversationDamage, describeDamage } from '../../../conversation/compare.ts'
-import { type Damage, type DamageKind, type Doubt, isDeclared, type Trial } from '../../../conversation/damage.ts'
-import { leavesOf, valueAt } from '../../../conversation/leaves.ts'
+import { type Damage, type DamageKind, type Doubt, isDeclared } from '../../../conversation/damage.ts'
+import { leavesOf } from '../../../conversation/leaves.ts'
 import type { SessionEvent } from '../../../formats/kernel/model.ts'
-import { copyJson } from '../../../formats/kernel/whole-log.ts'
 import { shownKeyPath } from '../../../formats/kernel/wording.ts'
-import { attempt } from '../cases/attempt.ts'
-import { type ExpandedInput, StageRun } from '../cases/stage-run.ts'
+import type { ExpandedInput } from '../cases/stage-run.ts'
+import { migrateChanged } from '../cases/trial.ts'
 import type { EdgeCode } from '../codes.ts'
 import type { EdgeSubject } from '../subject/subject.ts'
 import { type Law, NOT_JUDGED, type Violation, whenMigrated } from './law.ts'
+import { ignoredNumbers, wrongImages } from './numbers.ts'
 
 const CODES: Record<DamageKind, EdgeCode> = {
   lost: 'undeclared-loss',
@@ -20,6 +20,7 @@ const CODES: Record<DamageKind, EdgeCode> = {
   repeated: 'content-altered',
   moved: 'content-reordered',
   reordered: 'content-reordered',
+  misdirected: 'visibility-changed',
   hidden: 'visibility-changed',
   revealed: 'visibility-changed',
 }
@@ -38,13 +39,14 @@ export function conversationLaw(subject: EdgeSubject): Law {
       const { timed } = testCase
       if (!timed) return NOT_JUDGED
       const { input, migrated } = timed
-      const open = conversationDamage(input.items, migrated.events).filter(
-        ({ column }) => !isDeclared(subject.settings.losses, column),
-      )
+      const isOpen = ({ column }: Damage): boolean => !isDeclared(subject.settings.losses, column)
+      const open = conversationDamage(input.items, migrated.events).filter(isOpen)
       const certain = open.filter(({ doubt }) => !doubt)
       // An id or a tag is often only the first sign of a message that is gone.
       let damage = certain.find(({ keyPath }) => keyPath.at(-1) === 'text') ?? certain[0]
       for (const each of damage ? [] : sample(open)) damage ??= tried(each, subject, input, migrated.events)
+      // Our talks reach all that these two look for, and each look costs a migration.
+      if (testCase.log.isTalk) damage ??= [...wrongImages(subject, timed), ...ignoredNumbers(subject, timed)].find(isOpen)
       return damage && violationOf(damage)
     }),
   }
@@ -66,12 +68,10 @@ function sample(doubts: Damage[]): Damage[] {
 function tried(damage: Damage, subject: EdgeSubject, input: ExpandedInput, result: SessionEvent[]): Damage | undefined {
   const { trials, hasCopy } = damage.doubt as Doubt
   for (const trial of trials) {
-    const items = copyJson(input.items)
-    change(items[input.items.indexOf(damage.event)], trial)
-    const run = new StageRun(subject.migration, { ...input, items })
+    const { events, isRefused } = migrateChanged(subject, input, damage.event, trial)
     // A stage may find at its end that the change made the log unsound. What it gave until then still tells.
-    if (attempt(() => run.finish()).error && run.events.length < result.length) continue
-    const differences = [...differencesOf(result, run.events, 'by-item')]
+    if (isRefused && events.length < result.length) continue
+    const differences = [...differencesOf(result, events, 'by-item')]
     if (differences.length === 0 && !hasCopy) return damage
     // Only a value that the log has nowhere else shows where this one went.
     if (trial !== trials[0]) continue
@@ -81,13 +81,6 @@ function tried(damage: Damage, subject: EdgeSubject, input: ExpandedInput, resul
     if (!isOurs && damage.doubt?.isExact) return { ...damage, kind: 'altered', after: written }
   }
   return undefined
-}
-
-function change(event: unknown, { keyPath, value }: Trial): void {
-  const [holder, key] = [valueAt(event, keyPath.slice(0, -1)) as object, keyPath.at(-1) as string | number]
-  if (value !== undefined) Reflect.set(holder, key, copyJson(value))
-  else if (Array.isArray(holder)) holder.splice(key as number, 1)
-  else Reflect.deleteProperty(holder, key)
 }
 
 function violationOf(damage: Damage): Violation {

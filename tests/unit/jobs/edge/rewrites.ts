@@ -162,7 +162,55 @@ const asRange = (fits) =>
     ),
   )
 
+/** Parses arguments whose text `fits` what printing them gives. */
+const parsing = (fits) =>
+  each(
+    inMember(ANY, 'arguments', (text) => {
+      try {
+        return text.startsWith('{') && fits(text, JSON.stringify(JSON.parse(text))) ? JSON.parse(text) : text
+      } catch {
+        return text
+      }
+    }),
+  )
+
+/** Names each offloaded image anew. It is looked up among the blocks that `counts`. */
+const selecting = (counts, name) => (events) =>
+  events.map(
+    inObjects('image/offload', ({ seq, imageIndexes }) => {
+      if (!imageIndexes) return undefined
+      const { content } = events[seq].data.message ?? events[seq].data
+      const blocks = imageIndexes.map((index) => content.filter(counts)[index])
+      return { seq, hidden: blocks.map((block) => (block ? name(block, content) : null)) }
+    }),
+  )
+const isImage = ({ type }) => type === 'image'
+const isAttached = (block) => 'attachment' in block
+const byPosition = (block, content) => content.indexOf(block)
+const byId = (block, content) => [block.attachment.attachmentId, content.filter(isImage).indexOf(block)]
+
 export const OTHER_DAMAGE = {
+  'parses arguments that keep their length': parsing((text, printed) => text.length === printed.length),
+  'keeps cache writes only beside cache reads': each(
+    inMember(ANY, 'usage', ({ cacheReadTokens: read, cacheWriteTokens: written, ...rest }) =>
+      read === undefined ? rest : { ...rest, cache: { read, ...(written !== undefined && { written }) } },
+    ),
+  ),
+  'takes a temperature of 0 for none': each(inMember(ANY, 'temperature', (degree) => degree || 1)),
+  'works out a count that it was given': each(
+    inObjects(ANY, ({ shadowedTokenCount: count, ...rest }) => count !== undefined && { ...rest, hidden: { shadowedTokenCount: rest.shadowedSeqs.length } }),
+  ),
+  'sorts tools by name': each(inMember(ANY, 'tools', (tools) => tools.toSorted((a, b) => (a.name < b.name ? -1 : 1)))),
+  'takes a call for the first one with its id': (events) => {
+    const first = new Map()
+    return events.map(
+      inMember(ANY, 'arguments', (text, { id, callId = id }) =>
+        callId ? (first.get(callId) ?? first.set(callId, text).get(callId)) : text,
+      ),
+    )
+  },
+  'counts files as images, for a position': selecting(isAttached, byPosition),
+  'counts files as images, for an id': selecting(isAttached, byId),
   'calls a title unchanged that it has ever seen': sparing('session/title', 'title', ever),
   'calls feedback unchanged that it has ever seen': sparing('feedback/record', 'text', ever),
   'calls a task unchanged that it has ever seen': sparing('team/task', 'task', ever),
@@ -212,6 +260,21 @@ const aside = (event, type, data) => ({ type, seq: 0, time: event.time, data })
 
 export const RESTRUCTURING = {
   'renames keys': RENAMING,
+  'parses all arguments that print the same': parsing((text, printed) => text === printed),
+  'names images by position': selecting(isImage, byPosition),
+  'names images by id': selecting(isImage, byId),
+  'numbers images among attachments': selecting(isImage, (block, content) => content.filter(isAttached).indexOf(block)),
+  'refers to a list of tools that it has seen': (events) => {
+    const known = new Map()
+    return events.map(
+      inObjects('request/header', ({ tools, ...rest }) => {
+        const key = JSON.stringify(tools)
+        if (known.has(key)) return { ...rest, toolsRef: known.get(key), added: [] }
+        if (tools) known.set(key, known.size)
+        return undefined
+      }),
+    )
+  },
   'renames types, roles and kinds of block': each((event) => {
     const names = new Map([
       ['user', 'human'],
