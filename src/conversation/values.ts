@@ -86,7 +86,8 @@ export class Values {
     if (!leaf || !ownKeys?.length) return leaf !== undefined
     const around = this.search.around(leaf)
     const hasKeys = ({ keyPath, value }: Leaf): boolean =>
-      isAlike(value, leaf.value) && ownKeys.every((key) => keyPath.includes(key) || around.some((it) => it.value === key))
+      isAlike(value, leaf.value) &&
+      ownKeys.every((key) => keyPath.includes(key) || around.some((it) => it.value === key))
     return hasKeys(leaf) || around.some(hasKeys)
   }
 

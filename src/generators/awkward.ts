@@ -39,4 +39,6 @@ export const JSON_TEXTS = [
   ' 1',
   // These come back the same, unless keys are sorted, copied by assignment, or left out when empty.
   ...'{"b":1,"a":2} {"__proto__":{"a":1}} null "" [] "{}"'.split(' '),
-].map((value) => `{"key":${value}}`).concat('{"key":2}\n', '{"key":3}{"a":4}', '{\n  "key": 5\n}')
+]
+  .map((value) => `{"key":${value}}`)
+  .concat('{"key":2}\n', '{"key":3}{"a":4}', '{\n  "key": 5\n}')

@@ -6,8 +6,8 @@ import type { Log } from '../formats/kernel/whole-log.ts'
 import { AWKWARD_DATA, AWKWARD_TEXT, JSON_TEXTS, LOOKALIKES } from './awkward.ts'
 import { assistantMessage, route, textBlock, toolMessage } from './messages.ts'
 import { neighbourhoods } from './neighbours.ts'
-import { offloads } from './offloads.ts'
 import { pluginNote } from './notes.ts'
+import { offloads } from './offloads.ts'
 import { writeScene } from './scenes.ts'
 import { ALL_OPTIONS, NO_OPTIONS, specimenOf, specimenTypes } from './specimens/specimens.ts'
 import { StoryLog } from './story-log.ts'
@@ -117,7 +117,11 @@ function scriptsFor(version: number): Record<string, Script> {
     'JSON in its texts': {
       // No two are equal, or one that is changed could pass as a reference to another.
       say: (serial) => JSON_TEXTS[serial % JSON_TEXTS.length]!.replace('key', `key${serial}`),
-      steps: [[times(JSON_TEXTS.length, 'text'), times(JSON_TEXTS.length, 'text')], [[], times(JSON_TEXTS.length, 'tool-call')], [times(JSON_TEXTS.length, 'text'), ['tool-call']]],
+      steps: [
+        [times(JSON_TEXTS.length, 'text'), times(JSON_TEXTS.length, 'text')],
+        [[], times(JSON_TEXTS.length, 'tool-call')],
+        [times(JSON_TEXTS.length, 'text'), ['tool-call']],
+      ],
     },
     'texts that look like other values': {
       say: (serial) => bare[serial % bare.length]!,
@@ -167,7 +171,9 @@ class TalkWriter {
   private blocks(kinds: Kind[]): JsonObject[] {
     return kinds.map((type, at) => {
       if (type === 'tool-call') {
-        const [id, name] = this.script.repeatsCalls ? [`call_${at}`, 'tool'] : [this.log.newId('call'), `tool_${this.serial}`]
+        const [id, name] = this.script.repeatsCalls
+          ? [`call_${at}`, 'tool']
+          : [this.log.newId('call'), `tool_${this.serial}`]
         return { type, id, name, arguments: this.say() }
       }
       // From v3 on, a block may have members that DSH does not know.
@@ -253,8 +259,16 @@ function withChangingTools(version: number): Talk {
     description: `Does job ${at}`,
     parameters: { type: 'object', required: [`b${at}`, `a${at}`] },
   }))
-  const changes = [{ name: 'renamed' }, { description: 'Does more' }, { parameters: { type: 'object', required: ['c'] } }]
-  const lists = [...changes.map((change) => tools.with(11, { ...tools[11]!, ...change })), tools.toReversed(), tools.slice(1)]
+  const changes = [
+    { name: 'renamed' },
+    { description: 'Does more' },
+    { parameters: { type: 'object', required: ['c'] } },
+  ]
+  const lists = [
+    ...changes.map((change) => tools.with(11, { ...tools[11]!, ...change })),
+    tools.toReversed(),
+    tools.slice(1),
+  ]
   const log = new StoryLog(version, 'tools', 1_700_000_000_000)
   log.event('turn/start', { turn: ++log.turn })
   for (const [at, list] of lists.flatMap((each) => [tools, each]).entries())
@@ -265,7 +279,10 @@ function withChangingTools(version: number): Talk {
 /** Each is valid in the format `version`. They may share objects. */
 export function talks(version: number): Talk[] {
   const long = ` ${MESSY.repeat(40)}\n`
-  const rounds = [long, 'One', 'Two', 'One', 'One'].map((text, at) => ({ text, option: at < 4 ? ALL_OPTIONS : NO_OPTIONS }))
+  const rounds = [long, 'One', 'Two', 'One', 'One'].map((text, at) => ({
+    text,
+    option: at < 4 ? ALL_OPTIONS : NO_OPTIONS,
+  }))
   const specimens = specimenTypes(version).map((type) => ({
     ...encodeRows(specimenOf(type, version, 'specimen', rounds)),
     name: `a log with every form of ${type}`,
@@ -274,5 +291,12 @@ export function talks(version: number): Talk[] {
     ...talkOf(version, script),
     name: `a conversation with ${name}`,
   }))
-  return [...scripted, ...specimens, ...offloads(version), withChangingTools(version), ...neighbourhoods(version), ...(version === 0 ? [withMessagePrefix()] : [])]
+  return [
+    ...scripted,
+    ...specimens,
+    ...offloads(version),
+    withChangingTools(version),
+    ...neighbourhoods(version),
+    ...(version === 0 ? [withMessagePrefix()] : []),
+  ]
 }

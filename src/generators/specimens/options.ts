@@ -1,6 +1,7 @@
 // Each optional member alone, left out alone, and empty. So any two of them meet in all four ways.
 
 import { encodeRows } from '../../formats/encode.ts'
+import type { Artifact } from '../../formats/kernel/model.ts'
 import type { Talk } from '../talks.ts'
 import { type Round, specimenOf, specimenTypes } from './specimens.ts'
 
@@ -16,6 +17,15 @@ function mixesOf(chosen: string, sample: unknown): Record<string, Round['option'
   }
 }
 
+function stored(artifact: Artifact, name: string): Talk[] {
+  try {
+    return [{ ...encodeRows(artifact), name }]
+  } catch {
+    // The format has no way to write this mix.
+    return []
+  }
+}
+
 /** Some are not valid, since a member may need another or may not be empty. The caller leaves those out. */
 export function optionMixes(version: number): Talk[] {
   return specimenTypes(version).flatMap((type) => {
@@ -26,10 +36,7 @@ export function optionMixes(version: number): Talk[] {
       Object.entries(mixesOf(key, sample))
         // With so few options, these are the same as all, none, or another mix.
         .filter(([how]) => how === 'empty' || options.size > (how === 'alone' ? 2 : 1))
-        .map(([how, option]) => ({
-          ...encodeRows(written(option)),
-          name: `a log of ${type} with ${key.slice(0, -1)} ${how}`,
-        })),
+        .flatMap(([how, option]) => stored(written(option), `a log of ${type} with ${key.slice(0, -1)} ${how}`)),
     )
   })
 }

@@ -102,7 +102,12 @@ async function expectPrivate(report: Report, ...codes: string[]) {
   for (const { load } of Object.values(REPORTERS)) texts.unshift(await (await load())(report, view))
   const leaking = report.results.flatMap(({ findings }) => findings.filter(isMarked))
   expect(Object.fromEntries(leaking.map((each) => [each.code, JSON.stringify(each).match(IN_CONTEXT)![0]]))).toEqual({})
-  expect(texts.filter(isMarked).flatMap((text) => text.match(IN_CONTEXT) ?? text).slice(0, 5)).toEqual([])
+  expect(
+    texts
+      .filter(isMarked)
+      .flatMap((text) => text.match(IN_CONTEXT) ?? text)
+      .slice(0, 5),
+  ).toEqual([])
   const found = report.results.flatMap(({ findings }) => findings.map(({ code }) => code))
   expect(found).toEqual(expect.arrayContaining(codes))
 }

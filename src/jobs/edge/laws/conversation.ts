@@ -46,7 +46,8 @@ export function conversationLaw(subject: EdgeSubject): Law {
       let damage = certain.find(({ keyPath }) => keyPath.at(-1) === 'text') ?? certain[0]
       for (const each of damage ? [] : sample(open)) damage ??= tried(each, subject, input, migrated.events)
       // Our talks reach all that these two look for, and each look costs a migration.
-      if (testCase.log.isTalk) damage ??= [...wrongImages(subject, timed), ...ignoredNumbers(subject, timed)].find(isOpen)
+      if (testCase.log.isTalk)
+        damage ??= [...wrongImages(subject, timed), ...ignoredNumbers(subject, timed)].find(isOpen)
       return damage && violationOf(damage)
     }),
   }

@@ -23,7 +23,9 @@ export function ignoredNumbers(subject: EdgeSubject, { input, migrated }: Timed)
   if (input.items.length > MOST_EVENTS) return []
   const heirs = groupBy(migrated.events, ({ time }) => time)
   const rewritten = input.items.filter(({ time, data }) => heirs.get(time)?.every((heir) => !isSame(data, heir.data)))
-  const numbers = piecesOf(rewritten).filter(({ value, isCopy, ownKeys }) => typeof value === 'number' && !isCopy && !ownKeys)
+  const numbers = piecesOf(rewritten).filter(
+    ({ value, isCopy, ownKeys }) => typeof value === 'number' && !isCopy && !ownKeys,
+  )
   return [...groupBy(numbers, ({ column }) => column).values()].flatMap(([piece]) => {
     const trial = { keyPath: piece.keyPath, value: (piece.value as number) + 1 }
     const { events, isRefused } = migrateChanged(subject, input, piece.event, trial)
@@ -37,16 +39,25 @@ export function wrongImages(subject: EdgeSubject, { input, migrated: { events: r
   if (!offload || !isSame(valueAt(offload, FIRST_INDEX.slice(0, -1)), [0])) return []
   const message = input.items[valueAt(offload, ['data', 'targets', 0, 'seq']) as number]
   const blocks = itemsOf(membersOf(message?.data).content).map(membersOf)
-  if (!message || !isSame(blocks.slice(0, 3).map(({ type }) => type), ['file', 'image', 'image'])) return []
+  if (
+    !message ||
+    !isSame(
+      blocks.slice(0, 3).map(({ type }) => type),
+      ['file', 'image', 'image'],
+    )
+  )
+    return []
   const ids = blocks.map(({ attachment }) => membersOf(attachment).attachmentId as string)
 
   // By an id or a flag: selecting the next image concerns those two images, and no other block.
   const next = migrateChanged(subject, input, offload, { keyPath: FIRST_INDEX, value: 1 })
-  const namesAnother = [...differencesOf(result, next.isRefused ? result : next.events, 'by-item')].some(({ keyPath }) => {
-    const holder = JSON.stringify(valueAt(result, keyPath.slice(0, -1)))
-    const named = ids.filter((id) => holder.includes(id))
-    return named.length === 1 && !ids.slice(1, 3).includes(named[0] as string)
-  })
+  const namesAnother = [...differencesOf(result, next.isRefused ? result : next.events, 'by-item')].some(
+    ({ keyPath }) => {
+      const holder = JSON.stringify(valueAt(result, keyPath.slice(0, -1)))
+      const named = ids.filter((id) => holder.includes(id))
+      return named.length === 1 && !ids.slice(1, 3).includes(named[0] as string)
+    },
+  )
 
   // By a position: what counts a text before the image must count a file too, if that is in the same list.
   const selection = (events: SessionEvent[]): unknown[] =>
@@ -60,5 +71,7 @@ export function wrongImages(subject: EdgeSubject, { input, migrated: { events: r
   const skipsFiles = file === image && movesFor(undefined) === false && movesFor({ type: 'text', text: 'Before' })
 
   const column = 'image/offload data.targets[].imageIndexes[]'
-  return namesAnother || skipsFiles ? [{ kind: 'misdirected', event: offload, keyPath: FIRST_INDEX, column, before: 0 }] : []
+  return namesAnother || skipsFiles
+    ? [{ kind: 'misdirected', event: offload, keyPath: FIRST_INDEX, column, before: 0 }]
+    : []
 }

@@ -198,7 +198,11 @@ export const OTHER_DAMAGE = {
   ),
   'takes a temperature of 0 for none': each(inMember(ANY, 'temperature', (degree) => degree || 1)),
   'works out a count that it was given': each(
-    inObjects(ANY, ({ shadowedTokenCount: count, ...rest }) => count !== undefined && { ...rest, hidden: { shadowedTokenCount: rest.shadowedSeqs.length } }),
+    inObjects(
+      ANY,
+      ({ shadowedTokenCount: count, ...rest }) =>
+        count !== undefined && { ...rest, hidden: { shadowedTokenCount: rest.shadowedSeqs.length } },
+    ),
   ),
   'sorts tools by name': each(inMember(ANY, 'tools', (tools) => tools.toSorted((a, b) => (a.name < b.name ? -1 : 1)))),
   'takes a call for the first one with its id': (events) => {
