@@ -64,7 +64,8 @@ export function wrongImages(subject: EdgeSubject, { input, migrated: { events: r
     events.filter(({ time }) => time === offload.time).map(({ data }) => data)
   const movesFor = (value: unknown): boolean | undefined => {
     const { events, isRefused } = migrateChanged(subject, input, message, { keyPath: ['data', 'content', 0], value })
-    return isRefused ? undefined : !isSame(selection(result), selection(events))
+    // With another number of events, the seq of the message moves too.
+    return isRefused || events.length !== result.length ? undefined : !isSame(selection(result), selection(events))
   }
   const leaves = leavesOf(result)
   const [file, image] = ids.map((id) => leaves.find(({ value }) => value === id)?.column)

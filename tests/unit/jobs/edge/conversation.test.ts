@@ -9,7 +9,7 @@ import { TestCase } from '../../../../src/jobs/edge/cases/test-case.ts'
 import { conversationLaw } from '../../../../src/jobs/edge/laws/conversation.ts'
 import { prepare } from '../../../../src/jobs/edge/prepare.ts'
 import { codesIn, resultOf, sound } from './edges.ts'
-import { DAMAGE_TO_VALUES, OTHER_DAMAGE, RENAMING, RESTRUCTURING, rewriting } from './rewrites.ts'
+import { DAMAGE_TO_VALUES, HIDDEN_DAMAGE, OTHER_DAMAGE, RENAMING, RESTRUCTURING, rewriting } from './rewrites.ts'
 
 let runnable
 beforeAll(async () => void ({ runnable } = await prepare({ edge: { module: sound }, target: 4 })))
@@ -27,9 +27,12 @@ function violationOf({ migration }) {
   return undefined
 }
 
-test.for(Object.entries({ ...DAMAGE_TO_VALUES, ...OTHER_DAMAGE }))('an edge that %s fails', ([, damage]) => {
-  expect(violationOf(rewriting(damage))).toHaveProperty('code')
-})
+test.for(Object.entries({ ...DAMAGE_TO_VALUES, ...OTHER_DAMAGE, ...HIDDEN_DAMAGE }))(
+  'an edge that %s fails',
+  ([, damage]) => {
+    expect(violationOf(rewriting(damage))).toHaveProperty('code')
+  },
+)
 
 test.for(Object.entries(DAMAGE_TO_VALUES))('an edge that %s fails although it renames keys', ([, damage]) => {
   expect(violationOf(rewriting(damage, RENAMING))).toHaveProperty('code')

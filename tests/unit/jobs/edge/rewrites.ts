@@ -191,19 +191,6 @@ const byId = (block, content) => [block.attachment.attachmentId, content.filter(
 
 export const OTHER_DAMAGE = {
   'parses arguments that keep their length': parsing((text, printed) => text.length === printed.length),
-  'keeps cache writes only beside cache reads': each(
-    inMember(ANY, 'usage', ({ cacheReadTokens: read, cacheWriteTokens: written, ...rest }) =>
-      read === undefined ? rest : { ...rest, cache: { read, ...(written !== undefined && { written }) } },
-    ),
-  ),
-  'takes a temperature of 0 for none': each(inMember(ANY, 'temperature', (degree) => degree || 1)),
-  'works out a count that it was given': each(
-    inObjects(
-      ANY,
-      ({ shadowedTokenCount: count, ...rest }) =>
-        count !== undefined && { ...rest, hidden: { shadowedTokenCount: rest.shadowedSeqs.length } },
-    ),
-  ),
   'sorts tools by name': each(inMember(ANY, 'tools', (tools) => tools.toSorted((a, b) => (a.name < b.name ? -1 : 1)))),
   'takes a call for the first one with its id': (events) => {
     const first = new Map()
@@ -244,6 +231,23 @@ export const OTHER_DAMAGE = {
           thoughts: content.filter(({ type }) => type === 'reasoning'),
           parts: content.filter(({ type }) => type !== 'reasoning'),
         },
+    ),
+  ),
+}
+
+/** Only a mix of options shows these, or a second migration. */
+export const HIDDEN_DAMAGE = {
+  'keeps cache writes only beside cache reads': each(
+    inMember(ANY, 'usage', ({ cacheReadTokens: read, cacheWriteTokens: written, ...rest }) =>
+      read === undefined ? rest : { ...rest, cache: { read, ...(written !== undefined && { written }) } },
+    ),
+  ),
+  'takes a temperature of 0 for none': each(inMember(ANY, 'temperature', (degree) => degree || 1)),
+  'works out a count that it was given': each(
+    inObjects(
+      ANY,
+      ({ shadowedTokenCount: count, ...rest }) =>
+        count !== undefined && { ...rest, hidden: { shadowedTokenCount: rest.shadowedSeqs.length } },
     ),
   ),
 }
