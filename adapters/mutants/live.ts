@@ -125,6 +125,15 @@ export const liveMutants: Mutant[] = [
       }
     },
   }),
+  liveMutant('service-flush-joins-another', 'LIV-2', {
+    writer: SlowWriter,
+    router: class extends Router {
+      private flushing?: Promise<void>
+      override flush() {
+        return (this.flushing ??= super.flush().finally(() => (this.flushing = undefined)))
+      }
+    },
+  }),
   liveMutant('flush-stops-at-first-failure', 'API-16', {
     writer: SlowWriter,
     router: class extends Router {

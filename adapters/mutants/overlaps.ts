@@ -1,15 +1,17 @@
 // Mutants that behave until two calls overlap, a write fails halfway, or the process ends.
 
 import { rename } from 'node:fs/promises'
-import type { SessionHandle } from '../../src/contract/api.ts'
+import type { SessionHandle, SessionSnapshot } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
+import { load } from '../../suites/support/sessions.ts'
 import { writeBehind } from './conforming/write-behind.ts'
 import type { Mutant } from './mutant.ts'
 import { cachingReads } from './parts/caches.ts'
-import { aroundOpen } from './parts/calls.ts'
+import { aroundOpen, storingText } from './parts/calls.ts'
 import { generationsOf, withoutLock } from './parts/disk.ts'
 import { liveAdapter } from './parts/live-path.ts'
 import { type Alteration, alteredReference, mutant, type Mutation, type Site } from './reference.ts'
+import { overlay } from './wrap.ts'
 
 const PIECE = 100
 const TAKEOVER_MS = 400
@@ -102,6 +104,43 @@ function forgetsIdleWriter(): Alteration {
   }
 }
 
+/** Asks for each page by its offset, in the order of the latest write. */
+function listsByOffset(): Alteration {
+  const written = new Map<string, number>()
+  let writes = 0
+  const recency = ({ header }: SessionSnapshot): number => written.get(header.id) ?? 0
+  return {
+    handle: (real) => ({ append: (...args) => real.append(...args).finally(() => written.set(real.id, ++writes)) }),
+    service: (real) => ({
+      async list(options) {
+        const all = async () => (await real.list(options)).toSorted((a, b) => recency(b) - recency(a))
+        return [...(await all()).slice(0, PIECE), ...(await all()).slice(PIECE)]
+      },
+    }),
+  }
+}
+
+/** A flush of the service that finds another under way shares its result. */
+function sharesFlushes(): Alteration {
+  let flushing: Promise<void> | undefined
+  return { service: (real) => ({ flush: () => (flushing ??= real.flush().finally(() => (flushing = undefined))) }) }
+}
+
+/** Reads the log before it takes the lease, and trusts what it saw. */
+const readsBeforeClaiming = aroundOpen(async ({ id, access, open, real }) => {
+  if (access === 'read') return open()
+  const { events } = await load(real, id)
+  const handle = await open()
+  let next = events.length
+  return overlay(handle, {
+    async append(batch, options) {
+      if (batch.length > 0 && batch[0]?.seq !== next) throw new Error(`wrong seq, expected ${next}`)
+      await handle.append(batch, options)
+      next += batch.length
+    },
+  })
+})
+
 function crossProcess(name: string, mutation: Mutation, takeoverMs?: number, rule = 'STO-5'): Mutant {
   const writers = { exclusion: 'cross-process', takeoverMs } as const
   return {
@@ -122,6 +161,14 @@ export const overlapMutants: Mutant[] = [
       writers: { exclusion: 'cross-process' },
     }),
   },
+  mutant('lists-by-offset', 'REV-2', listsByOffset),
+  mutant('flushes-share-one-sweep', 'API-16', [writeBehind, sharesFlushes]),
+  mutant('reads-before-claiming', 'HND-13', readsBeforeClaiming),
+  mutant(
+    'unwraps-long-base64',
+    'HND-13',
+    storingText((text) => (/^[\w+/=\n]{4000,}$/.test(text) ? text.replaceAll('\n', '') : text)),
+  ),
   mutant('log-vanishes-under-readers', 'HND-10', movesLogAside),
   mutant('refuses-a-long-batch-late', 'HND-5', writesInPieces),
   crossProcess('lease-runs-out-while-idle', forgetsIdleWriter, TAKEOVER_MS),

@@ -28,6 +28,7 @@ const KINDS = {
   flush: 3,
   'flush-session': 3,
   'flush-service': 2,
+  'write-and-flush-service': 1,
   close: 4,
   visit: 2,
   'close-reader': 1,

@@ -40,6 +40,7 @@ const ACTIONS: Record<CommandKind, Action> = {
   flush: barriers.flush,
   'flush-session': barriers.flushSession,
   'flush-service': barriers.flushService,
+  'write-and-flush-service': barriers.writeAndFlushService,
   close: barriers.close,
   visit,
   'close-reader': barriers.closeReader,

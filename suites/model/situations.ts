@@ -67,6 +67,12 @@ export const SITUATIONS: Record<string, Situation> = {
     changes: [{ kind: 'read', pick: 1, signal: 'late' }],
     looks: [...does('read', 'open-read'), { kind: 'read', pick: 1 }],
   },
+  flushing: {
+    setUp: [...does('create'), APPEND, { kind: 'create', session: 1 }, { ...APPEND, session: 1 }],
+    firsts: does('flush-service'),
+    changes: [0, 1].map((session) => ({ kind: 'write-and-flush-service', session })),
+    looks: [],
+  },
   'two-sessions': {
     setUp: [...does('create'), APPEND, { kind: 'create', session: 1 }, { ...APPEND, session: 1 }],
     changes: [
@@ -85,6 +91,12 @@ export const LIVE_SITUATIONS: Record<string, Situation> = {
   idle: {
     setUp: does('create-live', 'announce-and-flush'),
     changes: [...does('announce'), ...LIVE_BARRIERS],
+    looks: [],
+  },
+  flushing: {
+    setUp: [...does('create-live', 'announce'), { kind: 'create-live', session: 1 }, { kind: 'announce', session: 1 }],
+    firsts: does('flush-service'),
+    changes: [0, 1].map((session) => ({ kind: 'write-and-flush-service', session })),
     looks: [],
   },
   buffered: {

@@ -6,7 +6,7 @@ import { eventually } from '../../support/waiting.ts'
 import type { Ledger, ModelHandle, Writer } from '../ledger.ts'
 import { followExcuses, refusesAborted, settle, witness, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue, World } from '../world.ts'
-import { announce, forThisTask, openWriter } from './writing.ts'
+import { announce, append, forThisTask, openWriter } from './writing.ts'
 
 const HEALTHY =
   'Nothing is wrong with this session or its storage now. Keep each waiting event, in order, until it is stored once, and let no earlier failure, of this session or another, refuse the call.'
@@ -67,6 +67,11 @@ export const flushService: Action = async ({ world, instance }) => {
   )
   if (rejection && !instance.isDisposing)
     await refuses(flushing, 'AggregateError', 'Gather the failures of all handles.')
+}
+
+export const writeAndFlushService: Action = async (cue) => {
+  await append({ ...cue, options: {}, command: { kind: 'append' } })
+  if (!cue.instance.isDisposing) await flushService(cue)
 }
 
 export const close: Action = async ({ world, session }) => {
