@@ -25,6 +25,8 @@ export default async function mutated({ subject, mutant, coverageFile }: MutantC
       : (await import('../../adapters/reference.ts')).referenceAdapter()
   if (!coverageFile) return adapter
 
+  // Any check may depend on code that ran as its module loaded.
+  const atLoad = { ...stryker.mutantCoverage.static }
   const noteReached = (): void => {
     appendFileSync(
       coverageFile,
@@ -32,7 +34,7 @@ export default async function mutated({ subject, mutant, coverageFile }: MutantC
         .map((id) => `${id}\n`)
         .join(''),
     )
-    stryker.mutantCoverage.static = {}
+    stryker.mutantCoverage.static = { ...atLoad }
   }
   process.on('exit', noteReached)
   return { ...adapter, destroyStorage: noteReached }

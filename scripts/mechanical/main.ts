@@ -66,11 +66,9 @@ function measureReach(subject: Subject): Promise<Reach[]> {
 async function fateOf({ id, subject }: MechanicalMutant, reaches: Reach[]): Promise<[Fate, string?]> {
   const reaching = reaches.filter(({ mutants }) => mutants.has(id))
   if (reaching.length === 0) return ['not reached']
-  // Code that one check alone reaches may be code that ran once, as its module loaded.
-  const order = reaching.length === 1 ? new Set([...reaching, ...reaches]) : reaching
   const deadline = performance.now() + Number(values.budget) * 1000
   return withMutant({ subject, mutant: id }, async (runner): Promise<[Fate, string?]> => {
-    for (const { check } of order) {
+    for (const { check } of reaching) {
       if (performance.now() > deadline) return ['undecided']
       if ((await runner.run(check)).status === 'failed') return ['killed', check.id]
     }
