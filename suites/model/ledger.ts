@@ -66,7 +66,7 @@ export class Ledger {
   /** What each instance must read, because it wrote that much or was mounted after it was durable. */
   readonly known = new Map<Instance, number>()
   /** The latest that each instance gave while nothing was being written. */
-  readonly revisions = new Map<Instance, { revision: string; length: number; wasDurable: boolean }>()
+  readonly revisions = new Map<Instance, { revision: string; length: number; era: number | undefined }>()
   /** A writer ended with events unaccounted for, and only a look at the storage can tell what is left. */
   isUnsettled = false
   /** A writer could not give up a lease that lasts, so a write open may be refused for now. */

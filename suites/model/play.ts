@@ -58,6 +58,7 @@ const ACTIONS: Record<CommandKind, Action> = {
   'await-timer': awaitTimer,
 }
 
+const ONLY_LOOKS = new Set<CommandKind>(['stat', 'list', 'read', 'close-reader'])
 const LONGEST_ROUND = 3
 
 /** Lends `use` a world on a storage of its own. Gives the first breach, with the calls that led to it. */
@@ -170,6 +171,7 @@ async function visit(cue: Cue): Promise<void> {
 async function act(cue: Cue): Promise<void> {
   // Nothing is promised of a call on a service that is being disposed of.
   if (cue.instance.isDisposing) return
+  if (!ONLY_LOOKS.has(cue.command.kind)) cue.world.changes++
   const said = cue.world.calls.length
   const acting = ACTIONS[cue.command.kind](cue)
   if (cue.command.signal === 'aborted' && cue.world.calls.length > said)

@@ -43,6 +43,8 @@ export class World {
   /** Whether the calls in hand overlap. */
   isRacing = false
   outage: Outage | undefined
+  /** Counts the commands that may write, to any session. */
+  changes = 0
   /** Instances with a session whose every write is refused. */
   readonly poisoned = new Set<Instance>()
   readonly ledgers = new Map<string, Ledger>()
@@ -64,6 +66,12 @@ export class World {
 
   get instances(): Instance[] {
     return [...this.slots.values()]
+  }
+
+  /** The same number for as long as nothing at all is written. Absent while something may be. */
+  get era(): number | undefined {
+    const isStill = (session: Ledger): boolean => session.isQuiet && (session.durable ?? 0) === session.log.length
+    return this.poisoned.size === 0 && [...this.ledgers.values()].every(isStill) ? this.changes : undefined
   }
 
   /** Whether a lease that its holder could not give up stays in the way for a while. */

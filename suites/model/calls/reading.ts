@@ -130,7 +130,7 @@ function expectSnapshot({ world, instance }: Cue, session: Ledger, call: string)
   )
   const isCurrent = world.context.adapter.files ? session.durable === length : false
   const mustKnow = isCurrent || session.known.get(instance) === length || length === 0
-  const wasDurable = session.durable === length
+  const eraAtStart = world.isRacing ? undefined : world.era
   return (snapshot) => {
     const [wasPresent, wasQuiet] = [present(), isOnly(true, quiet())]
     if (isOnly(snapshot ? 'no' : 'yes', wasPresent))
@@ -150,9 +150,9 @@ function expectSnapshot({ world, instance }: Cue, session: Ledger, call: string)
       'Count the events that a read gives, or leave eventCount out.',
     )
     const earlier = session.revisions.get(instance)
-    session.revisions.set(instance, { revision: snapshot.revision, length, wasDurable })
-    // A flush may move events that were only accepted, and with them the revision.
-    if (!earlier || (earlier.length === length && !earlier.wasDurable)) return
+    session.revisions.set(instance, { revision: snapshot.revision, length, era: eraAtStart })
+    // Any write, even to another session, may change a revision.
+    if (!earlier || (earlier.length === length && (eraAtStart === undefined || earlier.era !== eraAtStart))) return
     const expected =
       earlier.length === length ? 'the same revision as before' : 'a new revision, since events were appended'
     if ((earlier.length === length) !== (earlier.revision === snapshot.revision))

@@ -13,6 +13,9 @@ async function project() {
     'store/--p--/s/session.jsonl': LOGS.restored,
     'fixtures/a/session.jsonl': LOGS.restored,
     'snapshots/--p--/s/restored.session.jsonl': '{"header":{}}\n',
+    'moved/session.jsonl': LOGS.restored,
+    'moved/session.lock': '',
+    'flat/--p--/old.jsonl': LOGS.restored,
     'adapter.mts': 'export default {}',
     'copy.json': LOGS.restored,
     'edited.json': `\uFEFF\r\n{"id":"s", "type": "session"}\r\n`,
@@ -31,10 +34,15 @@ test.each([
   ...['copy', 'edited', 'torn', 'packed', 'link', 'hard'].map((name) => [`${name}.json`, 'it is a session log']),
   ['adapter.mts', 'it is a module'],
   ['new/Session.v4.jsonl.zstd', 'the name of a session log'],
-  ...['store', 'store/r.json', 'store/a/b/c/r.json', 'way-in/r.json', 'home/sessions/r.json'].map((path) => [
-    path,
-    'inside the session store',
-  ]),
+  ...[
+    'store',
+    'moved/r.json',
+    'flat/r.json',
+    'store/r.json',
+    'store/a/b/c/r.json',
+    'way-in/r.json',
+    'home/sessions/r.json',
+  ].map((path) => [path, 'inside the session store']),
 ])('a report may not go to %s', async (path, reason) => {
   const dir = await project()
   await expect(new Outputs('report').save({ path: join(dir, path!), content: '' })).rejects.toThrow(reason)
@@ -56,4 +64,15 @@ test('a fixture may replace a fixture, but neither its source nor a stored log',
   expect(check('fixtures/a/session.jsonl', [])).not.toThrow()
   expect(check('fixtures/a/session.jsonl', [join(dir, 'link.json')])).toThrow('this command reads')
   expect(check('way-in/s/session.jsonl', [])).toThrow('inside the session store')
+})
+
+test('a store that cannot be looked into is still a store, and several files that cannot be written are not named', async () => {
+  const dir = await project()
+  symlinkSync('loop', join(dir, 'loop'))
+  const outputs = new Outputs('snapshots', { stores: [join(dir, 'loop/store')] })
+  const below = (name: string) => ({ path: join(dir, 'report.json', name), content: '' })
+
+  expect(() => outputs.check(join(dir, 'loop/store/a.json'))).toThrow('inside the session store')
+  await expect(outputs.save(below('a'), below('b'))).rejects.toThrow('Cannot write the snapshots: ENOTDIR')
+  await expect(outputs.save(below('a'))).rejects.toThrow(`${below('a').path}: ENOTDIR`)
 })

@@ -108,6 +108,11 @@ test("the catalog follows the provider's version, unless one is chosen", async (
   ).toMatchObject({ formatVersion: 3 })
 })
 
+test('the reference provider writes the format of a release that is the target', async () => {
+  const report = await gateFiles(one, { through: 'reference', target: '0.2.2' })
+  expect([report.subject.formatVersion, report.results[0]!.details.opens]).toEqual([4, true])
+})
+
 test('an adapter that cannot plant, or whose setup fails, cannot run', async () => {
   const gating = (members: string) => gateFiles({ ...one, ...adapterWith(members) }, { through })
   await expect(gating('files: undefined, plant: undefined')).rejects.toMatchObject(cannotRun(/no files or plant/))
