@@ -38,7 +38,7 @@ export interface Alteration extends Wrapping<Site> {
 /** A function is called at each mount, so that the parts of its change can share state. */
 export type Mutation = Alteration | ((site: Site) => Alteration)
 
-export interface ReferenceOptions {
+export interface MutantBaseOptions {
   formatVersion?: TargetVersion
   publishes?: PublicationPolicy
   /** What the adapter reveals of the storage. */
@@ -50,14 +50,14 @@ export function mutant(
   name: string,
   rule: string,
   mutation: Mutation | Mutation[],
-  options: ReferenceOptions = {},
+  options: MutantBaseOptions = {},
 ): Mutant {
   const reveals = RULE_LEVELS.get(rule) === 'ALL' ? 'nothing' : 'files'
   return { name, rule, adapter: () => alteredReference(name, [mutation].flat(), { reveals, ...options }) }
 }
 
 /** Later mutations wrap earlier ones. */
-export function alteredReference(name: string, mutations: Mutation[], options: ReferenceOptions = {}): Adapter<Site> {
+export function alteredReference(name: string, mutations: Mutation[], options: MutantBaseOptions = {}): Adapter<Site> {
   const { formatVersion = 4, publishes = 'on-write-open', reveals = 'files' } = options
   const hooks: Record<typeof reveals, Partial<Adapter<Site>>> = {
     files: { files: { root: ({ root }) => root, compressions: ['none', 'zstd'] } },

@@ -10,10 +10,10 @@ import { type Leaf, leavesOf } from './leaves.ts'
  * - `tag`: says what kind of thing holds it, which a format may also tell by its shape.
  * - `id`: only ties things together.
  */
-export type Grade = 'exact' | 'detail' | 'tag' | 'id'
+export type PieceGrade = 'exact' | 'detail' | 'tag' | 'id'
 
 export interface Piece extends Leaf {
-  grade: Grade
+  grade: PieceGrade
   /** It repeats what the log holds in another place. */
   isCopy: boolean
   /** Inside JSON that belongs to a tool or a model: the keys within that JSON, which are content too. */
@@ -47,7 +47,7 @@ export function piecesOf(events: readonly SessionEvent[]): Piece[] {
 
 function graded(leaf: Leaf): Piece | undefined {
   const { keyPath, key, value } = leaf
-  const piece = (grade: Grade, ownKeys?: string[]): Piece => Object.assign(leaf, { grade, isCopy: false, ownKeys })
+  const piece = (grade: PieceGrade, ownKeys?: string[]): Piece => Object.assign(leaf, { grade, isCopy: false, ownKeys })
   const foreign = keyPath.findIndex((each) => FOREIGN_JSON.has(each))
   if (foreign >= 0) {
     const ownKeys = keyPath.slice(foreign + 1).filter((each) => typeof each === 'string')

@@ -3,7 +3,7 @@
 import type { Adapter, Compression, LiveSession, Mounted } from '../contract/adapter.ts'
 import type { PublicationPolicy, SessionPersistence } from '../contract/api.ts'
 import type { CatalogModule } from '../formats/kernel/catalog-api.ts'
-import type { Trial } from '../report/details/run.ts'
+import type { TrialKind } from '../report/details/run.ts'
 import type { StepAddress } from './faults/address.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
@@ -65,7 +65,7 @@ export interface CheckContext {
   /** Reports what no rule forbids, but a user could lose data by. */
   readonly warn: (message: string, hint?: string) => void
   /** Counts one more trial, by default among the `cases`, and restarts the timeout. */
-  readonly tried: (trial?: Trial) => void
+  readonly tried: (trial?: TrialKind) => void
   /** As `tried`, and records what cutting the log at this byte led to. Call it in ascending order. */
   readonly cut: (offset: number, outcome: string, failed?: boolean) => void
 }

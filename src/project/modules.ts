@@ -10,7 +10,7 @@ import { OWN_NAME, packagePath } from '../base/own-package.ts'
 import { watched } from '../base/threads/watch.ts'
 import { createCompiler } from './compiler.ts'
 import { findInstalledPackage, workspacePackages } from './packages.ts'
-import { type Candidates, findTsconfigPaths, type TsconfigPaths } from './tsconfig.ts'
+import { type PathCandidates, findTsconfigPaths, type TsconfigPaths } from './tsconfig.ts'
 
 /** A module's exports. `default` is the module itself when it has no default export. */
 export type ModuleExports = Record<string, unknown>
@@ -136,7 +136,7 @@ async function pathAliases(
   return alias
 }
 
-async function sourceAliases(directory: string, candidates?: Candidates): Promise<Record<string, string>> {
+async function sourceAliases(directory: string, candidates?: PathCandidates): Promise<Record<string, string>> {
   const alias: Record<string, string> = {}
   for (const { directory: root, manifest } of await workspacePackages(directory)) {
     const { name } = manifest

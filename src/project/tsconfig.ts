@@ -32,13 +32,13 @@ export function projectsOf(directory: string): TsConfigResult[] {
 }
 
 /** Where a specifier may lead. */
-export type Candidates = (specifier: string) => string[]
+export type PathCandidates = (specifier: string) => string[]
 
 export interface TsconfigPaths {
   file: string
   /** The keys of `paths`. */
   patterns: string[]
-  candidates: Candidates
+  candidates: PathCandidates
 }
 
 export function findTsconfigPaths(directory: string): TsconfigPaths | undefined {

@@ -1,12 +1,12 @@
 // How much of a provider a run has judged.
 
 import { groupBy } from '../base/collections.ts'
-import type { Trial } from './details/run.ts'
+import type { TrialKind } from './details/run.ts'
 import { partsOf, type Report, type Result, resultsOf } from './model.ts'
 import { plural } from './reporters/text.ts'
 
 const LEAST_JUDGED_SHARE = 0.25
-const TRIAL_NAMES: Record<Trial, string> = { cuts: 'cut', faults: 'fault', crashStates: 'crash state', cases: 'case' }
+const TRIAL_NAMES: Record<TrialKind, string> = { cuts: 'cut', faults: 'fault', crashStates: 'crash state', cases: 'case' }
 
 const isJudged = ({ status }: Result): boolean => status !== 'skipped'
 
@@ -22,7 +22,7 @@ export function isHollowRun(results: readonly Result[]): boolean {
 export function describeTried(results: readonly Result[]): string | undefined {
   const counts = Object.entries(TRIAL_NAMES).flatMap(([trial, name]) => {
     // A stored report may have only the sum.
-    const amounts = results.map(({ details }) => (details.tried ?? { cases: details.states })[trial as Trial] ?? 0)
+    const amounts = results.map(({ details }) => (details.tried ?? { cases: details.states })[trial as TrialKind] ?? 0)
     const sum = amounts.reduce((a, b) => a + b, 0)
     return sum > 0 ? [plural(sum, name)] : []
   })

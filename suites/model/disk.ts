@@ -20,7 +20,7 @@ export type DiskFault =
 /** Turns of the event loop without any I/O, after which a call must be waiting for one that is held. */
 const IDLE_TURNS = 3
 
-export class Disk {
+export class ModelDisk {
   fault: DiskFault | undefined
   /** Whether a `one-step` fault has come to pass. */
   hasFailedOnce = false

@@ -26,11 +26,11 @@ export interface ModelHandle {
   sees: number
 }
 
-export interface Writer extends ModelHandle {
+export interface ModelWriter extends ModelHandle {
   /** Present when its events are announced instead of appended. */
   live?: { real: LiveSession; length: number }
   /** As when DSH resumes a session: one event is appended, and the rest are announced. */
-  liveAfterOne?: Writer['live']
+  liveAfterOne?: ModelWriter['live']
   appending: number
   hasFlushed: boolean
   /** One of its writes may have failed, so the next may be refused, and what was not flushed may be lost. */
@@ -45,7 +45,7 @@ export interface Writer extends ModelHandle {
   hasIdleFlush: boolean
 }
 
-export class Ledger {
+export class ModelLedger {
   readonly id: string
   header: SessionHeader | undefined
   inheritedEventCount = 0
@@ -59,7 +59,7 @@ export class Ledger {
   acknowledged = 0
   /** How many every fresh instance must read. Absent until the first flush or close. */
   durable: number | undefined
-  writer: Writer | undefined
+  writer: ModelWriter | undefined
   handles: ModelHandle[] = []
   /** Creates and write opens that are under way. */
   readonly claims = new Set<{ instance: Instance; creates: boolean }>()
@@ -103,12 +103,12 @@ export class Ledger {
     return !isWriting && !this.isUnsettled && this.claims.size === 0 && this.acknowledged === this.log.length
   }
 
-  acknowledge(length: number, { instance }: Writer): void {
+  acknowledge(length: number, { instance }: ModelWriter): void {
     this.acknowledged = Math.max(this.acknowledged, length)
     this.known.set(instance, this.acknowledged)
   }
 
-  secure(length: number, writer: Writer): void {
+  secure(length: number, writer: ModelWriter): void {
     this.acknowledge(length, writer)
     this.durable = Math.max(this.durable ?? 0, length)
   }

@@ -9,7 +9,7 @@ import { show } from '../support/difference.ts'
 import { includes, NOT_FOUND, type Rejection, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
 import { loadFresh } from '../support/sessions.ts'
-import type { Ledger } from './ledger.ts'
+import type { ModelLedger } from './ledger.ts'
 import type { Cue, World } from './world.ts'
 
 export const KEEP_ACKNOWLEDGED =
@@ -49,7 +49,7 @@ export async function refusesAborted(call: string, made: Promise<unknown>): Prom
 
 /** `events` were read from `offset` on, and `least` of them were due. */
 export function holdsPrefix(
-  session: Ledger,
+  session: ModelLedger,
   log: SessionEvent[],
   events: SessionEvent[],
   offset: number,
@@ -69,7 +69,7 @@ export function hasHeader(observed: SessionHeader, expected: SessionHeader): voi
   includes('header', { delegationDepth: 0, ...observed }, expected, hint)
 }
 
-function lost({ id }: Ledger, least: number, observed: string, hint: string): never {
+function lost({ id }: ModelLedger, least: number, observed: string, hint: string): never {
   return fail({
     code: 'acknowledged-lost',
     expected: `${show(id)} has at least ${plural(least, 'event')}`,
@@ -80,7 +80,7 @@ function lost({ id }: Ledger, least: number, observed: string, hint: string): ne
 
 /** What a fresh instance is `loading`, held to the ledger as it was at the call. */
 export async function accountFor(
-  session: Ledger,
+  session: ModelLedger,
   loading: Promise<Artifact>,
   least = session.durable,
 ): Promise<Artifact | undefined> {
@@ -95,7 +95,7 @@ export async function accountFor(
 }
 
 /** Looks at the storage at the very moment of a promise, before a write that is still under way can make it true. */
-export async function witness(world: World, session: Ledger, least: number, barrier: 'flush' | 'close'): Promise<void> {
+export async function witness(world: World, session: ModelLedger, least: number, barrier: 'flush' | 'close'): Promise<void> {
   const { context, disk } = world
   if (!context.adapter.files) {
     const outage = world.follow(() => world.outage !== undefined)

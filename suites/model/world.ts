@@ -3,15 +3,15 @@
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { Samples } from '../support/samples.ts'
 import type { ModelCommand } from './commands.ts'
-import { Disk } from './disk.ts'
-import { type Instance, Ledger, type Writer } from './ledger.ts'
+import { ModelDisk } from './disk.ts'
+import { type Instance, ModelLedger, type ModelWriter } from './ledger.ts'
 import type { Narrator } from './narrator.ts'
 
 /** What a command is given. */
 export interface Cue {
   world: World
   command: ModelCommand
-  session: Ledger
+  session: ModelLedger
   instance: Instance
   /** With the command's signal, if it has one. */
   options: { signal?: AbortSignal }
@@ -24,7 +24,7 @@ export type Recover = () => Promise<void> | void
 
 export interface Outage {
   /** Absent when every session is affected. */
-  session?: Ledger
+  session?: ModelLedger
   /** The instance that the adapter's hook was given, and may need in order to end the outage. */
   through?: Instance
   /** Absent while the outage is beginning or ending. */
@@ -35,7 +35,7 @@ export class World {
   readonly context: CheckContext
   readonly samples: Samples
   readonly narrator: Narrator
-  readonly disk: Disk
+  readonly disk: ModelDisk
   /** The calls made so far, as a reader would write them. */
   calls: string[] = []
   /** How the next call stands to the one before it, if they overlap. */
@@ -47,9 +47,9 @@ export class World {
   changes = 0
   /** Instances with a session whose every write is refused. */
   readonly poisoned = new Set<Instance>()
-  readonly ledgers = new Map<string, Ledger>()
+  readonly ledgers = new Map<string, ModelLedger>()
   /** Sessions that no later command touches, each with the calls of its script. */
-  readonly concluded: { session: Ledger; calls: string[] }[] = []
+  readonly concluded: { session: ModelLedger; calls: string[] }[] = []
   /** Every id that a listing may have. */
   readonly ids = new Set<string>()
   private readonly slots = new Map<number, Instance>()
@@ -61,7 +61,7 @@ export class World {
     this.context = context
     this.samples = samples
     this.narrator = narrator
-    this.disk = new Disk(context.root || context.storageDir, context.adapter.files !== undefined)
+    this.disk = new ModelDisk(context.root || context.storageDir, context.adapter.files !== undefined)
   }
 
   get instances(): Instance[] {
@@ -70,7 +70,7 @@ export class World {
 
   /** The same number for as long as nothing at all is written. Absent while something may be. */
   get era(): number | undefined {
-    const isStill = (session: Ledger): boolean => session.isQuiet && (session.durable ?? 0) === session.log.length
+    const isStill = (session: ModelLedger): boolean => session.isQuiet && (session.durable ?? 0) === session.log.length
     return this.poisoned.size === 0 && [...this.ledgers.values()].every(isStill) ? this.changes : undefined
   }
 
@@ -79,9 +79,9 @@ export class World {
     return this.disk.hasFailedOnce || Boolean(this.context.adapter.writers?.takeoverMs)
   }
 
-  ledger(id: string): Ledger {
+  ledger(id: string): ModelLedger {
     this.ids.add(id)
-    return this.ledgers.get(id) ?? this.ledgers.set(id, new Ledger(id)).get(id)!
+    return this.ledgers.get(id) ?? this.ledgers.set(id, new ModelLedger(id)).get(id)!
   }
 
   /** Mounts anew where the last was disposed of. Mounting may write, so during an outage there may be none. */
@@ -106,15 +106,15 @@ export class World {
   }
 
   /** The write handles of an instance, or of all. */
-  writers(instance?: Instance): [Ledger, Writer][] {
-    return [...this.ledgers.values()].flatMap((session): [Ledger, Writer][] =>
+  writers(instance?: Instance): [ModelLedger, ModelWriter][] {
+    return [...this.ledgers.values()].flatMap((session): [ModelLedger, ModelWriter][] =>
       session.writer && session.writer.instance === (instance ?? session.writer.instance)
         ? [[session, session.writer]]
         : [],
     )
   }
 
-  isFailing(session: Ledger): boolean {
+  isFailing(session: ModelLedger): boolean {
     return this.outage !== undefined && (this.outage.session ?? session) === session
   }
 

@@ -1,7 +1,7 @@
 // Providers that differ from the reference in ways that the rules allow. No check may fail them.
 
 import type { Mutant } from '../mutant.ts'
-import { alteredReference, type Mutation, type ReferenceOptions } from '../reference.ts'
+import { alteredReference, type Mutation, type MutantBaseOptions } from '../reference.ts'
 import { likeDsh, likeEarlyDsh } from './like-dsh.ts'
 import { unlikeDsh, migratesNothing, otherFraming } from './unlike-dsh.ts'
 import { writeBehind } from './write-behind.ts'
@@ -14,6 +14,6 @@ export const conformingProviders: Omit<Mutant, 'rule'>[] = [
   conforming('migrates-nothing', [migratesNothing]),
 ]
 
-function conforming(name: string, mutations: Mutation[], options?: ReferenceOptions): Omit<Mutant, 'rule'> {
+function conforming(name: string, mutations: Mutation[], options?: MutantBaseOptions): Omit<Mutant, 'rule'> {
   return { name, adapter: () => ({ ...alteredReference(name, mutations, options), parentSource: true }) }
 }

@@ -7,7 +7,7 @@ import type { SessionHandle } from '../../contract/api.ts'
 import { asCatalogModule } from '../../formats/kernel/any-catalog.ts'
 import type { CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import { nearestTarget, NEWEST_VERSION } from '../../formats/targets.ts'
-import type { RunDetails, Trial } from '../../report/details/run.ts'
+import type { RunDetails, TrialKind } from '../../report/details/run.ts'
 import type { Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
@@ -192,7 +192,7 @@ export class Execution {
     if (!this.findings.some(({ message }) => message === finding.message)) this.findings.push(finding)
   }
 
-  private tried(trial: Trial): void {
+  private tried(trial: TrialKind): void {
     const tried = (this.details.tried ??= {})
     tried[trial] = (tried[trial] ?? 0) + 1
     this.details.states = (this.details.states ?? 0) + 1

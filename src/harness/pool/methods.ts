@@ -14,7 +14,7 @@ import { type GuestCheck, ISOLATION, type RunPlan } from './messages.ts'
 
 const DEFAULT_SETUP_TIMEOUT_MS = 120_000
 
-export class WorkerMethods {
+export class CheckWorker {
   private readonly currentCheck: AsyncLocalStorage<string>
   private readonly listeners: Pick<Host, 'onProgress' | 'onStorages'>
   private host!: Host

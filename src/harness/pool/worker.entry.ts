@@ -9,7 +9,7 @@ import { interpose } from '../faults/interpose.ts'
 import { notedTrouble, onDescriptorLeak } from '../machine.ts'
 import { holdLifeline } from './lifeline.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
-import { WorkerMethods } from './methods.ts'
+import { CheckWorker } from './methods.ts'
 
 const PROGRESS_INTERVAL_MS = 50
 const LINGER_MS = 100
@@ -22,7 +22,7 @@ const sendToRunner = process.send!.bind(process)
 delete process.send
 /** Follows a check into the timers and promises that its provider starts, which may outlive it. */
 const currentCheck = new AsyncLocalStorage<string>()
-const methods = new WorkerMethods(currentCheck, onProgress, (storages) => send({ type: 'storages', storages }))
+const methods = new CheckWorker(currentCheck, onProgress, (storages) => send({ type: 'storages', storages }))
 let lastProgress = 0
 let leaving = false
 

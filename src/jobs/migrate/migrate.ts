@@ -10,7 +10,7 @@ import { selectEntries, surveyStore } from '../audit/survey.ts'
 import type { AuditedEntry } from '../audit/verdict.ts'
 import { lacksHardLinks } from './hard-links.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
-import { actualOutcome, type Migration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
+import { actualOutcome, type StoreMigration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
 import { ownerFault } from './owner.ts'
 import { publishAll } from './publish.ts'
 import { sourceRevision } from './source.ts'
@@ -60,7 +60,7 @@ async function migrateEntries(
   sessions: ReadonlyMap<string, StoredSession>,
   migrator: Migrator,
   options: MigrateOptions,
-): Promise<Map<string, Migration>> {
+): Promise<Map<string, StoreMigration>> {
   const { catalog, provider } = migrator
   const due = ids.flatMap((id) => sessions.get(id) ?? [])
   const auditedAt = new Map(due.map((session) => [session, sourceRevision(session)]))
@@ -79,7 +79,7 @@ async function migrateEntries(
   await audit(ids, options.dryRun ? options.onProgress : undefined)
   const allowed = due.filter((session) => !withheld(session))
   const failures = options.dryRun ? undefined : await publishAll(migrator, allowed, mayPublish, options)
-  const outcomeOf = (audited: AuditedEntry): Migration => {
+  const outcomeOf = (audited: AuditedEntry): StoreMigration => {
     const session = sessions.get(audited.id)
     if (!session) return strayOutcome(audited)
     return (

@@ -7,7 +7,7 @@ import { storeFinding } from '../audit/codes.ts'
 import { type AuditedEntry, reported } from '../audit/verdict.ts'
 import { heldFinding } from '../audit/writing.ts'
 
-export interface Migration {
+export interface StoreMigration {
   outcome: MigrateDetails['outcome']
   findings: Finding[]
 }
@@ -27,7 +27,7 @@ const STATUSES = {
   failed: 'failed',
 } as const
 
-export function strayOutcome({ status, findings }: AuditedEntry): Migration {
+export function strayOutcome({ status, findings }: AuditedEntry): StoreMigration {
   return { outcome: status === 'failed' ? 'failed' : 'passed-over', findings }
 }
 
@@ -35,21 +35,21 @@ export function strayOutcome({ status, findings }: AuditedEntry): Migration {
  * The failure of a session that no provider may be given. A provider drops rows without a word, so the audit must have
  * read the log, and found nothing to lose.
  */
-export function withheldOutcome(audited: AuditedEntry, ownerFault: Finding | undefined): Migration | undefined {
+export function withheldOutcome(audited: AuditedEntry, ownerFault: Finding | undefined): StoreMigration | undefined {
   const loss = audited.findings.find(({ successor }) => successor === 'incomplete')
   if (!loss && !ownerFault && audited.details.state !== 'not-judged') return undefined
   const incomplete = loss && storeFinding('successor-incomplete', { file: loss.file, line: loss.line })
   return { outcome: 'failed', findings: [ownerFault ?? [], incomplete ?? [], againstPublishing(audited)].flat() }
 }
 
-export function predictedOutcome(audited: AuditedEntry): Migration {
+export function predictedOutcome(audited: AuditedEntry): StoreMigration {
   if (audited.findings.some(isHeld)) return { outcome: 'held', findings: [heldFinding(audited.id)] }
   const findings = againstPublishing(audited)
   return { outcome: hasError(findings) ? 'failed' : 'would-publish', findings }
 }
 
 /** What the provider did counts, whatever was predicted. */
-export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | undefined): Migration {
+export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | undefined): StoreMigration {
   const findings = againstPublishing(audited).filter((finding) => !isHeld(finding))
   if (!failure) return { outcome: 'published', findings: findings.filter((finding) => !isError(finding)) }
   if (failure.name === 'SessionAlreadyOwnedError') return { outcome: 'held', findings: [heldFinding(audited.id)] }
@@ -60,7 +60,7 @@ export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | unde
   return { outcome: 'failed', findings: [...findings, said] }
 }
 
-export function resultOf(id: string, { outcome, findings }: Migration, sourceVersion?: number): Result<MigrateDetails> {
+export function resultOf(id: string, { outcome, findings }: StoreMigration, sourceVersion?: number): Result<MigrateDetails> {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }
   return { id, title: outcome, status: STATUSES[outcome], findings, details: { outcome, sourceVersion, ...skip } }
 }

@@ -3,7 +3,7 @@
 import type { CommonDetails } from './common.ts'
 
 /** `cases` are the other inputs that a check loops over, such as generated sequences and rounds of a race. */
-export type Trial = 'cuts' | 'faults' | 'crashStates' | 'cases'
+export type TrialKind = 'cuts' | 'faults' | 'crashStates' | 'cases'
 
 export interface RunDetails extends CommonDetails {
   /** Provider rules that a check enforces. */
@@ -11,7 +11,7 @@ export interface RunDetails extends CommonDetails {
   /** What the check is about, in words, such as `durability`. */
   topic?: string
   /** How many trials of each kind the check made. */
-  tried?: Partial<Record<Trial, number>>
+  tried?: Partial<Record<TrialKind, number>>
   /** The sum of `tried`. */
   states?: number
   /** What each cut of a log led to, as inclusive byte ranges. */

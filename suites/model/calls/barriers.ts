@@ -3,7 +3,7 @@
 import { CLOSED, failureOf, type Rejection, refuses, rejectionOf } from '../../support/expect.ts'
 import { LONGEST_DELAY_MS } from '../../support/live-sessions.ts'
 import { eventually } from '../../support/waiting.ts'
-import type { Ledger, ModelHandle, Writer } from '../ledger.ts'
+import type { ModelLedger, ModelHandle, ModelWriter } from '../ledger.ts'
 import { followExcuses, refusesAborted, settle, witness, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue, World } from '../world.ts'
 import { announce, append, forThisTask, openWriter } from './writing.ts'
@@ -75,7 +75,7 @@ export const writeAndFlushService: Action = async (cue) => {
 }
 
 export const close: Action = async ({ world, session }) => {
-  const { writer = session.handles.findLast((handle): handle is Writer => handle.real.access === 'write') } = session
+  const { writer = session.handles.findLast((handle): handle is ModelWriter => handle.real.access === 'write') } = session
   if (!writer) return
   const call = `${writer.name}.close()`
   world.say(call)
@@ -135,7 +135,7 @@ export const dispose: Action = async ({ world, instance }) => {
   await Promise.all(ends.map(({ writer, end }) => end(!writer.isTroubled)))
 }
 
-async function barrier(cue: Cue, call: string, writer: Writer, promised: Promised, made: Promise<void>): Promise<void> {
+async function barrier(cue: Cue, call: string, writer: ModelWriter, promised: Promised, made: Promise<void>): Promise<void> {
   const excused = followExcuses(cue, writer.instance)
   const { rejection } = await settle(made)
   const mayFail = promised.mayFail()
@@ -143,12 +143,12 @@ async function barrier(cue: Cue, call: string, writer: Writer, promised: Promise
   if (!mayFail && !excused() && !isClosedBy(rejection, writer)) wronglyRefused(call, rejection, HEALTHY)
 }
 
-function isClosedBy({ name }: Rejection, { state }: Writer): boolean {
+function isClosedBy({ name }: Rejection, { state }: ModelWriter): boolean {
   return name === CLOSED && state !== 'open'
 }
 
 /** A handle's own flush need not reach announced events. */
-function promise(world: World, session: Ledger, writer: Writer, covers: 'appended' | 'announced'): Promised {
+function promise(world: World, session: ModelLedger, writer: ModelWriter, covers: 'appended' | 'announced'): Promised {
   const isLive = covers === 'announced' && writer.live !== undefined
   const before = session.acknowledged
   const length = isLive && writer.appending === 0 ? session.log.length : before
@@ -189,7 +189,7 @@ function promise(world: World, session: Ledger, writer: Writer, covers: 'appende
 }
 
 /** Gives what ends the closing, told whether the call vouches for the events. */
-function beginClosing(world: World, session: Ledger, writer: Writer): (isStored: boolean) => Promise<void> {
+function beginClosing(world: World, session: ModelLedger, writer: ModelWriter): (isStored: boolean) => Promise<void> {
   if (writer.state === 'closed') return async () => {}
   const isFirst = writer.state === 'open'
   const { log } = session

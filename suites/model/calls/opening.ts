@@ -4,7 +4,7 @@ import type { SessionHandle } from '../../../src/contract/api.ts'
 import type { Artifact, SessionHeader } from '../../../src/formats/kernel/model.ts'
 import { show } from '../../support/difference.ts'
 import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same } from '../../support/expect.ts'
-import type { Instance, Ledger, Writer } from '../ledger.ts'
+import type { Instance, ModelLedger, ModelWriter } from '../ledger.ts'
 import { followExcuses, hasHeader, notRefused, refusesAborted, settle, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue } from '../world.ts'
 
@@ -147,7 +147,7 @@ export async function prepareLiveSession({ world, session, instance, command }: 
 export function adopt({ world, session, instance, command }: Cue, real: SessionHandle): void {
   const live = command.kind.endsWith('-live') ? instance.liveSessions.get(session.id) : undefined
   const isTroubled = world.isFailing(session)
-  const writer: Writer = {
+  const writer: ModelWriter = {
     name: world.name('writer'),
     real,
     instance,
@@ -179,11 +179,11 @@ function isDecided({ world, session, instance }: Cue): boolean {
 }
 
 /** Another instance has written since this one was mounted, and only a fresh one is sure to read that. */
-function isBehind(session: Ledger, instance: Instance): boolean {
+function isBehind(session: ModelLedger, instance: Instance): boolean {
   return (session.known.get(instance) ?? 0) < session.acknowledged
 }
 
-export function describes({ header, inheritedEventCount }: Omit<Artifact, 'events'>, session: Ledger): void {
+export function describes({ header, inheritedEventCount }: Omit<Artifact, 'events'>, session: ModelLedger): void {
   hasHeader(header, session.header as SessionHeader)
   same('inheritedEventCount', inheritedEventCount, session.inheritedEventCount, 'Keep the count that create was given.')
 }

@@ -7,7 +7,7 @@ import { declaresEventState } from '../../support/event-state.ts'
 import { CLOSED, NOT_FOUND, same } from '../../support/expect.ts'
 import { scribble } from '../../support/scribble.ts'
 import { loadFresh } from '../../support/sessions.ts'
-import type { Ledger } from '../ledger.ts'
+import type { ModelLedger } from '../ledger.ts'
 import {
   accountFor,
   followExcuses,
@@ -122,7 +122,7 @@ export const list: Action = async (cue) => {
 }
 
 /** Begins to follow a session, and gives what judges the snapshot of it that the call ends with. */
-function expectSnapshot({ world, instance }: Cue, session: Ledger, call: string): (snapshot?: SessionSnapshot) => void {
+function expectSnapshot({ world, instance }: Cue, session: ModelLedger, call: string): (snapshot?: SessionSnapshot) => void {
   const { header, acknowledged: length } = session
   const present = world.follow(() => session.presenceIn(instance))
   const quiet = world.follow(

@@ -4,7 +4,7 @@ import type { SessionEvent } from '../../../src/formats/kernel/model.ts'
 import { plural } from '../../../src/report/reporters/text.ts'
 import { CLOSED, READ_ONLY, refuses, rejectionOf } from '../../support/expect.ts'
 import { scribble } from '../../support/scribble.ts'
-import type { Ledger, Writer } from '../ledger.ts'
+import type { ModelLedger, ModelWriter } from '../ledger.ts'
 import { followExcuses, notRefused, refusesAborted, settle, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue } from '../world.ts'
 
@@ -114,13 +114,13 @@ export function announce({ world, session, command }: Cue): Promise<void> | void
 }
 
 /** Sets the flag until the microtasks in hand have run. */
-export function forThisTask(writer: Writer, flag: 'surelyHasBuffered' | 'hasIdleFlush'): void {
+export function forThisTask(writer: ModelWriter, flag: 'surelyHasBuffered' | 'hasIdleFlush'): void {
   writer[flag] = true
   queueMicrotask(() => process.nextTick(() => (writer[flag] = false)))
 }
 
 /** The write handle, if it is open and its predecessor's last write is accounted for. */
-export function openWriter({ writer, handles, isUnsettled }: Ledger): Writer | undefined {
+export function openWriter({ writer, handles, isUnsettled }: ModelLedger): ModelWriter | undefined {
   const isHandingOver = handles.some(({ real, state }) => real.access === 'write' && state === 'closing')
   return writer?.state === 'open' && !writer.instance.isDisposing && !isHandingOver && !isUnsettled ? writer : undefined
 }

@@ -9,7 +9,7 @@ import {
   reportingHeaders,
   storingValues,
 } from '../../../adapters/mutants/parts/calls.ts'
-import { alteredReference, type Mutation, type ReferenceOptions } from '../../../adapters/mutants/reference.ts'
+import { alteredReference, type Mutation, type MutantBaseOptions } from '../../../adapters/mutants/reference.ts'
 import { sourceOf } from '../../../adapters/mutants/runner/source.ts'
 import { Execution } from '../../../src/harness/execution/execution.ts'
 import { judge } from '../../../src/harness/execution/result.ts'
@@ -18,7 +18,7 @@ import { checks } from '../../../suites/index.ts'
 import { UNSUPPORTED } from '../../../suites/support/expect.ts'
 import { scratch } from '../../support/scratch.ts'
 
-async function judged(id: string, mutation: Mutation, options: ReferenceOptions = {}) {
+async function judged(id: string, mutation: Mutation, options: MutantBaseOptions = {}) {
   const adapter = alteredReference('altered', [mutation], { reveals: 'nothing', ...options })
   const host = { adapter, source: sourceOf('altered'), onProgress() {}, onStorages() {} }
   const settings = { seed: 0, exhaustive: false, shared: undefined, scratchRoot: scratch() }
