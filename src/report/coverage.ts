@@ -6,7 +6,12 @@ import { partsOf, type Report, type Result, resultsOf } from './model.ts'
 import { plural } from './reporters/text.ts'
 
 const LEAST_JUDGED_SHARE = 0.25
-const TRIAL_NAMES: Record<TrialKind, string> = { cuts: 'cut', faults: 'fault', crashStates: 'crash state', cases: 'case' }
+const TRIAL_NAMES: Record<TrialKind, string> = {
+  cuts: 'cut',
+  faults: 'fault',
+  crashStates: 'crash state',
+  cases: 'case',
+}
 
 const isJudged = ({ status }: Result): boolean => status !== 'skipped'
 

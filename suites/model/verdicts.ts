@@ -95,7 +95,12 @@ export async function accountFor(
 }
 
 /** Looks at the storage at the very moment of a promise, before a write that is still under way can make it true. */
-export async function witness(world: World, session: ModelLedger, least: number, barrier: 'flush' | 'close'): Promise<void> {
+export async function witness(
+  world: World,
+  session: ModelLedger,
+  least: number,
+  barrier: 'flush' | 'close',
+): Promise<void> {
   const { context, disk } = world
   if (!context.adapter.files) {
     const outage = world.follow(() => world.outage !== undefined)

@@ -10,7 +10,14 @@ import { selectEntries, surveyStore } from '../audit/survey.ts'
 import type { AuditedEntry } from '../audit/verdict.ts'
 import { lacksHardLinks } from './hard-links.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
-import { actualOutcome, type StoreMigration, predictedOutcome, resultOf, strayOutcome, withheldOutcome } from './outcomes.ts'
+import {
+  actualOutcome,
+  type StoreMigration,
+  predictedOutcome,
+  resultOf,
+  strayOutcome,
+  withheldOutcome,
+} from './outcomes.ts'
 import { ownerFault } from './owner.ts'
 import { publishAll } from './publish.ts'
 import { sourceRevision } from './source.ts'

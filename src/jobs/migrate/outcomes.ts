@@ -60,7 +60,11 @@ export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | unde
   return { outcome: 'failed', findings: [...findings, said] }
 }
 
-export function resultOf(id: string, { outcome, findings }: StoreMigration, sourceVersion?: number): Result<MigrateDetails> {
+export function resultOf(
+  id: string,
+  { outcome, findings }: StoreMigration,
+  sourceVersion?: number,
+): Result<MigrateDetails> {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }
   return { id, title: outcome, status: STATUSES[outcome], findings, details: { outcome, sourceVersion, ...skip } }
 }

@@ -75,7 +75,8 @@ export const writeAndFlushService: Action = async (cue) => {
 }
 
 export const close: Action = async ({ world, session }) => {
-  const { writer = session.handles.findLast((handle): handle is ModelWriter => handle.real.access === 'write') } = session
+  const { writer = session.handles.findLast((handle): handle is ModelWriter => handle.real.access === 'write') } =
+    session
   if (!writer) return
   const call = `${writer.name}.close()`
   world.say(call)
@@ -135,7 +136,13 @@ export const dispose: Action = async ({ world, instance }) => {
   await Promise.all(ends.map(({ writer, end }) => end(!writer.isTroubled)))
 }
 
-async function barrier(cue: Cue, call: string, writer: ModelWriter, promised: Promised, made: Promise<void>): Promise<void> {
+async function barrier(
+  cue: Cue,
+  call: string,
+  writer: ModelWriter,
+  promised: Promised,
+  made: Promise<void>,
+): Promise<void> {
   const excused = followExcuses(cue, writer.instance)
   const { rejection } = await settle(made)
   const mayFail = promised.mayFail()

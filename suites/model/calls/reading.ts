@@ -122,7 +122,11 @@ export const list: Action = async (cue) => {
 }
 
 /** Begins to follow a session, and gives what judges the snapshot of it that the call ends with. */
-function expectSnapshot({ world, instance }: Cue, session: ModelLedger, call: string): (snapshot?: SessionSnapshot) => void {
+function expectSnapshot(
+  { world, instance }: Cue,
+  session: ModelLedger,
+  call: string,
+): (snapshot?: SessionSnapshot) => void {
   const { header, acknowledged: length } = session
   const present = world.follow(() => session.presenceIn(instance))
   const quiet = world.follow(
