@@ -5,7 +5,7 @@ import { amount, checkOptions, type OptionRules, required, text } from '../src/b
 import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
 import { call, mountRemote, perform, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'
-import { PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
+import { declaredBy, PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
 
 export interface StdioOptions {
   /** A line for the shell. It is run once for each process that the harness uses, and again after a crash. */
@@ -40,31 +40,18 @@ export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter>
   /** A port that crashed or hung has failed one check; the next gets a new process. */
   async function connect(): Promise<Connection> {
     if (!port.connection.usable) port = start()
-    const { connection, description } = port
-    await description
+    const { connection } = port
+    await port.description
     return connection
   }
 
-  const {
-    name,
-    formatVersion,
-    publishes,
-    migrates,
-    parentSource,
-    writers,
-    files,
-    hooks = [],
-  } = await port.description.catch((error: Error) => {
+  const description = await port.description.catch((error: Error) => {
     throw new CannotRunError(`The port did not initialize: ${error.message}`, { cause: error })
   })
+  const { files, hooks = [] } = description
   const offered = Object.entries(hooksOver(connect)).filter(([hook]) => hooks.some((listed) => listed === hook))
   return {
-    name,
-    formatVersion,
-    publishes,
-    migrates,
-    parentSource,
-    writers,
+    ...declaredBy(description),
     files: files && { compressions: files.compressions, root: ({ root }) => root! },
     outOfReach,
     async createStorage({ scratchDir, compression, shared = null }) {

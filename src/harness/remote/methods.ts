@@ -5,6 +5,7 @@ import { type CallOptions, eventsOf, type SessionHandle } from '../../contract/a
 import {
   type PortAnswer,
   type Cancellable,
+  declaredBy,
   HOOKS,
   type PortMethods,
   type Opened,
@@ -55,20 +56,9 @@ export function methodsOf(adapter: Adapter): Handlers & { abort(params: { id: nu
 
   return {
     initialize() {
-      const { name, formatVersion, publishes, migrates, parentSource, writers } = adapter
       const files = adapter.files && { compressions: adapter.files.compressions }
       const hooks = HOOKS.filter((hook) => adapter[hook] !== undefined)
-      return {
-        protocol: PROTOCOL_VERSION,
-        name,
-        formatVersion,
-        publishes,
-        migrates,
-        parentSource,
-        writers,
-        files,
-        hooks,
-      }
+      return { protocol: PROTOCOL_VERSION, ...declaredBy(adapter), files, hooks }
     },
     setup: () => adapter.setup!(),
     teardown: ({ shared }) => adapter.teardown!(shared),

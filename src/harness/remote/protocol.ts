@@ -12,10 +12,14 @@ export const HOOKS = ['setup', 'teardown', 'destroyStorage', 'plant', 'failWrite
 /** A port's own name for an instance, a handle or a live session. */
 export type Token = string | number
 
-interface Description extends Pick<
-  Adapter,
-  'name' | 'formatVersion' | 'publishes' | 'migrates' | 'parentSource' | 'writers'
-> {
+type Declared = Pick<Adapter, 'name' | 'formatVersion' | 'publishes' | 'migrates' | 'parentSource' | 'writers'>
+
+/** The members that an adapter and a port's description have in the same form. */
+export function declaredBy({ name, formatVersion, publishes, migrates, parentSource, writers }: Declared): Declared {
+  return { name, formatVersion, publishes, migrates, parentSource, writers }
+}
+
+interface Description extends Declared {
   protocol: number
   files?: { compressions: readonly Compression[] }
   hooks?: readonly (typeof HOOKS)[number][]
