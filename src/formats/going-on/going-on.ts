@@ -1,16 +1,11 @@
 // Whether DSH can go on with a log that restores: resume it, take the next turn, build its request, and open it again.
 
-import type { Catalog } from '../kernel/catalog-api.ts'
-import { originOf } from '../kernel/context.ts'
 import { isObject, membersOf } from '../kernel/json.ts'
-import { Judge } from '../kernel/judge.ts'
-import type { Artifact, SessionEvent, SessionHeader } from '../kernel/model.ts'
+import type { SessionEvent, SessionHeader } from '../kernel/model.ts'
 import type { ValidationLayer } from '../kernel/parts.ts'
 import type { Fault, KeyPath, Origin } from '../kernel/refusal.ts'
-import { Validation } from '../kernel/restorer.ts'
 import type { LogValidator } from '../kernel/validator.ts'
 import { Surface } from '../log-rules/relationships/surface.ts'
-import { SESSION_STAGE } from '../session-rules/validator.ts'
 import { SentMessage, type Speaker } from './content.ts'
 import { Inbox } from './inbox.ts'
 import { type ComingEvent, NextTurn } from './next-turn.ts'
@@ -37,29 +32,6 @@ const SPEAKERS = new Map<string, Speaker>([
 
 const IN_DATA = ['data']
 const IN_MESSAGE = ['data', 'message']
-
-/**
- * Does this session take the next turn? Nothing for a format whose agent loop is not known. Throws the refusal of an
- * artifact that does not restore. Obstacles have a `seq`, and no line but the header's.
- */
-export function outlookOf(
-  { header, events, inheritedEventCount }: Artifact,
-  catalog: Required<Catalog>,
-): Outlook | undefined {
-  const goingOn = GoingOn.at(header)
-  if (!goingOn) return undefined
-  const layers = catalog.parts.restoreCurrent.layers!.map((layer) =>
-    layer.stage === SESSION_STAGE ? goingOn.onResuming(layer) : goingOn.onOpening(layer),
-  )
-  const validation = new Validation(layers, header)
-  for (const event of events) {
-    const origin = originOf(event)
-    validation.acceptEvent(event, origin)
-    goingOn.acceptEvent(event, origin)
-  }
-  validation.finish(inheritedEventCount, new Judge({}))
-  return goingOn.finish(inheritedEventCount)
-}
 
 /**
  * Follows the final events of one log. To restore the log with its next turn, it gives that turn to the validators that

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest'
 import { GOING_ON_CODES } from '../../../src/formats/going-on/codes.ts'
-import { outlookOf } from '../../../src/formats/going-on/going-on.ts'
 import { Obstacles, pluginOf } from '../../../src/formats/going-on/obstacles.ts'
 import { MOST_FAULTS } from '../../../src/formats/kernel/quota.ts'
 import { Surface } from '../../../src/formats/log-rules/relationships/surface.ts'
@@ -19,6 +18,7 @@ import {
   started,
   toolUse,
 } from '../../support/going-on.ts'
+import { outlookOf } from '../../support/outlook.ts'
 import {
   append,
   event,
