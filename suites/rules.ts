@@ -4,11 +4,11 @@
 const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[]; CACHE?: number[] }> = {
   MNT: { ALL: [1, 7], FILE: [4, 5] },
   API: { ALL: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15, 16] },
-  HND: { ALL: [1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17] },
+  HND: { ALL: [1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 17, 18] },
   REV: { ALL: [1, 2, 3, 4] },
   VAL: { ALL: [1, 2, 3, 5], FILE: [4, 8] },
   LIV: { ALL: [1, 2, 3, 4] },
-  STO: { ALL: [1, 2, 3, 4, 5] },
+  STO: { ALL: [1, 2, 3, 4, 5, 6] },
   PAR: { ALL: [1, 2] },
   ERR: { ALL: [1, 2, 3], FILE: [5, 6, 8] },
   LAY: { FILE: [1, 2, 3, 4, 5, 6] },

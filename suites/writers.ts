@@ -119,7 +119,7 @@ export const writers: Check[] = [
 
   ...check('writers/lease-through-an-outage', {
     title: 'a writer that could not renew its lease for a moment either keeps the session or can no longer write',
-    rules: ['STO-5'],
+    rules: ['STO-5', 'STO-6'],
     needs: ['cross-process', 'failWrites', 'one-encoding'],
     async run(context) {
       const { takeoverMs = 0 } = context.adapter.writers!

@@ -155,7 +155,7 @@ export const overlapMutants: Mutant[] = [
   crossProcess('dies-with-its-log-aside', movesLogAside, undefined, 'REP-2'),
   {
     name: 'locks-in-memory-with-files',
-    rule: 'STO-5',
+    rule: 'STO-6',
     adapter: () => ({
       ...alteredReference('locks-in-memory-with-files', [withoutLock]),
       writers: { exclusion: 'cross-process' },
@@ -177,7 +177,7 @@ export const overlapMutants: Mutant[] = [
   mutant('second-close-does-not-wait', 'HND-13', [writeBehind, closesOnce]),
   mutant('retry-stores-pieces-again', 'HND-13', writesInPieces, { reveals: 'files' }),
   mutant('opens-share-an-abort', 'CAN-2', sharesOpens, { reveals: 'plant' }),
-  perProcess(mutant('nothing-outlives-the-process', 'HND-13', [])),
+  perProcess(mutant('nothing-outlives-the-process', 'HND-18', [])),
   perProcess({ name: 'live-events-end-with-the-process', rule: 'LIV-2', adapter: () => liveAdapter('in-memory', {}) }),
   crossProcess('cache-outlives-a-hand-over', () => cachingReads()),
 ]

@@ -39,6 +39,14 @@ export class SessionAlreadyOwnedError extends SessionError {
   }
 }
 
+export class SessionOwnershipLostError extends SessionError {
+  override name = 'SessionOwnershipLostError'
+
+  constructor(sessionId: string) {
+    super(sessionId, 'is no longer owned by this handle: close it, and open the session again')
+  }
+}
+
 export class SessionReadOnlyError extends SessionError {
   override name = 'SessionReadOnlyError'
 

@@ -46,7 +46,7 @@ interface Written extends Artifact {
 export const restart: Check[] = [
   ...check('restart/next-process-goes-on', {
     title: 'a new process finds every session that an earlier one stored, adds to them, and makes more',
-    rules: ['HND-13', 'API-5', 'API-6', 'API-16'],
+    rules: ['HND-13', 'HND-18', 'API-5', 'API-6', 'API-16'],
     needs: ['one-encoding'],
     variants: ENDINGS,
     async run(context, ending) {
