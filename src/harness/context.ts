@@ -5,6 +5,7 @@ import type { PublicationPolicy, SessionPersistence } from '../contract/api.ts'
 import type { CatalogModule } from '../formats/kernel/catalog-api.ts'
 import type { TrialKind } from '../report/details/run.ts'
 import type { StepAddress } from './faults/address.ts'
+import type { Step } from './faults/step.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
 
@@ -56,6 +57,8 @@ export interface CheckContext {
    * ends as not observable.
    */
   readonly watch: <T>(action: () => Promise<T>, ...traps: Trap[]) => Promise<Watched<T>>
+  /** For steps that were seen by other means than `watch`: a failure on this storage lists them. */
+  readonly showSteps: (steps: readonly Step[]) => void
 
   /** Runs `action`, in which the adapter makes its storage fail. No error in it is taken for this machine's trouble. */
   readonly outage: <T>(action: () => Promise<T>) => Promise<T>

@@ -13,7 +13,7 @@ import { skip } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import { omitSyncsBelow } from '../faults/interpose.ts'
-import type { IoStep } from '../faults/step.ts'
+import type { Step } from '../faults/step.ts'
 import { Watch } from '../faults/watch.ts'
 import { mountAdapter } from '../load.ts'
 import { asOutage, noteProviderError, probeMachine } from '../machine.ts'
@@ -51,7 +51,7 @@ export class Execution {
   readonly findings: Finding[] = []
   readonly details: Pick<RunDetails, 'tried' | 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
-  watched: { root: string; steps: readonly IoStep[] } | undefined
+  watched: { root: string; steps: readonly Step[] } | undefined
   /** From then on, an error that the provider gives may be one of ours. */
   private injected = false
   private readonly host: Host
@@ -156,6 +156,10 @@ export class Execution {
         this.watched = { root, steps: watch.steps }
         const watched = await watch.during(action)
         return watch.blindSpot ? skip('not-observable', watch.blindSpot) : watched
+      },
+      showSteps: (steps) => {
+        this.injected = true
+        this.watched = { root: root || join(directory, STORAGE), steps }
       },
       outage: (action) => {
         this.injected = true

@@ -1,9 +1,18 @@
-// One I/O step of a provider, in the same terms whichever form of `node:fs` it called.
+// One step that a provider takes to its storage, and those of `node:fs` in the same terms whichever form it called.
 
-import { basename } from 'node:path'
+import { basename, isAbsolute } from 'node:path'
 import { slashPath } from '../../base/paths.ts'
 import type { Finding } from '../../report/model.ts'
 import { repeatablePath } from './repeatable.ts'
+
+/** A call to `node:fs`, a system call, or a round trip to a server. */
+export interface Step {
+  operation: string
+  /** What it acts on: an absolute path, or else words such as `connection 1`. */
+  path: string
+  /** What was injected at this step. */
+  fault?: string
+}
 
 /**
  * `read` and `write` cover every call that moves data; writing a file by path shows as `open`, `write`, `close`.
@@ -28,7 +37,7 @@ export type Operation =
   | 'remove'
   | 'touch'
 
-export interface IoStep {
+export interface IoStep extends Step {
   operation: Operation
   /** Absolute. For a descriptor, the path it was opened by; for `link`, `rename` and `copy`, the new name. */
   path: string
@@ -45,8 +54,6 @@ export interface IoStep {
   mayBeShort?: boolean
   /** The code of the error that it ended with. */
   error?: string
-  /** What a trap did at this step. */
-  fault?: string
 }
 
 /** Chooses steps. A string `path` is compared whole; a pattern is tried on the last segment. */
@@ -67,10 +74,10 @@ export function creating(path: string): StepPattern {
 }
 
 /** As a report shows them: relative to the root, so that they read the same on any machine. */
-export function reportedSteps(root: string, steps: readonly IoStep[]): NonNullable<Finding['steps']> {
+export function reportedSteps(root: string, steps: readonly Step[]): NonNullable<Finding['steps']> {
   return steps.map(({ operation, path, fault }) => ({
     operation,
-    path: repeatablePath(slashPath(root, path)) || '.',
+    path: isAbsolute(path) ? repeatablePath(slashPath(root, path)) || '.' : path,
     ...(fault && { fault }),
   }))
 }

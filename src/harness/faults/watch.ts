@@ -2,14 +2,14 @@
 
 import { type HeldCall, type Interceptor, setInterceptor } from './interpose.ts'
 import { speller } from './spelling.ts'
-import { matches, type IoStep } from './step.ts'
+import { matches, type IoStep, type Step } from './step.ts'
 import type { Trap } from './traps.ts'
 
-export interface Watched<T> {
+export interface Watched<T, Taken extends Step = IoStep> {
   /** The action's own promise, already settled: await it for the value, or expect its refusal. */
   outcome: Promise<T>
   /** In the order in which they began. */
-  steps: IoStep[]
+  steps: Taken[]
 }
 
 /** Yields what it must wait for, so that one procedure serves blocking and asynchronous calls alike. */

@@ -2,42 +2,69 @@
 
 import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
+import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
 import { fail } from '../../../src/harness/failure.ts'
-import { prefixOf, same, succeeds } from '../expect.ts'
+import { ALREADY_EXISTS, ALREADY_OWNED, prefixOf, rejectionOf, same, succeeds } from '../expect.ts'
 import { bytesAt, rowsAt } from '../log-files.ts'
 import { logPath } from '../planting.ts'
 import { ID } from '../released-logs.ts'
-import { loadFresh, readAll, store } from '../sessions.ts'
+import { loadFresh, readAll } from '../sessions.ts'
+import { eventually } from '../waiting.ts'
 import { commit, type Publication, type Workload } from './workloads.ts'
 
 const WHOLE = 'Give a log its final name only when it is complete and synced.'
 const DURABLE = 'Acknowledge only what was written in full and synced, along with each new directory entry above it.'
+const ATOMIC = 'Store a header and each batch in one step, such as a transaction.'
+const COMMITTED =
+  'Store each batch once and in one step, such as a transaction, and acknowledge it only when that is durable.'
 const RESUMABLE = 'Whatever an interrupted write leaves behind, the next writer must be able to carry on.'
 
 /**
  * A new instance finds a prefix of the script with at least the `promised` events, and can write the rest.
- * When nothing was promised, the session may be absent instead.
+ * When nothing was promised, the session may be absent instead. An earlier writer's claim may last for `claimMs`.
  */
-export async function resumes(context: CheckContext, { header, script }: Workload, promised?: number): Promise<void> {
+export async function resumes(
+  context: CheckContext,
+  workload: Workload,
+  promised?: number,
+  claimMs = 0,
+): Promise<void> {
   const provider = await context.mount()
-  const path = logPath(context)
-  if (await succeeds(provider.stat(ID), WHOLE)) {
+  const isClaimed = ({ cause }: Error) => [ALREADY_OWNED, ALREADY_EXISTS].includes(Object(cause).name)
+  await eventually(claimMs, () => finish(context, provider, workload, promised), isClaimed)
+  same('events', (await succeeds(loadFresh(context, ID), RESUMABLE)).events, workload.script, RESUMABLE)
+}
+
+async function finish(
+  context: CheckContext,
+  provider: SessionPersistence,
+  { header, script }: Workload,
+  promised: number | undefined,
+): Promise<void> {
+  const path = context.adapter.files && logPath(context)
+  const [whole, durable] = path ? [WHOLE, DURABLE] : [ATOMIC, COMMITTED]
+  if (await succeeds(provider.stat(ID), whole)) {
     const handle = await succeeds(provider.open(ID, 'write'), RESUMABLE)
     const events = await succeeds(readAll(handle), RESUMABLE)
-    prefixOf(events, script, promised ?? 0, DURABLE)
+    prefixOf(events, script, promised ?? 0, durable)
     await succeeds(commit(handle, script.slice(events.length)), RESUMABLE)
     await handle.close()
-  } else if (existsSync(path)) {
+  } else if (path && existsSync(path)) {
     const observed = `it has ${bytesAt(path).length} bytes and no readable header`
-    fail({ code: 'partial-generation', expected: `${basename(path)} is absent or whole`, observed, hint: WHOLE })
+    fail({ code: 'partial-generation', expected: `${basename(path)} is absent or whole`, observed, hint: whole })
   } else if (promised === undefined) {
-    await succeeds(store(provider, header, script), RESUMABLE)
+    const handle = await succeeds(provider.create(header), RESUMABLE)
+    const storing = commit(handle, script)
+    if (await rejectionOf(storing)) await rejectionOf(handle.close())
+    await succeeds(
+      storing.then(() => handle.close()),
+      RESUMABLE,
+    )
   } else {
     const expected = `a session with ${promised} events`
-    fail({ code: 'acknowledged-lost', expected, observed: 'no such session', hint: DURABLE })
+    fail({ code: 'acknowledged-lost', expected, observed: 'no such session', hint: durable })
   }
-  same('events', (await succeeds(loadFresh(context, ID), RESUMABLE)).events, script, RESUMABLE)
 }
 
 /** The successor holds the whole migration, or it is absent and was not `promised`. */

@@ -1,10 +1,9 @@
-// Step exploration: record what an action does, then rerun it once for each fault at each of those steps.
+// Step exploration in DSH's layout: record an action's calls to `node:fs`, then rerun it with a trap at each.
 
 import { existsSync, readdirSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
-import { type Breach, fail } from '../../../src/harness/failure.ts'
 import { addresser, type StepAddress, stepAt } from '../../../src/harness/faults/address.ts'
 import type { IoStep, StepPattern } from '../../../src/harness/faults/step.ts'
 import type { Trap } from '../../../src/harness/faults/traps.ts'
@@ -12,7 +11,7 @@ import type { Watched } from '../../../src/harness/faults/watch.ts'
 import { skip } from '../../../src/report/skip.ts'
 import { logPath } from '../planting.ts'
 import { ID } from '../released-logs.ts'
-import { Trials } from './trials.ts'
+import { tryEachStep } from './trials.ts'
 import { acquire, commit, mountWorkload, perform, type Publication, type Workload } from './workloads.ts'
 
 /** A step of the undisturbed run. */
@@ -90,48 +89,20 @@ interface Rerun<Case> {
   disturb: <T>(action: () => Promise<T>, trap: (at: StepPattern) => Trap) => Promise<Watched<T>>
 }
 
-class StepNotTaken extends Error {}
-
-/** Gives `attempt` a fresh storage for each case of each step. If no fault fires, the check is not observable. */
-export async function explore<Case>(
+/** As `tryEachStep`, with traps at calls to `node:fs`. */
+export function explore<Case>(
   context: CheckContext,
   steps: readonly Rehearsed[],
   casesAt: (step: Rehearsed) => readonly Case[],
   attempt: (rerun: Rerun<Case>) => Promise<void>,
 ): Promise<void> {
-  let fired = false
-  const rerun = (step: Rehearsed, each: Case): Promise<void> =>
-    context
-      .withFreshStorage((fresh) =>
-        attempt({
-          context: fresh,
-          step,
-          case: each,
-          async disturb(action, trap) {
-            const watched = await fresh.watch(action, { ...trap(stepAt(fresh.root, step.address)), optional: true })
-            if (!watched.steps.some(({ fault }) => fault)) throw new StepNotTaken()
-            fired = true
-            context.tried('faults')
-            return watched
-          },
-        }),
-      )
-      .catch((error: unknown) => {
-        if (!(error instanceof StepNotTaken)) throw error
-      })
-
-  const trials = new Trials()
-  let first: { step: Rehearsed; index: number; failure: Breach } | undefined
-  for (const step of steps) {
-    for (const [index, each] of casesAt(step).entries()) {
-      const failure = await trials.failureOf(rerun(step, each), `${step.operation} ${step.phase}`)
-      first ??= failure && { step, index, failure }
-    }
-  }
-  if (first) {
-    // The report shows the calls and steps that came last. The case is made anew, since it may be used up.
-    await Promise.allSettled([rerun(first.step, casesAt(first.step)[first.index]!)])
-    fail({ ...first.failure, digest: trials.digest })
-  }
-  if (!fired) skip('not-observable', 'The provider took no visible step at which to inject the fault.')
+  return tryEachStep(context, steps, casesAt, (fresh, step, each, requireFault) =>
+    attempt({
+      context: fresh,
+      step,
+      case: each,
+      disturb: async (action, trap) =>
+        requireFault(await fresh.watch(action, { ...trap(stepAt(fresh.root, step.address)), optional: true })),
+    }),
+  )
 }

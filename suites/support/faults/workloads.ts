@@ -5,10 +5,10 @@ import type { SessionEvent, SessionHeader } from '../../../src/formats/kernel/mo
 import type { CheckContext, Provider } from '../../../src/harness/context.ts'
 import { encodeLog } from '../../../src/logs/bytes/encode.ts'
 import { historicalLog } from '../history.ts'
-import { bytesOf, logPath, plantBytes } from '../planting.ts'
+import { bytesOf, logPath, plant, plantBytes } from '../planting.ts'
 import { ID } from '../released-logs.ts'
 import { type SampleLog, samplesFor } from '../samples.ts'
-import { readAll } from '../sessions.ts'
+import { readAll, store } from '../sessions.ts'
 import { emptyTurns } from '../stories.ts'
 
 export interface Workload {
@@ -19,7 +19,7 @@ export interface Workload {
   stored?: number
   /** How many it holds once the workload has succeeded. */
   written: number
-  /** The log that is there beforehand. */
+  /** The log that is there beforehand, as DSH's layout holds it. */
   planted?: { version: number; bytes: Buffer }
 }
 
@@ -40,7 +40,7 @@ export async function laterAppend(context: CheckContext): Promise<Required<Workl
   return { header: header(), script: turns(4), stored: TURN_LENGTH, written: 2 * TURN_LENGTH, planted }
 }
 
-/** The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
+/** Only for DSH's layout. The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
 export async function tailRepair(context: CheckContext): Promise<Required<Workload>> {
   const { header, turns, logOf } = await samplesFor(context)
   const log = logOf(turns(2))
@@ -64,9 +64,19 @@ export function plantWorkload(context: CheckContext, { planted }: Workload): voi
   if (planted) plantBytes(logPath(context, { version: planted.version }), planted.bytes)
 }
 
+/** Stores what is there beforehand: as a file in DSH's layout, or else by the `plant` hook or the provider's own calls. */
+export async function prepareWorkload(context: CheckContext, workload: Workload | Publication): Promise<void> {
+  if (context.adapter.files) return plantWorkload(context, workload)
+  if ('source' in workload) return plant(context, workload.source)
+  if (workload.stored === undefined) return
+  const earlier = await context.mount()
+  await store(earlier, workload.header, workload.script.slice(0, workload.stored))
+  await earlier.retire()
+}
+
 /** The provider has made its first call, because DSH remembers a fault in that one until it is mounted again. */
 export async function mountWorkload(context: CheckContext, workload: Workload): Promise<Provider> {
-  plantWorkload(context, workload)
+  await prepareWorkload(context, workload)
   const provider = await context.mount()
   await provider.stat('another')
   return provider
