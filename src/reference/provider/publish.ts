@@ -3,18 +3,14 @@
 import type { Hash } from 'node:crypto'
 import { basename, dirname, join } from 'node:path'
 import { loadCrypto } from '../../base/builtins.ts'
-import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
-import { encodeText, toLines } from '../../logs/bytes/encode.ts'
 import { errnoOf, systemError } from '../../logs/bytes/errors.ts'
 import { generationFileName, migrationStageName } from '../../logs/bytes/layout.ts'
+import { type LogOutput, streamLog } from '../../logs/bytes/stream.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { verifySuccessor } from '../../logs/open/successor.ts'
 import type { Disk, FileState } from './disk.ts'
 import { explainReadOnly, TargetConflictError } from './failures.ts'
-
-/** Characters of text in one write, and so in one frame. It bounds the memory of everyone who reads the log later. */
-const PIECE_LENGTH = 2 ** 21
 
 interface MigratedLog {
   file: LogFile
@@ -23,7 +19,7 @@ interface MigratedLog {
   events: readonly SessionEvent[]
 }
 
-interface SuccessorContent {
+export interface StagedContent {
   size: number
   digest: string
 }
@@ -53,17 +49,30 @@ export async function publish(
   }
 }
 
-async function writeStage(disk: Disk, policy: OpenPolicy, log: MigratedLog, stage: LogFile): Promise<SuccessorContent> {
-  const [written, reread] = [loadCrypto().createHash('sha256'), loadCrypto().createHash('sha256')]
-  await disk.create(stage.path, hashing(encode(policy.catalog, log), written))
-  const state = await disk.stateOf(stage.path)
-  await verifySuccessor(policy, stage, log.header, hashing(disk.bytes(state), reread))
-  const digest = written.digest('hex')
-  if (reread.digest('hex') === digest) return { size: state.size, digest }
+async function writeStage(disk: Disk, policy: OpenPolicy, log: MigratedLog, stage: LogFile): Promise<StagedContent> {
+  const { catalog } = policy
+  const content = await stageLog(disk, stage, async (output) => {
+    output.add(catalog.encodeCurrentHeader(log.header, log.inheritedEventCount))
+    for await (const event of output.paced(log.events)) output.add(catalog.encodeCurrentEvent(event))
+  })
+  const reread = loadCrypto().createHash('sha256')
+  await verifySuccessor(policy, stage, log.header, hashing(disk.bytes(await disk.stateOf(stage.path)), reread))
+  if (reread.digest('hex') === content.digest) return content
   throw systemError('EIO', `${stage.path} does not hold what was written to it`)
 }
 
-async function commit(disk: Disk, stage: string, target: string, content: SuccessorContent): Promise<void> {
+/** Writes and syncs a new file of the rows that `produce` adds. A failure leaves none. */
+export async function stageLog(
+  disk: Disk,
+  { path, compression }: Pick<LogFile, 'path' | 'compression'>,
+  produce: (output: LogOutput) => Promise<void>,
+): Promise<StagedContent> {
+  const hash = loadCrypto().createHash('sha256')
+  await disk.create(path, hashing(streamLog(compression, produce), hash))
+  return { size: (await disk.stateOf(path)).size, digest: hash.digest('hex') }
+}
+
+async function commit(disk: Disk, stage: string, target: string, content: StagedContent): Promise<void> {
   try {
     await disk.platform.install(stage, target)
   } catch (error) {
@@ -75,26 +84,12 @@ async function commit(disk: Disk, stage: string, target: string, content: Succes
   if (committed !== content.digest) throw new TargetConflictError(target, 'its bytes are not the staged ones')
 }
 
-async function checkRival(disk: Disk, target: string, { size }: SuccessorContent): Promise<void> {
+async function checkRival(disk: Disk, target: string, { size }: StagedContent): Promise<void> {
   const names = await disk.fs.readdir(dirname(target))
   if (!names.includes(basename(target))) throw new TargetConflictError(target, 'its name is spelled in another case')
   const stats = await disk.fs.lstat(target)
   if (!stats.isFile()) throw new TargetConflictError(target, 'it is not a regular file')
   if (stats.size !== size) throw new TargetConflictError(target, `it has ${stats.size} bytes where ${size} were staged`)
-}
-
-async function* encode(
-  catalog: Catalog,
-  { file, header, inheritedEventCount, events }: MigratedLog,
-): AsyncGenerator<Buffer> {
-  yield encodeText(toLines([catalog.encodeCurrentHeader(header, inheritedEventCount)]), file.compression)
-  let text = ''
-  for (const [index, event] of events.entries()) {
-    text += toLines([catalog.encodeCurrentEvent(event)])
-    if (text.length < PIECE_LENGTH && index < events.length - 1) continue
-    yield encodeText(text, file.compression)
-    text = ''
-  }
 }
 
 async function* hashing(source: AsyncIterable<Buffer>, hash: Hash): AsyncGenerator<Buffer> {
