@@ -13,13 +13,30 @@ const TRIAL_NAMES: Record<TrialKind, string> = {
   cases: 'case',
 }
 
+/** What shows the harness a provider's steps, and how to supply it. */
+interface Instrument {
+  name: string
+  remedy: string
+}
+
+const INSTRUMENTS: Record<string, Instrument> = {
+  strace: { name: 'a tracer', remedy: 'Run on Linux with strace installed and ptrace allowed.' },
+  server: { name: "the server's address", remedy: 'Give the adapter `server`.' },
+}
+
+/** The instrument without which a check could not look. That is no fault of the provider, so `verify` lets it pass. */
+export function missingInstrument({ details: { why, declared, hooks } }: Result): Instrument | undefined {
+  return why === 'not-observable' && !declared && hooks?.length === 1 ? INSTRUMENTS[hooks[0]!] : undefined
+}
+
 const isJudged = ({ status }: Result): boolean => status !== 'skipped'
 
 /** The adapter's own skips, and what could not be seen, leave too little for a pass to mean anything. */
 export function isHollowRun(results: readonly Result[]): boolean {
   const judged = results.filter(isJudged).length
   const owed = results.filter(
-    (each) => isJudged(each) || each.details.declared || each.details.why === 'not-observable',
+    (each) =>
+      isJudged(each) || each.details.declared || (each.details.why === 'not-observable' && !missingInstrument(each)),
   )
   return judged < owed.length * LEAST_JUDGED_SHARE
 }
@@ -34,15 +51,20 @@ export function describeTried(results: readonly Result[]): string | undefined {
   return counts.length > 0 ? `Tried ${counts.join(', ')}.` : undefined
 }
 
-/** A sentence for each provider, with the topics of which no check ran. */
+/** For each provider, a sentence with the topics of which no check ran, and one for each missing instrument. */
 export function describeUnjudged(report: Report): string[] {
   return partsOf(report).flatMap((part) => {
+    const own = resultsOf(report, part)
+    const whose = report.parts ? ` of ${part.subject.name}` : ''
     // `verify` turns a skip into a failure, which judges no more than the skip did.
-    const topics = [...groupBy(resultsOf(report, part), ({ details }) => details.topic)]
+    const topics = [...groupBy(own, ({ details }) => details.topic)]
       .filter(([topic, results]) => topic && results.every(({ details }) => details.why))
       .map(([topic]) => topic)
-    return topics.length > 0
-      ? [`Not judged${report.parts ? ` of ${part.subject.name}` : ''}: ${topics.join('; ')}.`]
-      : []
+    const lacks = [...groupBy(own, missingInstrument)].flatMap(([instrument, results]) => {
+      if (!instrument) return []
+      const about = [...new Set(results.map(({ id, details }) => details.topic ?? id))].join('; ')
+      return `Without ${instrument.name}, ${plural(results.length, 'check')}${whose} did not run (${about}). ${instrument.remedy}`
+    })
+    return [...(topics.length > 0 ? [`Not judged${whose}: ${topics.join('; ')}.`] : []), ...lacks]
   })
 }

@@ -9,7 +9,8 @@ export const SKIP_CODES = {
   'not-applicable': { meaning: 'The rule does not bind this subject.', severity: 'note' },
   'needs-hook': { meaning: 'The adapter lacks a member that the check needs. An error in `verify`.', severity: 'note' },
   'not-observable': {
-    meaning: 'The rule binds, but cannot be seen kept or broken here. An error in `verify`.',
+    meaning:
+      'The rule binds, but cannot be seen kept or broken here. An error in `verify`, unless only `strace` or `server` is missing.',
     severity: 'note',
   },
 } as const satisfies CodeTable & Record<SkipReason, unknown>

@@ -14,7 +14,7 @@ export class CheckSkipped extends Error {
   }
 }
 
-/** For `needs-hook`, `hooks` names the adapter members that would unlock the check. */
+/** `hooks` names what would unlock the check: adapter members, or for `not-observable` also `strace`. */
 export function skip(why: SkipReason, reason: string, hooks?: readonly string[]): never {
   throw new CheckSkipped(why, reason, hooks)
 }

@@ -3,6 +3,7 @@
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { runParts } from '../../harness/parts.ts'
 import type { Config } from '../../project/config/schema.ts'
+import { missingInstrument } from '../../report/coverage.ts'
 import { type Part, partFinder, type Report, type Result, withResults } from '../../report/model.ts'
 import { skipReason } from '../../report/reporters/result-text.ts'
 import { skipFinding } from '../../report/results.ts'
@@ -16,7 +17,10 @@ export interface VerifyOptions extends Omit<JobOptions, 'cwd'> {
   timeoutMs?: number
 }
 
-/** A check that lacks a hook, cannot be observed or is skipped by the adapter fails here, so that only a baseline can excuse it. */
+/**
+ * A check that lacks a hook, cannot be observed or is skipped by the adapter fails here, so that only a baseline can
+ * excuse it. One that lacks only the tracer or the server's address stays skipped.
+ */
 export async function verify({ config, against, ...options }: VerifyOptions): Promise<Report> {
   const jobs = jobsOf(config, against)
   if (jobs.length === 0) {
@@ -36,7 +40,7 @@ export async function verify({ config, against, ...options }: VerifyOptions): Pr
 
 function strict(result: Result, { command }: Part): Result {
   const { why, hooks, declared } = result.details
-  if (result.status !== 'skipped' || why === undefined) return result
+  if (result.status !== 'skipped' || why === undefined || missingInstrument(result)) return result
   if (why === 'not-applicable' && !(declared && command === 'run')) return result
   const remedy = hooks?.length ? `Give the adapter ${hooks.join(' or ')}, or accept` : 'Accept'
   const message = `This did not run (${skipReason(result)})`

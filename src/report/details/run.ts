@@ -16,7 +16,7 @@ export interface RunDetails extends CommonDetails {
   states?: number
   /** What each cut of a log led to, as inclusive byte ranges. */
   cuts?: { from: number; to: number; outcome: string; failed?: boolean }[]
-  /** The adapter members whose absence caused a `needs-hook` skip. */
+  /** What would unlock a skipped check: adapter members, or for `not-observable` also `strace`. */
   hooks?: readonly string[]
 }
 
