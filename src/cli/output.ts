@@ -1,6 +1,6 @@
 // Which reporter writes where, from `--json`, `--reporter` and `--out`.
 
-import { extname, isAbsolute, join, relative, sep } from 'node:path'
+import { basename, delimiter, dirname, extname, join, relative } from 'node:path'
 import { fs } from '../base/builtins.ts'
 import { isSamePlace, isStream } from '../base/files.ts'
 import { CannotRunError } from '../base/job.ts'
@@ -78,12 +78,11 @@ export async function writeOutputs(
   outputs: readonly Output[],
   { print, ...shared }: Pick<View, 'verbose' | 'baseDir'> & { print: (text: string) => Promise<void> },
 ): Promise<void> {
-  const plain: View = { ...shared, colour: false, launcher: launcher(false) }
+  const plain: View = { ...shared, colour: false, launcher: launcher() }
   const render = async ({ reporter }: Output, view: View) => (await REPORTERS[reporter].load())(report, view)
 
   for (const output of outputs) {
-    if (output.file === undefined)
-      await print(await render(output, { ...plain, ...screen(), launcher: launcher(output.reporter === 'terminal') }))
+    if (output.file === undefined) await print(await render(output, { ...plain, ...screen() }))
   }
   for (const output of outputs) {
     if (output.file === undefined) continue
@@ -102,17 +101,14 @@ function screen(): Pick<View, 'colour' | 'columns'> {
   return { colour, columns: stdout.columns || undefined }
 }
 
-/**
- * How this program was started, in words that the user can type again.
- * Only the screen may name a folder of this machine.
- */
-function launcher(isOnScreen: boolean): string[] {
+/** How this program was started, in words that work when the user types them again. */
+function launcher(): string[] {
   const script = process.argv[1] ?? ''
   const fromHere = relative(process.cwd(), script)
   // A project's own copy is not on the user's PATH, and `npx` finds it from any folder below the project.
   if (/^(\.\.[\\/])*node_modules[\\/]/.test(fromHere)) return ['npx', 'dsh-conformance']
-  if (script.includes(`${sep}_npx${sep}`)) return ['npx', 'dsh-session-conformance']
-  const isElsewhere = fromHere.startsWith('..') || isAbsolute(fromHere)
-  if (extname(script) === '' || (isElsewhere && !isOnScreen)) return ['dsh-conformance']
-  return ['node', isElsewhere ? script : fromHere]
+  // A folder of packages is on the PATH only while npm runs a command.
+  const isOnPath = !script.includes('node_modules') && process.env.PATH?.split(delimiter).includes(dirname(script))
+  if (isOnPath && extname(script) === '') return [basename(script)]
+  return ['node', fromHere.startsWith('..') ? script : fromHere]
 }

@@ -106,6 +106,7 @@ export const AUDIT: OptionRules<AuditOptions> = {
   timeoutMs: amount,
   modelAdapter,
   platform: oneOf('linux', 'macos', 'windows'),
+  titles: flag,
 }
 
 export const CHECK_SESSION: OptionRules<CheckSessionOptions> = { target: CATALOG.target, modelAdapter }

@@ -1,17 +1,21 @@
 // Each report as the program that is meant to read it does: a browser, an XML parser, a shell.
 
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { type Browser, chromium, type Page } from 'playwright-core'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
+import { plantLog } from '../../src/logs/bytes/encode.ts'
 import type { Report } from '../../src/report/model.ts'
 import { html } from '../../src/report/reporters/html/html.ts'
 import { junit } from '../../src/report/reporters/junit.ts'
 import { rerunCommand } from '../../src/report/reporters/rerun.ts'
 import { printable } from '../../src/report/reporters/text.ts'
+import { cli } from '../support/cli.ts'
 import { failed, HOSTILE, hostileReport, passed, refused, reportOf, skipped, view } from '../support/reports.ts'
 import { scratch } from '../support/scratch.ts'
+import { chatLog } from '../support/stores.ts'
 
 test('xmllint reads the JUnit report, with hostile text as text', () => {
   const input = junit(hostileReport(), view)
@@ -43,11 +47,12 @@ describe('the HTML report in Chromium', () => {
   afterAll(() => browser.close())
 
   /** The test fails if the page asks for anything else, or logs an error. */
-  async function open(report: Report, options = {}) {
-    const url = pathToFileURL(join(scratch({ 'report.html': html(report, view) }), 'report.html')).href
+  async function open(report: Report | string, options = {}) {
+    const text = typeof report === 'string' ? report : html(report, view)
+    const url = pathToFileURL(join(scratch({ 'report.html': text }), 'report.html')).href
     const page = await browser.newPage(options)
     const trouble: string[] = []
-    page.on('request', (request) => request.url() !== url && trouble.push(request.url()))
+    page.on('request', (request) => request.url().split('#')[0] !== url && trouble.push(request.url()))
     page.on('console', (message) => trouble.push(message.text()))
     page.on('pageerror', (error) => trouble.push(error.message))
     onTestFinished(async () => {
@@ -55,8 +60,10 @@ describe('the HTML report in Chromium', () => {
       expect(trouble).toEqual([])
     })
     await page.goto(url)
+    await loaded(page)
     return page
   }
+  const loaded = (page: Page) => page.waitForSelector('#results:not([aria-busy])', { state: 'attached' })
   const shown = (page: Page) => page.locator('#results > details:not([hidden]) > summary code').allTextContents()
 
   const cuts = [
@@ -128,17 +135,136 @@ describe('the HTML report in Chromium', () => {
     expect(await dark.evaluate('document.documentElement.scrollWidth')).toBe(360)
   })
 
-  test('lays out one page of 10,000 results at a time, and searches them all', async () => {
-    const results = Array.from({ length: 10_000 }, (_, index) =>
-      index % 10 ? passed(`case-${index}/`, { verdict: 'restored', sourceVersion: 4 }) : refused(`case-${index}/`),
+  test('50,000 failures make a small page that is searched whole, and has an address for the last', async () => {
+    const results = Array.from({ length: 50_000 }, (_, index) =>
+      refused(`case-${index}/`, index % 10 ? {} : { code: 'rare' }),
     )
-    const page = await open(reportOf('gate', results))
+    const text = html(reportOf('gate', results), view)
+    expect(text.length).toBeLessThan(5_000_000)
+    const page = await open(text)
     expect(await shown(page)).toHaveLength(200)
     await page.getByRole('button', { name: 'Show more' }).click()
     expect(await shown(page)).toHaveLength(400)
-    await page.locator('#search').fill('case-9999/')
-    expect(await shown(page)).toEqual(['case-9999/'])
-    await page.locator('.causes button').click()
-    expect(await page.locator('#matches').innerText()).toBe('1,000 of 10,000')
+    await page.locator('#search').fill('case-49999/')
+    expect(await shown(page)).toEqual(['case-49999/'])
+    await page.getByRole('button', { name: 'rare' }).click()
+    expect(await page.locator('#matches').innerText()).toBe('5,000 of 50,000')
+    await page.goto(page.url().replace(/#.*/, '#result=case-49998%2F'))
+    await page.reload()
+    await loaded(page)
+    expect(await focusedRow(page)).toBe('case-49998/')
+  })
+
+  const focusedRow = (page: Page) => page.locator('summary:focus code').textContent()
+
+  test('a result has an address, whatever its id', async () => {
+    const page = await open(hostileReport())
+    const row = page.locator('#results > details').nth(1)
+    const address = new URL((await row.getByRole('link').getAttribute('href'))!, page.url()).href
+    await page.goto('about:blank')
+    await page.goto(address)
+    expect(await focusedRow(page)).toBe(printable(`${HOSTILE}/b`))
+  })
+
+  test('a reload and Back keep the controls and the list in step', async () => {
+    const page = await open(run)
+    const state = async () => [
+      await page.getByRole('searchbox').inputValue(),
+      await page.getByRole('checkbox', { name: 'skipped' }).isChecked(),
+      await shown(page),
+    ]
+    const filtered = ['handles', false, ['handles/close/raw']]
+    await page.getByRole('searchbox').fill('handles')
+    await page.getByRole('checkbox', { name: 'skipped' }).uncheck()
+    await page.reload()
+    expect(await state()).toEqual(filtered)
+
+    await page.getByRole('button', { name: 'torn' }).click()
+    expect(await state()).toEqual(['', true, ['torn/cut/zstd', 'torn/cut/raw']])
+    await page.goBack()
+    await expect.poll(state).toEqual(filtered)
+
+    await page.goto('about:blank')
+    await page.goBack()
+    expect(await state()).toEqual(filtered)
+  })
+
+  test('a button lists as many rows as it counts, and every cause can be shown', async () => {
+    const codes = Array.from({ length: 14 }, (_, index) => `code${'-x'.repeat(index)}`)
+    const results = [...codes.map((code) => failed(`live/${code}`, { code })), passed('model/live/a')]
+    const page = await open(reportOf('run', results))
+    await page.getByRole('button', { name: 'live', exact: true }).click()
+    expect(await shown(page)).toHaveLength(14)
+    await page.getByText('2 more causes').click()
+    for (const code of [codes[0]!, codes.at(-1)!]) {
+      await page.locator('.causes').getByRole('button', { name: code, exact: true }).click()
+      expect(await shown(page)).toEqual([`live/${code}`])
+    }
+    await page.locator('#group').click()
+    expect(await shown(page)).toHaveLength(15)
+  })
+
+  test('a search looks at what a row says, and not at its labels or its command', async () => {
+    const page = await open(reportOf('gate', [refused('a'), refused('b', { message: 'the version is odd' })]))
+    await page.getByRole('searchbox').fill('version')
+    expect(await shown(page)).toEqual(['b'])
+    await page.getByRole('searchbox').fill('conformance')
+    expect(await shown(page)).toEqual([])
+  })
+
+  test('an owner sees which conversation it is, what to do first, and a command that runs', async () => {
+    const cwd = scratch()
+    const sessions = join(cwd, 'my sessions')
+    await plantLog(sessions, chatLog(4, { id: 'twice', cwd: '/srv/a' }), 'none')
+    await plantLog(sessions, chatLog(4, { id: 'twice', cwd: '/srv/b' }), 'none')
+    await cli(['audit', 'my sessions', '--target', '4', '--out', 'report.html'], { cwd })
+    const page = await open(readFileSync(join(cwd, 'report.html'), 'utf8'))
+
+    expect(await page.locator('.panel').first().innerText()).toMatch(/^What to do first\s+DSH will list no session/)
+    expect(await page.locator('summary b').first().innerText()).toBe('1970-01-01 00:00 UTC, /srv/a, 1 turn')
+    expect(await page.locator('main').innerText()).not.toMatch(/breaksListing|sourceVersion|\b(true|false|null)\b/)
+
+    await page.locator('#results summary').first().focus()
+    await page.keyboard.press('Tab')
+    await page.keyboard.press('Enter')
+    const command = await page.evaluate<string>('getSelection().toString()')
+    const { status, stdout } = spawnSync('bash', ['-c', command], { cwd, encoding: 'utf8' })
+    expect([status, /FAIL \d+ failed/.exec(stdout)?.[0]]).toEqual([1, 'FAIL 1 failed'])
+  })
+
+  test.for([1280, 390])('at %i pixels, no id or bar hides a reason or the focused row', async (width) => {
+    const folder = 'packages/session/snapshots/a-very-long-folder/and-another-very-long-folder/'.repeat(2)
+    const because = 'the plugin wrote this member before the rule was there, and we keep the log'
+    const results = Array.from({ length: 60 }, (_, index) => refused(`${folder}${index}/session.jsonl`))
+    results.push({ ...refused(`${folder}known`, {}, { expectedBecause: because }), status: 'expected' })
+    const page = await open(reportOf('gate', results), { viewport: { width, height: 700 } })
+    const rows = page.locator('#results > details > summary')
+
+    expect(await rows.first().locator('code').innerText()).toBe('0/session.jsonl')
+    const reason = rows.last().getByText(because)
+    expect(await reason.isVisible()).toBe(true)
+    expect(await reason.evaluate((it) => it.scrollWidth <= it.clientWidth && it.scrollHeight <= it.clientHeight)).toBe(
+      true,
+    )
+
+    await rows.last().focus()
+    for (let step = 0; step < 25; step++) {
+      await page.keyboard.press('ArrowUp')
+      const [bar, row] = [await page.locator('.controls').boundingBox(), await page.locator(':focus').boundingBox()]
+      expect(row!.y).toBeGreaterThanOrEqual(Math.max(0, bar!.y + bar!.height))
+    }
+  })
+
+  test('on a phone, a wide table keeps its first column', async () => {
+    const results = [0, 1, 2, 3, 4].map((sourceVersion) =>
+      passed(`s${sourceVersion}`, { state: 'current', sourceVersion }),
+    )
+    const page = await open(reportOf('audit', results), { viewport: { width: 390, height: 700 } })
+    const cell = page.getByRole('cell', { name: 'current', exact: true })
+    const before = await cell.boundingBox()
+    expect(
+      await page.locator('.table').evaluate((table) => ((table.scrollLeft = 999), table.scrollLeft)),
+    ).toBeGreaterThan(0)
+    expect(await cell.boundingBox()).toEqual(before)
   })
 })

@@ -1,10 +1,11 @@
 import { Option } from 'commander'
+import type { LabelOptions } from '../../jobs/audit/conversation.ts'
 import type { GoingOnOptions } from '../../jobs/audit/going-on.ts'
 import type { PlatformOptions } from '../../jobs/audit/headers.ts'
 import { defineCommand } from '../command.ts'
 import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
 
-export default defineCommand<[root?: string], LogFlags & GoingOnOptions & PlatformOptions>({
+export default defineCommand<[root?: string], LogFlags & GoingOnOptions & LabelOptions & PlatformOptions>({
   name: 'audit',
   summary: 'Say which stored sessions will not open or go on, and why',
   declare: (command) =>
@@ -12,6 +13,7 @@ export default defineCommand<[root?: string], LogFlags & GoingOnOptions & Platfo
       addCatalogOptions(
         command.argument('[root]', 'a store, log, folder or zip (default: $DSH_HOME/sessions, or ~/.dsh/sessions)'),
       )
+        .option('--titles', 'show the title of each conversation (private text)')
         .addOption(
           new Option(
             '--model-adapter <adapter>',
@@ -27,7 +29,7 @@ export default defineCommand<[root?: string], LogFlags & GoingOnOptions & Platfo
     ),
   async run({ args: [root], options, job, config }) {
     const { audit } = await import('../../jobs/audit/audit.ts')
-    const { modelAdapter, platform } = options
-    return audit({ ...job, ...logOptions(options), root, config, modelAdapter, platform })
+    const { modelAdapter, platform, titles } = options
+    return audit({ ...job, ...logOptions(options), root, config, modelAdapter, platform, titles })
   },
 })

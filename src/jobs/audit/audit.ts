@@ -15,6 +15,7 @@ import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { AuditDetails } from '../../report/details/store.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { policiesFor } from './catalogs.ts'
+import type { LabelOptions } from './conversation.ts'
 import { besideDatabase } from './database.ts'
 import type { GoingOnOptions } from './going-on.ts'
 import { type HeadedSession, isListable, type PlatformOptions, readSessionHeader } from './headers.ts'
@@ -26,7 +27,7 @@ import { strayResult } from './strays.ts'
 import { type StoreOptions, selectEntries } from './survey.ts'
 import { type AuditedEntry, reported } from './verdict.ts'
 
-export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions & PlatformOptions
+export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions & LabelOptions & PlatformOptions
 
 export interface WorkerSetup extends Pick<StoreOptions, 'limits'> {
   choice: CatalogChoice
@@ -52,15 +53,15 @@ export async function auditEntries(
   store: Store,
   ids: readonly string[],
   catalog: LoadedCatalog,
-  options: StoreOptions & GoingOnOptions & PlatformOptions & { provider?: JudgedProvider },
+  options: StoreOptions & GoingOnOptions & LabelOptions & PlatformOptions & { provider?: JudgedProvider },
 ): Promise<AuditedEntry[]> {
-  const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter } = options
+  const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter, titles } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
     return readSessionHeader(policies.deciding, session, store, options)
   })
-  const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter }))
+  const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter, titles }))
   const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
   const verdicts = await mapInParallel(tasks, {
     work: (task) => judgeSession(policies, task, signal),

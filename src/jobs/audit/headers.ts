@@ -15,6 +15,7 @@ import { checkPlace, readLogHeader } from '../../logs/open/header.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { hasWindowsCwd } from './catalogs.ts'
 import { storeFinding } from './codes.ts'
+import { startOf } from './conversation.ts'
 import type { Store, StoredSession } from './store.ts'
 import { failedRead, notJudged, type Verdict } from './verdict.ts'
 
@@ -25,6 +26,7 @@ const HEADER_CODES: CodeTable = { ...BYTES_CODES, ...PROVIDER_CODES }
 export interface HeadedSession extends StoredSession {
   file: LogFile
   size: number
+  started?: string
   /** Present when it is readable and in its place. */
   header?: SessionHeader
   /** Why it is not. */
@@ -69,6 +71,7 @@ export async function readSessionHeader(
     isOnWrongPlatform: false,
   }
   const presentHeader = (physical: unknown) => {
+    headed.started = startOf(physical)
     headed.isFromWindows = hasWindowsCwd(physical)
     headed.isOnWrongPlatform = headed.isFromWindows && !takesWindowsLogs(store, options)
     return policy.presentHeader?.(physical)

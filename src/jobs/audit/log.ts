@@ -18,6 +18,7 @@ import { refusalFinding } from '../../report/findings.ts'
 import { hasError } from '../../report/results.ts'
 import { Authors } from './authors.ts'
 import { storeFinding } from './codes.ts'
+import { type LabelOptions, TurnsAndTitle } from './conversation.ts'
 import { type GoingOnOptions, obstacleFinding } from './going-on.ts'
 import { tailFinding } from './tail.ts'
 import { type EntryFinding, refusedBy, type Verdict } from './verdict.ts'
@@ -25,7 +26,7 @@ import { type EntryFinding, refusedBy, type Verdict } from './verdict.ts'
 /** A plugin that writes one bad event a step would otherwise fill the report. */
 const MOST_FINDINGS_PER_CODE = 1000
 
-export interface LogTask extends HeadedLog, GoingOnOptions {
+export interface LogTask extends HeadedLog, GoingOnOptions, LabelOptions {
   children: { file: LogFile; header: SessionHeader }[]
 }
 
@@ -46,11 +47,16 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
   const damaged = new Set<unknown>(readings.flatMap(({ fact, isWhole }) => (isWhole ? [] : fact.childId)))
   const unknownChildren: EntryFinding[] = []
   const authors = new Authors()
+  const [stored, restored] = [new TurnsAndTitle(), new TurnsAndTitle()]
   const log = await examineLog(policy, task, {
     signal,
     children: readings.map(({ fact }) => fact),
-    onRow: (row, line) => authors.observe(row, line),
+    onRow(row, line) {
+      authors.observe(row, line)
+      stored.observe(row)
+    },
     onEvent(event) {
+      restored.observe(event)
       if (damaged.size > 0 && event.type === 'subagent/catalog') unknownChildren.push(...unknownChild(event, damaged))
       options.onEvent?.(event)
     },
@@ -68,12 +74,17 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
       resumes: !hasError(findings),
       events: log.events,
       preset: outlook?.preset && shownName(outlook.preset),
+      conversation: restored.label(task),
       findings: [...findings, ...unknownChildren],
     }
   }
   const message = `the search stopped at the limit of ${MOST_FAULTS} faults, so there may be others`
   if (log.isCutShort) findings.push(storeFinding('more-findings', { message }))
-  return { ...refusedBy(log.thrown, findings), refusal: log.thrown }
+  return {
+    ...refusedBy(log.thrown, findings),
+    refusal: log.thrown,
+    conversation: log.isCutShort ? {} : stored.label(task),
+  }
 }
 
 /** DSH takes a child that it cannot read, for whatever reason, as one without a descriptor. */

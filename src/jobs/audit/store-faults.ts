@@ -82,9 +82,11 @@ export class StoreFaults {
     ]
     const refused =
       faults.length + blocked.length > 0 ? { opens: false, resumes: false } : hasError(writing) && { resumes: false }
+    const folder = this.store.kind === 'loose' || session.isOnWrongPlatform ? undefined : session.header?.cwd
+    const conversation = { started: session.started, folder, ...own.conversation }
     return auditResult(
       session.id,
-      { ...own, ...refused, state: faults.length > 0 ? 'damaged' : own.state, findings },
+      { ...own, ...refused, conversation, state: faults.length > 0 ? 'damaged' : own.state, findings },
       {
         sourceVersion: session.selected.version,
         listed: own.opens === null ? null : isListable(session) && !this.stopsListing,

@@ -8,7 +8,7 @@ import { membersOf } from '../../formats/kernel/json.ts'
 import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { BYTES_CODES } from '../../logs/bytes/codes.ts'
 import { errnoOf, LimitError } from '../../logs/bytes/errors.ts'
-import type { AuditDetails } from '../../report/details/store.ts'
+import type { AuditDetails, ConversationLabel } from '../../report/details/store.ts'
 import { findingsOf, refusalFinding } from '../../report/findings.ts'
 import type { Finding, Result } from '../../report/model.ts'
 import { judgedResult } from '../../report/results.ts'
@@ -31,6 +31,7 @@ export interface Verdict {
   resumes: boolean | null
   events?: number
   preset?: string
+  conversation?: ConversationLabel
   findings: EntryFinding[]
 }
 
@@ -86,6 +87,14 @@ export function auditResult(
   verdict: Verdict,
   details: Omit<AuditDetails, keyof Verdict> = {},
 ): AuditedEntry {
-  const { state, opens, resumes, events, preset, findings } = verdict
-  return judgedResult({ id }, findings, { state, opens, resumes, events, ...(preset && { preset }), ...details })
+  const { state, opens, resumes, events, preset, conversation, findings } = verdict
+  return judgedResult({ id }, findings, {
+    state,
+    opens,
+    resumes,
+    events,
+    ...(preset && { preset }),
+    ...(conversation && { conversation }),
+    ...details,
+  })
 }

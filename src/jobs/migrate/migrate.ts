@@ -93,5 +93,7 @@ async function migrateEntries(
       withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
     )
   }
-  return new Map([...audits].map(([id, audited]) => [id, outcomeOf(audited)]))
+  return new Map(
+    [...audits].map(([id, audited]) => [id, { ...outcomeOf(audited), conversation: audited.details.conversation }]),
+  )
 }

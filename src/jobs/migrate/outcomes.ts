@@ -7,8 +7,7 @@ import { storeFinding } from '../audit/codes.ts'
 import { type AuditedEntry, reported } from '../audit/verdict.ts'
 import { heldFinding } from '../audit/writing.ts'
 
-export interface StoreMigration {
-  outcome: MigrateDetails['outcome']
+export interface StoreMigration extends Pick<MigrateDetails, 'outcome' | 'conversation'> {
   findings: Finding[]
 }
 
@@ -62,11 +61,17 @@ export function actualOutcome(audited: AuditedEntry, failure: OpenFailure | unde
 
 export function resultOf(
   id: string,
-  { outcome, findings }: StoreMigration,
+  { outcome, findings, conversation }: StoreMigration,
   sourceVersion?: number,
 ): Result<MigrateDetails> {
   const skip = outcome === 'held' && { why: 'not-applicable' as const }
-  return { id, title: outcome, status: STATUSES[outcome], findings, details: { outcome, sourceVersion, ...skip } }
+  return {
+    id,
+    title: outcome,
+    status: STATUSES[outcome],
+    findings,
+    details: { outcome, sourceVersion, conversation, ...skip },
+  }
 }
 
 function isHeld({ code }: Finding): boolean {

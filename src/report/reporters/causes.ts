@@ -2,6 +2,7 @@
 
 import { type Group, groupBy } from '../../base/collections.ts'
 import { type Finding, partFinder, type Report, type Result } from '../model.ts'
+import { describeConversation } from './result-text.ts'
 import { formatLocation, printable } from './text.ts'
 
 export interface Occurrence {
@@ -50,7 +51,8 @@ export function describeRepeat({ result, finding }: Occurrence, first: Occurrenc
   const location = formatLocation(finding)
   const id = result === first.result || location?.startsWith(result.id) ? undefined : result.id
   const isSamePlace = result === first.result && location === formatLocation(first.finding)
-  const place = isSamePlace ? '' : [id, location].filter(Boolean).join(' at ')
+  const session = result !== first.result && describeConversation(result.details)
+  const place = isSamePlace ? '' : [id, location].filter(Boolean).join(' at ') + (session ? ` (${session})` : '')
   const message = finding.message === first.finding.message ? '' : finding.message
   return printable([place, message].filter(Boolean).join(': ') || (finding.observed ?? finding.message))
 }

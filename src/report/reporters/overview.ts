@@ -45,8 +45,16 @@ export function describeCounts(summary: Report['summary']): string {
   return shown.map((status) => `${count(summary[status])} ${status}`).join(', ') || 'no results'
 }
 
-/** Facts about the whole run, a sentence each. */
+/** Sentences about the whole run: its facts, then what to do first. */
 export function remarks(report: Report): string[] {
+  return [...facts(report), ...advice(report)]
+}
+
+export function advice(report: Report): string[] {
+  return [listingBreakers(resultsBy(report, 'audit'))].filter((sentence) => sentence !== undefined)
+}
+
+export function facts(report: Report): string[] {
   const { results, subject } = report
   const dryRun = subject.dryRun === true ? 'This was a dry run: nothing was written.' : undefined
   return [
@@ -56,7 +64,6 @@ export function remarks(report: Report): string[] {
     sessionsThatOpen(resultsBy(report, 'audit')),
     sessionsThatAreStuck(resultsBy(report, 'audit')),
     presetsNeeded(resultsBy(report, 'audit')),
-    listingBreakers(resultsBy(report, 'audit')),
     snapshotsWritten(resultsBy(report, 'gate')),
     dryRun,
   ].filter((remark) => remark !== undefined)
@@ -166,10 +173,10 @@ function outcomesTable(sessions: readonly Result<MigrateDetails>[]): Table {
 function changesTable(report: Report): Table {
   const changes =
     report.command === 'edge' ? resultsBy(report, 'edge').flatMap(({ details }) => details.changes ?? []) : []
-  const rows = changes.flatMap(({ eventType, events, ...members }) =>
+  const rows = changes.flatMap(({ eventType, events, counts, ...members }) =>
     (['added', 'changed', 'removed'] as const)
       .filter((change) => members[change].length > 0)
-      .map((change) => [eventType, events, change, members[change].join(', ')]),
+      .map((change) => [eventType, counts?.[change] ?? `up to ${count(events)}`, change, members[change].join(', ')]),
   )
   return { title: 'What the edge changed', columns: ['event type', 'events', 'change', 'members'], rows }
 }

@@ -1,8 +1,8 @@
 // What there is to say about a finding, as labelled fields that each reporter lays out in its own way.
 
 import { formatKeyPath } from '../../formats/kernel/wording.ts'
-import type { Finding, Result } from '../model.ts'
-import { formatLocation, printableLines } from './text.ts'
+import type { Details, Finding, Result } from '../model.ts'
+import { formatLocation, plural, printable, printableLines } from './text.ts'
 
 export interface Field {
   label: string
@@ -15,6 +15,7 @@ const STEPS_AROUND_FAULT = 6
 export function fieldsOf(finding: Finding, { details }: Result): Field[] {
   const { seq, eventType, keyPath, intact, steps } = finding
   const fields = {
+    session: describeConversation(details),
     at: formatLocation(finding),
     event: [eventType, seq === undefined ? undefined : `seq ${seq}`].filter(Boolean).join(', '),
     key: keyPath && formatKeyPath(keyPath),
@@ -28,6 +29,14 @@ export function fieldsOf(finding: Finding, { details }: Result): Field[] {
     hint: finding.hint,
   }
   return Object.entries(fields).flatMap(([label, text]) => (text ? [{ label, text }] : []))
+}
+
+/** Which conversation a stored session is, in words that its owner knows. */
+export function describeConversation({ conversation = {} }: Details): string {
+  const { title, started, folder, turns } = conversation
+  const date = started?.replace(/T(\d+:\d+).*/, ' $1 UTC')
+  const words = [title && `"${title}"`, date, folder, turns !== undefined && plural(turns, 'turn')]
+  return printable(words.filter(Boolean).join(', '))
 }
 
 /** The range of steps that matters most: those near the injected fault, or else the last ones. */

@@ -185,9 +185,18 @@ describe('an audit', () => {
 })
 
 test('an edge shows the members that it changed', async () => {
-  const changes = [{ eventType: 'turn/end', events: 12, added: ['data.a', 'data.b'], changed: [], removed: ['data.c'] }]
+  const changes = [
+    {
+      eventType: 'turn/end',
+      events: 12,
+      counts: { added: 12, changed: 0, removed: 5 },
+      added: ['data.a', 'data.b'],
+      changed: [],
+      removed: ['data.c'],
+    },
+  ]
   expect(await show(reportOf('edge', [passed('law', { changes })]))).toMatch(
-    /turn\/end +12 +added +data.a, data.b\n +turn\/end +12 +removed +data.c/,
+    /turn\/end +12 +added +data.a, data.b\n +turn\/end +5 +removed +data.c/,
   )
 })
 

@@ -21,6 +21,7 @@ interface Tally extends Record<Kind, Set<string>> {
   members: Map<string, string>
   given: number
   touched: number
+  counts: Record<Kind, number>
 }
 
 export function changesLaw({ vocabulary }: EdgeSubject): Law {
@@ -29,6 +30,7 @@ export function changesLaw({ vocabulary }: EdgeSubject): Law {
     const tally = tallies.get(type) ?? {
       given: 0,
       touched: 0,
+      counts: { added: 0, changed: 0, removed: 0 },
       members: new Map(),
       added: new Set(),
       changed: new Set(),
@@ -51,6 +53,7 @@ export function changesLaw({ vocabulary }: EdgeSubject): Law {
       }
       for (const [type, changes] of changesIn(lineage)) {
         if (changes.length > 0) tallyOf(type).touched++
+        for (const kind of new Set(changes.map(([each]) => each))) tallyOf(type).counts[kind]++
         for (const [kind, path] of changes) tallyOf(type)[kind].add(path)
       }
       return undefined
@@ -60,9 +63,9 @@ export function changesLaw({ vocabulary }: EdgeSubject): Law {
       const tried = all.flatMap(({ eventType, given: events, members }) =>
         events > 0 ? { eventType, events, members: sorted(members.values()) } : [],
       )
-      const changes = all.flatMap(({ eventType, touched: events, added, changed, removed }) =>
+      const changes = all.flatMap(({ eventType, touched: events, counts, added, changed, removed }) =>
         events > 0
-          ? { eventType, events, added: sorted(added), changed: sorted(changed), removed: sorted(removed) }
+          ? { eventType, events, counts, added: sorted(added), changed: sorted(changed), removed: sorted(removed) }
           : [],
       )
       const untried = sorted(vocabulary.source).filter((type) => !tallies.get(type)?.given)

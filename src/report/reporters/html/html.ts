@@ -3,9 +3,10 @@
 import { createHash } from 'node:crypto'
 import type { Report } from '../../model.ts'
 import { outcomeOf } from '../../outcome.ts'
-import { describeCounts, headline, outcomeWord, remarks } from '../overview.ts'
+import { describeCounts, facts, headline, outcomeWord } from '../overview.ts'
 import type { View } from '../reporter.ts'
 import { panels, statusBar } from './glance.ts'
+import { Groups } from './groups.ts'
 import { Markup, markup } from './markup.ts'
 import { resultsSection } from './results.ts'
 import { SCRIPT } from './script.ts'
@@ -15,6 +16,7 @@ export function html(report: Report, view: View): string {
   const digest = createHash('sha256').update(SCRIPT).digest('base64')
   const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${digest}'`
   const { description } = report.subject
+  const groups = new Groups()
   const page = markup`<!doctype html>
     <html lang="en">
     <head>
@@ -32,10 +34,10 @@ export function html(report: Report, view: View): string {
         ${description && markup`<p>${description}</p>`}
         ${statusBar(report.summary)}
         <p class="counts">${describeCounts(report.summary)}</p>
-        <p>${remarks(report).join(' ')}</p>
+        <p>${facts(report).join(' ')}</p>
       </header>
-      <div class="panels">${panels(report)}</div>
-      ${resultsSection(report, view)}
+      <div class="panels">${panels(report, groups)}</div>
+      ${resultsSection(report, view, groups)}
     </main><script>${new Markup(SCRIPT)}</script></body>
     </html>`
   return `${page.source}\n`

@@ -1,35 +1,91 @@
 // The list of results: each one a row that opens onto its findings, its I/O steps and its strip of cuts.
 
+import { gzipSync } from 'node:zlib'
 import { type Details, type Finding, type Report, type Result, STATUSES } from '../../model.ts'
 import { isError } from '../../results.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
-import { fieldsOf, skipReason, stepsInFocus } from '../result-text.ts'
-import { count, plural } from '../text.ts'
-import { type Content, type Markup, markup } from './markup.ts'
+import { describeConversation, type Field, fieldsOf, skipReason, stepsInFocus } from '../result-text.ts'
+import { count, plural, printable } from '../text.ts'
+import { factsOf } from './facts.ts'
+import type { Groups } from './groups.ts'
+import { type Content, Markup, markup } from './markup.ts'
 import { PAGE_SIZE } from './script.ts'
 
 const OPEN_AT_FIRST = 3
-const SHOWN_ELSEWHERE = new Set(['cuts', 'changes', 'expectedBecause', 'why'])
+/** The first batch of rows is plain HTML. The others are compressed, since rows repeat each other. */
+const ROWS_IN_A_BATCH = 2000
+/** Advice has common words, which would match most rows. */
+const UNSEARCHED = new Set(['hint', 'data'])
+const PROSE = new Set(['hint', 'title', 'expected because', 'link'])
 
-export function resultsSection(report: Report, view: View): Markup {
+interface Page {
+  report: Report
+  view: View
+  groups: Groups
+  /** The folders with which every id begins. */
+  prefix: string
+}
+
+/** What the script knows of a row. */
+type RowKeys = Record<'id' | 'status' | 'groups' | 'text', string>
+
+export function resultsSection(report: Report, view: View, groups: Groups): Markup {
   const filters = STATUSES.filter((status) => report.summary[status] > 0).map(
-    (status) => markup`<label class="chip ${status}"><input type="checkbox" value="${status}" checked>
+    (
+      status,
+    ) => markup`<label class="chip ${status}"><input type="checkbox" value="${status}" autocomplete="off" checked>
       ${status} <b>${count(report.summary[status])}</b></label>`,
   )
-  const rows = report.results
-    .toSorted((a, b) => urgency(a) - urgency(b))
-    .map((result, index) => row(result, index, report, view))
+  const page = { report, view, groups, prefix: commonFolders(report.results) }
+  const results = report.results.toSorted((a, b) => urgency(a) - urgency(b))
+  const rows = results.slice(0, ROWS_IN_A_BATCH).map((result, index) => {
+    const { keys, content } = row(result, page)
+    const isOpen = result.status === 'failed' && index < OPEN_AT_FIRST
+    return markup`<details data-id="${keys.id}" data-status="${keys.status}" data-groups="${keys.groups}" data-text="${keys.text}"${isOpen && ' open'}${index >= PAGE_SIZE && ' hidden'}>${content}</details>`
+  })
+  const packed: Markup[] = []
+  for (let from = ROWS_IN_A_BATCH; from < results.length; from += ROWS_IN_A_BATCH) {
+    packed.push(packedRows(results.slice(from, from + ROWS_IN_A_BATCH), page))
+  }
   return markup`<section aria-labelledby="results-title">
-    <h2 id="results-title">Results</h2>
+    <h2 id="results-title">Results${page.prefix && markup` <small>in <code>${page.prefix}</code></small>`}</h2>
     <div class="controls" role="search">
-      <input id="search" type="search" placeholder="Search ids, codes and messages (press /)" aria-label="Search results">
+      <input id="search" type="search" autocomplete="off" placeholder="Search ids, codes and messages (press /)" aria-label="Search results">
       ${filters}
       <output id="matches" aria-live="polite"></output>
+      <button id="group" type="button" title="Show all results" hidden><span></span> ✕</button>
     </div>
     <div id="results">${rows}</div>
     <button id="more" type="button" hidden>Show more</button>
+    ${packed.length > 0 && markup`<noscript>Allow scripts to see the results after the first ${count(ROWS_IN_A_BATCH)}.</noscript>`}
+    ${packed}
   </section>`
+}
+
+/** An address that opens the result. */
+export function linkTo({ id }: Result, label: string): Markup {
+  return markup`<a href="#${new URLSearchParams({ result: shownId(id) }).toString()}">${label}</a>`
+}
+
+function shownId(id: string): string {
+  return printable(id).trimEnd()
+}
+
+function packedRows(results: readonly Result[], page: Page): Markup {
+  const rows = results.map((result) => {
+    const { keys, content } = row(result, page)
+    return { ...keys, html: markup`<details data-status="${keys.status}">${content}</details>`.source }
+  })
+  const bytes = new Markup(gzipSync(JSON.stringify(rows)).toString('base64'))
+  return markup`<script class="packed" type="application/gzip">${bytes}</script>`
+}
+
+function commonFolders(results: readonly Result[]): string {
+  const ids = results.map(({ id }) => id)
+  let prefix = ids.length > 1 ? ids[0]!.replace(/[^/]*.$/s, '') : ''
+  for (const id of ids) while (!id.slice(0, -1).startsWith(prefix)) prefix = prefix.replace(/[^/]*\/$/, '')
+  return prefix
 }
 
 function urgency({ status, findings }: Result): number {
@@ -37,18 +93,44 @@ function urgency({ status, findings }: Result): number {
   return { failed: 0, expected: 2, passed: 3, skipped: 4 }[status]
 }
 
-function row(result: Result, index: number, report: Report, view: View): Markup {
-  const { id, status, findings, details } = result
-  const isOpen = status === 'failed' && index < OPEN_AT_FIRST
+function row(result: Result, { report, view, groups, prefix }: Page): { keys: RowKeys; content: Markup } {
+  const { id, status, title, details } = result
+  const cards = result.findings.map((finding) => ({
+    finding,
+    fields: fieldsOf({ ...finding, steps: undefined }, result).filter(({ label }) => label !== 'session'),
+  }))
+  const conversation = describeConversation(details)
+  const facts = [...(title ? [{ label: 'title', text: title }] : []), ...factsOf(result)]
   const rerun = status === 'failed' && rerunCommand(report, id, view.launcher)
-  return markup`<details data-status="${status}"${isOpen && ' open'}${index >= PAGE_SIZE && ' hidden'}>
-    <summary><span class="tag ${status}">${status}</span> <code>${id}</code> <span class="gist">${gist(result)}</span></summary>
+  const actions = [
+    ...(rerun
+      ? [{ label: 'rerun', text: markup`<kbd>${rerun}</kbd> <button type="button" class="copy">Copy</button>` }]
+      : []),
+    { label: 'link', text: linkTo(result, 'this result') },
+  ]
+  const content = markup`<summary>
+      <span class="tag ${status}">${status}</span>
+      <span class="line">
+        <code><span hidden>${prefix}</span>${id.slice(prefix.length)}</code>
+        ${conversation && markup`<b>${conversation}</b>`}
+        <span class="gist">${gist(result)}</span>
+      </span>
+    </summary>
     <div class="body">
-      ${findings.map((finding) => findingCard(finding, result))}
+      ${cards.map(({ finding, fields }) => findingCard(finding, fields))}
       ${details.cuts && cutStrip(details.cuts)}
-      ${definitions([...facts(result), ...(rerun ? [{ label: 'rerun', text: markup`<kbd>${rerun}</kbd>` }] : [])])}
-    </div>
-  </details>`
+      ${definitions([...facts, ...actions])}
+    </div>`
+  const searched = [...cards.flatMap(({ fields }) => fields), ...facts].filter(({ label }) => !UNSEARCHED.has(label))
+  const texts = [
+    id,
+    conversation,
+    gist(result),
+    ...cards.map(({ finding }) => finding.message),
+    ...searched.map(({ text }) => text),
+  ]
+  const text = [...new Set(texts.join(' ').toLowerCase().split(/\s+/))].join(' ')
+  return { keys: { id: shownId(id), status, groups: groups.keysOf(result), text }, content }
 }
 
 function gist(result: Result): string | undefined {
@@ -59,23 +141,15 @@ function gist(result: Result): string | undefined {
   return finding?.message ?? title ?? details.state ?? details.verdict
 }
 
-function facts({ title, details }: Result): { label: string; text: Content }[] {
-  const spell = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value))
-  return Object.entries({ title, ...details })
-    .filter(([label, value]) => value !== undefined && !SHOWN_ELSEWHERE.has(label))
-    .map(([label, value]) => ({ label, text: [value].flat().map(spell).join(', ') }))
-    .filter(({ text }) => text !== '')
-}
-
-function findingCard({ steps, ...finding }: Finding, result: Result): Markup {
-  return markup`<div class="finding ${finding.severity}">
-    <p><b>${finding.severity}</b> ${finding.message}</p>
-    ${definitions([...fieldsOf(finding, result), ...(steps?.length ? [{ label: 'steps', text: stepList(steps) }] : [])])}
+function findingCard({ severity, message, steps }: Finding, fields: readonly Field[]): Markup {
+  return markup`<div class="finding ${severity}">
+    <p><b>${severity}</b> ${message}</p>
+    ${definitions([...fields, ...(steps?.length ? [{ label: 'steps', text: stepList(steps) }] : [])])}
   </div>`
 }
 
 function definitions(fields: readonly { label: string; text: Content }[]): Markup {
-  return markup`<dl>${fields.map(({ label, text }) => markup`<dt>${label} </dt><dd class="${(label === 'hint' || label === 'title') && 'prose'}">${text} </dd>`)}</dl>`
+  return markup`<dl>${fields.map(({ label, text }) => markup`<dt>${label} </dt><dd class="${PROSE.has(label) && 'prose'}">${text} </dd>`)}</dl>`
 }
 
 function stepList(steps: NonNullable<Finding['steps']>): Markup {

@@ -19,7 +19,7 @@ export const STYLE = `
 .skipped, .note { --tone: var(--grey) }
 
 * { box-sizing: border-box }
-html { scroll-padding-top: 4.5rem }
+html { scroll-padding-top: calc(var(--controls, 4rem) + .5rem) }
 body { margin: 0; background: var(--page); color: var(--ink); font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
 main { max-width: 72rem; margin: auto; padding: 2rem 1.25rem 4rem }
 h1 { margin: 0; font-size: 1.5rem; display: flex; gap: .75rem; align-items: center }
@@ -29,7 +29,7 @@ p { margin: .25rem 0 }
 header p, small, dt, th, figcaption, output, .gist { color: var(--muted) }
 header .counts { color: var(--ink); font-weight: 600 }
 header .bar { height: .6rem; margin: 1rem 0 .5rem }
-code, kbd, dd, .legend b, [data-search] { font-family: var(--mono); font-size: .85rem }
+code, kbd, dd, .legend b, [data-group] { font-family: var(--mono); font-size: .85rem }
 :focus-visible { outline: 2px solid var(--link); outline-offset: -2px }
 
 .tag {
@@ -43,13 +43,21 @@ code, kbd, dd, .legend b, [data-search] { font-family: var(--mono); font-size: .
 
 .panels { display: flex; flex-wrap: wrap; gap: 1rem; margin: 1.5rem 0 2rem }
 .panel, #results { background: var(--card); border: 1px solid var(--line); border-radius: .5rem }
-.panel { flex: 1 1 20rem; min-width: 0; padding: 1rem 1.25rem; overflow-x: auto }
+.panel { flex: 1 1 20rem; min-width: 0; padding: 1rem 1.25rem }
+.first { border-left: 4px solid var(--link) }
+.first ol { margin: 0; padding-left: 1.25rem }
+.first li + li { margin-top: .5rem }
+.table { overflow-x: auto }
+a { color: var(--link) }
+h2 small { font-weight: 400 }
 .wide { flex-basis: 100% }
 table { width: 100%; border-collapse: collapse }
 th, td { padding: .35rem .6rem; text-align: left; vertical-align: baseline; overflow-wrap: break-word }
 th { font-size: .8rem; font-weight: 500 }
 td { border-top: 1px solid var(--line) }
+.panel:not(.causes) tr > :first-child { position: sticky; left: 0; background: var(--card) }
 tr > :first-child { padding-left: 0 }
+.causes summary { padding-left: 0; color: var(--link) }
 .number { text-align: right; font-variant-numeric: tabular-nums }
 .suites table { table-layout: fixed }
 .suites td { vertical-align: middle }
@@ -59,20 +67,22 @@ tr > :first-child { padding-left: 0 }
 .causes td:nth-child(2) { width: 68%; overflow-wrap: anywhere }
 .causes td:nth-child(3) { color: var(--muted); font-size: .85rem; overflow-wrap: anywhere }
 small.failed { color: var(--tone); font-weight: 600 }
-[data-search] { padding: 0; border: 0; background: none; color: var(--link); text-align: left; cursor: pointer }
-[data-search]:hover { text-decoration: underline }
+[data-group] { padding: 0; border: 0; background: none; color: var(--link); text-align: left; cursor: pointer }
+[data-group]:hover { text-decoration: underline }
 
 .controls {
   position: sticky; top: 0; z-index: 1; display: flex; flex-wrap: wrap; gap: .5rem; align-items: center;
   padding: .5rem 0; background: var(--page);
 }
-#search, .chip, #more { padding: .4rem .75rem; border: 1px solid var(--line); border-radius: .4rem; background: var(--card); color: inherit; font: inherit }
+#search, .chip, #more, #group, .copy { padding: .4rem .75rem; border: 1px solid var(--line); border-radius: .4rem; background: var(--card); color: inherit; font: inherit }
 #search { flex: 1 1 18rem; min-width: 0 }
 .chip { cursor: pointer; white-space: nowrap }
 .chip input { margin: 0 .4rem 0 0; accent-color: var(--tone) }
 output { min-width: 7.5rem; text-align: right; font-size: .85rem }
 #more { display: block; margin: 1rem auto; cursor: pointer }
 #more[hidden] { display: none }
+#group, .copy { cursor: pointer; color: var(--link) }
+.copy { padding: 0 .5rem; font: .8rem/1.6 system-ui, sans-serif; white-space: nowrap }
 
 #results { overflow: hidden }
 details { margin-top: -1px; border-top: 1px solid var(--line) }
@@ -80,7 +90,9 @@ summary { display: flex; gap: .75rem; align-items: baseline; padding: .45rem .9r
 summary::after { content: '\\203A'; color: var(--muted) }
 [open] > summary::after { rotate: 90deg }
 summary:hover { background: var(--page) }
-.gist { flex: 1; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-size: .85rem }
+.line { flex: 1; min-width: 0; display: flex; flex-wrap: wrap; gap: 0 .75rem; align-items: baseline }
+.line b { font-size: .85rem; font-weight: 600 }
+.gist { flex: 1 1 28rem; min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-size: .85rem }
 .body { padding: 0 1rem .75rem 6.55rem }
 .finding { margin: .4rem 0 .75rem; padding: .1rem .9rem; border-left: 3px solid var(--tone) }
 .finding > p, dd { white-space: pre-wrap }
@@ -108,9 +120,16 @@ figcaption { font-size: .85rem }
 .legend .failed { color: var(--tone) }
 
 @media (max-width: 42rem) {
-  .gist { flex-basis: 0; visibility: hidden }
+  html { scroll-padding-top: .5rem }
+  main { padding-inline: .75rem }
+  h1 { font-size: 1.15rem }
+  .controls { position: static }
+  .gist { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3; white-space: normal }
+  dl { grid-template-columns: fit-content(6rem) 1fr; column-gap: .6rem }
+  dt { overflow-wrap: normal }
   .body { padding-left: .9rem }
   .panel:not(.causes, .suites) td { white-space: nowrap }
+  .panel:not(.causes, .suites) td:first-child { min-width: 7.5rem; white-space: normal; overflow-wrap: anywhere }
   .causes thead, .causes td:nth-child(3) { display: none }
   .causes tr { display: flex; flex-wrap: wrap; justify-content: space-between; border-top: 1px solid var(--line) }
   .causes td { border: 0 }

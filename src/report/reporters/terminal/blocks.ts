@@ -3,7 +3,7 @@
 import type { Finding, Result, Status } from '../../model.ts'
 import { type Cause, describeRepeat } from '../causes.ts'
 import type { View } from '../reporter.ts'
-import { fieldsOf, skipReason } from '../result-text.ts'
+import { describeConversation, fieldsOf, skipReason } from '../result-text.ts'
 import { count, printable } from '../text.ts'
 import type { Layout } from './layout.ts'
 
@@ -49,7 +49,9 @@ export function resultLines(result: Result, layout: Layout): string[] {
     expected: result.details.expectedBecause,
     skipped: skipReason(result),
   }
-  const text = [printable(result.id), remark[result.status]].filter(Boolean).join('  ')
+  const text = [printable(result.id), remark[result.status], describeConversation(result.details)]
+    .filter(Boolean)
+    .join('  ')
   return layout.paragraph(text, 6, layout.colours[colour](tag.padEnd(6)))
 }
 
