@@ -16,12 +16,12 @@ export class Conversations {
     this.random = new fc.Random(xoroshiro128plus(seed))
   }
 
-  /** A story whose v0 log has about this many bytes, and at least one turn. */
-  story(id: string, bytes: number): Story {
+  /** A story whose log in this format has about this many bytes, and at least one turn. */
+  story(id: string, bytes: number, version: number): Story {
     const story: Story = { id, createdAt: 1_767_225_600_000, cwd: `/srv/project-${this.between(1, 12)}`, scenes: [] }
     for (let size = 0; size < bytes;) {
       const turn = this.turn(Math.min(1, bytes / 200_000))
-      size += Buffer.byteLength(toLines(writeStory({ ...story, scenes: [turn] }, 0).rows))
+      size += Buffer.byteLength(toLines(writeStory({ ...story, scenes: [turn] }, version).rows))
       story.scenes.push(turn)
     }
     return story

@@ -1,8 +1,9 @@
 // Writes the benchmark's inputs, each when it is first needed.
 
-import { mkdir, stat, writeFile } from 'node:fs/promises'
+import { existsSync } from 'node:fs'
+import { mkdir, rm, writeFile } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
-import type { Compression } from '../../src/contract/adapter.ts'
+import type { Compression, StoredLog } from '../../src/contract/adapter.ts'
 import type { Story } from '../../src/generators/story.ts'
 import { writeStory } from '../../src/generators/write-story.ts'
 import { fixtureText } from '../../src/jobs/gate/fixtures/write.ts'
@@ -11,76 +12,115 @@ import { generationFileName, sessionDirectory } from '../../src/logs/bytes/layou
 import { Conversations } from './conversations.ts'
 
 export const MB = 1_000_000
-const BYTES_PER_FRAME = 500
+/** About 500 bytes of a v0 log. DSH writes a frame for each append. */
+const ROWS_PER_FRAME = 2
+const ROWS_PER_STRING = 10_000
 
-/** A directory that holds one input, in DSH's layout. */
-export type Input = (seed: number, root: string) => Promise<void>
+/** Fills a directory, most often as a store. Inputs of one name are the same, and share their directory. */
+export interface Input {
+  name: string
+  write: (seed: number, root: string) => Promise<void>
+}
 
-/** The name is that of its directory. */
-export type NamedInput = [name: string, input: Input]
+export interface Form {
+  version: number
+  compression?: Compression
+  /** DSH refuses each log, and `repair` can bring it back. */
+  refused?: boolean
+}
 
-export function oneLog(bytes: number, version: number, compression: Compression): Input {
-  return (seed, root) => store(root, new Conversations(seed).story('large', bytes), version, compression, bytes)
+function nameOf({ version, compression, refused }: Form): string {
+  return `v${version}${compression === 'zstd' ? '-zstd' : ''}${refused ? '-refused' : ''}`
+}
+
+/** The session's id is `large`. */
+export function oneLog(megabytes: number, form: Form): Input {
+  return storeOf(`${megabytes}-MB`, form, (talk) => [talk.story('large', megabytes * MB, form.version)])
 }
 
 /** Most sessions are short, and a few long ones hold most of the bytes. */
-export function manySessions(count: number, totalBytes: number, version: number): Input {
-  return async (seed, root) => {
-    const conversations = new Conversations(seed)
-    const weights = Array.from({ length: count }, () => 1.06 ** conversations.between(0, 100))
-    const unit = totalBytes / weights.reduce((sum, weight) => sum + weight)
-    for (const [index, weight] of weights.entries()) {
-      await store(root, conversations.story(`session-${index}`, weight * unit), version, 'none', 0)
+export function manySessions(count: number, megabytes: number, form: Form): Input {
+  return storeOf(`${count}-sessions-${megabytes}-MB`, form, function* (talk) {
+    const weights = Array.from({ length: count }, () => 1.06 ** talk.between(0, 100))
+    const unit = (megabytes * MB) / weights.reduce((sum, weight) => sum + weight)
+    for (const [index, weight] of weights.entries()) yield talk.story(`session-${index}`, weight * unit, form.version)
+  })
+}
+
+/** Of one short turn each. */
+export function smallSessions(count: number, projects: number, form: Form): Input {
+  return storeOf(`${count}-small-sessions-${projects}-projects`, form, function* (talk) {
+    for (let index = 0; index < count; index++) {
+      yield { ...talk.story(`session-${index}`, 1, form.version), cwd: `/srv/project-${index % projects}` }
     }
-  }
+  })
 }
 
 /** Projected, as committed fixtures are. */
-export function smallFixtures(count: number): Input {
-  return async (seed, root) => {
-    const conversations = new Conversations(seed)
-    for (let index = 0; index < count; index++) {
-      const { header, rows } = writeStory(conversations.story(`fixture-${index}`, conversations.between(1, 12_000)), 0)
-      await put(join(root, `group-${index % 50}`, `scenario-${index}`, 'session.jsonl'), fixtureText(header, rows))
-    }
+export function smallFixtures(count: number, version: number): Input {
+  return {
+    name: `${count}-fixtures-v${version}`,
+    async write(seed, root) {
+      const talk = new Conversations(seed)
+      for (let index = 0; index < count; index++) {
+        const { header, rows } = writeStory(talk.story(`fixture-${index}`, talk.between(1, 12_000), version), version)
+        const scenario = join(root, `group-${index % 50}`, `scenario-${index}`)
+        await put(join(scenario, generationFileName(version, 'none')), fixtureText(header, rows))
+      }
+    },
   }
 }
 
-/** These very stories, uncompressed. */
-export function storeOf(version: number, stories: (conversations: Conversations) => Story[]): Input {
-  return async (seed, root) => {
-    for (const story of stories(new Conversations(seed))) await store(root, story, version, 'none', 0)
+export function storeOf(name: string, form: Form, stories: (talk: Conversations) => Iterable<Story>): Input {
+  const { version, compression = 'none', refused } = form
+  return {
+    name: `${name}-${nameOf(form)}`,
+    async write(seed, root) {
+      for (const story of stories(new Conversations(seed))) {
+        const log = writeStory(story, version)
+        if (refused) spoilSources(log)
+        const size = compression === 'zstd' ? ROWS_PER_FRAME : ROWS_PER_STRING
+        const batches = times(Math.ceil(log.rows.length / size), (at) => log.rows.slice(at * size, (at + 1) * size))
+        const path = join(sessionDirectory(root, story), generationFileName(version, compression))
+        await put(path, await encodeLog(log.header, batches, compression))
+      }
+    },
+  }
+}
+
+/** Gives every other prompt a source that plugins have written, and that this format does not allow. */
+function spoilSources({ version, rows }: StoredLog): void {
+  const prompts = rows.filter(({ type }) => type === 'user/message')
+  for (const { data } of prompts.filter((_, index) => index % 2 === 0)) {
+    Object.assign(data as object, { source: version < 4 ? { kind: 'acme' } : { kind: 'plugin', plugin: 'acme' } })
   }
 }
 
 /** Each value as a JSON file of that name. */
-export function jsonFiles(files: () => Record<string, unknown>): Input {
-  return async (_seed, root) => {
-    for (const [name, value] of Object.entries(files())) await put(join(root, name), JSON.stringify(value))
+export function jsonFiles(name: string, files: () => Record<string, unknown>): Input {
+  return {
+    name,
+    async write(_seed, root) {
+      for (const [file, value] of Object.entries(files())) await put(join(root, file), JSON.stringify(value))
+    },
   }
 }
 
-/** Makes the input unless an earlier run with this seed left it complete. */
-export async function prepare(input: Input, seed: number, root: string): Promise<void> {
-  if (await stat(`${root}.complete`).catch(() => undefined)) return
+export const nothing = jsonFiles('nothing', () => ({}))
+
+/** The input's directory in `folder`. It is made unless an earlier run with this seed left it complete. */
+export async function prepare({ name, write }: Input, seed: number, folder: string): Promise<string> {
+  const root = join(folder, `${name}-${seed}`)
+  if (existsSync(`${root}.complete`)) return root
+  await rm(root, { recursive: true, force: true })
   await mkdir(root, { recursive: true })
-  await input(seed, root)
+  await write(seed, root)
   await writeFile(`${root}.complete`, '')
+  return root
 }
 
-async function store(
-  root: string,
-  story: Story,
-  version: number,
-  compression: Compression,
-  bytes: number,
-): Promise<void> {
-  const { header, rows } = writeStory(story, version)
-  const frames = compression === 'zstd' ? bytes / BYTES_PER_FRAME : Math.ceil(rows.length / 10_000)
-  const boundary = (frame: number): number => Math.floor((frame * rows.length) / frames)
-  const batches = Array.from({ length: frames }, (_, frame) => rows.slice(boundary(frame), boundary(frame + 1)))
-  const path = join(sessionDirectory(root, story), generationFileName(version, compression))
-  await put(path, await encodeLog(header, batches, compression))
+export function times<Item>(count: number, make: (index: number) => Item): Item[] {
+  return Array.from({ length: count }, (_, index) => make(index))
 }
 
 export async function put(path: string, content: string | Buffer): Promise<void> {

@@ -1,16 +1,11 @@
 // Times whole processes in alternation, and gives the medians.
 
-import { spawnSync } from 'node:child_process'
-
-/** The arguments of `node`, and how to read the answer from what it prints. */
-export interface Side {
-  args: string[]
-  answer: (stdout: string) => unknown
-  /** The exit status that it must give. Defaults to 0. */
-  status?: number
-  /** Runs before each measurement, untimed. */
-  before?: () => void
-}
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync, readFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { globSync } from 'tinyglobby'
+import type { Side } from './row.ts'
 
 export interface Measurement {
   seconds: number
@@ -19,18 +14,27 @@ export interface Measurement {
   answer: unknown
 }
 
-/** `usage` is a CommonJS file that writes the process's use of resources to descriptor 3 as it exits. */
-export interface Runtime {
-  node: string
-  usage: string
-  cwd: string
+/** A side with its input ready. */
+export interface Contender extends Side {
+  root: string
+  cli: string
 }
 
-export function measureInTurn(sides: Side[], rounds: number, runtime: Runtime): Measurement[] {
-  // The first round only warms the file cache.
-  const samples = Array.from({ length: rounds + 1 }, () => sides.map((side) => measure(side, runtime))).slice(1)
-  return sides.map((_, index) => {
-    const own = samples.map((round) => round[index]!)
+export interface Runtime {
+  node: string
+  /** A CommonJS file that writes the process's use of resources to descriptor 3 as it exits. */
+  usage: string
+  /** The working directory, which has no config, and where copies go. */
+  scratch: string
+}
+
+export async function measureInTurn(sides: Contender[], rounds: number, runtime: Runtime): Promise<Measurement[]> {
+  for (const { root } of sides) warmFileCache(root)
+  const samples = sides.map((): Measurement[] => [])
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, side] of sides.entries()) samples[index]!.push(await measureOnCopy(side, runtime))
+  }
+  return samples.map((own) => {
     const median = (key: Exclude<keyof Measurement, 'answer'>): number =>
       own.map((sample) => sample[key]).sort((a, b) => a - b)[Math.floor(rounds / 2)]!
     const { answer } = own[0]!
@@ -38,18 +42,48 @@ export function measureInTurn(sides: Side[], rounds: number, runtime: Runtime): 
   })
 }
 
-function measure({ args, answer, before, status: due = 0 }: Side, { node, usage, cwd }: Runtime): Measurement {
-  before?.()
+function warmFileCache(root: string): void {
+  for (const file of globSync('**', { cwd: root, absolute: true })) readFileSync(file)
+}
+
+async function measureOnCopy(side: Contender, runtime: Runtime): Promise<Measurement> {
+  if (!side.writes) return measure(side, runtime)
+  const root = join(runtime.scratch, 'copy')
+  cpSync(side.root, root, { recursive: true })
+  try {
+    if (side.after) execFileSync(runtime.node, side.after(root, side.cli), { cwd: runtime.scratch, stdio: 'ignore' })
+    return await measure({ ...side, root }, runtime)
+  } finally {
+    rmSync(root, { recursive: true })
+  }
+}
+
+async function measure(side: Contender, { node, usage, scratch }: Runtime): Promise<Measurement> {
+  const args = side.args(side.root, side.cli)
+  const printed = ['', '', '', '']
+  let seenAt: number | undefined
   const start = performance.now()
-  const { status, stdout, stderr, output } = spawnSync(node, ['--require', usage, ...args], {
-    cwd,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
-  })
-  const seconds = (performance.now() - start) / 1000
-  if (status !== due) throw new Error(`node ${args.join(' ')} ended with ${status}\n${stderr}${stdout.slice(0, 2000)}`)
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(output[3]!) as NodeJS.ResourceUsage
-  const cpuSeconds = (userCPUTime + systemCPUTime) / 1e6
-  return { seconds, cpuSeconds, megabytes: (maxRSS * 1024) / 1e6, answer: answer(stdout) }
+  const child = spawn(node, ['--require', usage, ...args], { cwd: scratch, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] })
+  for (const descriptor of [1, 2, 3]) {
+    ;(child.stdio[descriptor] as NodeJS.ReadableStream).setEncoding('utf8').on('data', (text: string) => {
+      printed[descriptor] += text
+      if (seenAt !== undefined || !side.until?.test(printed[descriptor]!)) return
+      seenAt = performance.now()
+      child.kill('SIGINT')
+    })
+  }
+  const [status] = (await once(child, 'close')) as [number | null]
+  const seconds = ((seenAt ?? performance.now()) - start) / 1000
+  const [, stdout, stderr, used] = printed as [string, string, string, string]
+  if (side.until ? seenAt === undefined : status !== (side.status ?? 0)) {
+    throw new Error(`node ${args.join(' ')} ended with ${status}\n${stderr}${stdout.slice(0, 2000)}`)
+  }
+  // A process that is interrupted may end before it reports.
+  const { userCPUTime = NaN, systemCPUTime = NaN, maxRSS = NaN } = JSON.parse(used || '{}') as NodeJS.ResourceUsage
+  return {
+    seconds: side.seconds?.(stdout) ?? seconds,
+    cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,
+    megabytes: (maxRSS * 1024) / 1e6,
+    answer: side.answer?.(stdout),
+  }
 }

@@ -13,17 +13,8 @@ export interface Store {
 
 const APPENDS = 1000
 
-/** The same in every format, unlike the number of events. */
-const turnsIn = (events: readonly SessionEvent[]): number => events.filter(({ type }) => type === 'turn/end').length
-
 const works: Record<string, (store: Store) => Promise<unknown>> = {
   list: async (store) => ({ sessions: (await store.list()).length }),
-  read: async (store) => ({ turns: turnsIn(await store.read('large')) }),
-  async readAll(store) {
-    let sessions = 0
-    for (const id of await store.list()) sessions += Number((await store.read(id)).length > 0)
-    return { sessions }
-  },
   async append(store) {
     const append = await store.create('appended')
     for (let turn = 1; turn <= APPENDS; turn++) {
@@ -32,7 +23,7 @@ const works: Record<string, (store: Store) => Promise<unknown>> = {
         { type: 'turn/end', seq: 2 * turn - 1, time: turn, data: { turn, reason: { kind: 'completed' } } },
       ])
     }
-    return { turns: turnsIn(await store.read('appended')) }
+    return { events: (await store.read('appended')).length }
   },
 }
 
