@@ -3,6 +3,7 @@
 import type { Check } from '../src/harness/check.ts'
 import { aborts } from './aborts.ts'
 import { cancellation } from './cancellation.ts'
+import { connections } from './connections.ts'
 import { conversations } from './conversations/index.ts'
 import { corruption } from './corruption.ts'
 import { crashes } from './crashes.ts'
@@ -92,6 +93,7 @@ export const checks: Check[] = [
   // Faults that are explored step by step: docs/faults.md says what each tries.
   ...errorAtEveryStep,
   ...failedSyncs,
+  ...connections,
   ...aborts,
   ...rivals,
   ...crashes,

@@ -10,7 +10,7 @@ const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[]; CACHE?: number
   LIV: { ALL: [1, 2, 3, 4] },
   STO: { ALL: [1, 2, 3, 4, 5, 6] },
   PAR: { ALL: [1, 2] },
-  ERR: { ALL: [1, 2, 3], FILE: [5, 6, 8] },
+  ERR: { ALL: [1, 2, 3, 8], FILE: [5, 6] },
   LAY: { FILE: [1, 2, 3, 4, 5, 6] },
   GEN: { FILE: [1, 2, 3, 4, 5, 6, 7, 8, 9] },
   MIX: { FILE: [1] },

@@ -19,6 +19,7 @@ export const ADAPTER_MEMBERS = {
   migrates: true,
   parentSource: true,
   writers: { exclusion: true, takeoverMs: true } satisfies Members<NonNullable<Adapter['writers']>>,
+  server: { address: true, via: true } satisfies Members<NonNullable<Adapter['server']>>,
   plant: true,
   failWrites: true,
   live: true,

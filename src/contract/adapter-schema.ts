@@ -36,6 +36,7 @@ export const adapterShape = z.object({
   writers: z
     .object({ exclusion: z.enum(['instance', 'cross-process']), takeoverMs: z.number().min(0).optional() })
     .optional(),
+  server: z.object({ address: method, via: method }).optional(),
   plant: method.optional(),
   failWrites: method.optional(),
   live: method.optional(),
@@ -57,6 +58,11 @@ const mountedShape = z.object({
   persistence: z.custom(Boolean, missingOr('must be the SessionPersistence service')),
   dispose: method,
 })
+
+export const serverAddressSchema = z.union(
+  [z.object({ host: z.string().min(1), port: z.int().min(1).max(65_535) }), z.object({ path: z.string().min(1) })],
+  { error: 'must be { host, port } with the port as a number, or { path }' },
+)
 
 /** A claim to migrate any other format would never be put to the test. */
 export const migratesOnlyOlder = z.refine<{ formatVersion: number; migrates?: number[] }>(

@@ -37,6 +37,14 @@ export interface OutOfReach {
   reason: string
 }
 
+export interface ProxyAddress {
+  host: string
+  port: number
+}
+
+/** A TCP address, or the path of a Unix socket or named pipe. */
+export type ServerAddress = ProxyAddress | { path: string }
+
 /** `Storage` and `Shared` must be JSON, because child processes receive them. */
 export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, Shared = unknown> {
   name: string
@@ -67,6 +75,11 @@ export interface Adapter<Storage = unknown, Instance extends Mounted = Mounted, 
   parentSource?: boolean
   /** How far one writer excludes another, and how soon after the holder's death the session is free. */
   writers?: { exclusion: 'instance' | 'cross-process'; takeoverMs?: number }
+  /**
+   * The provider keeps its sessions behind a socket. Each `mount` is then given what `via` returns: the same storage,
+   * but reached through a proxy on loopback, which can cut and stall its connections.
+   */
+  server?: { address(storage: Storage): ServerAddress; via(storage: Storage, proxy: ProxyAddress): Storage }
   /** Stores a log as it is, bypassing the provider's checks. It may be older, newer or damaged. */
   plant?(storage: Storage, log: StoredLog): Promise<void> | void
   /** Makes every write to the storage fail, until the function that it returns is called. */

@@ -6,13 +6,15 @@ import type { CheckContext } from './context.ts'
  * What a check cannot run without.
  *
  * - `files`: DSH's JSONL layout. `raw` and `zstd`: that layout, and the check runs in that encoding alone.
- * - `plant`, `failWrites`: that hook, or else `files`, with which a check can do the same by itself.
+ * - `plant`, `failWrites`: that hook, or else `files`, with which a check can do the same by itself. The proxy of
+ *   `server` stands in for `failWrites` too, but it fails reads as well, which `reads-in-outage` rules out.
  * - `live`, `writers`, `parentSource`: that adapter member. `cross-process`: `writers`, with that exclusion.
  * - `on-write-open`, `on-any-open`: that publication policy.
  * - `history`: a format above v0, so that there is something to migrate.
  * - `one-encoding`: nothing. The encoding plays no part, so the check runs once, in the adapter's first.
  * - `alone`: no other check runs meanwhile, because this one may use up what they share, such as connections.
  * - `own-layout`: no `files`. With them, other checks try the same in more depth.
+ * - `server`: that member, or no `files`. The check then finds out whether there could be a server.
  * - `posix`: a host other than Windows.
  * - `projectionCache`: that hook. The cache has no encoding, so the check runs once.
  */
@@ -22,6 +24,7 @@ export type Need =
   | 'zstd'
   | 'plant'
   | 'failWrites'
+  | 'reads-in-outage'
   | 'live'
   | 'writers'
   | 'parentSource'
@@ -32,6 +35,7 @@ export type Need =
   | 'one-encoding'
   | 'alone'
   | 'own-layout'
+  | 'server'
   | 'posix'
   | 'projectionCache'
 

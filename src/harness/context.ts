@@ -5,6 +5,7 @@ import type { PublicationPolicy, SessionPersistence } from '../contract/api.ts'
 import type { CatalogModule } from '../formats/kernel/catalog-api.ts'
 import type { TrialKind } from '../report/details/run.ts'
 import type { StepAddress } from './faults/address.ts'
+import type { Link } from './faults/link.ts'
 import type { Step } from './faults/step.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
@@ -13,6 +14,8 @@ import type { Watched } from './faults/watch.ts'
 export interface Provider extends SessionPersistence {
   /** What the adapter's `mount` returned, for its hooks. */
   readonly instance: Mounted
+  /** Its own proxy, if the adapter has `server`. */
+  readonly link: Link | undefined
   /** Calls the adapter's `dispose`, at most once, without closing any handle first. */
   dispose(this: void): Promise<void>
   /** Closes every open handle and disposes, ignoring failures, as the runner does after the check. */
@@ -42,8 +45,8 @@ export interface CheckContext {
   /** An empty directory for the check's own files, apart from the storage. */
   readonly scratchDir: string
 
-  /** A new instance on `storage`. */
-  readonly mount: () => Promise<Provider>
+  /** A new instance on `storage`. With `direct`, it reaches its server without a proxy. */
+  readonly mount: (options?: { direct?: boolean }) => Promise<Provider>
   /** A new instance on `storage` in a process of its own. */
   readonly spawn: () => Promise<ProviderProcess>
   /** Runs `body` on another, empty storage, which is disposed of as soon as `body` settles. */
@@ -74,6 +77,8 @@ export interface CheckContext {
 }
 
 export interface ProviderProcess extends SessionPersistence {
+  /** Its own proxy, if the adapter has `server`. */
+  readonly link?: Link
   /** A live session in that process. The adapter must have `live`. */
   live(id: string): Promise<LiveSession>
   /** Disposes of the instance, and resolves once the process has left by itself. */

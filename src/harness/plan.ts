@@ -103,8 +103,13 @@ function unmetNeed(need: Need, adapter: Adapter): Skip | undefined {
       return unmetNeed('files', adapter) ?? unless(offered, `The provider does not offer the ${need} encoding.`)
     }
     case 'plant':
+      return files || adapter.plant !== undefined ? undefined : needsHooks(need)
     case 'failWrites':
-      return files || adapter[need] !== undefined ? undefined : needsHooks(need)
+      return adapter.server ? undefined : unmetNeed('reads-in-outage', adapter)
+    case 'reads-in-outage':
+      return files || adapter.failWrites !== undefined ? undefined : needsHooks('failWrites')
+    case 'server':
+      return unless(adapter.server ?? !files, 'It is about stores behind a socket, and the adapter declares `files`.')
     case 'live':
     case 'writers':
       return adapter[need] === undefined ? needsHooks(need) : undefined

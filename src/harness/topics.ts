@@ -3,6 +3,7 @@
 import type { Check, Need } from './check.ts'
 
 const BY_NEED: Partial<Record<Need, string>> = {
+  server: 'lost connections',
   'cross-process': 'writers in other processes',
   live: 'live events',
   parentSource: 'forks made with parentSource',

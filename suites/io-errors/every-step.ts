@@ -9,7 +9,7 @@ import { fail } from '../../src/harness/failure.ts'
 import { repeatablePath } from '../../src/harness/faults/repeatable.ts'
 import type { StepPattern } from '../../src/harness/faults/step.ts'
 import { failing, failingMidway, shortWrite, type Trap } from '../../src/harness/faults/traps.ts'
-import { ALREADY_OWNED, NOT_FOUND, prefixOf, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
+import { ALREADY_OWNED, prefixOf, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
 import { resumes, successorWhole } from '../support/faults/aftermath.ts'
 import {
   explore,
@@ -19,6 +19,7 @@ import {
   rehearseWrite,
   type Rehearsed,
 } from '../support/faults/explore.ts'
+import { findsOrFails, LOOKUPS, notAbsent } from '../support/faults/invariants.ts'
 import {
   acquire,
   commit,
@@ -34,11 +35,10 @@ import { bytesAt, stillBeginsWith } from '../support/log-files.ts'
 import { logPath } from '../support/planting.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
-import { listedIds, load, loadFresh, mountStored, readAll } from '../support/sessions.ts'
+import { load, loadFresh, mountStored } from '../support/sessions.ts'
 import { namesIn, snapshot, unchanged } from '../support/snapshot.ts'
 
 const ERRNOS = ['EIO', 'ENOSPC', 'EROFS', 'EACCES'] as const
-const NOT_ABSENT = 'Only ENOENT means that something is absent. Let any other error reach the caller.'
 
 /** The faults that a real system can answer this step with. */
 function faultsAt({ exhaustive }: CheckContext) {
@@ -151,7 +151,7 @@ const publishing = check('io-errors/failed-publication-leaves-no-trace', {
       const { outcome } = await disturb(() => provider.open(ID, 'write'), fault)
 
       const refused = await rejectionOf(outcome)
-      if (refused?.name === NOT_FOUND) reportedAbsent(showRejection(refused))
+      notAbsent(refused)
       unchanged(source, ONLY_READ)
       await successorWhole(context, workload, !refused)
       if (!refused) await (await outcome).close()
@@ -178,17 +178,6 @@ async function holdsNoClaim(provider: SessionPersistence): Promise<void> {
   fail({ code: 'claim-kept', expected: 'the session is free', observed: showRejection(refused), hint })
 }
 
-function reportedAbsent(observed: string): never {
-  return fail({ code: 'reported-absent', expected: 'the session, or the I/O error', observed, hint: NOT_ABSENT })
-}
-
-/** Each call answers whether the stored session is there. */
-const LOOKUPS: Record<string, (provider: SessionPersistence, events: number) => Promise<boolean>> = {
-  stat: async (provider) => (await provider.stat(ID)) !== undefined,
-  list: async (provider) => (await listedIds(provider)).includes(ID),
-  read: async (provider, events) => (await readAll(await provider.open(ID, 'read'))).length === events,
-}
-
 const looking = check('io-errors/never-means-absent', {
   title: 'whichever step of a lookup fails, the caller gets the session or the error, never "absent"',
   rules: ['ERR-8'],
@@ -196,16 +185,14 @@ const looking = check('io-errors/never-means-absent', {
   variants: LOOKUPS,
   async run(context, finds) {
     const workload = await laterAppend(context)
-    const steps = await rehearse(context, workload, (provider) => finds(provider, workload.stored))
+    const steps = await rehearse(context, workload, (provider) => finds(provider, workload.stored, workload.header))
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
       const provider = await mountWorkload(context, workload)
       const before = snapshot(context.root)
-      const { outcome } = await disturb(() => finds(provider, workload.stored), fault)
+      const { outcome } = await disturb(() => finds(provider, workload.stored, workload.header), fault)
 
-      const refused = await rejectionOf(outcome)
-      if (refused?.name === NOT_FOUND) reportedAbsent(showRejection(refused))
-      if (!refused && !(await outcome)) reportedAbsent('an answer without the session or its events')
+      await findsOrFails(outcome)
       unchanged(before, 'A failed read is no reason to repair or remove anything.')
     })
   },

@@ -7,7 +7,7 @@ import { check, type Check } from '../../src/harness/check.ts'
 import type { CheckContext } from '../../src/harness/context.ts'
 import { rejectionOf, succeeds } from '../support/expect.ts'
 import { announce, holds, liveWriter, LONGEST_DELAY_MS } from '../support/live-sessions.ts'
-import { failedWrite } from '../support/outage.ts'
+import { failedWrite, succeedsAfterOutage } from '../support/outage.ts'
 import { samplesFor } from '../support/samples.ts'
 import { eventually, takeOver } from '../support/waiting.ts'
 
@@ -54,7 +54,7 @@ export const liveFailures: Check[] = [
       })
 
       const hint = 'When a write fails, put its events back at the front of the buffer for the next flush.'
-      await succeeds(session.flush(), hint)
+      await succeedsAfterOutage(context, session.flush(), hint)
       await holds(await context.mount(), turns(7), hint)
     },
   }),

@@ -66,7 +66,7 @@ export const model: Check[] = [
   ...check('model/write-fails-midway', {
     title: 'a long write that fails at any point leaves a valid prefix, and its retry stores nothing twice',
     rules: ['HND-13', 'REP-2'],
-    needs: ['failWrites', 'one-encoding'],
+    needs: ['failWrites', 'reads-in-outage', 'one-encoding'],
     async run(context) {
       for (const situation of LONG_WRITES) await tryPairs(context, situation)
     },
@@ -75,7 +75,7 @@ export const model: Check[] = [
   ...check('model/failure-and-recovery', {
     title: 'whatever its past, a session comes through an outage with each event stored once',
     rules: ['HND-13', 'REP-2'],
-    needs: ['failWrites'],
+    needs: ['failWrites', 'reads-in-outage'],
     run: (context) => playEach(context, RECOVERIES),
   }),
 

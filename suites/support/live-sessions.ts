@@ -28,12 +28,15 @@ export async function announce(session: LiveSession, events: readonly SessionEve
 }
 
 /** Times are left out, because DSH's session store stamps each event itself. */
+export function untimed(events: readonly SessionEvent[]): SessionEvent[] {
+  return events.map((event) => ({ ...event, time: 0 }))
+}
+
 export async function holds(
   provider: SessionPersistence,
   events: SessionEvent[],
   hint: string,
   id = ID,
 ): Promise<void> {
-  const untimed = (log: SessionEvent[]) => log.map((event) => ({ ...event, time: 0 }))
   same('events', untimed((await succeeds(load(provider, id), hint)).events), untimed(events), hint)
 }

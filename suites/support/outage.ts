@@ -5,13 +5,18 @@ import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { readOnly } from '../../src/harness/faults/traps.ts'
 import { skip } from '../../src/report/skip.ts'
-import { type Rejection, rejectionOf } from './expect.ts'
+import { type Rejection, rejectionOf, succeeds } from './expect.ts'
 import { ID } from './released-logs.ts'
 import { loadFresh } from './sessions.ts'
+import { eventually, waitAtMost } from './waiting.ts'
+
+/** A client may try again for as long as its server is away, so an outage by the proxy ends by itself. */
+const PATIENCE_MS = 5000
+const RECONNECT_MS = 2000
 
 /**
- * Runs `write` while the storage is failing, by the adapter's hook or else through `node:fs`, and gives what it
- * rejected with. `write` must end in a call that promises to have stored all of `events` in the sample session.
+ * Runs `write` while the storage is failing, by the adapter's hook, through `node:fs` or by the proxy, and gives what
+ * it rejected with. `write` must end in a call that promises to have stored all of `events` in the sample session.
  */
 export async function failedWrite(
   context: CheckContext,
@@ -36,6 +41,7 @@ export async function failedWrite(
 
 export async function duringOutage<T>(context: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
   const { adapter, storage } = context
+  if (isCutOff(context)) return context.outage(() => whileCutOff(provider, action))
   if (!adapter.failWrites) return (await context.watch(action, readOnly())).outcome
   return context.outage(async () => {
     const restore = await adapter.failWrites!(storage, provider.instance)
@@ -45,4 +51,30 @@ export async function duringOutage<T>(context: CheckContext, provider: Provider,
       await restore()
     }
   })
+}
+
+/** As `succeeds`, for a write on a handle that was open during the outage. It may have lost its session by a cut. */
+export async function succeedsAfterOutage(context: CheckContext, write: Promise<unknown>, hint: string): Promise<void> {
+  if (isCutOff(context) && (await rejectionOf(write))) needsGentlerOutage('gives up a handle whose connection was cut')
+  await succeeds(write, hint)
+}
+
+/** Whether an outage comes from the proxy. */
+function isCutOff({ adapter }: CheckContext): boolean {
+  return !adapter.failWrites && !adapter.files
+}
+
+async function whileCutOff<T>(provider: Provider, action: () => Promise<T>): Promise<T> {
+  let outcome!: Promise<T>
+  await provider.link!.outage(() => waitAtMost(PATIENCE_MS, (outcome = action())))
+  const value = await outcome
+  if (await rejectionOf(eventually(RECONNECT_MS, () => provider.stat('another'))))
+    needsGentlerOutage('does not connect again once it was cut off')
+  return value
+}
+
+/** No rule forbids what it does, but the check cannot go on. */
+function needsGentlerOutage(what: string): never {
+  const reason = `The provider ${what}. With \`failWrites\`, its writes can fail while its connections stay open.`
+  return skip('needs-hook', reason, ['failWrites'])
 }

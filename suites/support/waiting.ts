@@ -28,6 +28,15 @@ export async function eventually<T>(
   return attempt()
 }
 
+/** Resolves when `pending` has settled, either way, or else at the limit. */
+export function waitAtMost(limitMs: number, pending: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => resolve(clearTimeout(limit))
+    const limit = setTimeout(done, limitMs)
+    pending.then(done, done)
+  })
+}
+
 /** Opens the sample session for writing after a writer that could not release it, whose lease may have to run out. */
 export function takeOver(context: CheckContext, provider: SessionPersistence, graceMs = 0): Promise<SessionHandle> {
   return eventually(takeoverMs(context) + graceMs, () => provider.open(ID, 'write'))

@@ -44,10 +44,10 @@ const catalogs = referenceCatalog()
 const catalog = catalogFor(catalogs, [])
 export const FORMAT_VERSION = catalog.currentVersion
 
-const NEWEST = 'version = (SELECT max(version) FROM session_lines WHERE id = own.id)'
+const isNewest = (id: string) => `version = (SELECT max(version) FROM session_lines WHERE id = ${id})`
 const HEADERS = `SELECT json, version,
   (SELECT max(line) FROM session_lines WHERE id = own.id AND version = own.version) AS last
-  FROM session_lines own WHERE line = 0 AND ${NEWEST}`
+  FROM session_lines own WHERE line = 0 AND ${isNewest('own.id')}`
 
 interface Line {
   json: string
@@ -118,7 +118,7 @@ export class Logs {
   }
 
   private lines(id: string): Promise<Line[]> {
-    const sql = `SELECT json, version FROM session_lines own WHERE id = $1 AND ${NEWEST} ORDER BY line`
+    const sql = `SELECT json, version FROM session_lines WHERE id = $1 AND ${isNewest('$1')} ORDER BY line`
     return this.db.query(sql, JSON.stringify(id))
   }
 

@@ -13,6 +13,7 @@ import { skip } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import { omitSyncsBelow } from '../faults/interpose.ts'
+import { Link } from '../faults/link.ts'
 import type { Step } from '../faults/step.ts'
 import { Watch } from '../faults/watch.ts'
 import { mountAdapter } from '../load.ts'
@@ -146,8 +147,12 @@ export class Execution {
         mkdirSync(scratchDir, { recursive: true })
         return scratchDir
       },
-      mount: () => this.mount(storage, disposals),
-      spawn: () => this.processes.mount({ storage, root: root || join(directory, STORAGE), defer }),
+      mount: (options) => this.mount(storage, disposals, options?.direct),
+      spawn: async () => {
+        const { link, reached } = await this.route(storage, disposals)
+        const spawned = await this.processes.mount({ storage: reached, root: root || join(directory, STORAGE), defer })
+        return { ...spawned, link }
+      },
       withFreshStorage: (body) => this.withStorage(body),
       defer,
       watch: async (action, ...traps) => {
@@ -176,9 +181,10 @@ export class Execution {
     }
   }
 
-  private async mount(storage: unknown, disposals: Cleanup[]): Promise<Provider> {
+  private async mount(storage: unknown, disposals: Cleanup[], direct = false): Promise<Provider> {
     const track: Track = (call, act) => this.calls.track(call, act)
-    const instance = await track('mount', () => mountAdapter(this.host.adapter, storage))
+    const { link, reached } = await this.route(storage, disposals, direct)
+    const instance = await track('mount', () => mountAdapter(this.host.adapter, reached))
     const unclosed = new Set<SessionHandle>()
     let disposal: Promise<void> | undefined
     const dispose = () => (disposal ??= track('dispose()', () => instance.dispose()))
@@ -189,7 +195,16 @@ export class Execution {
         await Promise.allSettled([(disposal ??= (async () => instance.dispose())())])
       })
     disposals.push(retire)
-    return { ...trackedService(instance.persistence, track, unclosed), instance, dispose, retire }
+    return { ...trackedService(instance.persistence, track, unclosed), instance, link, dispose, retire }
+  }
+
+  /** The storage as one instance is to reach it: through a proxy of its own, if the adapter names a server. */
+  private async route(storage: unknown, disposals: Cleanup[], direct = false): Promise<{ link?: Link; reached: unknown }> {
+    const { server } = this.host.adapter
+    if (!server || direct) return { reached: storage }
+    const link = await Link.open(server.address(storage))
+    disposals.push(() => link.close())
+    return { link, reached: server.via(storage, link.address) }
   }
 
   private remark(finding: Finding): void {

@@ -2,6 +2,8 @@
 
 import { randomUUID } from 'node:crypto'
 import { CannotRunError } from '../../base/job.ts'
+import { serverAddressSchema } from '../../contract/adapter-schema.ts'
+import { validated } from '../../report/input.ts'
 import type { CheckContext, Provider } from '../context.ts'
 import { notedTrouble } from '../machine.ts'
 import type { Execution } from './execution.ts'
@@ -20,6 +22,7 @@ export async function checkIsolation(execution: Execution): Promise<void> {
 
 async function compareStorages(first: CheckContext): Promise<void> {
   requireJson(first.storage, 'createStorage')
+  requireRoute(first)
   const id = `isolation-${randomUUID()}`
   const writer = await first.mount()
   const [storing] = await Promise.allSettled([store(writer, id, first.formatVersion)])
@@ -32,7 +35,30 @@ async function compareStorages(first: CheckContext): Promise<void> {
           'new, empty storage on every call, and mount must use only the storage that it is given.',
       )
     }
+    if (!provider.link || storing.status === 'rejected') return
+    // In the second storage, because a client that is made once and kept has used the first one's proxy.
+    await Promise.allSettled([store(provider, id, first.formatVersion)])
+    if (provider.link.roundTrips > 0) return
+    throw new CannotRunError(
+      "The adapter has `server`, but an instance sent nothing to the proxy. `server.via` must put the proxy's address " +
+        'into the storage, and each mount must connect to the address in the storage that it is given.',
+    )
   })
+}
+
+function requireRoute({ adapter: { server }, storage }: CheckContext): void {
+  if (!server) return
+  const before = JSON.stringify(storage)
+  let routed: unknown
+  try {
+    validated(serverAddressSchema, server.address(storage), 'What server.address returned')
+    routed = server.via(storage, { host: '127.0.0.1', port: 1 })
+  } catch (cause) {
+    throw new CannotRunError(`The adapter's server failed: ${(cause as Error).message}`, { cause })
+  }
+  requireJson(routed, 'server.via')
+  if (routed === undefined || JSON.stringify(storage) !== before)
+    throw new CannotRunError("The adapter's server.via must return a new storage, and leave the given one as it is.")
 }
 
 async function store(provider: Provider, id: string, version: number): Promise<void> {

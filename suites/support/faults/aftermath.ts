@@ -5,6 +5,7 @@ import { basename } from 'node:path'
 import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
 import { fail } from '../../../src/harness/failure.ts'
+import { skip } from '../../../src/report/skip.ts'
 import { ALREADY_EXISTS, ALREADY_OWNED, prefixOf, rejectionOf, same, succeeds } from '../expect.ts'
 import { bytesAt, rowsAt } from '../log-files.ts'
 import { logPath } from '../planting.ts'
@@ -32,7 +33,11 @@ export async function resumes(
 ): Promise<void> {
   const provider = await context.mount()
   const isClaimed = ({ cause }: Error) => [ALREADY_OWNED, ALREADY_EXISTS].includes(Object(cause).name)
-  await eventually(claimMs, () => finish(context, provider, workload, promised), isClaimed)
+  await eventually(claimMs, () => finish(context, provider, workload, promised), isClaimed).catch((error: Error) => {
+    const isUndeclared = claimMs > 0 && context.adapter.writers?.exclusion !== 'cross-process'
+    if (!isUndeclared || Object(error.cause).name !== ALREADY_OWNED) throw error
+    skip('needs-hook', "A writer's claim outlasts it, and `writers` does not say for how long.", ['writers'])
+  })
   same('events', (await succeeds(loadFresh(context, ID), RESUMABLE)).events, workload.script, RESUMABLE)
 }
 

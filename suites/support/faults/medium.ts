@@ -12,7 +12,8 @@ import { prepareWorkload, type Workload } from './workloads.ts'
 export interface Medium<Taken extends Step = Step, Fault = unknown> {
   /** An instance on the context's storage. Its `watch` injects the `planned` fault, and only records without one. */
   start(context: CheckContext, planned?: { step: Taken; fault: Fault }): Promise<WatchedInstance<Taken>>
-  faultsAt(step: Taken, context: CheckContext): readonly Fault[]
+  /** `steps` are all those of the undisturbed run. */
+  faultsAt(step: Taken, context: CheckContext, steps: readonly Taken[]): readonly Fault[]
 }
 
 export interface WatchedInstance<Taken extends Step = Step> {
@@ -60,7 +61,7 @@ export async function exploreIn<Taken extends Step, Fault>(
   await tryEachStep(
     context,
     steps,
-    (step) => medium.faultsAt(step, context),
+    (step) => medium.faultsAt(step, context, steps),
     (fresh, step, fault, requireFault) => run(fresh, requireFault, { step, fault }),
   )
 }

@@ -9,7 +9,7 @@ import { bytesOf, logPath, plant, plantBytes } from '../planting.ts'
 import { ID } from '../released-logs.ts'
 import { type SampleLog, samplesFor } from '../samples.ts'
 import { readAll, store } from '../sessions.ts'
-import { emptyTurns } from '../stories.ts'
+import { emptyTurns, type Sample } from '../stories.ts'
 
 export interface Workload {
   header: SessionHeader
@@ -28,16 +28,27 @@ export interface Publication extends Required<Workload> {
 }
 
 export const TURN_LENGTH = 2
+/** More rows than a provider is likely to store in one statement. */
+const MANY_TURNS = 550
 
 export async function firstWrite(context: CheckContext): Promise<Workload> {
   const { header, turns } = await samplesFor(context)
   return { header: header(), script: turns(4), written: TURN_LENGTH }
 }
 
-export async function laterAppend(context: CheckContext): Promise<Required<Workload>> {
+export function laterAppend(context: CheckContext): Promise<Required<Workload>> {
+  return appendOf(context, 1)
+}
+
+export function longAppend(context: CheckContext): Promise<Required<Workload>> {
+  return appendOf(context, MANY_TURNS)
+}
+
+async function appendOf(context: CheckContext, count: number): Promise<Required<Workload>> {
   const { header, turns, logOf } = await samplesFor(context)
   const planted = { version: context.formatVersion, bytes: await bytesOf(context, logOf(turns(1))) }
-  return { header: header(), script: turns(4), stored: TURN_LENGTH, written: 2 * TURN_LENGTH, planted }
+  const written = (1 + count) * TURN_LENGTH
+  return { header: header(), script: turns(count + 3), stored: TURN_LENGTH, written, planted }
 }
 
 /** Only for DSH's layout. The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
@@ -50,9 +61,17 @@ export async function tailRepair(context: CheckContext): Promise<Required<Worklo
   return { header: header(), script: turns(5), stored: TURN_LENGTH, written: 3 * TURN_LENGTH, planted }
 }
 
-export async function publication(context: CheckContext): Promise<Publication> {
+export function publication(context: CheckContext): Promise<Publication> {
+  return publicationOf(context, context.exhaustive ? undefined : emptyTurns(2))
+}
+
+export function longPublication(context: CheckContext): Promise<Publication> {
+  return publicationOf(context, emptyTurns(MANY_TURNS))
+}
+
+async function publicationOf(context: CheckContext, story: Sample | undefined): Promise<Publication> {
   const { turnAfter } = await samplesFor(context)
-  const source = await historicalLog(context, context.exhaustive ? {} : { story: emptyTurns(2) })
+  const source = await historicalLog(context, { story })
   const { header, events } = source.restored
   const script = [...events]
   for (let more = 0; more < 3; more++) script.push(...turnAfter(script))
