@@ -158,7 +158,7 @@ export const damageMutants: Mutant[] = [
   ),
   mutant('refusal-lacks-location', 'ERR-5', dropsErrorMembers),
   mutant('calls-refused-log-corrupt', 'ERR-6', renamingErrors(UNSUPPORTED, CORRUPT)),
-  mutant('takes-any-error-for-absence', 'ERR-8', takesErrorsForAbsence),
+  mutant('takes-any-error-for-absence', 'ERR-8', takesErrorsForAbsence, { reveals: 'files' }),
 ]
 
 async function truncateTear({ id, site }: OpenCall): Promise<void> {

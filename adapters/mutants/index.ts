@@ -1,6 +1,7 @@
 // Every mutant, by the part of the contract that it breaks.
 
 import { cancellationMutants } from './cancellation.ts'
+import { connectionMutants } from './connections.ts'
 import { conversationMutants } from './conversations.ts'
 import { damageMutants } from './damage.ts'
 import { encodingMutants } from './encodings.ts'
@@ -32,5 +33,6 @@ export const mutants: Mutant[] = [
   ...publicationMutants,
   ...migrationMutants,
   ...faultMutants,
+  ...connectionMutants,
   ...projectionCacheMutants,
 ]

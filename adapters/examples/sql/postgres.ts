@@ -24,10 +24,11 @@ const INSERT = `INSERT INTO session_lines
  */
 async function connect(storage: Storage): Promise<Database> {
   let connection = await open(storage)
+  let isClosed = false
   const lockedOn = new Map<string, typeof connection>()
   const inTurn = createQueue()
   const run = async <Row>(sql: string, parameters: unknown[]) => {
-    if (connection.isLost) connection = await open(storage)
+    if (connection.isLost && !isClosed) connection = await open(storage)
     return (await connection.client.query(sql, parameters)).rows as Row[]
   }
   const advisory = (action: string, id: string) =>
@@ -52,9 +53,8 @@ async function connect(storage: Storage): Promise<Database> {
       }),
     close: () =>
       inTurn(async () => {
-        // Its queries reject from now on, and none connects again.
+        isClosed = true
         await connection.client.end()
-        connection = { ...connection, isLost: false }
       }),
   }
 }

@@ -199,10 +199,14 @@ export class Execution {
   }
 
   /** The storage as one instance is to reach it: through a proxy of its own, if the adapter names a server. */
-  private async route(storage: unknown, disposals: Cleanup[], direct = false): Promise<{ link?: Link; reached: unknown }> {
+  private async route(
+    storage: unknown,
+    disposals: Cleanup[],
+    direct = false,
+  ): Promise<{ link?: Link; reached: unknown }> {
     const { server } = this.host.adapter
     if (!server || direct) return { reached: storage }
-    const link = await Link.open(server.address(storage))
+    const link = await Link.open(server.address(storage), () => this.calls.pending.at(-1))
     disposals.push(() => link.close())
     return { link, reached: server.via(storage, link.address) }
   }

@@ -30,19 +30,22 @@ export class Link {
   /** Since it was opened. */
   roundTrips = 0
   private readonly listener: Server
+  private readonly callInHand: () => string | undefined
   private readonly relays = new Set<Relay>()
   private onRequest: ((relay: Relay) => Interruption | undefined) | undefined
   /** While the server is out of reach: the cuts made so far. */
   private refusals: Promise<void>[] | undefined
 
-  static async open(server: ServerAddress): Promise<Link> {
-    const link = new Link(server)
+  /** `callInHand` names the provider's call that a round trip is made for. */
+  static async open(server: ServerAddress, callInHand: () => string | undefined): Promise<Link> {
+    const link = new Link(server, callInHand)
     await once(link.listener.listen(0, LOOPBACK), 'listening')
     link.listener.unref()
     return link
   }
 
-  private constructor(server: ServerAddress) {
+  private constructor(server: ServerAddress, callInHand: () => string | undefined) {
+    this.callInHand = callInHand
     this.listener = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
       for (const relay of this.relays) if (relay.isGone) this.relays.delete(relay)
       this.relays.add(new Relay(client, server, (relay) => this.request(relay)))
@@ -66,7 +69,7 @@ export class Link {
     this.onRequest = (relay) => {
       if (!connections.includes(relay)) connections.push(relay)
       const index = steps.length
-      const path = `${index + 1}, on connection ${connections.indexOf(relay) + 1}`
+      const path = `on connection ${connections.indexOf(relay) + 1}, ${this.callInHand() ?? 'between calls'}`
       const step: RoundTrip = { operation: 'round trip', path, index }
       steps.push(step)
       if (index !== trap?.at) return undefined

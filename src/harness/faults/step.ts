@@ -8,7 +8,7 @@ import { repeatablePath } from './repeatable.ts'
 /** A call to `node:fs`, a system call, or a round trip to a server. */
 export interface Step {
   operation: string
-  /** What it acts on: an absolute path, or else words such as `connection 1`. */
+  /** What it acts on: an absolute path, or else words such as `on connection 1`. */
   path: string
   /** What was injected at this step. */
   fault?: string

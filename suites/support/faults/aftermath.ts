@@ -16,9 +16,8 @@ import { commit, type Publication, type Workload } from './workloads.ts'
 
 const WHOLE = 'Give a log its final name only when it is complete and synced.'
 const DURABLE = 'Acknowledge only what was written in full and synced, along with each new directory entry above it.'
-const ATOMIC = 'Store a header and each batch in one step, such as a transaction.'
-const COMMITTED =
-  'Store each batch once and in one step, such as a transaction, and acknowledge it only when that is durable.'
+const ATOMIC =
+  'Store each batch in one step, such as a transaction, that also checks the next seq: a write that reports an error may still be stored. Acknowledge it only when it is durable.'
 const RESUMABLE = 'Whatever an interrupted write leaves behind, the next writer must be able to carry on.'
 
 /**
@@ -48,7 +47,7 @@ async function finish(
   promised: number | undefined,
 ): Promise<void> {
   const path = context.adapter.files && logPath(context)
-  const [whole, durable] = path ? [WHOLE, DURABLE] : [ATOMIC, COMMITTED]
+  const [whole, durable] = path ? [WHOLE, DURABLE] : [ATOMIC, ATOMIC]
   if (await succeeds(provider.stat(ID), whole)) {
     const handle = await succeeds(provider.open(ID, 'write'), RESUMABLE)
     const events = await succeeds(readAll(handle), RESUMABLE)

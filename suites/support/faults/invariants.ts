@@ -47,7 +47,11 @@ export function retryStoresOnce(medium: Medium, context: CheckContext, workload:
 }
 
 /** Announced events have no caller who could repeat them. Each flush stores all that wait, once, or rejects. */
-export async function liveEventsAreStoredOnce(medium: Medium, context: CheckContext, turnsBefore: number): Promise<void> {
+export async function liveEventsAreStoredOnce(
+  medium: Medium,
+  context: CheckContext,
+  turnsBefore: number,
+): Promise<void> {
   const workload = await firstWrite(context)
   const { header, script } = workload
   await exploreIn(medium, context, workload, async (fresh, { provider, live, watch, end }) => {

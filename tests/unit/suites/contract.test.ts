@@ -34,7 +34,7 @@ test('every rule that a provider can break has a mutant', () => {
 })
 
 test('a rule for all providers is checked without files, and without hooks unless it is about stored or live logs', () => {
-  const needingHooks = /^(LIV-|STO-|PAR-|ERR-[23]$|API-15$)/
+  const needingHooks = /^(LIV-|STO-|PAR-|ERR-[238]$|API-15$)/
   const uncovered = checkable.filter((rule) => {
     const allowed = needingHooks.test(rule) ? /^(?!files$|raw$|zstd$)/ : /^on-write-open$/
     const reaches = ({ rules, needs }) => rules.includes(rule) && needs.every((need) => allowed.test(need))
