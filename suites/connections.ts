@@ -3,7 +3,9 @@
 import type { SessionHandle } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext, Provider } from '../src/harness/context.ts'
-import { prefixOf, succeeds } from './support/expect.ts'
+import { fail } from '../src/harness/failure.ts'
+import { skip } from '../src/report/skip.ts'
+import { NOT_FOUND, prefixOf, rejectionOf, succeeds } from './support/expect.ts'
 import {
   errorIsNotAbsence,
   liveEventsAreStoredOnce,
@@ -12,6 +14,7 @@ import {
   writeIsKeptOrRefused,
   WRITER_LOOKUPS,
 } from './support/faults/invariants.ts'
+import { exploreIn } from './support/faults/medium.ts'
 import { BROKEN_CONNECTIONS, KILLS, LOST_REPLIES, requireServer } from './support/faults/round-trips.ts'
 import {
   acquire,
@@ -20,10 +23,14 @@ import {
   longAppend,
   longPublication,
   mountWorkload,
+  perform,
   publication,
 } from './support/faults/workloads.ts'
+import { createFork, forkLog } from './support/forking.ts'
+import { losesNothing } from './support/losses.ts'
 import { ID } from './support/released-logs.ts'
-import { loadFresh } from './support/sessions.ts'
+import { samplesFor } from './support/samples.ts'
+import { load, loadFresh } from './support/sessions.ts'
 
 const WRITES = {
   'first-write': [BROKEN_CONNECTIONS, firstWrite],
@@ -94,6 +101,53 @@ const checks: Check[] = [
       killed: [KILLS, publication],
     } as const,
     run: async (context, [medium, build]) => writeIsKeptOrRefused(medium, context, await build(context)),
+  }),
+
+  ...check('connections/fork-is-whole-or-absent', {
+    title: 'whichever reply is lost while a fork is created, it has all of its history or is not stored',
+    rules: ['PAR-1', 'PAR-2'],
+    needs: ['parentSource'],
+    async run(context) {
+      const workload = await longAppend(context)
+      const parent = { ...workload, stored: workload.written }
+      const fork = forkLog(await samplesFor(context), parent.script.slice(0, parent.stored))
+      const hint = "Store a fork's header and history in one transaction."
+
+      await exploreIn(LOST_REPLIES, context, parent, async (fresh, instance) => {
+        const { outcome } = await instance.watch(() => createFork(instance.provider, fork))
+
+        const refused = await rejectionOf(outcome)
+        await instance.end()
+        const loading = loadFresh(fresh, fork.header.id)
+        if (refused && (await rejectionOf(loading))?.name === NOT_FOUND) return
+        losesNothing(await succeeds(loading, hint), fork, hint)
+      })
+    },
+  }),
+
+  ...check('connections/revision-follows-the-log', {
+    title: 'whichever reply to a write is lost, a log that has grown has a new revision',
+    rules: ['REV-1'],
+    async run(context) {
+      const workload = await laterAppend(context)
+      const hint = 'Change the revision in the transaction that stores the events, or derive it from them.'
+      let hasFollowed = false
+
+      await exploreIn(LOST_REPLIES, context, workload, async (fresh, { provider, watch, end }) => {
+        const observer = await fresh.mount()
+        const before = await observer.stat(ID)
+        await watch(() => perform(provider, workload))
+        await end()
+
+        const { events } = await succeeds(load(observer, ID), hint)
+        const hasChanged = (await succeeds(observer.stat(ID), hint))?.revision !== before?.revision
+        // The first run has no fault.
+        if (!(hasFollowed ||= hasChanged)) skip('not-applicable', "An instance does not follow another's writes.")
+        if (hasChanged || events.length === workload.stored) return
+        const observed = `the same revision as when the log had ${workload.stored} events`
+        fail({ code: 'wrong-result', expected: `a new revision, for ${events.length} events`, observed, hint })
+      })
+    },
   }),
 
   ...check('connections/killed-writer', {

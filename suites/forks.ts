@@ -1,39 +1,24 @@
 // From DSH 0.2.3 on, a fork gets its history through `create`, and nobody appends it.
 
-import type { SessionHandle, SessionPersistence } from '../src/contract/api.ts'
-import type { Artifact, SessionEvent } from '../src/formats/kernel/model.ts'
+import type { SessionPersistence } from '../src/contract/api.ts'
+import type { Artifact } from '../src/formats/kernel/model.ts'
 import { check, type Check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { skip } from '../src/report/skip.ts'
 import { ALREADY_EXISTS, NOT_FOUND, type Rejection, refuses, rejectionOf, same, succeeds } from './support/expect.ts'
+import { createFork, forkLog } from './support/forking.ts'
 import { historicalLog } from './support/history.ts'
 import { losesNothing } from './support/losses.ts'
 import { duringOutage } from './support/outage.ts'
 import { plant } from './support/planting.ts'
 import { type HeaderMembers, ID } from './support/released-logs.ts'
-import { type Samples, samplesFor } from './support/samples.ts'
+import { samplesFor } from './support/samples.ts'
 import { extend, isStored, load, loadFresh, readAll, store } from './support/sessions.ts'
-import { conversation, emptyTurns, endOfSeed, numbered, type Sample } from './support/stories.ts'
+import { conversation, emptyTurns, type Sample } from './support/stories.ts'
 
 const STORE_ALL =
   'Store all of parentSource.events before create resolves, and continue after them. DSH does not append them.'
 const KEEP_APART = "A fork has only the parent's first endSeq events. After those, neither session sees the other's."
-
-/** The log of a fork that begins with these events of its parent's. It has a turn of its own after them. */
-function forkLog(samples: Samples, inherited: readonly SessionEvent[], members: HeaderMembers = {}): Artifact {
-  const seeded = samples.currentLog((version) => [endOfSeed(version)], { id: 'fork', parentSession: ID, ...members })
-  const start = [...inherited, ...numbered(seeded.restored.events, inherited.length)]
-  const events = [...start, ...samples.messagesAfter(start, `The first question of ${seeded.id}.`)]
-  return { header: seeded.restored.header, inheritedEventCount: inherited.length, events }
-}
-
-function createFork(provider: SessionPersistence, fork: Artifact, sessionId = ID): Promise<SessionHandle> {
-  const { header, inheritedEventCount, events } = structuredClone(fork)
-  return provider.create(header, {
-    inheritedEventCount,
-    parentSource: { sessionId, endSeq: inheritedEventCount, events },
-  })
-}
 
 /** Creates the fork, finds it stored at once, and adds a turn. Gives its log as it is then. */
 async function forkAndContinue(

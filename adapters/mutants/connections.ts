@@ -39,6 +39,10 @@ function behindSocket(name: string, rule: string, changes: Partial<RowAccess>): 
 export const connectionMutants: Mutant[] = [
   behindSocket('writes-without-a-transaction', 'REP-2', { write: withoutTransaction }),
   behindSocket('migrates-without-a-transaction', 'STO-4', { write: withoutTransaction }),
+  behindSocket('forks-without-a-transaction', 'PAR-2', { write: withoutTransaction }),
+  behindSocket('changes-the-revision-after-the-commit', 'REV-1', {
+    write: (client, statements) => client.send(...statements.slice(0, -1)).then(() => client.send(statements.at(-1)!)),
+  }),
   behindSocket('retries-after-a-lost-commit', 'HND-13', { write: retried(unguarded) }),
   behindSocket('stores-a-lost-commit-again-at-flush', 'LIV-3', { write: unguarded }),
   behindSocket('is-overtaken-by-its-own-request', 'HND-13', { write: looksFirst }),

@@ -41,7 +41,7 @@ export async function failedWrite(
 
 export async function duringOutage<T>(context: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
   const { adapter, storage } = context
-  if (isCutOff(context)) return context.outage(() => whileCutOff(provider, action))
+  if (isCutOff(context)) return context.outage(() => whileCutOff(context, provider, action))
   if (!adapter.failWrites) return (await context.watch(action, readOnly())).outcome
   return context.outage(async () => {
     const restore = await adapter.failWrites!(storage, provider.instance)
@@ -64,10 +64,12 @@ function isCutOff({ adapter }: CheckContext): boolean {
   return !adapter.failWrites && !adapter.files
 }
 
-async function whileCutOff<T>(provider: Provider, action: () => Promise<T>): Promise<T> {
+async function whileCutOff<T>({ adapter }: CheckContext, provider: Provider, action: () => Promise<T>): Promise<T> {
+  const patienceMs = PATIENCE_MS + (adapter.writers?.takeoverMs ?? 0)
   let outcome!: Promise<T>
-  await provider.link!.outage(() => waitAtMost(PATIENCE_MS, (outcome = action())))
+  const hasSettled = await provider.link!.outage(() => waitAtMost(patienceMs, (outcome = action())))
   const value = await outcome
+  if (!hasSettled) needsGentlerOutage('waits for its server to come back')
   if (await rejectionOf(eventually(RECONNECT_MS, () => provider.stat('another'))))
     needsGentlerOutage('does not connect again once it was cut off')
   return value

@@ -28,12 +28,14 @@ export async function eventually<T>(
   return attempt()
 }
 
-/** Resolves when `pending` has settled, either way, or else at the limit. */
-export function waitAtMost(limitMs: number, pending: Promise<unknown>): Promise<void> {
+/** Resolves when `pending` has settled, either way, or else with false at the limit. */
+export function waitAtMost(limitMs: number, pending: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    const done = (): void => resolve(clearTimeout(limit))
-    const limit = setTimeout(done, limitMs)
-    pending.then(done, done)
+    const limit = setTimeout(resolve, limitMs, false)
+    void Promise.allSettled([pending]).then(() => {
+      clearTimeout(limit)
+      resolve(true)
+    })
   })
 }
 

@@ -28,6 +28,11 @@ const SOUND: RowAccess = {
   write: (client, statements) => client.send(...statements),
 }
 
+interface Found extends Artifact {
+  isOlder: boolean
+  revision: string
+}
+
 interface RowInstance extends Mounted {
   live(id: string): LiveSession
 }
@@ -38,6 +43,7 @@ export function rowAdapter(name: string, changes: Partial<RowAccess> = {}): Adap
   return {
     name,
     formatVersion: VERSION,
+    parentSource: true,
     async createStorage() {
       const { server, address } = await startRowServer()
       servers.set(address.port, server)
@@ -58,6 +64,7 @@ function adding(id: string, rows: unknown[]): Statement[] {
   return [
     ['push', id, rows],
     ['count', id, rows.length],
+    ['touch', id],
   ]
 }
 
@@ -65,12 +72,13 @@ function mount(client: RowClient, { read, write }: RowAccess): RowInstance {
   const catalog = catalogFor(referenceCatalog(VERSION), [])
   const writers = new Map<string, { handle: SessionHandle; buffer: LiveBuffer }>()
 
-  async function find(id: string): Promise<(Artifact & { isOlder: boolean }) | undefined> {
+  async function find(id: string): Promise<Found | undefined> {
     const table = (await read(client, ['read', id])) as Table | undefined
     if (!table) return undefined
     if (table.count !== table.rows.length) throw new SessionPersistenceCorruptionError(`"${id}" has a wrong count`)
     const [header, ...rows] = table.rows as [JsonObject, ...JsonObject[]]
-    return { ...restoreWith(catalog, { header, rows }, 'transformed'), isOlder: header.version !== VERSION }
+    const log = restoreWith(catalog, { header, rows }, 'transformed')
+    return { ...log, isOlder: header.version !== VERSION, revision: String(table.revision) }
   }
 
   function rowsOf(log: Artifact): unknown[] {
@@ -109,16 +117,19 @@ function mount(client: RowClient, { read, write }: RowAccess): RowInstance {
     return handle
   }
 
-  async function load(id: string): Promise<Artifact & { isOlder: boolean }> {
+  async function load(id: string): Promise<Found> {
     const log = await find(id)
     if (!log) throw new SessionPersistenceNotFoundError(id)
     return log
   }
 
   const persistence: SessionPersistence = {
-    async create(header) {
+    async create(header, { inheritedEventCount = 0, parentSource } = {}) {
       if (await find(header.id)) throw new SessionAlreadyExistsError(header.id)
-      return handleOf({ header, inheritedEventCount: 0, events: [] }, 'write', 0)
+      const handle = handleOf({ header, inheritedEventCount, events: [] }, 'write', 0)
+      if (parentSource)
+        await handle.append(parentSource.events).catch((error) => handle.close().then(() => Promise.reject(error)))
+      return handle
     },
     async open(id, access) {
       const log = await load(id)
@@ -127,7 +138,7 @@ function mount(client: RowClient, { read, write }: RowAccess): RowInstance {
     },
     async stat(id) {
       const log = await find(id)
-      return log && { header: log.header, revision: String(log.events.length) }
+      return log && { header: log.header, revision: log.revision }
     },
     async list() {
       const ids = ((await read(client, ['ids'])) as string[] | undefined) ?? []

@@ -5,10 +5,11 @@ import { type AddressInfo, connect, createServer, type Server, type Socket } fro
 import { createInterface } from 'node:readline'
 import type { ProxyAddress } from '../../../src/contract/adapter.ts'
 
-/** `count` is kept apart from the rows, as a table of sessions would keep it. */
+/** `count` and `revision` are kept apart from the rows, as a table of sessions would keep them. */
 export interface Table {
   rows: unknown[]
   count: number
+  revision: number
 }
 
 export type Statement =
@@ -19,6 +20,7 @@ export type Statement =
   | ['drop', id: string]
   | ['push', id: string, rows: unknown[]]
   | ['count', id: string, more: number]
+  | ['touch', id: string]
 
 export async function startRowServer(): Promise<{ server: Server; address: ProxyAddress }> {
   const tables = new Map<string, Table>()
@@ -41,11 +43,13 @@ function transact(tables: Map<string, Table>, statements: Statement[]): { value?
     if (statement[0] === 'ids') return { value: [...tables.keys()] }
     const [verb, id, argument] = statement
     if (verb === 'read') return { value: tables.get(id) }
-    const { rows, count } = tables.get(id) ?? { rows: [], count: 0 }
+    const table = tables.get(id) ?? { rows: [], count: 0, revision: 0 }
+    const { rows, count, revision } = table
     if (verb === 'expect' && count !== argument) return { error: `"${id}" has ${count} rows, not ${argument}` }
     if (verb === 'drop') tables.delete(id)
-    if (verb === 'push') tables.set(id, { rows: [...rows, ...argument], count })
-    if (verb === 'count') tables.set(id, { rows, count: count + argument })
+    if (verb === 'push') tables.set(id, { ...table, rows: [...rows, ...argument] })
+    if (verb === 'count') tables.set(id, { ...table, count: count + argument })
+    if (verb === 'touch') tables.set(id, { ...table, revision: revision + 1 })
   }
   return {}
 }

@@ -100,10 +100,10 @@ export class Link {
   }
 
   /** Until `during` settles, every request is lost and its connection is cut. */
-  async outage(during: () => Promise<unknown>): Promise<void> {
+  async outage<T>(during: () => Promise<T>): Promise<T> {
     const refusals = (this.refusals = [] as Promise<void>[])
     try {
-      await during()
+      return await during()
     } finally {
       this.refusals = undefined
       await Promise.all(refusals)
