@@ -18,6 +18,7 @@ const AREAS: Record<CodeArea, [title: string, intro: string]> = {
   live: ['Live sessions', 'Only from [`checkSession`](plugins.md).'],
   gate: ['Fixtures', 'From [`gate`, `record` and `refresh`](gate.md).'],
   store: ['Stores', 'From [`audit` and `migrate`](audit.md).'],
+  repair: ['Repairs', 'From [`repair`](repair.md).'],
   checks: [
     'Checks',
     'From [`run`](providers.md). The code says how a check failed; its [rules](contract.md) say what was due.',

@@ -13,6 +13,7 @@ import migrate from './commands/migrate.ts'
 import record from './commands/record.ts'
 import refresh from './commands/refresh.ts'
 import release from './commands/release.ts'
+import repair from './commands/repair.ts'
 import run from './commands/run.ts'
 import verify from './commands/verify.ts'
 import { addCommonOptions } from './options.ts'
@@ -26,6 +27,7 @@ const COMMANDS: CommandDefinition[] = [
   record,
   refresh,
   audit,
+  repair,
   migrate,
   verify,
   init,

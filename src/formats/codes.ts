@@ -3,7 +3,7 @@
 
 import { type CodeTable, faultsOf } from './kernel/codes.ts'
 
-export const MEND_A_COPY = 'Keep the file as it is, and try any correction on a copy.'
+export const MEND_A_COPY = 'Keep the file as it is. For a stored session, repair shows what it can correct.'
 const DAMAGED = 'Keep a copy of the file, and restore it from a backup if you have one.'
 const FROM_WRITER = 'The event is not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
 const NO_MIGRATION = 'Keep the file, and open it with the DSH release that wrote it.'
@@ -37,7 +37,7 @@ const FRAMING_CODES = {
   },
   'seq-rewind': {
     meaning: 'A row has a seq that an earlier row has used.',
-    hint: 'Two processes probably wrote this session at once. Keep a copy before any repair: renumbering breaks the references between events.',
+    hint: 'Two processes probably wrote this session at once. Run repair, which removes the overlap if it holds no message. Do not renumber: that breaks the references between events.',
     echo: { row: 'misnumbered' },
   },
   'cut-beyond-log': {
@@ -81,7 +81,7 @@ const EVENT_CODES = {
   },
   'unexpected-member': {
     meaning: 'An object has a member that its format does not allow.',
-    hint: 'A plugin or another build added the member. Keep the file; a copy without the member passes this rule.',
+    hint: 'A plugin or another build added the member. For a stored session, repair shows what it would drop.',
     intact: true,
     echo: { isHarmless: true },
   },

@@ -17,6 +17,7 @@ import { EDGE_CODES } from './edge/codes.ts'
 import { GATE_CODES } from './gate/codes.ts'
 import { INIT_CODES } from './init/init.ts'
 import { RELEASE_CODES } from './release/codes.ts'
+import { REPAIR_CODES } from './repair/codes.ts'
 
 /** Those with which the reference catalog refuses a log, in the order that a log meets them. */
 export const REFUSAL_CODES = {
@@ -35,6 +36,7 @@ export const CODES = {
   live: LIVE_CODES,
   gate: GATE_CODES,
   store: STORE_CODES,
+  repair: REPAIR_CODES,
   checks: CHECK_CODES,
   edge: EDGE_CODES,
   release: RELEASE_CODES,

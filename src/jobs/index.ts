@@ -20,6 +20,7 @@ export type { ReleaseOptions } from './release/release.ts'
 export type { AuditOptions } from './audit/audit.ts'
 export type { CheckSessionOptions, SessionLike }
 export type { MigrateOptions } from './migrate/migrate.ts'
+export type { RepairOptions } from './repair/repair.ts'
 export type { VerifyOptions } from './verify/verify.ts'
 
 export const gate = libraryJob('gate', rules.GATE, async () => (await import('./gate/gate.ts')).gate)
@@ -27,8 +28,9 @@ export const record = libraryJob('record', rules.RECORD, async () => (await impo
 export const refresh = libraryJob('refresh', rules.REFRESH, async () => (await import('./record/refresh.ts')).refresh)
 export const release = libraryJob('release', rules.RELEASE, async () => (await import('./release/release.ts')).release)
 export const checkEdge = libraryJob('checkEdge', rules.EDGE, async () => (await import('./edge/check.ts')).checkEdge)
-export const audit = libraryJob('audit', rules.AUDIT, async () => (await import('./audit/audit.ts')).audit)
+export const audit = libraryJob('audit', rules.AUDIT, async () => (await import('./repair/marks.ts')).markedAudit)
 export const migrate = libraryJob('migrate', rules.MIGRATE, async () => (await import('./migrate/migrate.ts')).migrate)
+export const repair = libraryJob('repair', rules.REPAIR, async () => (await import('./repair/repair.ts')).repair)
 export const verify = libraryJob('verify', rules.VERIFY, async () => (await import('./verify/verify.ts')).verify)
 
 /** Judges the session as it is at the call, whatever is appended while the job loads. */

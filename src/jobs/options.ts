@@ -27,6 +27,7 @@ import type { MigrateOptions } from './migrate/migrate.ts'
 import type { RecordOptions } from './record/record.ts'
 import type { RefreshOptions } from './record/refresh.ts'
 import type { ReleaseOptions } from './release/release.ts'
+import type { RepairOptions } from './repair/repair.ts'
 import type { VerifyOptions } from './verify/verify.ts'
 
 const CATALOG: OptionRules<CatalogOptions> = {
@@ -119,6 +120,16 @@ export const MIGRATE: OptionRules<MigrateOptions> = {
   target: targetOption,
   dryRun: flag,
   timeoutMs: amount,
+}
+
+export const REPAIR: OptionRules<RepairOptions> = {
+  ...JOB_OPTIONS,
+  root: text,
+  limits,
+  target: targetOption,
+  write: flag,
+  undo: flag,
+  titles: flag,
 }
 
 const { cwd: _cwd, ...WITHOUT_CWD } = JOB_OPTIONS

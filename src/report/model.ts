@@ -5,7 +5,7 @@ import type { EdgeDetails } from './details/edge.ts'
 import type { GateDetails } from './details/gate.ts'
 import type { ReleaseDetails } from './details/release.ts'
 import type { ListDetails, RunDetails } from './details/run.ts'
-import type { AuditDetails, MigrateDetails } from './details/store.ts'
+import type { AuditDetails, MigrateDetails, RepairDetails } from './details/store.ts'
 
 export type Status = 'passed' | 'failed' | 'expected' | 'skipped'
 
@@ -49,9 +49,11 @@ export interface Details
     Added<ListDetails, keyof RunDetails>,
     Added<AuditDetails>,
     Added<GateDetails, keyof AuditDetails>,
-    Added<MigrateDetails, keyof AuditDetails>,
+    Added<RepairDetails, keyof AuditDetails | 'outcome'>,
     Added<EdgeDetails>,
-    Added<ReleaseDetails> {}
+    Added<ReleaseDetails> {
+  outcome?: MigrateDetails['outcome'] | RepairDetails['outcome']
+}
 
 export interface Result<Own extends CommonDetails = Details> {
   id: string
@@ -77,7 +79,7 @@ export interface Subject {
   through?: string
   /** In `release`: which rules judge a schema change. */
   policy?: string
-  /** In `migrate`: nothing was written. */
+  /** In `migrate` and `repair`: nothing was written. */
   dryRun?: boolean
 }
 
@@ -158,6 +160,7 @@ interface DetailsByCommand {
   release: ReleaseDetails
   audit: AuditDetails
   migrate: MigrateDetails
+  repair: RepairDetails
 }
 
 /** What one command gave, alone or within `verify`. Not what a baseline added for an entry that names nothing. */

@@ -2,7 +2,7 @@
 
 import { CannotRunError } from '../base/job.ts'
 import { isHollowRun } from './coverage.ts'
-import { partsOf, type Report, type Result, resultsBy, resultsOf } from './model.ts'
+import { partsOf, type Report, type Result, resultsOf } from './model.ts'
 
 /** `not-judged`: nothing failed, but that must not look like a pass. */
 export type Outcome = 'passed' | 'failed' | 'not-judged'
@@ -27,7 +27,7 @@ export function requireJudged(report: Report): void {
   if (report.summary.failed > 0) return
   const held = heldSessions(report)
   if (held > 0) {
-    const message = `Not finished: another process holds ${held} of the sessions. Close DSH, and run migrate again.`
+    const message = `Not finished: another process holds ${held} of the sessions. Close DSH, and run ${report.command} again.`
     throw new NotJudgedError(message, report)
   }
   const idle = idleJob(report)
@@ -39,7 +39,7 @@ export function requireJudged(report: Report): void {
 }
 
 function heldSessions(report: Report): number {
-  return resultsBy(report, 'migrate').filter(({ details }) => details.outcome === 'held').length
+  return report.results.filter(({ details }) => details.outcome === 'held').length
 }
 
 /** Every job must judge something. A narrowed run may leave some with nothing but skips, though not all. */

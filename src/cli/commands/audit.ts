@@ -28,8 +28,8 @@ export default defineCommand<[root?: string], LogFlags & GoingOnOptions & LabelO
         ),
     ),
   async run({ args: [root], options, job, config }) {
-    const { audit } = await import('../../jobs/audit/audit.ts')
+    const { markedAudit } = await import('../../jobs/repair/marks.ts')
     const { modelAdapter, platform, titles } = options
-    return audit({ ...job, ...logOptions(options), root, config, modelAdapter, platform, titles })
+    return markedAudit({ ...job, ...logOptions(options), root, config, modelAdapter, platform, titles })
   },
 })

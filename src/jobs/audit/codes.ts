@@ -1,4 +1,4 @@
-// The codes of the findings that `audit` and `migrate` make themselves. Those of a log's rows come from its catalog.
+// The codes of the findings that `audit`, `migrate` and `repair` make themselves. Those of a log's rows come from its catalog.
 
 import type { CodeTable } from '../../formats/kernel/codes.ts'
 import { findingsOf } from '../../report/findings.ts'
@@ -9,7 +9,7 @@ export const STORE_CODES = {
   'mixed-encodings': {
     intact: true,
     meaning: 'The store has both plain and Zstandard logs.',
-    hint: `${STOP_DSH} move the file out of the store and keep it. Do not rename it or compress it in one piece.`,
+    hint: 'Run repair, which keeps the log that holds the whole session. If each file has turns of its own, move one out of the store. Do not rename it or compress it in one piece.',
   },
   'flat-log': {
     intact: true,
@@ -19,7 +19,7 @@ export const STORE_CODES = {
   'duplicate-session-id': {
     intact: true,
     meaning: 'One id is stored in several project directories.',
-    hint: `${STOP_DSH} move all but one of the directories out of the store. Keep them: each may hold turns that the others lack.`,
+    hint: 'Run repair, which sets aside a copy that is shorter or of no use here. Otherwise the choice is yours: with DSH stopped, move all but one of the directories out of the store, and keep them.',
   },
   'blocked-by-store': {
     intact: true,
@@ -44,7 +44,7 @@ export const STORE_CODES = {
   'other-platform': {
     intact: true,
     meaning: 'A session from Windows lies in the store of another system, where DSH neither lists nor opens it.',
-    hint: 'Open it with DSH on Windows, and keep sync tools away from the store. If this is a copy of a Windows store, give --platform windows.',
+    hint: 'Open it with DSH on Windows, and keep sync tools away from the store. To use it here, it needs a cwd of this system in line 1, which only you can choose, and the directory of that cwd. If this is a copy of a Windows store, give --platform windows.',
   },
   'in-database': {
     meaning:
@@ -82,7 +82,7 @@ export const STORE_CODES = {
   'dropped-rows': {
     severity: 'warning',
     meaning: 'A bad row in the last turn makes DSH silently drop it and every row after it.',
-    hint: 'Copy the file before the session is resumed: the rows are still in it, and DSH may then cut them off.',
+    hint: 'Run repair, or copy the file, before the session is resumed: the rows are still in it, and DSH may then cut them off.',
   },
   'hidden-rows': {
     severity: 'warning',
@@ -109,7 +109,7 @@ export const STORE_CODES = {
     severity: 'warning',
     intact: true,
     meaning: 'An older generation has events that the one DSH reads lacks.',
-    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. Keep both files, and use one DSH release for this store.',
+    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. Run repair, which takes the older log if only that one grew. If both did, keep both files. Use one DSH release for this store.',
   },
   'catalogs-disagree': {
     severity: 'warning',
@@ -149,7 +149,7 @@ export const STORE_CODES = {
   'session-held': {
     severity: 'warning',
     intact: true,
-    meaning: 'Another process has the session open for writing, so no other can resume or migrate it.',
+    meaning: 'Another process has the session open for writing, so no other can resume, migrate or repair it.',
     hint: 'Close the session in that DSH, or stop it, and try again. Do not delete session.lock: two writers would damage the log.',
   },
   'successor-incomplete': {
@@ -158,7 +158,7 @@ export const STORE_CODES = {
   },
   'not-the-owner': {
     meaning: 'The session belongs to another user, who could not use the new files. Nothing was written.',
-    hint: "Run migrate as the owner, for example with sudo -u '#<user>'. If the store has several owners, first give it to the user that DSH runs as.",
+    hint: "Run the command as the owner, for example with sudo -u '#<user>'. If the store has several owners, first give it to the user that DSH runs as.",
   },
   'migration-failed': {
     meaning: 'The provider did not publish a successor.',

@@ -3,7 +3,7 @@
 import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
 import { errnoOf } from '../../logs/bytes/errors.ts'
-import { isStage, LOCK_FILE } from '../../logs/bytes/layout.ts'
+import { isKept, isStage, LOCK_FILE } from '../../logs/bytes/layout.ts'
 import { hasSessionHeader } from '../../logs/bytes/sniff.ts'
 import { readFolder } from '../../logs/bytes/walk.ts'
 
@@ -22,7 +22,9 @@ export async function logsAmong(paths: readonly string[]): Promise<string[]> {
   return logs
 }
 
-/** A stage has a finding of its own. */
+/** A stage has a finding of its own, and what `repair` keeps needs none. */
 export function logsIn(folder: string, names: readonly string[]): Promise<string[]> {
-  return logsAmong(names.filter((name) => name !== LOCK_FILE && !isStage(name)).map((name) => join(folder, name)))
+  return logsAmong(
+    names.filter((name) => name !== LOCK_FILE && !isStage(name) && !isKept(name)).map((name) => join(folder, name)),
+  )
 }

@@ -11,6 +11,7 @@ import { type Limits } from '../../logs/bytes/limits.ts'
 import { type ReadOptions, readLines } from '../../logs/bytes/reader.ts'
 import { parseRow } from '../../logs/bytes/rows.ts'
 import { fileBytes } from '../../logs/bytes/source.ts'
+import { isCovered } from '../../logs/repair-record.ts'
 import type { Finding } from '../../report/model.ts'
 import { storeFinding } from './codes.ts'
 import { fileId, type StoredSession } from './store.ts'
@@ -68,7 +69,7 @@ export async function findLostEvents(
     // DSH never reads an older generation, so damage in it only ends the comparison.
     if (!refusalOf(error)) return [{ ...failedRead(error), severity: 'note', file }]
   }
-  if (!first) return []
+  if (!first || isCovered(session.directory, session.otherNames, predecessor.name)) return []
   const message = `the v${predecessor.version} log has events from here on that v${session.selected.version} lacks, and DSH does not show them`
   return [storeFinding('stale-successor', { message, file, ...first })]
 }

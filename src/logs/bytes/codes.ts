@@ -10,30 +10,30 @@ const raiseWith = (flag: string, option: string): string =>
 export const BYTES_CODES = {
   'blank-line': {
     meaning: 'A line of a stored log is blank.',
-    hint: 'An editor probably added the line. Keep the file; a copy without the line passes this rule.',
+    hint: 'An editor probably added the line. Run repair, which removes it.',
     intact: true,
   },
   'byte-order-mark': {
     meaning: 'A line of a stored log starts with a byte-order mark.',
-    hint: 'Keep the file; a copy saved as UTF-8 without the mark passes this rule.',
+    hint: 'An editor probably added the mark. Run repair, which removes it.',
     intact: true,
   },
   'invalid-json': { meaning: 'A line is not JSON.', hint: FROM_BACKUP },
   'plain-text-named-zstd': {
     meaning: 'A file named .zstd holds plain text.',
-    hint: 'Move the file out of the store, and compress a copy with the header line as a frame of its own.',
+    hint: 'Run repair, which compresses it as DSH does.',
     intact: true,
     breaksListing: 'before-v4',
   },
   'first-frame-not-header': {
     meaning: 'The first Zstandard frame holds more or less than the header line.',
-    hint: 'It was probably compressed in one piece. Keep the file, and compress a copy with the header line as a frame of its own.',
+    hint: 'It was probably compressed in one piece. Run repair, which gives the header a frame of its own.',
     intact: true,
     breaksListing: 'before-v4',
   },
   'invalid-frame': {
     meaning: 'Bytes that should start a Zstandard frame or block do not.',
-    hint: FROM_BACKUP,
+    hint: `If only zero bytes follow, run repair. ${FROM_BACKUP}`,
     breaksListing: 'before-v4',
   },
   'damaged-frame': {

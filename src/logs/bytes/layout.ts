@@ -93,6 +93,15 @@ export function isMigrationStage(name: string): boolean {
   return /^session\.migration\.[\w-]+\.jsonl(\.zstd)?\.tmp$/.test(name)
 }
 
+/** The name under which `repair` keeps a file. DSH ignores it. */
+export function keptName(name: string, sha256: string): string {
+  return `${name}.${sha256.slice(0, 16)}.orig`
+}
+
+export function isKept(name: string): boolean {
+  return /\.[\da-f]{16}\.orig$/.test(name)
+}
+
 function escapeUnsafe(text: string): string {
   return text.replace(/[^\w.-]/g, escapeUnit)
 }

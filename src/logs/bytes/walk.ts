@@ -4,7 +4,7 @@ import type { Dirent } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import { fs } from '../../base/builtins.ts'
 import { errnoOf } from './errors.ts'
-import { type GenerationFile, generationsAmong, isFlatLog, isProjectKey, LOCK_FILE } from './layout.ts'
+import { type GenerationFile, generationsAmong, isFlatLog, isKept, isProjectKey, LOCK_FILE } from './layout.ts'
 
 /** Each list is sorted by name. */
 export interface Folder {
@@ -85,7 +85,7 @@ function collectSessions(project: string, { flatLogs, ...rest }: Folder, walk: W
   for (const { path, folder, isLink } of subfolders(project, { ...rest, names }, walk)) {
     const generations = generationsAmong(folder.names)
     const otherNames = folder.names.filter((name) => generations.every((generation) => generation.name !== name))
-    const isNamedAsLog = (name: string) => name !== LOCK_FILE && /^session/i.test(name)
+    const isNamedAsLog = (name: string) => name !== LOCK_FILE && !isKept(name) && /^session/i.test(name)
     if (generations.length > 0) walk.sessions.push({ directory: path, generations, otherNames, isLink })
     else if (otherNames.some(isNamedAsLog)) walk.strays.push({ path, kind: 'no-generation' })
     else walk.ignored.push(path)

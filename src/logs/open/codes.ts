@@ -18,7 +18,7 @@ export const PROVIDER_CODES = {
   },
   'name-version-mismatch': {
     meaning: "The file's name and its header give different format versions.",
-    hint: 'Renaming a log does not migrate it. With DSH stopped, give the file the name of the version in its header.',
+    hint: 'Renaming a log does not migrate it. Run repair, which trusts the header.',
     intact: true,
     breaksListing: 'always',
   },

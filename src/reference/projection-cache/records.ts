@@ -33,7 +33,7 @@ export interface CacheRecord {
 const DOCUMENT_VERSION = 7
 const OLDEST_DOCUMENT_VERSION = 3
 
-function recordPath(root: string, id: string): string {
+export function recordPath(root: string, id: string): string {
   return join(root, 'session_projcache', 'sessions', `${encodeSessionId(id)}.json`)
 }
 

@@ -5,7 +5,7 @@ import { readJson, validated } from '../input.ts'
 import { PROJECT_COMMANDS } from '../model.ts'
 
 const entrySchema = z.strictObject({
-  command: z.enum([...PROJECT_COMMANDS, 'audit', 'migrate']).optional(),
+  command: z.enum([...PROJECT_COMMANDS, 'audit', 'migrate', 'repair']).optional(),
   subject: z.string().optional(),
   id: z.string().min(1),
   code: z.string().min(1),

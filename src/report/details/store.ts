@@ -1,4 +1,4 @@
-// The details of `audit` and `migrate`.
+// The details of `audit`, `migrate` and `repair`.
 
 import type { CommonDetails } from './common.ts'
 
@@ -28,11 +28,38 @@ export interface AuditDetails extends CommonDetails {
   events?: number
   /** The agent preset that DSH needs to resume it. The log cannot tell whether it is installed. */
   preset?: string
+  /** Present when `repair` was tried in memory, and brings it back. */
+  repairable?: boolean
+  /** With `repairable`: the command line that shows the plan. */
+  repairArgs?: string[]
   conversation?: ConversationLabel
 }
 
 export interface MigrateDetails extends CommonDetails {
   outcome: 'already-current' | 'published' | 'would-publish' | 'passed-over' | 'held' | 'failed'
+  sourceVersion?: number
+  conversation?: ConversationLabel
+}
+
+/** One kind of change to one file. It names what is dropped, and never shows it. */
+export interface PlannedCorrection {
+  file: string
+  /** Of the finding that calls for it. */
+  code: string
+  action: string
+  /** As stored. Empty for a change to the file as a whole. */
+  lines: number[]
+  drops: string[]
+}
+
+export interface RepairDetails extends CommonDetails {
+  /** Absent for an entry that is no session, and in an undo for a session that was never repaired. */
+  outcome?: 'sound' | 'would-repair' | 'repaired' | 'not-repairable' | 'held' | 'undone'
+  corrections?: PlannedCorrection[]
+  /** With `not-repairable`: there is a way, but only the owner may choose it. The hint gives it. */
+  needsDecision?: boolean
+  /** Whether it still makes DSH's listing of the whole store fail. */
+  breaksListing?: boolean
   sourceVersion?: number
   conversation?: ConversationLabel
 }

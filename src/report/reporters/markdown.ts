@@ -3,6 +3,7 @@
 import type { Report } from '../model.ts'
 import { type Cause, describeRepeat, problemsOf } from './causes.ts'
 import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from './overview.ts'
+import { nextRepair } from './repairs.ts'
 import type { View } from './reporter.ts'
 import { rerunCommand } from './rerun.ts'
 import { describeFinding } from './result-text.ts'
@@ -17,10 +18,12 @@ export function markdown(report: Report, view: View): string {
   const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN)
   const hooks = hooksTable(report)
   const facts = [report.subject.description, ...remarks(report)].filter((fact) => fact !== undefined)
+  const next = nextRepair(report, view.launcher)
   const blocks = [
     `## ${outcomeWord(report)} ${inline(headline(report))}`,
     `**${describeCounts(report.summary)}**`,
     facts.map((fact) => `- ${inline(fact)}`).join('\n'),
+    next ? `${next.sentence}\n\n${codeBlock('sh', next.command)}` : '',
     ...tables(report).map(tableBlock),
     ...shown.map((cause) => causeBlock(cause, report, view)),
     shown.length < causes.length ? `${plural(causes.length - shown.length, 'more cause')} not shown.` : '',

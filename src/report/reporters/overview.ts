@@ -8,6 +8,7 @@ import type { ReleaseDetails } from '../details/release.ts'
 import type { AuditDetails, MigrateDetails } from '../details/store.ts'
 import { type Report, type Result, resultsBy, resultsOf, STATUSES, type Subject, summarize } from '../model.ts'
 import { type Outcome, outcomeOf } from '../outcome.ts'
+import { planTables, repairFacts } from './repairs.ts'
 import { count, plural } from './text.ts'
 
 export interface Table {
@@ -51,7 +52,9 @@ export function remarks(report: Report): string[] {
 }
 
 export function advice(report: Report): string[] {
-  return [listingBreakers(resultsBy(report, 'audit'))].filter((sentence) => sentence !== undefined)
+  return [listingBreakers([...resultsBy(report, 'audit'), ...resultsBy(report, 'repair')])].filter(
+    (sentence) => sentence !== undefined,
+  )
 }
 
 export function facts(report: Report): string[] {
@@ -64,6 +67,7 @@ export function facts(report: Report): string[] {
     sessionsThatOpen(resultsBy(report, 'audit')),
     sessionsThatAreStuck(resultsBy(report, 'audit')),
     presetsNeeded(resultsBy(report, 'audit')),
+    ...repairFacts(report),
     snapshotsWritten(resultsBy(report, 'gate')),
     dryRun,
   ].filter((remark) => remark !== undefined)
@@ -74,6 +78,7 @@ export function tables(report: Report): Table[] {
     partsTable(report),
     statesTable(resultsBy(report, 'audit')),
     outcomesTable(resultsBy(report, 'migrate')),
+    ...planTables(report),
     changesTable(report),
     schemaTable(resultsBy(report, 'release')),
   ].filter(({ rows }) => rows.length > 0)
@@ -134,7 +139,7 @@ function presetsNeeded(sessions: readonly Result<AuditDetails>[]): string | unde
   return `A session resumes only while its agent preset is installed: ${named.join(', ')}.`
 }
 
-function listingBreakers(results: readonly Result<AuditDetails>[]): string | undefined {
+function listingBreakers(results: readonly Result[]): string | undefined {
   const [first, ...others] = results.filter(({ details }) => details.breaksListing)
   const more = others.length > 0 ? ` and ${count(others.length)} more` : ''
   return first && `DSH will list no session at all because of ${first.id}${more}. Fix that first.`

@@ -12,9 +12,11 @@ export function rerunCommand(
   const args = report.args ?? [report.command]
   const end = args.includes('--') ? args.indexOf('--') : args.length
   const only = id.startsWith('-') ? [`--only=${id}`] : ['--only', id]
-  return [...launcher, ...args.toSpliced(end, 0, ...only)]
-    .map(platform === 'win32' ? quoteForWindows : quoteForPosix)
-    .join(' ')
+  return shellCommand([...launcher, ...args.toSpliced(end, 0, ...only)], platform)
+}
+
+export function shellCommand(words: readonly string[], platform = process.platform): string {
+  return words.map(platform === 'win32' ? quoteForWindows : quoteForPosix).join(' ')
 }
 
 function quoteForPosix(word: string): string {

@@ -19,7 +19,7 @@ test('--help names every command, and loads no library but the argument parser',
   const cwd = scratch({ 'spy.cjs': spy })
   const { status, stdout, stderr } = await cli(['--help'], { cwd, env: { NODE_OPTIONS: '--require ./spy.cjs' } })
   expect(status).toBe(0)
-  for (const name of 'run list gate edge release record refresh audit migrate verify init merge'.split(' ')) {
+  for (const name of 'run list gate edge release record refresh audit repair migrate verify init merge'.split(' ')) {
     expect(stdout).toMatch(new RegExp(`^  ${name} `, 'm'))
   }
   expect(JSON.parse(stderr).filter((file: string) => /node_modules.(?!commander)/.test(file))).toEqual([])

@@ -3,7 +3,7 @@ import * as library from '../../../src/index.ts'
 import { LOGS } from '../../support/reports.ts'
 import { scratch } from '../../support/scratch.ts'
 
-const JOBS = 'runSuites listChecks gate record refresh checkEdge release audit migrate verify'.split(' ')
+const JOBS = 'runSuites listChecks gate record refresh checkEdge release audit repair migrate verify'.split(' ')
 const call = (name: string, options: unknown) =>
   (library as unknown as Record<string, (options: unknown) => Promise<unknown>>)[name]!(options)
 

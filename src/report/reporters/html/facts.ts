@@ -38,6 +38,10 @@ const WORDINGS: { [Key in keyof Details]-?: Wording<Exclude<Details[Key], undefi
   listed: ['in the session list', answer],
   breaksListing: ['other sessions', (breaks) => breaks && 'DSH lists none until this one is fixed'],
   preset: ['agent preset', String],
+  repairable: ['repair', (repairable) => repairable && 'brings it back'],
+  repairArgs: null,
+  corrections: null,
+  needsDecision: ['next step', (needsDecision) => needsDecision && 'your decision: see the hint'],
   unversioned: ['format', (unversioned) => unversioned && 'none, as the config says'],
 
   logs: ['logs tried', count],

@@ -1,0 +1,26 @@
+import type { RepairOptions } from '../../jobs/repair/repair.ts'
+import { defineCommand } from '../command.ts'
+import { addLimitOptions, type LogFlags, logOptions, targetFlag } from '../log-options.ts'
+
+export default defineCommand<[root?: string], LogFlags & Pick<RepairOptions, 'write' | 'undo' | 'titles'>>({
+  name: 'repair',
+  summary: 'Bring back sessions that will not open or go on, keeping the originals',
+  declare: (command) =>
+    addLimitOptions(
+      command
+        .argument('[root]', 'the store (default: $DSH_HOME/sessions, or ~/.dsh/sessions)')
+        .option(
+          '--target <version>',
+          'your DSH release, or the format that it writes (default: as installed)',
+          targetFlag,
+        )
+        .option('--write', 'apply the plan, with DSH stopped (default: only show it)')
+        .option('--undo', 'take repairs back, unless the session has gone on')
+        .option('--titles', 'show the title of each conversation (private text)'),
+    ),
+  async run({ args: [root], options, job, config }) {
+    const { repair } = await import('../../jobs/repair/repair.ts')
+    const { target = config.target, write, undo, titles } = options
+    return repair({ ...job, root, target, write, undo, titles, limits: logOptions(options).limits })
+  },
+})
