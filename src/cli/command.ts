@@ -18,6 +18,8 @@ export interface Invocation<Args, Options> {
 export interface CommandDefinition<Args = unknown[], Options = object> {
   name: string
   summary: string
+  /** The arguments of a typical use, for `--help`. */
+  example: string
   /** False for a command that takes only the options about output: no selection, baseline or config. */
   selects?: false
   /** For such a command that reads the config all the same. */

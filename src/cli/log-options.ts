@@ -12,8 +12,8 @@ export interface LogFlags extends Partial<Limits>, TimeoutFlag {
 
 export function addCatalogOptions(command: Command): Command {
   return addTimeoutOption(command)
-    .option('--catalog <module>', 'a catalog module or package, or "reference" (default: yours, if one is found)')
-    .option('--target <version>', 'give the verdicts of this format or DSH release, or "latest"', targetFlag)
+    .option('--catalog <module>', 'the module or package with your formats and migrations, or "reference" (default: yours, if one is found)')
+    .option('--target <version>', 'judge as this DSH release or format does, such as 0.2.2, 4 or latest', targetFlag)
 }
 
 export function addLimitOptions(command: Command): Command {

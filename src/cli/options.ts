@@ -21,7 +21,7 @@ export function addCommonOptions(command: Command, definition: CommandDefinition
   if (definition.selects !== false) {
     command
       .option('--only <glob>', 'run only the ids that match (repeatable)', repeated)
-      .option('--shard <i/n>', 'run share i of n; join the reports with merge', shard)
+      .option('--shard <i/n>', 'run part i of n, such as 2/4; join the reports with merge', shard)
       .option('--jobs <n>', 'how many to run at once (default: one per core)', integer(1))
       .option('--seed <n>', 'seed for generated input', integer())
     addBaselineOptions(command)
@@ -40,8 +40,8 @@ export function readsConfig({ selects, configured }: CommandDefinition): boolean
 
 export function addBaselineOptions(command: Command): Command {
   return command
-    .option('--baseline <file>', 'expected failures')
-    .option('--update-baseline', 'rewrite the baseline to expect what fails now')
+    .option('--baseline <file>', 'the file of failures that you know of and accept')
+    .option('--update-baseline', 'accept all that fails now, and write it to the baseline')
 }
 
 /** These change how much of a run is done or how it is shown, and not what it finds. */

@@ -7,7 +7,8 @@ import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '.
 
 export default defineCommand<[root?: string], LogFlags & GoingOnOptions & LabelOptions & PlatformOptions>({
   name: 'audit',
-  summary: 'Say which stored sessions will not open or go on, and why',
+  summary: 'Say which sessions will not open or go on, and why. Changes nothing',
+  example: '~/.dsh/sessions --out report.html',
   declare: (command) =>
     addLimitOptions(
       addCatalogOptions(

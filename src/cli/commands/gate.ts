@@ -6,12 +6,13 @@ type GateFlags = LogFlags & Pick<GateOptions, 'through' | 'against' | 'snapshots
 
 export default defineCommand<[paths: string[]], GateFlags>({
   name: 'gate',
-  summary: 'Restore every session fixture below the paths',
+  summary: 'Check that the recorded sessions of a repository still restore',
+  example: 'snapshots --target 4',
   declare(command) {
     addCatalogOptions(command)
       .argument('[paths...]', "files, folders or globs (default: the config's, or the working directory)")
-      .option('--through <adapter>', 'also plant each fixture in this provider and open it there')
-      .option('--against <git ref>', 'fail if a generation committed there was changed or removed')
+      .option('--through <adapter>', 'also store each fixture in this provider, and open it there')
+      .option('--against <git ref>', 'fail if an older fixture of that commit was changed or removed')
       .option('--snapshots <folder>', 'compare the restored events with those kept there')
       .option('--update-snapshots', 'accept the restored events as the new snapshots')
     addLimitOptions(command)

@@ -6,7 +6,8 @@ const table = Object.entries(kinds).map(([kind, { summary }]) => `  ${kind.padEn
 
 export default defineCommand<[StarterKind?], { dir?: string }>({
   name: 'init',
-  summary: 'Set up a checkout, or write a starter adapter, edge or plugin test',
+  summary: 'Write starter files for a provider, plugin, migration or checkout',
+  example: 'plugin',
   selects: false,
   declare: (command) =>
     command

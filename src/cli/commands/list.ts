@@ -3,7 +3,8 @@ import { defineCommand } from '../command.ts'
 
 export default defineCommand<[adapter?: string], AdapterOptions>({
   name: 'list',
-  summary: 'List every check with its rules and needs',
+  summary: 'List the checks that run makes',
+  example: '--only crashes',
   declare: addAdapterOptions,
   async run({ args: [name], options, job, config }) {
     const { listChecks } = await import('../../harness/run.ts')

@@ -3,7 +3,8 @@ import { addBaselineOptions, type CommonOptions } from '../options.ts'
 
 export default defineCommand<[paths: string[]], Pick<CommonOptions, 'baseline'>>({
   name: 'merge',
-  summary: 'Join the reports of shards, or show a saved report',
+  summary: 'Join the reports of a split run, or show a saved report',
+  example: 'report.json --out report.html',
   selects: false,
   declare: (command) => addBaselineOptions(command).argument('<reports...>', 'JSON reports, or folders of them'),
   async run({ args: [paths], options }) {

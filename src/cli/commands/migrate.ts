@@ -4,6 +4,7 @@ import { addLimitOptions, addTimeoutOption, type LogFlags, logOptions, targetFla
 export default defineCommand<[root?: string], LogFlags & { through?: string; dryRun?: boolean }>({
   name: 'migrate',
   summary: 'Upgrade stored sessions, keeping the originals',
+  example: '--dry-run',
   declare: (command) =>
     addLimitOptions(
       addTimeoutOption(command)

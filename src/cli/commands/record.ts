@@ -6,7 +6,8 @@ export default defineCommand<
   LogFlags & { root?: string; force?: true; keepText?: true }
 >({
   name: 'record',
-  summary: 'Write a stored session and its children as fixtures, with all text replaced',
+  summary: 'Turn a stored session into test fixtures, with its text replaced',
+  example: 'session-1 snapshots/greeting',
   selects: false,
   configured: true,
   declare(command) {

@@ -3,7 +3,8 @@ import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '.
 
 export default defineCommand<[scenarios: string[]], LogFlags & { rewrite?: true; against?: string }>({
   name: 'refresh',
-  summary: "Add the current generation beside each role's older fixtures",
+  summary: 'Add the newest format beside older fixtures',
+  example: 'snapshots/greeting',
   selects: false,
   configured: true,
   declare(command) {

@@ -8,7 +8,8 @@ export default defineCommand<
   TimeoutFlag & Pick<ReleaseOptions, 'sourceRef' | 'scope' | 'before' | 'after'>
 >({
   name: 'release',
-  summary: 'Check version records, edge packages and schema changes',
+  summary: "Check a checkout's version records, migration packages and schema changes",
+  example: 'path/to/checkout',
   declare: (command) =>
     addTimeoutOption(command)
       .argument('[checkout]', "a DSH checkout or fork (default: the config's, or the one around here)")

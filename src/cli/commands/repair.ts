@@ -5,6 +5,7 @@ import { addLimitOptions, type LogFlags, logOptions, targetFlag } from '../log-o
 export default defineCommand<[root?: string], LogFlags & Pick<RepairOptions, 'write' | 'undo' | 'titles'>>({
   name: 'repair',
   summary: 'Bring back sessions that will not open or go on, keeping the originals',
+  example: '--target 4 --write',
   declare: (command) =>
     addLimitOptions(
       command

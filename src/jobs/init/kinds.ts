@@ -23,7 +23,7 @@ export const kinds = {
     start: async ({ cwd, dir }) => (await import('./plugin.ts')).pluginStarter(cwd, dir),
   },
   edge: {
-    summary: 'an identity edge to the next format version, with its tests',
+    summary: 'a migration to the next format version that changes nothing yet, with its tests',
     start: async (place) => (await import('./edge/starter.ts')).edgeStarter(place),
   },
 } satisfies Record<string, { summary: string; start: StarterFactory }>

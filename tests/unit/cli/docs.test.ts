@@ -12,6 +12,17 @@ import { LOGS } from '../../support/reports.ts'
 
 const SNAPSHOTS = { 'snapshots/a/session.jsonl': LOGS.restored, 'snapshots/b/session.jsonl': LOGS.unsupported }
 
+test('the help of every command has an example that the command accepts', async () => {
+  for (const command of createProgram().commands) {
+    let help = ''
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
+    const [name, ...args] = argumentsOf(/^Example:\n +(.+)/m.exec(help)![1]!)
+    let accepted
+    await command.action(() => void (accepted = command.name())).parseAsync(args, { from: 'user' })
+    expect(accepted).toBe(name)
+  }
+})
+
 describe('cli.md', () => {
   test('names every command, common option, reporter and config key', () => {
     const { commands } = createProgram()

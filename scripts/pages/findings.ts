@@ -32,7 +32,7 @@ const AREAS: Record<CodeArea, [title: string, intro: string]> = {
 
 const OPENING = `# Finding codes
 
-<!-- Written by \`npm run findings\` from the tables that src/jobs/codes.ts lists. -->
+<!-- Written by \`npm run pages\` from the tables that src/jobs/codes.ts lists. -->
 
 Every finding in a [report](cli.md#the-report) has a code. Codes are stable, so baselines and scripts can rely on them;
 messages are not. A row gives the usual severity where that is not error. The \`hint\` of a finding gives the next step.

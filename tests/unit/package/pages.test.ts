@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest'
-import { findingsPage } from '../../../scripts/findings/page.ts'
+import { PAGES } from '../../../scripts/pages/pages.ts'
 import { tally } from '../../../src/base/collections.ts'
 import { CODES } from '../../../src/jobs/codes.ts'
 import { pageText } from '../../support/docs.ts'
 
 const declared = Object.values(CODES).flatMap((table) => Object.entries<any>(table))
 
-test('docs/findings.md is what `npm run findings` writes', () => {
-  expect(pageText('findings.md')).toBe(findingsPage)
+test.for(Object.entries(PAGES))('docs/%s is what `npm run pages` writes', ([name, text]) => {
+  expect(pageText(name)).toBe(text)
 })
 
 test('each code is declared once', () => {
