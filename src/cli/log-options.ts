@@ -12,7 +12,10 @@ export interface LogFlags extends Partial<Limits>, TimeoutFlag {
 
 export function addCatalogOptions(command: Command): Command {
   return addTimeoutOption(command)
-    .option('--catalog <module>', 'the module or package with your formats and migrations, or "reference" (default: yours, if one is found)')
+    .option(
+      '--catalog <module>',
+      'the module or package with your formats and migrations, or "reference" (default: yours, if one is found)',
+    )
     .option('--target <version>', 'judge as this DSH release or format does, such as 0.2.2, 4 or latest', targetFlag)
 }
 

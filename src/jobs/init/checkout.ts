@@ -76,7 +76,9 @@ export async function checkoutStarter(cwd: string): Promise<Starter> {
         (id) =>
           `${id} is malformed, which no baseline can accept, so gate.exclude lists it. Repair it, and remove the entry.`,
       ),
-      ...(findInstalledPackage(OWN_NAME, root) ? [] : [`The workflow needs this package. Commit its tarball, and run: ${install} ./<tarball>`]),
+      ...(findInstalledPackage(OWN_NAME, root)
+        ? []
+        : [`The workflow needs this package. Commit its tarball, and run: ${install} ./<tarball>`]),
       'Run the release gate: npx dsh-conformance verify',
       'To accept what fails today, add --update-baseline, and give each entry its reason.',
     ],
