@@ -22,6 +22,7 @@ test.each(['sqlite', 'postgres'])('the %s example passes everything that applies
     expect.arrayContaining(['stored-history/migrated-log-continues', 'live/failed-close-frees-the-session']),
   )
   expect(passed.includes('writers/death-frees-the-session')).toBe(kind === 'postgres')
+  expect(passed.includes('connections/killed-writer/append')).toBe(kind === 'postgres')
   const hooks = withStatus(report, 'skipped').flatMap(({ details }) => details.hooks ?? [])
   expect(hooks.filter((hook) => hook !== 'projectionCache')).toEqual([])
 })
@@ -57,6 +58,43 @@ test('without a server, the PostgreSQL example says how to name one and does not
   const { status, stderr } = await cli(['run', 'conformance/postgres.ts'], { cwd, env: { DSH_POSTGRES_URL: '' } })
 
   expect([status, stderr]).toEqual([2, expect.stringContaining('Set DSH_POSTGRES_URL to a server')])
+})
+
+const INSERTING = 'await run(INSERT, [id, ...lines])'
+
+test.each([
+  {
+    fault: 'has no transaction',
+    insert: 'for (const [n, line] of lines[2].entries()) await run(INSERT, [id, lines[0], lines[1] + n, [line]])',
+    check: 'connections/migration-is-whole/killed',
+  },
+  {
+    fault: 'appends again after a lost commit',
+    insert: `${INSERTING}.catch(async () => {
+      const [{ next }] = await run('SELECT count(*)::int AS next FROM session_lines WHERE id = $1', [id])
+      await run(INSERT, [id, lines[0], next, lines[2]])
+    })`,
+    check: 'connections/retry-stores-once/long-batch',
+  },
+  {
+    fault: 'acknowledges before the commit',
+    insert: `if (lines[2].length === 0) return
+      await run('BEGIN', []); ${INSERTING}; void run('COMMIT', []).catch(() => {})`,
+    check: 'connections/acknowledged-is-stored/flush',
+  },
+  {
+    fault: 'reports an error as absent',
+    query: 'run(sql, parameters).catch(() => [])',
+    check: 'connections/never-means-absent/stat',
+  },
+])('a provider on PostgreSQL that $fault fails at a round trip', async ({ insert, query, check }) => {
+  const options = await starter('postgres')
+  edit(join(options.cwd, 'conformance/postgres.ts'), insert ? INSERTING : 'run(sql, parameters)', insert ?? query!)
+
+  const { report } = await cliReport(['run', 'conformance/postgres.ts', ...only(check)], options)
+
+  const [finding] = withStatus(report, 'failed')[0].findings
+  expect(['wrong-result', 'wrongly-refused', 'reported-absent']).toContain(finding.code)
 })
 
 const RELABEL = `lines.map(({ json }, line) => (line ? JSON.parse(json) : { ...JSON.parse(json), version: FORMAT_VERSION }))`
