@@ -7,6 +7,7 @@ import { mapInParallel } from '../../base/threads/map.ts'
 import { Threads } from '../../base/threads/threads.ts'
 import { parentOf } from '../../formats/v4/child-facts.ts'
 import { dependsOnChildren } from '../../logs/open/children.ts'
+import type { LogTap } from '../../logs/open/examine.ts'
 import type { OpenPolicy } from '../../logs/open/policy.ts'
 import type { CatalogChoice } from '../../project/catalog-choice.ts'
 import { type CatalogOptions, type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
@@ -25,7 +26,7 @@ import { type JudgedProvider, StoreFaults } from './store-faults.ts'
 import type { Store } from './store.ts'
 import { strayResult } from './strays.ts'
 import { type StoreOptions, selectEntries } from './survey.ts'
-import { type AuditedEntry, reported } from './verdict.ts'
+import { type AuditedEntry, reported, type Verdict } from './verdict.ts'
 
 export type AuditOptions = StoreOptions & CatalogOptions & GoingOnOptions & LabelOptions & PlatformOptions
 
@@ -48,35 +49,58 @@ export async function auditHere(options: AuditOptions): Promise<Report<AuditDeta
   })
 }
 
-/** One result for each of `ids`, in their order. The rest of the store is consulted, but not judged. */
+type AuditorOptions = StoreOptions & GoingOnOptions & LabelOptions & PlatformOptions & { provider?: JudgedProvider }
+
+/** Judges the entries of a store whose headers it has read. The rest of the store is consulted, but not judged. */
+export interface Auditor {
+  sessions: readonly HeadedSession[]
+  /** One result for each of `ids`, in their order. */
+  entries(ids: readonly string[]): Promise<AuditedEntry[]>
+  /** Judges one of `sessions` in this thread, with these children. */
+  tapped(session: HeadedSession, children: SessionTask['children'], tap: LogTap): Promise<AuditedEntry>
+}
+
 export async function auditEntries(
   store: Store,
   ids: readonly string[],
   catalog: LoadedCatalog,
-  options: StoreOptions & GoingOnOptions & LabelOptions & PlatformOptions & { provider?: JudgedProvider },
+  options: AuditorOptions,
 ): Promise<AuditedEntry[]> {
+  return (await startAuditor(store, catalog, options)).entries(ids)
+}
+
+export async function startAuditor(store: Store, catalog: LoadedCatalog, options: AuditorOptions): Promise<Auditor> {
   const { limits, jobs, timeoutMs, signal, onProgress, modelAdapter, titles } = options
   const policies = policiesFor(catalog, limits)
   const sessions = await gather(store.sessions, async (session) => {
     signal?.throwIfAborted()
     return readSessionHeader(policies.deciding, session, store, options)
   })
-  const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter, titles }))
-  const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
-  const verdicts = await mapInParallel(tasks, {
-    work: (task) => judgeSession(policies, task, signal),
-    workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs, timeoutMs), setup },
-    signal,
-    onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
-  })
-  const faults = new StoreFaults(store, sessions, policies.deciding, options)
-  const judged = verdicts.map((verdict, index) => faults.resultFor(tasks[index]!, verdict))
-  const results = [
-    ...(store.database ? judged.map(besideDatabase(store.database)) : judged),
-    ...store.strays.map((stray) => strayResult(stray, store)),
-  ]
-  const byId = new Map(results.map((result) => [result.id, result]))
-  return ids.flatMap((id) => byId.get(id) ?? [])
+  let faults: StoreFaults | undefined
+  const resultFor = (session: HeadedSession, verdict: Verdict): AuditedEntry =>
+    (faults ??= new StoreFaults(store, sessions, policies.deciding, options)).resultFor(session, verdict)
+
+  async function entries(ids: readonly string[]): Promise<AuditedEntry[]> {
+    const tasks = tasksFor(sessions, new Set(ids), policies.deciding).map((task) => ({ ...task, modelAdapter, titles }))
+    const setup: WorkerSetup | undefined = catalog.choice && { choice: catalog.choice, limits }
+    const verdicts = await mapInParallel(tasks, {
+      work: (task) => judgeSession(policies, task, signal),
+      workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs, timeoutMs), setup },
+      signal,
+      onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
+    })
+    const judged = verdicts.map((verdict, index) => resultFor(tasks[index]!, verdict))
+    const results = [
+      ...(store.database ? judged.map(besideDatabase(store.database)) : judged),
+      ...store.strays.map((stray) => strayResult(stray, store)),
+    ]
+    const byId = new Map(results.map((result) => [result.id, result]))
+    return ids.flatMap((id) => byId.get(id) ?? [])
+  }
+
+  const tapped: Auditor['tapped'] = async (session, children, tap) =>
+    resultFor(session, await judgeSession(policies, { ...session, children, modelAdapter, titles }, signal, tap))
+  return { sessions, entries, tapped }
 }
 
 /** The largest first, so that no thread is left alone with one at the end. */

@@ -10,7 +10,7 @@ import type { Refusal } from '../../formats/kernel/refusal.ts'
 import { unreadChildFact } from '../../formats/v4/child-facts.ts'
 import { fileBytes } from '../../logs/bytes/source.ts'
 import { type ChildReading, readChild } from '../../logs/open/children.ts'
-import { examineLog, type HeadedLog } from '../../logs/open/examine.ts'
+import { examineLog, type HeadedLog, type LogTap } from '../../logs/open/examine.ts'
 import { RESUMING_STAGE } from '../../logs/open/layers.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { holdsRows } from '../../logs/open/tail.ts'
@@ -38,11 +38,12 @@ export interface LogVerdict extends Verdict {
 export interface LogOptions {
   signal?: AbortSignal
   onEvent?: (event: SessionEvent) => void
+  tap?: LogTap
 }
 
 /** Rejects for a limit, a failed read or an abort. */
 export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOptions): Promise<LogVerdict> {
-  const { signal } = options
+  const { signal, tap } = options
   const readings = await readChildren(policy, task, signal)
   const damaged = new Set<unknown>(readings.flatMap(({ fact, isWhole }) => (isWhole ? [] : fact.childId)))
   const unknownChildren: EntryFinding[] = []
@@ -50,6 +51,7 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
   const [stored, restored] = [new TurnsAndTitle(), new TurnsAndTitle()]
   const log = await examineLog(policy, task, {
     signal,
+    tap,
     children: readings.map(({ fact }) => fact),
     onRow(row, line) {
       authors.observe(row, line)

@@ -2,6 +2,7 @@
 
 import { statSync } from 'node:fs'
 import type { SessionEvent } from '../../formats/kernel/model.ts'
+import type { LogTap } from '../../logs/open/examine.ts'
 import { ADOPTION_STAGE } from '../../logs/open/layers.ts'
 import { FIRST_VERSION_WITH_CHECKED_RELATIONSHIPS } from '../../logs/open/scan.ts'
 import { isError } from '../../report/results.ts'
@@ -14,9 +15,14 @@ import { type EntryFinding, failedRead, notJudged, type Verdict } from './verdic
 
 export type SessionTask = HeadedSession & LogTask
 
-export async function judgeSession(policies: Policies, task: SessionTask, signal?: AbortSignal): Promise<Verdict> {
+export async function judgeSession(
+  policies: Policies,
+  task: SessionTask,
+  signal?: AbortSignal,
+  tap?: LogTap,
+): Promise<Verdict> {
   try {
-    const verdict = task.verdict ?? (await judgeGenerations(policies, task, signal))
+    const verdict = task.verdict ?? (await judgeGenerations(policies, task, signal, tap))
     if (verdict.opens !== false || task.verdict || statSync(task.file.path).size === task.size) return verdict
     // A running DSH may have repaired the tail under the read, which then saw bytes from before and after.
     return await judgeGenerations(policies, task, signal)
@@ -30,11 +36,12 @@ async function judgeGenerations(
   policies: Policies,
   task: SessionTask,
   signal: AbortSignal | undefined,
+  tap?: LogTap,
 ): Promise<Verdict> {
   const predecessors = predecessorsOf(task)
   const landmarks = new Landmarks()
   const onEvent = predecessors.length > 0 ? (event: SessionEvent) => landmarks.add(event) : undefined
-  const verdict = await judgeWithBoth(policies, task, { signal, onEvent })
+  const verdict = await judgeWithBoth(policies, task, { signal, onEvent, tap })
   if (!verdict.opens) return verdict
   for (const predecessor of predecessors) {
     verdict.findings.push(

@@ -45,7 +45,7 @@ export interface Restoration {
 export async function restoreFixture(
   source: FixtureSource,
   catalog: Catalog,
-  options: FixtureReadOptions & { keepEvents?: boolean; sink?: ScanSink },
+  options: FixtureReadOptions & { keepEvents?: boolean; sink?: ScanSink; onStart?: (omissions: Omissions) => void },
 ): Promise<Restoration> {
   let sourceVersion: number | undefined
   let hasByteOrderMark = false
@@ -56,7 +56,8 @@ export async function restoreFixture(
   try {
     const omissions = await readFixture(source, options, {
       onByteOrderMark: () => (hasByteOrderMark = true),
-      onHeader(header, headerLine) {
+      onHeader(header, headerLine, omitted) {
+        options.onStart?.(omitted)
         if (!('version' in header)) throw fixtureFault('header-without-version', headerLine)
         if (isCount(header.version)) sourceVersion = header.version
         scan = scanWith(catalog, header, { recovery: 'strict', validation: 'current', headerLine, sink })

@@ -13,7 +13,7 @@ import { Validation } from '../../formats/kernel/restorer.ts'
 import { type ByteSource, fileBytes } from '../bytes/source.ts'
 import { type FeedOptions, LogFeed } from './feed.ts'
 import { resumingLayers } from './layers.ts'
-import { openLog } from './open.ts'
+import { type OpenedLog, openLog } from './open.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
 import { openingScan } from './scan.ts'
 import { type TailContent, tailContent } from './tail.ts'
@@ -27,10 +27,18 @@ export interface HeadedLog {
   bytes?: Buffer
 }
 
+/** Follows the one reading in which a log is opened, so that its successor needs no other. */
+export interface LogTap extends ScanSink {
+  /** Gives what is read in place of the log's bytes, and may hold them back. */
+  paced(source: ByteSource): ByteSource
+  opened(log: OpenedLog): void
+}
+
 export interface ExamineOptions extends Pick<FeedOptions, 'signal'> {
   children: readonly ChildFact[]
   /** Receives the final events, while the log is opened. */
   onEvent?: (event: SessionEvent) => void
+  tap?: LogTap
   /** Receives the stored rows of a log that was refused. */
   onRow?: FeedOptions['onRow']
 }
@@ -72,7 +80,7 @@ async function open(
   file: LogFile,
   header: SessionHeader,
   source: ByteSource,
-  { children, signal, onEvent }: ExamineOptions,
+  { children, signal, onEvent, tap }: ExamineOptions,
 ): Promise<Examination> {
   const goingOn = GoingOn.at(header)
   const layers = resumingLayers(policy, file).map((layer) => goingOn?.onResuming(layer) ?? layer)
@@ -82,11 +90,16 @@ async function open(
       resuming.acceptEvent(event, origin)
       goingOn?.acceptEvent(event, origin)
       onEvent?.(event)
+      tap?.emitEvent(event, origin)
     },
-    emitRun: (run, origin) => resuming.acceptRun(run, origin),
+    emitRun(run, origin) {
+      resuming.acceptRun(run, origin)
+      tap?.emitRun(run, origin)
+    },
   }
   const wrapLayer = goingOn?.onOpening.bind(goingOn)
-  const log = await openLog(policy, file, source, { children, sink, signal, wrapLayer })
+  const log = await openLog(policy, file, tap?.paced(source) ?? source, { children, sink, signal, wrapLayer })
+  tap?.opened(log)
   const faults: Refusal[] = []
   resuming.finish(
     log.inheritedEventCount,
