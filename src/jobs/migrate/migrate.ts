@@ -3,24 +3,18 @@
 import { supervised } from '../../project/threads/supervised.ts'
 import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report, withRemarks } from '../../report/model.ts'
-import { auditEntries } from '../audit/audit.ts'
+import { auditEntries, startAuditor } from '../audit/audit.ts'
 import { otherFileFindings } from '../audit/store-faults.ts'
 import type { Store, StoredSession } from '../audit/store.ts'
 import { selectEntries, surveyStore } from '../audit/survey.ts'
 import type { AuditedEntry } from '../audit/verdict.ts'
+import { Audits } from './audits.ts'
 import { lacksHardLinks } from './hard-links.ts'
 import { findMigrator, type Migrator, type MigratorOptions } from './migrator.ts'
-import {
-  actualOutcome,
-  type StoreMigration,
-  predictedOutcome,
-  resultOf,
-  strayOutcome,
-  withheldOutcome,
-} from './outcomes.ts'
+import { actualOutcome, type StoreMigration, predictedOutcome, resultOf, strayOutcome } from './outcomes.ts'
 import { ownerFault } from './owner.ts'
 import { publishAll } from './publish.ts'
-import { sourceRevision } from './source.ts'
+import { LARGE_BYTES, plainBytes, sourceRevision } from './source.ts'
 import { removeStages } from './stages.ts'
 
 export interface MigrateOptions extends MigratorOptions {
@@ -69,31 +63,33 @@ async function migrateEntries(
   options: MigrateOptions,
 ): Promise<Map<string, StoreMigration>> {
   const { catalog, provider } = migrator
+  const { dryRun, onProgress } = options
   const due = ids.flatMap((id) => sessions.get(id) ?? [])
-  const auditedAt = new Map(due.map((session) => [session, sourceRevision(session)]))
-  const audits = new Map<string, AuditedEntry>()
-  const audit = async (some: readonly string[], onProgress?: MigrateOptions['onProgress']) => {
-    const entries = await auditEntries(store, some, catalog, { ...options, provider, onProgress })
-    for (const entry of entries) audits.set(entry.id, entry)
-  }
-  const withheld = (session: StoredSession) => withheldOutcome(audits.get(session.id)!, ownerFault(session))
-  const mayPublish = async (session: StoredSession) => {
-    // What was added since the audit may be what the provider would drop.
-    if (sourceRevision(session) !== auditedAt.get(session)) await audit([session.id])
-    return !withheld(session)
-  }
+  const auditedAt = new Map(due.map((session) => [session.id, sourceRevision(session)]))
+  const auditing = { ...options, provider, onProgress: dryRun ? onProgress : undefined }
+  const auditor = await startAuditor(store, catalog, auditing)
+  const audits = new Audits(auditor, auditedAt, (id) => auditEntries(store, [id], catalog, auditing))
+  // Our provider takes the events of a large log from its audit, so that the log is read once.
+  const canWait = provider === 'reference' && !dryRun && !store.database
+  const large = auditor.sessions.filter((each) => canWait && each.header && plainBytes(each) >= LARGE_BYTES)
+  const later = new Set(large.filter((session) => !ownerFault(session)).map(({ id }) => id))
 
-  await audit(ids, options.dryRun ? options.onProgress : undefined)
-  const allowed = due.filter((session) => !withheld(session))
-  const failures = options.dryRun ? undefined : await publishAll(migrator, allowed, mayPublish, options)
+  await audits.add(ids.filter((id) => !later.has(id)))
+  const allowed = due.filter((session) => !audits.withheld(session))
+  const failures = dryRun ? undefined : await publishAll(migrator, allowed, audits, options)
+  await audits.add(ids)
   const outcomeOf = (audited: AuditedEntry): StoreMigration => {
     const session = sessions.get(audited.id)
     if (!session) return strayOutcome(audited)
     return (
-      withheld(session) ?? (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
+      audits.withheld(session) ??
+      (failures ? actualOutcome(audited, failures.get(audited.id)) : predictedOutcome(audited))
     )
   }
   return new Map(
-    [...audits].map(([id, audited]) => [id, { ...outcomeOf(audited), conversation: audited.details.conversation }]),
+    [...audits.entries].map(([id, audited]) => [
+      id,
+      { ...outcomeOf(audited), conversation: audited.details.conversation },
+    ]),
   )
 }

@@ -3,16 +3,19 @@
 import { CannotRunError } from '../../base/job.ts'
 import type { TargetOption } from '../../base/target.ts'
 import { watched } from '../../base/threads/watch.ts'
-import type { Adapter, Mounted } from '../../contract/adapter.ts'
-import { loadAdapter, mountAdapter } from '../../harness/load.ts'
+import type { Adapter } from '../../contract/adapter.ts'
+import { loadAdapter } from '../../harness/load.ts'
 import { type AdapterName, resolveSource } from '../../harness/source.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { describeInstallations, findInstallations } from '../../project/installations.ts'
-import { JsonlProvider } from '../../reference/provider/provider.ts'
 import type { Subject } from '../../report/model.ts'
 import type { JudgedProvider } from '../audit/store-faults.ts'
 import type { Store } from '../audit/store.ts'
 import type { StoreOptions } from '../audit/survey.ts'
+import type { Audits } from './audits.ts'
+import type { Publisher } from './publish.ts'
+import { adapterPublisher } from './through-adapter.ts'
+import { referencePublisher } from './through-reference.ts'
 
 export interface MigratorOptions extends StoreOptions {
   /** `dsh` (the default) for the DSH installed in `cwd`, `reference` for ours, or the module of an adapter. */
@@ -26,13 +29,14 @@ export interface Migrator {
   /** The nearest that there is to the provider's own. */
   catalog: LoadedCatalog
   provider: JudgedProvider
-  mount(): Promise<Mounted>
+  start(audits: Audits): Promise<Publisher>
 }
 
 const USE_OURS = 'To migrate with our reference provider instead, give --through reference --target <version>.'
 
-export async function findMigrator({ root, compression }: Store, options: MigratorOptions): Promise<Migrator> {
-  const { through = 'dsh', target, cwd = process.cwd(), limits } = options
+export async function findMigrator(store: Store, options: MigratorOptions): Promise<Migrator> {
+  const { root, compression } = store
+  const { through = 'dsh', target, cwd = process.cwd() } = options
   const source = await resolveSource(through, cwd)
   const found = () => `Found: ${describeInstallations(findInstallations(root, cwd))}.`
   if ((source.kind === 'reference') !== (target !== undefined)) {
@@ -42,15 +46,11 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
   }
   if (source.kind === 'reference') {
     const catalog = await openCatalog({ target })
-    const mount = async () => {
-      const persistence = new JsonlProvider({ root, compression, limits, catalog: catalog.module })
-      return { persistence, dispose: () => persistence.dispose() }
-    }
     return {
       subject: { ...catalog.subject, formatVersion: catalog.catalog.currentVersion },
       catalog,
       provider: 'reference',
-      mount,
+      start: async (audits) => referencePublisher(store, catalog, audits, options),
     }
   }
 
@@ -63,7 +63,12 @@ export async function findMigrator({ root, compression }: Store, options: Migrat
   checkFit(adapter, storage)
   const { name, formatVersion } = adapter
   const catalog = await openCatalog({ catalog: adapter.catalog ?? 'reference' }, formatVersion)
-  return { subject: { name, formatVersion }, catalog, provider: 'dsh', mount: () => mountAdapter(adapter, storage) }
+  return {
+    subject: { name, formatVersion },
+    catalog,
+    provider: 'dsh',
+    start: () => adapterPublisher(adapter, storage, options),
+  }
 }
 
 function checkFit({ name, formatVersion, files }: Adapter, storage: Pick<Store, 'root' | 'compression'>): void {

@@ -74,7 +74,7 @@ export function resultOf(
   }
 }
 
-function isHeld({ code }: Finding): boolean {
+export function isHeld({ code }: Finding): boolean {
   return code === 'session-held'
 }
 

@@ -38,6 +38,9 @@ export interface ListedSession {
   header: SessionHeader
 }
 
+/** The directories of the sessions, by the id of their parent. */
+export type Families = ReadonlyMap<string | undefined, readonly string[]>
+
 export class Listing {
   private readonly disk: Disk
   private readonly root: StoreRoot
@@ -46,6 +49,7 @@ export class Listing {
   private readonly parents = new Map<string, string | undefined>()
   /** The same the other way round, for each listing of a project. */
   private readonly byParent = new WeakMap<string[], Map<string | undefined | typeof UNREAD, string[]>>()
+  private lastLook: { projects: string[][]; unread: string[]; families: Families } | undefined
 
   constructor(disk: Disk, root: StoreRoot, policy: OpenPolicy) {
     this.disk = disk
@@ -72,11 +76,26 @@ export class Listing {
   }
 
   /** The children that this log's migration depends on. */
-  async childrenFor(id: string, file: LogFile, signal?: AbortSignal): Promise<ListedSession[]> {
+  async childrenFor(id: string, file: LogFile, signal?: AbortSignal, families?: Families): Promise<ListedSession[]> {
     if (!dependsOnChildren(this.policy, file)) return []
-    const projects = await this.root.sessionDirectoriesByProject()
-    const candidates = projects.flatMap((directories) => this.possibleChildren(id, directories))
+    const candidates = families
+      ? (families.get(id) ?? [])
+      : (await this.root.sessionDirectoriesByProject()).flatMap((directories) => this.possibleChildren(id, directories))
     return (await this.entriesIn(candidates, signal)).filter(({ header }) => parentOf(header) === id)
+  }
+
+  /** One look at the whole store, for any number of calls of `childrenFor`. It also holds the root to one encoding. */
+  async families(): Promise<Families> {
+    const projects = await this.root.sessionDirectoriesByProject()
+    const last = this.lastLook
+    const isAsBefore =
+      last?.projects.length === projects.length && projects.every((each, at) => each === last.projects[at])
+    const unread = (isAsBefore ? last.unread : projects.flat()).filter((directory) => !this.parents.has(directory))
+    const found = await this.entriesIn(unread, undefined)
+    const families =
+      isAsBefore && found.length === 0 ? last.families : groupBy(projects.flat(), (each) => this.parents.get(each))
+    this.lastLook = { projects, unread, families }
+    return families
   }
 
   private possibleChildren(id: string, directories: string[]): string[] {
@@ -99,7 +118,7 @@ export class Listing {
     return [...groupBy(entries, ({ header }) => header.id).values()].filter(({ length }) => length === 1).flat()
   }
 
-  private async read(file: LogFile, id?: string): Promise<ListedSession> {
+  async read(file: LogFile, id?: string): Promise<ListedSession> {
     const state = await this.disk.stateOf(file.path)
     const source = this.disk.bytes(state, { chunkBytes: HEADER_CHUNK_BYTES })
     const { header } = await readLogHeader(this.policy, file, source)

@@ -2,8 +2,10 @@
 
 import { dirname } from 'node:path'
 import { SessionPersistenceNotFoundError } from '../../contract/errors.ts'
+import type { ScanSink } from '../../formats/kernel/catalog-api.ts'
 import type { ChildFact, SessionEvent } from '../../formats/kernel/model.ts'
 import { collectInto } from '../../formats/kernel/sinks.ts'
+import type { ByteSource } from '../../logs/bytes/source.ts'
 import { readChild } from '../../logs/open/children.ts'
 import { checkPlace } from '../../logs/open/header.ts'
 import { type OpenedLog, openLog } from '../../logs/open/open.ts'
@@ -11,8 +13,8 @@ import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import type { Disk, FileState } from './disk.ts'
 import { checkId, persistenceError, SourceChangedError } from './failures.ts'
 import { freezeDeep } from './freeze.ts'
-import { type ListedSession, type Listing, revisionOf } from './listing.ts'
-import { publish } from './publish.ts'
+import { type Families, type ListedSession, type Listing, revisionOf } from './listing.ts'
+import { type StagedContent, Successor } from './publish.ts'
 import type { StoreRoot } from './root.ts'
 
 /** Enough for an open to hand its work to the reads and the write open that follow, for a parent and one child. */
@@ -25,6 +27,12 @@ interface LoadedLog extends Pick<OpenedLog, 'header' | 'inheritedEventCount' | '
   file: LogFile
   revision: string
   events: readonly SessionEvent[]
+}
+
+export interface Reading {
+  sink?: ScanSink
+  paced?: (source: ByteSource) => ByteSource
+  signal?: AbortSignal
 }
 
 export class Loader {
@@ -42,8 +50,8 @@ export class Loader {
     this.listing = listing
   }
 
-  async locate(id: string): Promise<LogFile> {
-    const file = await this.root.find(id)
+  async locate(id: string, projects?: readonly string[]): Promise<LogFile> {
+    const file = await this.root.find(id, projects)
     if (!file) throw new SessionPersistenceNotFoundError(id)
     return file
   }
@@ -82,6 +90,37 @@ export class Loader {
     this.memo.delete(id)
   }
 
+  /** Reads the log through the catalog, and keeps nothing of it. */
+  async open(
+    id: string,
+    file: LogFile,
+    state: FileState,
+    entries: readonly ListedSession[],
+    { sink, paced = (source) => source, signal }: Reading,
+  ): Promise<OpenedLog> {
+    const children: ChildFact[] = []
+    for (const child of entries)
+      children.push((await readChild(this.policy, child, this.disk.bytes(child.state), signal)).fact)
+    const log = await openLog(this.policy, file, paced(this.disk.bytes(state)), { children, sink, signal })
+    await checkPlace(file, log.header, (path) => this.disk.fs.realpath(path))
+    checkId(log.header, id)
+    return log
+  }
+
+  async assertUnchanged(
+    id: string,
+    { file, revision }: Pick<LoadedLog, 'file' | 'revision'>,
+    families?: Families,
+  ): Promise<void> {
+    const generations = await this.root.generationsIn(dirname(file.path))
+    // A rival's successor is compared when ours is committed. Any other new generation is now the source.
+    const source = generations.find(({ version }) => version !== this.policy.catalog.currentVersion)
+    const children = await this.listing.childrenFor(id, file, undefined, families)
+    const isUnchanged =
+      source?.path === file.path && revisionOf(await this.disk.stateOf(file.path), children) === revision
+    if (!isUnchanged) throw new SourceChangedError(file.path)
+  }
+
   private async loadStable(id: string, file: LogFile, signal: AbortSignal | undefined): Promise<LoadedLog> {
     const children = await this.listing.childrenFor(id, file, signal)
     const state = await this.disk.stateOf(file.path)
@@ -100,25 +139,15 @@ export class Loader {
     id: string,
     file: LogFile,
     state: FileState,
-    entries: ListedSession[],
+    children: ListedSession[],
     signal: AbortSignal | undefined,
   ): Promise<LoadedLog> {
-    const children: ChildFact[] = []
-    for (const child of entries)
-      children.push((await readChild(this.policy, child, this.disk.bytes(child.state), signal)).fact)
     const events: SessionEvent[] = []
     const sink = collectInto(events)
-    const source = this.disk.bytes(state)
-    const { header, inheritedEventCount, tail } = await openLog(this.policy, file, source, {
-      children,
-      sink,
-      signal,
-    })
-    await checkPlace(file, header, (path) => this.disk.fs.realpath(path))
-    checkId(header, id)
+    const { header, inheritedEventCount, tail } = await this.open(id, file, state, children, { sink, signal })
     return {
       file,
-      revision: revisionOf(state, entries),
+      revision: revisionOf(state, children),
       header: freezeDeep(header),
       inheritedEventCount,
       tail,
@@ -127,24 +156,22 @@ export class Loader {
   }
 
   private async publish(id: string, log: LoadedLog, signal: AbortSignal | undefined): Promise<void> {
-    const beforeCommit = async () => {
+    const { catalog } = this.policy
+    const successor = new Successor(this.disk, this.policy, log.file, log.header)
+    let content: StagedContent
+    try {
+      content = await successor.write(log.inheritedEventCount, async (output) => {
+        for await (const event of output.paced(log.events)) output.add(catalog.encodeCurrentEvent(event))
+      })
       await this.assertUnchanged(id, log)
       signal?.throwIfAborted()
+      await successor.commit(content)
+    } finally {
+      await successor.discard()
     }
-    const { file, size } = await publish(this.disk, this.policy, log, beforeCommit)
-    const state = await this.disk.stateOf(file.path)
+    const { size, revision } = await this.disk.stateOf(successor.file.path)
     // Unless another writer has appended already, the events in memory are the successor's.
-    if (state.size === size) this.remember(id, { ...log, file, revision: state.revision, tail: undefined })
-  }
-
-  private async assertUnchanged(id: string, { file, revision }: LoadedLog): Promise<void> {
-    const generations = await this.root.generationsIn(dirname(file.path))
-    // A rival's successor is compared when ours is committed. Any other new generation is now the source.
-    const source = generations.find(({ version }) => version !== this.policy.catalog.currentVersion)
-    const children = await this.listing.childrenFor(id, file)
-    const isUnchanged =
-      source?.path === file.path && revisionOf(await this.disk.stateOf(file.path), children) === revision
-    if (!isUnchanged) throw new SourceChangedError(file.path)
+    if (size === content.size) this.remember(id, { ...log, file: successor.file, revision, tail: undefined })
   }
 
   private remember(id: string, log: LoadedLog): LoadedLog {

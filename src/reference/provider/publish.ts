@@ -1,64 +1,78 @@
 // Publishes a migrated log beside its source: stage, sync, verify, recheck, link without overwriting, sync, reread.
 
-import type { Hash } from 'node:crypto'
 import { basename, dirname, join } from 'node:path'
 import { loadCrypto } from '../../base/builtins.ts'
-import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
+import type { SessionHeader } from '../../formats/kernel/model.ts'
 import { errnoOf, systemError } from '../../logs/bytes/errors.ts'
 import { generationFileName, migrationStageName } from '../../logs/bytes/layout.ts'
+import type { ByteSource } from '../../logs/bytes/source.ts'
 import { type LogOutput, streamLog } from '../../logs/bytes/stream.ts'
 import type { LogFile, OpenPolicy } from '../../logs/open/policy.ts'
 import { verifySuccessor } from '../../logs/open/successor.ts'
 import type { Disk, FileState } from './disk.ts'
 import { explainReadOnly, TargetConflictError } from './failures.ts'
 
-interface MigratedLog {
-  file: LogFile
-  header: SessionHeader
-  inheritedEventCount: number
-  events: readonly SessionEvent[]
-}
-
 export interface StagedContent {
   size: number
   digest: string
 }
 
-/** Nothing is published if `beforeCommit` throws. Leaves no stage, and never changes or removes a generation. */
-export async function publish(
-  disk: Disk,
-  policy: OpenPolicy,
-  log: MigratedLog,
-  beforeCommit: () => Promise<void>,
-): Promise<{ file: LogFile; size: number }> {
-  const { compression } = log.file
-  const version = policy.catalog.currentVersion
-  const directory = dirname(log.file.path)
-  const file = { path: join(directory, generationFileName(version, compression)), version, compression }
-  const stageName = migrationStageName(loadCrypto().randomBytes(8).toString('hex'), compression)
-  const stage = { ...file, path: join(directory, stageName) }
-  try {
-    const content = await writeStage(disk, policy, log, stage)
-    await beforeCommit()
-    await commit(disk, stage.path, file.path, content)
-    return { file, size: content.size }
-  } catch (error) {
-    throw explainReadOnly(error, log.header.id, directory)
-  } finally {
-    await disk.discard(stage.path)
-  }
-}
+/** Verifies a stage elsewhere, while `writing` fills it. Gives the digest of the bytes that passed, if all did. */
+export type Follower = (stage: LogFile, header: SessionHeader, writing: Promise<unknown>) => Promise<string | undefined>
 
-async function writeStage(disk: Disk, policy: OpenPolicy, log: MigratedLog, stage: LogFile): Promise<StagedContent> {
-  const { catalog } = policy
-  const content = await stageLog(disk, stage, async (output) => {
-    output.add(catalog.encodeCurrentHeader(log.header, log.inheritedEventCount))
-    for await (const event of output.paced(log.events)) output.add(catalog.encodeCurrentEvent(event))
-  })
-  const reread = loadCrypto().createHash('sha256')
-  await verifySuccessor(policy, stage, log.header, hashing(disk.bytes(await disk.stateOf(stage.path)), reread))
-  if (reread.digest('hex') === content.digest) return content
-  throw systemError('EIO', `${stage.path} does not hold what was written to it`)
+/** One successor on its way. Whoever makes one calls `discard`. It never changes or removes a generation. */
+export class Successor {
+  readonly file: LogFile
+  private readonly disk: Disk
+  private readonly policy: OpenPolicy
+  private readonly header: SessionHeader
+  private readonly stage: LogFile
+
+  constructor(disk: Disk, policy: OpenPolicy, { path, compression }: LogFile, header: SessionHeader) {
+    const version = policy.catalog.currentVersion
+    const stageName = migrationStageName(loadCrypto().randomBytes(8).toString('hex'), compression)
+    this.disk = disk
+    this.policy = policy
+    this.header = header
+    this.file = { path: join(dirname(path), generationFileName(version, compression)), version, compression }
+    this.stage = { ...this.file, path: join(dirname(path), stageName) }
+  }
+
+  /** Stages, syncs and verifies the header and the rows that `addRows` adds. */
+  async write(cut: number, addRows: (output: LogOutput) => Promise<void>, follow?: Follower): Promise<StagedContent> {
+    const { disk, policy, stage, header } = this
+    const writing = stageLog(disk, stage, async (output) => {
+      output.add(policy.catalog.encodeCurrentHeader(header, cut))
+      await addRows(output)
+    })
+    const following = follow?.(stage, header, writing)
+    try {
+      const content = await writing
+      const state = await disk.stateOf(stage.path)
+      const [passed, stored] = await Promise.all([following, following && digestOf(disk.bytes(state))])
+      // What has not passed elsewhere is verified here, which tells why.
+      const reread = passed === content.digest ? stored : await verifiedDigest(policy, stage, header, disk.bytes(state))
+      if (reread === content.digest) return content
+      throw systemError('EIO', `${stage.path} does not hold what was written to it`)
+    } catch (error) {
+      await following
+      throw this.explained(error)
+    }
+  }
+
+  async commit(content: StagedContent): Promise<void> {
+    await commit(this.disk, this.stage.path, this.file.path, content).catch((error: unknown) => {
+      throw this.explained(error)
+    })
+  }
+
+  discard(): Promise<void> {
+    return this.disk.discard(this.stage.path)
+  }
+
+  private explained(error: unknown): unknown {
+    return explainReadOnly(error, this.header.id, dirname(this.file.path))
+  }
 }
 
 /** Writes and syncs a new file of the rows that `produce` adds. A failure leaves none. */
@@ -67,9 +81,21 @@ export async function stageLog(
   { path, compression }: Pick<LogFile, 'path' | 'compression'>,
   produce: (output: LogOutput) => Promise<void>,
 ): Promise<StagedContent> {
-  const hash = loadCrypto().createHash('sha256')
-  await disk.create(path, hashing(streamLog(compression, produce), hash))
-  return { size: (await disk.stateOf(path)).size, digest: hash.digest('hex') }
+  const written = new Digest()
+  await disk.create(path, written.of(streamLog(compression, produce)))
+  return written.finish()
+}
+
+/** Rejects as `verifySuccessor` does. */
+export async function verifiedDigest(
+  policy: OpenPolicy,
+  stage: LogFile,
+  header: SessionHeader,
+  source: ByteSource,
+): Promise<string> {
+  const read = new Digest()
+  await verifySuccessor(policy, stage, header, read.of(source))
+  return read.finish().digest
 }
 
 async function commit(disk: Disk, stage: string, target: string, content: StagedContent): Promise<void> {
@@ -80,8 +106,9 @@ async function commit(disk: Disk, stage: string, target: string, content: Staged
     await checkRival(disk, target, content)
   }
   await disk.platform.syncDirectory(dirname(target))
-  const committed = await digestOf(disk, { path: target, size: content.size })
-  if (committed !== content.digest) throw new TargetConflictError(target, 'its bytes are not the staged ones')
+  const extent: Pick<FileState, 'path' | 'size'> = { path: target, size: content.size }
+  if ((await digestOf(disk.bytes(extent))) !== content.digest)
+    throw new TargetConflictError(target, 'its bytes are not the staged ones')
 }
 
 async function checkRival(disk: Disk, target: string, { size }: StagedContent): Promise<void> {
@@ -92,15 +119,28 @@ async function checkRival(disk: Disk, target: string, { size }: StagedContent): 
   if (stats.size !== size) throw new TargetConflictError(target, `it has ${stats.size} bytes where ${size} were staged`)
 }
 
-async function* hashing(source: AsyncIterable<Buffer>, hash: Hash): AsyncGenerator<Buffer> {
-  for await (const bytes of source) {
-    hash.update(bytes)
-    yield bytes
+/** Takes the measure of bytes as they pass. */
+class Digest {
+  private readonly hash = loadCrypto().createHash('sha256')
+  private size = 0
+
+  add(bytes: Buffer): Buffer {
+    this.hash.update(bytes)
+    this.size += bytes.length
+    return bytes
+  }
+
+  async *of(source: ByteSource): AsyncGenerator<Buffer> {
+    for await (const bytes of source) yield this.add(bytes)
+  }
+
+  finish(): StagedContent {
+    return { size: this.size, digest: this.hash.digest('hex') }
   }
 }
 
-async function digestOf(disk: Disk, extent: Pick<FileState, 'path' | 'size'>): Promise<string> {
-  const hash = loadCrypto().createHash('sha256')
-  for await (const bytes of disk.bytes(extent)) hash.update(bytes)
-  return hash.digest('hex')
+async function digestOf(source: ByteSource): Promise<string> {
+  const read = new Digest()
+  for await (const bytes of source) read.add(bytes)
+  return read.finish().digest
 }

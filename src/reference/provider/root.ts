@@ -33,11 +33,13 @@ export class StoreRoot {
     this.compression = compression
   }
 
-  /** The highest generation of a session, in whichever project it is. */
-  async find(id: string): Promise<LogFile | undefined> {
-    await this.assertOneEncoding()
+  /** The highest generation of a session, in whichever project it is. Whoever names the projects answers for the rest of the root. */
+  async find(id: string, projects?: readonly string[]): Promise<LogFile | undefined> {
+    if (!projects) await this.assertOneEncoding()
     const name = encodeSessionId(id)
-    const [log, duplicate] = await gather(await this.projects(), (project) => this.highestIn(join(project, name)))
+    const [log, duplicate] = await gather(projects ?? (await this.projects()), (project) =>
+      this.highestIn(join(project, name)),
+    )
     if (log && duplicate)
       throw new Error(`session "${id}" has a duplicate: it is both ${log.path} and ${duplicate.path}`)
     return log
