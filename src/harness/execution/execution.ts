@@ -207,7 +207,7 @@ export class Execution {
     const { server } = this.host.adapter
     if (!server || direct) return { reached: storage }
     const link = await Link.open(server.address(storage), () => this.calls.pending.at(-1))
-    disposals.push(() => link.close())
+    disposals.push(() => void link.close())
     return { link, reached: server.via(storage, link.address) }
   }
 

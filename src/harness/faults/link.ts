@@ -110,10 +110,10 @@ export class Link {
     }
   }
 
-  /** No connection outlasts this on the server, so that a leak cannot use up those of other checks. */
-  close(): void {
+  /** Resolves when the server has finished with every connection, so that a leak cannot use up those of other checks. */
+  async close(): Promise<void> {
     this.listener.close()
-    for (const relay of this.relays) relay.abandon()
+    await Promise.all([...this.relays].map((relay) => relay.abandon()))
   }
 
   private request(relay: Relay): Interruption | undefined {

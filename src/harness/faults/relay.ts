@@ -35,10 +35,10 @@ export class Relay {
 
     client.on('data', (chunk) => (this.isAbandoned ? client.destroy() : this.pass(() => this.request(chunk))))
     client.on('end', () => (this.isAbandoned ? client.destroy() : this.pass(() => this.endRequests())))
-    client.on('close', () => this.isAbandoned || this.pass(() => this.endRequests()))
+    client.on('close', () => this.pass(() => this.endRequests()))
     this.server.on('data', (chunk) => this.pass(() => this.reply(chunk)))
-    this.server.on('end', () => this.isAbandoned || this.pass(() => client.end()))
-    this.server.on('error', () => this.isAbandoned || this.pass(() => this.resetClient()))
+    this.server.on('end', () => this.pass(() => client.end()))
+    this.server.on('error', () => this.pass(() => this.resetClient()))
   }
 
   /** Neither side has ended it. */
@@ -61,9 +61,7 @@ export class Relay {
     this.held = undefined
     this.onReply = undefined
     this.resetClient()
-    this.server.end()
-    await this.serverDoes('close')
-    this.server.destroy()
+    await this.drain()
   }
 
   /** Resets the client at once, but gives the held request to the server only when `due` has resolved. */
@@ -77,13 +75,20 @@ export class Relay {
   }
 
   /** Frees the server of it. A client that has leaked is not told, since it might throw during a later check. */
-  abandon(): void {
+  async abandon(): Promise<void> {
     this.isAbandoned = true
-    this.server.destroy()
     if (!this.client.readable) this.client.destroy()
+    await this.drain()
+  }
+
+  private async drain(): Promise<void> {
+    this.server.end()
+    await this.serverDoes('close')
+    this.server.destroy()
   }
 
   private pass(delivery: () => void): void {
+    if (this.isAbandoned) return
     if (this.held) this.held.push(delivery)
     else delivery()
   }

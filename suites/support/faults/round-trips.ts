@@ -101,7 +101,7 @@ function medium(start: typeof mounted, faults: readonly Fault[], ends: number): 
         watch: (action) => link.watch(action, planned && { ...planned.fault(client, context), at: planned.step.index }),
         async end() {
           await stop()
-          await link.cut()
+          await link.close()
           return (context.adapter.writers?.takeoverMs ?? 0) + NOTICE_OF_DEATH_MS
         },
       }

@@ -116,7 +116,7 @@ test('closing frees the server of a leaked connection, without an error for its 
   const { socket } = await client()
   expect(link.openConnections).toBe(1)
 
-  link.close()
+  await link.close()
 
   await vi.waitFor(() => expect(seen.open).toBe(0))
   expect(socket.readyState).toBe('open')
