@@ -40,6 +40,24 @@ test('a client that never connects again breaks no rule, but needs failWrites to
   expect(withStatus(report, 'skipped')).toMatchObject([{ details: { why: 'needs-hook', hooks: ['failWrites'] } }])
 })
 
+test('a write that the server finishes after its connection has closed does not fail the next writer', async () => {
+  // It lands just before the next write, which is then refused for its seq.
+  const overtaken = `async write(client, all) {
+    const late = globalThis.late
+    globalThis.late = undefined
+    if (late?.port === globalThis.port) await client.send(...late.all).catch(() => {})
+    await client.send(...all).catch((error) => {
+      if (/was lost/.test(error.message)) globalThis.late = { all, port: globalThis.port }
+      throw error
+    })
+  }`
+  const server = 'server: { ...base.server, address: (storage) => ((globalThis.port = storage.port), storage) }'
+
+  const { summary } = await run(['connections/write-is-kept-or-refused/first-write'], server, overtaken)
+
+  expect(summary).toMatchObject({ passed: 1, failed: 0 })
+})
+
 test('without an address, the checks are not observable and say what to add', async () => {
   const { results } = await run(['connections/killed-writer/append'], 'server: undefined')
   expect(results).toMatchObject([{ status: 'skipped', details: { why: 'not-observable', hooks: ['server'] } }])

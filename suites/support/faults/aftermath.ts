@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs'
 import { basename } from 'node:path'
-import type { SessionPersistence } from '../../../src/contract/api.ts'
+import type { SessionHandle, SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
 import { fail } from '../../../src/harness/failure.ts'
 import { skip } from '../../../src/report/skip.ts'
@@ -43,32 +43,42 @@ export async function resumes(
 async function finish(
   context: CheckContext,
   provider: SessionPersistence,
-  { header, script }: Workload,
+  workload: Workload,
   promised: number | undefined,
 ): Promise<void> {
+  const { handle, held } = await reacquire(context, provider, workload, promised)
+  const storing = commit(handle, workload.script.slice(held ?? 0)).then(() => handle.close())
+  if (await rejectionOf(storing)) {
+    await rejectionOf(handle.close())
+    // A server may finish a request after it has closed the connection, and is then right to refuse this writer.
+    const now = context.adapter.server && (await loadFresh(context, ID).catch(() => undefined))
+    if (now && now.events.length > (held ?? -1)) return finish(context, provider, workload, promised)
+  }
+  await succeeds(storing, RESUMABLE)
+}
+
+/** A write handle, and how many events it found. There is no count if the session was absent. */
+async function reacquire(
+  context: CheckContext,
+  provider: SessionPersistence,
+  { header, script }: Workload,
+  promised: number | undefined,
+): Promise<{ handle: SessionHandle; held?: number }> {
   const path = context.adapter.files && logPath(context)
   const [whole, durable] = path ? [WHOLE, DURABLE] : [ATOMIC, ATOMIC]
   if (await succeeds(provider.stat(ID), whole)) {
     const handle = await succeeds(provider.open(ID, 'write'), RESUMABLE)
     const events = await succeeds(readAll(handle), RESUMABLE)
     prefixOf(events, script, promised ?? 0, durable)
-    await succeeds(commit(handle, script.slice(events.length)), RESUMABLE)
-    await handle.close()
-  } else if (path && existsSync(path)) {
+    return { handle, held: events.length }
+  }
+  if (path && existsSync(path)) {
     const observed = `it has ${bytesAt(path).length} bytes and no readable header`
     fail({ code: 'partial-generation', expected: `${basename(path)} is absent or whole`, observed, hint: whole })
-  } else if (promised === undefined) {
-    const handle = await succeeds(provider.create(header), RESUMABLE)
-    const storing = commit(handle, script)
-    if (await rejectionOf(storing)) await rejectionOf(handle.close())
-    await succeeds(
-      storing.then(() => handle.close()),
-      RESUMABLE,
-    )
-  } else {
-    const expected = `a session with ${promised} events`
-    fail({ code: 'acknowledged-lost', expected, observed: 'no such session', hint: durable })
   }
+  if (promised === undefined) return { handle: await succeeds(provider.create(header), RESUMABLE) }
+  const expected = `a session with ${promised} events`
+  return fail({ code: 'acknowledged-lost', expected, observed: 'no such session', hint: durable })
 }
 
 /** The successor holds the whole migration, or it is absent and was not `promised`. */

@@ -36,7 +36,7 @@ test('every rule that a provider can break has a mutant', () => {
 test('a rule for all providers is checked without files, and without hooks unless it is about stored or live logs', () => {
   const needingHooks = /^(LIV-|STO-|PAR-|ERR-[238]$|API-15$)/
   const uncovered = checkable.filter((rule) => {
-    const allowed = needingHooks.test(rule) ? /^(?!files$|raw$|zstd$)/ : /^on-write-open$/
+    const allowed = needingHooks.test(rule) ? /^(?!files$|raw$|zstd$)/ : /^(on-write-open|one-encoding)$/
     const reaches = ({ rules, needs }) => rules.includes(rule) && needs.every((need) => allowed.test(need))
     return RULE_LEVELS.get(rule) === 'ALL' && !checks.some(reaches)
   })
