@@ -45,6 +45,9 @@ import { tornTail } from './torn-tail.ts'
 import { validation } from './validation.ts'
 import { writers } from './writers.ts'
 
+export { plainFaultsOf } from './support/plain-use.ts'
+export { type Samples, samplesFor } from './support/samples.ts'
+
 export const checks: Check[] = [
   // The interface.
   ...handles,

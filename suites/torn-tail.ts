@@ -8,7 +8,7 @@ import { fail, type Breach } from '../src/harness/failure.ts'
 import { encodeLog } from '../src/logs/bytes/encode.ts'
 import { CHECKSUM_BYTES, walkFrame } from '../src/logs/bytes/frames.ts'
 import { LF } from '../src/logs/bytes/lines.ts'
-import { failureOf, prefixOf, rejectionOf, same, succeeds } from './support/expect.ts'
+import { failureOf, prefixOf, rejectionOf, same, succeeds, under } from './support/expect.ts'
 import { bytesAt, rowsAt, stillBeginsWith } from './support/log-files.ts'
 import { logPath, plantBytes } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
@@ -236,8 +236,10 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
     const provider = await fresh.mount()
 
     const { events } = await succeeds(load(provider, ID), READ_HINT)
-    prefixOf(events, log.events.slice(0, most), least, READ_HINT)
-    unchanged(torn, 'Leave repairs to a writer.')
+    await under(fresh.compression === 'none' ? 'DMG-1' : 'DMG-4', () =>
+      prefixOf(events, log.events.slice(0, most), least, READ_HINT),
+    )
+    await under('REP-3', () => unchanged(torn, 'Leave repairs to a writer.'))
 
     const next = continuation(log.events, events.length)
     const writer = await succeeds(provider.open(ID, 'write'), READ_HINT)
@@ -247,11 +249,12 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
       fresh.note('DSH writes a batch, and repairs a tear, before append resolves; this provider waits for a flush.')
       await succeeds(writer.flush(), REPAIR_HINT)
     }
-    stillBeginsWith(path, log.bytes.subarray(0, intactBytes), REPAIR_HINT)
+    await under('REP-4', () => stillBeginsWith(path, log.bytes.subarray(0, intactBytes), REPAIR_HINT))
     await rowsAt(path, REPAIR_HINT)
     await writer.close()
 
-    same('events', (await succeeds(loadFresh(fresh, ID), REPAIR_HINT)).events, [...events, ...next], REPAIR_HINT)
+    const repaired = await succeeds(loadFresh(fresh, ID), REPAIR_HINT)
+    await under('REP-4', () => same('events', repaired.events, [...events, ...next], REPAIR_HINT))
     return events.length
   })
 }

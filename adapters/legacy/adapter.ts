@@ -1,5 +1,6 @@
 // Judges a provider of DSH's legacy API by as much of today's contract as that API promised.
 
+import { CannotRunError } from '../../src/base/job.ts'
 import { refuseUnknown, spreadable } from '../../src/base/members.ts'
 import { ADAPTER_MEMBERS } from '../../src/contract/adapter-members.ts'
 import type { Adapter, Mounted, OutOfReach } from '../../src/contract/adapter.ts'
@@ -37,15 +38,34 @@ export function legacyAdapter<Storage, Instance extends Mounted, Shared>(
   adapter: Adapter<Storage, Instance, Shared>,
 ): Adapter<Storage, Instance, Shared> {
   refuseUnknown(adapter, ADAPTER_MEMBERS, 'The argument of legacyAdapter')
+  // The adapter's own hooks are given what its own `mount` returned.
+  const originals = new WeakMap<Mounted, Instance>()
+  const original = (instance: Instance) => originals.get(instance) ?? instance
   return {
     ...spreadable(adapter, ADAPTER_MEMBERS),
     async mount(storage) {
       const mounted = await adapter.mount(storage)
-      return { ...mounted, persistence: new LegacyBridge(mounted.persistence as unknown as LegacyPersistence) }
+      if (!mounted?.persistence || !mounted.dispose) return mounted
+      const persistence = new LegacyBridge(requireLegacyApi(mounted.persistence))
+      const bridged = { ...mounted, persistence, dispose: () => mounted.dispose() }
+      originals.set(bridged, mounted)
+      return bridged
     },
+    failWrites: adapter.failWrites && ((storage, instance) => adapter.failWrites!(storage, original(instance))),
+    live: adapter.live && ((instance, id) => adapter.live!(original(instance), id)),
     outOfReach: [
       ...(adapter.outOfReach ?? []),
       ...beyondLegacy.map((entry) => ({ ...entry, why: 'not-applicable' as const })),
     ],
   }
+}
+
+function requireLegacyApi(persistence: object): LegacyPersistence {
+  const has = (name: string) => typeof Reflect.get(persistence, name) === 'function'
+  if (has('readFrom')) return persistence as LegacyPersistence
+  throw new CannotRunError(
+    has('open')
+      ? 'The provider has open, so it has handles and not the legacy API. Take legacyAdapter away from its adapter.'
+      : 'legacyAdapter needs a provider with create, append, readFrom and listSnapshots, and this one has no readFrom.',
+  )
 }

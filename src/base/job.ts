@@ -12,8 +12,17 @@ export interface JobOptions {
   jobs?: number
   seed?: number
   signal?: AbortSignal
-  /** `run` also says whether that check failed, before any baseline is applied. */
-  onProgress?: (progress: { done: number; total: number; id: string; failed?: boolean }) => void
+  onProgress?: (progress: JobProgress) => void
+}
+
+export interface JobProgress {
+  done: number
+  total: number
+  id: string
+  /** `run` says whether that check failed, before any baseline is applied. */
+  failed?: boolean
+  /** The cause of a failure that is not expected, in one line. */
+  problem?: string
 }
 
 /** Nothing was judged: bad usage, a module that does not load, nothing found. The message is all that a user sees. */

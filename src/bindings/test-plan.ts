@@ -16,8 +16,8 @@ import {
   targetOption,
 } from '../base/options.ts'
 import { listedCheck } from '../harness/plan.ts'
-import { withRunner } from '../harness/run.ts'
-import { Runner, type RunnerOptions } from '../harness/runner.ts'
+import { selectChecks, withRunner } from '../harness/run.ts'
+import { Runner, type RunnerHost, type RunnerOptions } from '../harness/runner.ts'
 import type { AdapterName } from '../harness/source.ts'
 import { gate } from '../jobs/gate/gate.ts'
 import type { GateOptions } from '../jobs/gate/options.ts'
@@ -29,7 +29,6 @@ import { type BaselineEntry, readBaseline } from '../report/baseline/file.ts'
 import { createReport, type Report, type Result } from '../report/model.ts'
 import { requireJudged } from '../report/outcome.ts'
 import { describeResult } from '../report/reporters/result-text.ts'
-import { select } from '../report/selection.ts'
 
 interface BindingOptions extends Pick<JobOptions, 'cwd' | 'only' | 'jobs'> {
   /** Defaults to the config's. */
@@ -49,7 +48,13 @@ export interface TestPlan {
 
 const { cwd, only, jobs, seed } = JOB_OPTIONS
 const SHARED: OptionRules<BindingOptions> = { cwd, only, jobs, baseline: text }
-const PROVIDER_OPTIONS: OptionRules<ProviderTestOptions> = { ...SHARED, seed, exhaustive: flag, timeoutMs: amount }
+const PROVIDER_OPTIONS: OptionRules<ProviderTestOptions> = {
+  ...SHARED,
+  seed,
+  exhaustive: flag,
+  timeoutMs: amount,
+  debug: flag,
+}
 const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = {
   ...SHARED,
   paths: texts,
@@ -61,22 +66,29 @@ const FIXTURE_OPTIONS: OptionRules<FixtureTestOptions> = {
 export const NO_TEST_RAN =
   'Nothing was judged: the name filter selects no test of this file. To run only other tests, name their files too.'
 
-export async function providerTests(adapter: AdapterName, options: ProviderTestOptions): Promise<TestPlan> {
+export async function providerTests(
+  adapter: AdapterName,
+  options: ProviderTestOptions,
+  host?: RunnerHost,
+): Promise<TestPlan> {
   checkOptions('testProvider', PROVIDER_OPTIONS, options)
   const { entries } = await projectOf(options)
-  const { subject, checks } = await withRunner({ ...options, adapter }, (runner) => runner.plan())
-  const { selected, selection } = select(checks, ({ id }) => id, options)
+  const { subject: planned, checks } = await withRunner({ ...options, adapter, debug: false }, (runner) =>
+    runner.plan(),
+  )
+  const subject = { ...planned, ...(options.exhaustive && { exhaustive: true }) }
+  const { selected, selection } = selectChecks(checks, options)
   const judged = (results: Result[]) => applyBaseline(createReport('run', subject, results, selection), entries)
   const ended: Result[] = []
   // Opened by the first test that runs, because a runner that filters them all out never calls `finish`.
   let opening: Promise<Runner> | undefined
 
   return {
-    tests: selected.map((planned) => ({
-      name: `${planned.id}: ${planned.title}`,
+    tests: selected.map((check) => ({
+      name: `${check.id}: ${check.title}`,
       async run() {
-        const runner = await (opening ??= Runner.open({ ...options, adapter }))
-        const result = await runner.run(planned)
+        const runner = await (opening ??= Runner.open({ ...options, adapter }, host))
+        const result = await runner.run(check)
         ended.push(result)
         return conclude(judged([result]).results[0]!)
       },

@@ -1,5 +1,6 @@
 // Registers the checks, or the gate's fixtures, as vitest tests.
 
+import { resolve } from 'node:path'
 import { afterAll, describe, type RunnerTask, test } from 'vitest'
 import type { AdapterName } from '../harness/source.ts'
 import {
@@ -10,6 +11,7 @@ import {
   providerTests,
   type TestPlan,
 } from './test-plan.ts'
+import { type AdapterImport, inVitestProject } from './vitest-project.ts'
 
 export { assertSession } from './assert-session.ts'
 
@@ -18,9 +20,12 @@ const NO_TIMEOUT = 0
 /** Afterwards, a test that skipped itself looks like one that was filtered out. */
 const filesThatRan = new WeakSet<RunnerTask>()
 
-/** One test per check. `adapter` is the module's path, from the working directory, or its URL. */
-export function testProvider(adapter: AdapterName, options: ProviderTestOptions = {}): void {
-  register('session persistence', () => providerTests(adapter, options))
+/** One test per check. `adapter` imports the module, or is its path from the working directory, or its URL. */
+export function testProvider(adapter: AdapterName | AdapterImport, options: ProviderTestOptions = {}): void {
+  register('session persistence', async () => {
+    const { source, host } = await inVitestProject(adapter, resolve(options.cwd ?? '.'))
+    return providerTests(source, options, host)
+  })
 }
 
 /** One test per fixture. */

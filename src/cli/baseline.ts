@@ -19,16 +19,22 @@ function configuredBaseline(command: string, { dir, baseline }: Config): string 
   return isProjectCommand && baseline ? resolve(dir, baseline) : undefined
 }
 
-/** Reads the baseline now, so that a bad one stops the run before it starts, and returns what applies it. */
+interface PreparedBaseline {
+  apply(this: void, report: Report): Promise<Report>
+  /** For a report of one failed result. */
+  isExpected?(this: void, report: Report): boolean
+}
+
+/** Reads the baseline now, so that a bad one stops the run before it starts. */
 export async function prepareBaseline(
   file: string | undefined,
   options: CommonOptions,
   config: Config,
-): Promise<(report: Report) => Promise<Report>> {
+): Promise<PreparedBaseline> {
   if (file === undefined) {
     if (options.updateBaseline)
       throw new CannotRunError('There is no baseline to update. Name one with --baseline <file>.')
-    return async (report) => report
+    return { apply: async (report) => report }
   }
   const outputs = new Outputs('baseline')
   if (options.updateBaseline) outputs.check(file)
@@ -43,7 +49,9 @@ export async function prepareBaseline(
     import('../report/baseline/update.ts'),
   ])
   const entries = exists ? await readBaseline(file) : []
-  return async (report) => {
+  const isExpected = (report: Report) =>
+    options.updateBaseline ?? applyBaseline(report, entries).results[0]?.status !== 'failed'
+  const apply = async (report: Report) => {
     if (!options.updateBaseline) return applyBaseline(report, entries)
     // Entries that nothing was judged against are not known to be untrue.
     if (outcomeOf(report) === 'not-judged') return report
@@ -55,4 +63,5 @@ export async function prepareBaseline(
     await outputs.save({ path: file, content: baselineText(updated) })
     return applyBaseline(report, updated)
   }
+  return { apply, isExpected }
 }

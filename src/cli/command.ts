@@ -13,6 +13,8 @@ export interface Invocation<Args, Options> {
   /** The common options, ready to spread into the job's. */
   job: JobOptions & { cwd: string; signal: AbortSignal }
   config: Config
+  /** Whether the baseline expects the one failure of a report. */
+  isExpected?: (report: Report) => boolean
 }
 
 export interface CommandDefinition<Args = unknown[], Options = object> {

@@ -14,7 +14,7 @@ import { createProgress } from './progress.ts'
 
 export function execute(definition: CommandDefinition, command: Command): Promise<never> {
   return live(async ({ signal, print }) => {
-    const options = command.opts<CommonOptions & { timeout?: number }>()
+    const options = command.opts<CommonOptions & { timeout?: number; debug?: true }>()
     const cwd = process.cwd()
     const config: Config = readsConfig(definition)
       ? await loadConfig(cwd, options.config, { signal, timeoutMs: options.timeout })
@@ -24,17 +24,22 @@ export function execute(definition: CommandDefinition, command: Command): Promis
       options,
       [config.file, baseline].filter((file) => file !== undefined),
     )
-    const judge = await prepareBaseline(baseline, options, config)
+    const { apply, isExpected } = await prepareBaseline(baseline, options, config)
 
     const { only, shard, jobs, seed, verbose = false } = options
-    const progress = createProgress(process.stderr)
+    const progress = createProgress(process.stderr, {
+      isPlain: options.debug,
+      isRead: outputs.some(({ reporter, file }) => reporter === 'terminal' && !file),
+    })
     signal.addEventListener('abort', progress.stop)
     const job = { cwd, only, shard, jobs, seed, signal, onProgress: progress.update }
-    const found = await definition.run({ args: command.processedArgs, options, job, config }).finally(progress.stop)
+    const found = await definition
+      .run({ args: command.processedArgs, options, job, config, isExpected })
+      .finally(progress.stop)
     // What an interrupted job returns is partial: it must become neither a report nor a baseline.
     signal.throwIfAborted()
 
-    const report = await judge(withArgs(found, repeatableArgs(process.argv.slice(2), command)))
+    const report = await apply(withArgs(found, repeatableArgs(process.argv.slice(2), command)))
     await writeOutputs(report, outputs, { print, verbose, baseDir: config.dir })
     requireJudged(report)
     return outcomeOf(report) === 'failed' ? 1 : 0

@@ -45,7 +45,18 @@ export function addBaselineOptions(command: Command): Command {
 }
 
 /** These change how much of a run is done or how it is shown, and not what it finds. */
-const INCIDENTAL = new Set(['only', 'shard', 'jobs', 'update-baseline', 'json', 'reporter', 'out', 'verbose'])
+const INCIDENTAL = new Set([
+  'only',
+  'shard',
+  'jobs',
+  'update-baseline',
+  'json',
+  'reporter',
+  'out',
+  'verbose',
+  'bail',
+  'debug',
+])
 
 /** The arguments as typed, without the incidental options. */
 export function repeatableArgs(typed: readonly string[], command: Command): string[] {

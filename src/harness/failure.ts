@@ -1,9 +1,26 @@
 // How a check fails the provider.
 
-import type { Finding } from '../report/model.ts'
+import type { Finding, Harm } from '../report/model.ts'
 import type { CheckCode } from './codes.ts'
 
+/** A kind of difference, which is the same in whichever check it is seen. */
+export interface Symptom {
+  /** Such as `text is cut short`. It has no id or count in it. */
+  name: string
+  /** Defaults to that of the code. */
+  harm?: Harm
+  /** The advice that follows from the difference alone. */
+  hint?: string
+  /** The rules that it is likely to break. The first that the check cites is the one. */
+  rules?: readonly string[]
+  /** It gives away its cause. Its hint then replaces the check's, and its failures are one group whatever their rule. */
+  isTelling?: boolean
+}
+
 export interface Breach extends Pick<Finding, 'after' | 'expected' | 'observed' | 'hint' | 'steps' | 'digest'> {
+  /** The rule that broke. A check that cites several gives it where the code and the symptom do not tell. */
+  rule?: string
+  symptom?: Symptom
   /** Defaults to the check's title. */
   message?: string
   /** Baselines pin it. Defaults to `rule-broken`. */

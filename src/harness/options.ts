@@ -4,6 +4,7 @@ import {
   amount,
   anyObject,
   anything,
+  callback,
   either,
   flag,
   group,
@@ -23,7 +24,7 @@ import type { ListOptions, RunOptions } from './run.ts'
 import type { AdapterName, AdapterSource } from './source.ts'
 
 const SOURCES: { [Source in AdapterSource as Source['kind']]: OptionRules<Omit<Source, 'kind'>> } = {
-  module: { path: required(text), argument: anything },
+  module: { path: required(text), argument: anything, alias: anyObject },
   reference: { formatVersion: whole(0), publishes: oneOf('on-write-open', 'on-any-open') },
   dsh: {},
   exec: { command: required(text) },
@@ -53,4 +54,11 @@ export const loadedConfig = group<Config>({
 
 export const LIST_OPTIONS: OptionRules<ListOptions> = { ...JOB_OPTIONS, adapter: adapterName, config: loadedConfig }
 
-export const RUN_OPTIONS: OptionRules<RunOptions> = { ...LIST_OPTIONS, exhaustive: flag, timeoutMs: amount }
+export const RUN_OPTIONS: OptionRules<RunOptions> = {
+  ...LIST_OPTIONS,
+  exhaustive: flag,
+  timeoutMs: amount,
+  debug: flag,
+  bail: flag,
+  isExpected: callback,
+}

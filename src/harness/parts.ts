@@ -6,6 +6,8 @@ import { createReport, type Details, PROJECT_COMMANDS, type Report } from '../re
 import {
   describeSelection,
   idMatcher,
+  isRulePattern,
+  ruleMatcher,
   noMatch,
   NothingSelectedError,
   patternsBelow,
@@ -73,7 +75,10 @@ async function runPart<Own extends Details>(
 function selects(pattern: string, { prefix, report }: { prefix: string; report: Report }): boolean {
   const ids = report.selection?.shard?.ids ?? report.results.map(({ id }) => id)
   const own = patternsFor(prefix, [pattern])
-  return own.length > 0 && ids.some(idMatcher(own, ids))
+  if (own.length > 0 && ids.some(idMatcher(own, ids))) return true
+  // A shard does not know the rules of the checks that the others have.
+  if (report.selection?.shard) return isRulePattern(pattern) && report.results.every(({ details }) => details.rules)
+  return report.results.some(({ details }) => details.rules?.some(ruleMatcher([pattern])))
 }
 
 /** A pattern that does not start with a command may also be written for the job's own ids. */

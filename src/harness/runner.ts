@@ -11,13 +11,17 @@ import { DEFAULT_TIMEOUT_MS } from '../base/threads/watch.ts'
 import type { RunDetails } from '../report/details/run.ts'
 import type { Details, Finding, Result } from '../report/model.ts'
 import { checkFinding } from './codes.ts'
+import { beginDebugging, trace } from './debugging.ts'
 import type { RunSettings } from './execution/execution.ts'
+import type { ImportAdapter } from './load.ts'
 import { makeScratchRoot, probeMachine } from './machine.ts'
 import { type CheckOutline, detailsOf, skippedCheck } from './plan.ts'
 import { alone } from './pool/alone.ts'
-import { type GuestCheck, ISOLATION, type RunPlan } from './pool/messages.ts'
+import { LocalWorker } from './pool/local.ts'
+import { type GuestCheck, PREFLIGHT, type RunPlan } from './pool/messages.ts'
 import { answerOf, Pool } from './pool/pool.ts'
-import type { Worker } from './pool/worker.ts'
+import { type AnyWorker, Worker } from './pool/worker.ts'
+import { Health } from './preflight/health.ts'
 import { type AdapterName, type AdapterSource, resolveSource } from './source.ts'
 
 /** How long an interrupted run waits for `setup` to end, since `teardown` needs what that returns. */
@@ -29,6 +33,15 @@ export interface RunnerOptions extends Pick<JobOptions, 'cwd' | 'jobs' | 'seed'>
   exhaustive?: boolean
   /** How long a check may go without any call to the provider settling. Defaults to 30 s. */
   timeoutMs?: number
+  /** Runs the checks in this process, one at a time and with no timeout. Traces their calls, and keeps their storage. */
+  debug?: boolean
+}
+
+/** What a test runner adds. */
+export interface RunnerHost {
+  importAdapter?: ImportAdapter
+  /** Runs each check once more in this process, for a coverage tool to see. That run has no part in the verdict. */
+  repeatsHere?: boolean
 }
 
 /** Call `close` however the rest ends. It may be called at any moment, and ends the checks in progress. */
@@ -37,28 +50,40 @@ export class Runner {
   private readonly lateFailures = new Map<string, Finding>()
   private readonly hangs = new Map<string, number>()
   private readonly pool: Pool
+  private readonly health: Health
+  private readonly echoes: Pool | undefined
+  private readonly endDebugging: (() => void) | undefined
   private readonly limit: LimitFunction
   private readonly timeoutMs: number
   private readonly settings: RunSettings
+  private keepsScratch = false
   private planned: Promise<RunPlan> | undefined
   private settingUp: Promise<void> | undefined
   private started: Promise<void> | undefined
   private closed: Promise<Result<RunDetails>[]> | undefined
   /** The worker that ran `setup`. It runs no check, so that what it started survives them all. */
-  private setupWorker: { worker: Worker; timeoutMs: number } | undefined
+  private setupWorker: { worker: AnyWorker; timeoutMs: number } | undefined
 
-  static async open(options: RunnerOptions): Promise<Runner> {
+  static async open(options: RunnerOptions, host: RunnerHost = {}): Promise<Runner> {
     const cwd = resolve(options.cwd ?? '.')
-    return new Runner(await resolveSource(options.adapter ?? 'reference', cwd), cwd, options)
+    return new Runner(await resolveSource(options.adapter ?? 'reference', cwd), cwd, options, host)
   }
 
-  private constructor(source: AdapterSource, cwd: string, options: RunnerOptions) {
-    const { jobs = availableParallelism(), seed = DEFAULT_SEED, exhaustive = false } = options
-    this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS
-    this.limit = pLimit(jobs)
+  private constructor(source: AdapterSource, cwd: string, options: RunnerOptions, host: RunnerHost) {
+    const { jobs = availableParallelism(), seed = DEFAULT_SEED, exhaustive = false, debug } = options
+    const timeoutMs = (this.timeoutMs = options.timeoutMs ?? DEFAULT_TIMEOUT_MS)
+    this.limit = pLimit(debug ? 1 : jobs)
     const onLateFailure = (id: string, finding: Finding) => void this.lateFailures.set(id, finding)
-    this.pool = new Pool({ source, cwd, timeoutMs: this.timeoutMs, onLateFailure })
+    const startHere = () => new LocalWorker(cwd, host.importAdapter)
+    this.pool = new Pool({ source, timeoutMs, start: debug ? startHere : () => new Worker(cwd, onLateFailure) })
+    if (host.repeatsHere && !debug) this.echoes = new Pool({ source, timeoutMs, start: startHere })
     this.settings = { seed, exhaustive, shared: undefined, scratchRoot: makeScratchRoot() }
+    const limits = { timeoutMs, id: PREFLIGHT, hangs: this.hangs }
+    this.health = new Health(
+      (method) => this.withWorker(async (worker) => [await worker.call(method, [this.settings], limits), worker]),
+      () => this.pool.stopIdle(),
+    )
+    if (debug) this.endDebugging = beginDebugging()
     process.once('exit', this.cleanUp)
   }
 
@@ -73,7 +98,7 @@ export class Runner {
   async run(check: CheckOutline, guest?: GuestCheck): Promise<Result<RunDetails>> {
     if (check.skip) return skippedCheck(check, check.skip)
     await (this.started ??= this.start())
-    const attempt = () => this.attempt(check, guest)
+    const attempt = () => this.health.watch(() => this.attempt(check, guest))
     return check.needs?.includes('alone') ? alone(this.limit, attempt) : this.limit(attempt)
   }
 
@@ -96,17 +121,10 @@ export class Runner {
       const worker = await this.acquire()
       await (this.settingUp = this.setUp(worker, setupTimeoutMs))
     }
-    await this.withWorker(async (worker) => {
-      const limits = { timeoutMs: this.timeoutMs, id: ISOLATION, hangs: this.hangs }
-      const reply = await worker.call('checkIsolation', [this.settings], limits)
-      if (reply.kind === 'threw') throw new CannotRunError(reply.message)
-      // A provider that hangs or crashes is the checks' business, but an adapter that does would stall them all.
-      const call = reply.kind === 'broken' ? reply.finding.after : undefined
-      if (call === 'createStorage' || call === 'mount') answerOf(reply, `The adapter's ${call} failed`, worker)
-    })
+    this.settings.plainFaults = await this.health.preflight()
   }
 
-  private async setUp(worker: Worker, timeoutMs: number): Promise<void> {
+  private async setUp(worker: AnyWorker, timeoutMs: number): Promise<void> {
     const reply = await worker.call('setup', [], { timeoutMs })
     this.settings.shared = answerOf(reply, "The adapter's setup failed", worker)
     this.setupWorker = { worker, timeoutMs }
@@ -115,13 +133,19 @@ export class Runner {
   private async attempt(check: CheckOutline, guest: GuestCheck | undefined): Promise<Result<RunDetails>> {
     const result = await this.withWorker(async (worker) => {
       const { id, title } = check
-      const reply = await worker.call('runCheck', [id, this.settings, guest], {
+      const debug = this.endDebugging !== undefined
+      if (debug) trace(`Check ${id}`)
+      this.keepsScratch ||= debug
+      const reply = await worker.call('runCheck', [id, { ...this.settings, debug }, guest], {
         timeoutMs: this.timeoutMs,
         id,
         hangs: this.hangs,
       })
       if (reply.kind === 'threw') throw new CannotRunError(reply.message)
-      if (reply.kind === 'answered') return withOutput(reply.value, worker)
+      if (reply.kind === 'answered') {
+        await this.repeatHere(id)
+        return withOutput(reply.value, worker)
+      }
       await worker.stop()
       probeMachine(this.settings.scratchRoot)
       if (reply.byEarlierCheck) return undefined
@@ -130,7 +154,15 @@ export class Runner {
     return result ?? this.attempt(check, guest)
   }
 
-  private async withWorker<T>(use: (worker: Worker) => Promise<T>): Promise<T> {
+  /** Only for a check that has just ended in a process of its own, so that it is not likely to hang or end this one. */
+  private async repeatHere(id: string): Promise<void> {
+    if (!this.echoes) return
+    const worker = await this.echoes.acquire()
+    await worker.call('runCheck', [id, this.settings], { timeoutMs: this.timeoutMs })
+    await this.echoes.release(worker)
+  }
+
+  private async withWorker<T>(use: (worker: AnyWorker) => Promise<T>): Promise<T> {
     const worker = await this.acquire()
     try {
       return await use(worker)
@@ -139,7 +171,7 @@ export class Runner {
     }
   }
 
-  private acquire(): Promise<Worker> {
+  private acquire(): Promise<AnyWorker> {
     if (this.closed) throw new CannotRunError('The run was stopped.')
     return this.pool.acquire()
   }
@@ -172,12 +204,16 @@ export class Runner {
 
   private readonly cleanUp = (): void => {
     this.pool.killNow()
-    rmSync(this.settings.scratchRoot, { recursive: true, force: true, maxRetries: 5 })
+    this.echoes?.killNow()
+    this.endDebugging?.()
+    const { scratchRoot } = this.settings
+    if (this.keepsScratch) trace(`The checks' folders are kept in ${scratchRoot}`)
+    else rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 5 })
   }
 }
 
 /** What a provider prints is kept out of the report, unless it may explain a failure. */
-function withOutput(result: Result<RunDetails>, { output }: Worker): Result<RunDetails> {
+function withOutput(result: Result<RunDetails>, { output }: AnyWorker): Result<RunDetails> {
   if (result.status !== 'failed' || output.trim() === '') return result
   const printed = checkFinding('provider-output', { message: `It printed:\n${output.trim()}` })
   return { ...result, findings: [...result.findings, printed] }

@@ -6,9 +6,17 @@ import { CannotRunError } from '../base/job.ts'
 import type { PublicationPolicy } from '../contract/api.ts'
 import { resolveModule } from '../project/modules.ts'
 
+/** The default export is the adapter, or a function that makes it from `argument`. */
+export interface ModuleSource {
+  kind: 'module'
+  path: string
+  argument?: unknown
+  /** The files that some of its imports stand for, as a test runner resolves them. */
+  alias?: Record<string, string>
+}
+
 export type AdapterSource =
-  /** The default export is the adapter, or a function that makes it from `argument`. */
-  | { kind: 'module'; path: string; argument?: unknown }
+  | ModuleSource
   | { kind: 'reference'; formatVersion?: number; publishes?: PublicationPolicy }
   /** The JSONL provider installed in the working directory. */
   | { kind: 'dsh' }

@@ -4,6 +4,7 @@ import {
   amount,
   anyObject,
   anything,
+  callback,
   either,
   flag,
   group,
@@ -139,4 +140,5 @@ export const VERIFY: OptionRules<VerifyOptions> = {
   config: required(loadedConfig),
   against: text,
   timeoutMs: amount,
+  isExpected: callback,
 }

@@ -22,6 +22,8 @@ interface ImportOptions {
   role?: string
   /** Takes every workspace package from its `src` folder, even one that tsconfig `paths` leaves out. */
   sources?: boolean
+  /** The file that each of these import names stands for. */
+  alias?: Record<string, string>
   /** What to give for packages that are not installed. Nothing that is loaded with them is kept. */
   standIns?: Record<string, unknown>
 }
@@ -96,6 +98,7 @@ async function createLoader(directory: string, options: ImportOptions): Promise<
   // The loader reads `paths` only from a file of the usual name.
   const isReadable = paths !== undefined && basename(paths.file) === 'tsconfig.json'
   if (paths && !isReadable) Object.assign(alias, await pathAliases(directory, paths))
+  Object.assign(alias, options.alias)
   const id = join(directory, 'index.js')
   const settings = {
     transform: createCompiler(createJiti, id),

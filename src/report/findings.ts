@@ -14,8 +14,9 @@ export function findingsOf<Table extends CodeTable>(
   table: Table,
 ): (code: keyof Table & string, members?: FindingMembers) => Finding {
   return (code, members) => {
-    const { severity = 'error', meaning, hint, intact } = table[code] as CodeFacts
-    return shown({ severity, code, message: meaning, ...(hint && { hint }), ...(intact && { intact }), ...members })
+    const { severity = 'error', meaning, hint, intact, harm } = table[code] as CodeFacts
+    const facts = { ...(hint && { hint }), ...(intact && { intact }), ...(harm && { harm }) }
+    return shown({ severity, code, message: meaning, ...facts, ...members })
   }
 }
 

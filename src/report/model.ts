@@ -1,11 +1,14 @@
 // The one result model. Every command returns a Report; reporters, baselines and shards know nothing else.
 
+import type { Harm } from '../formats/kernel/codes.ts'
 import type { CommonDetails } from './details/common.ts'
 import type { EdgeDetails } from './details/edge.ts'
 import type { GateDetails } from './details/gate.ts'
 import type { ReleaseDetails } from './details/release.ts'
 import type { ListDetails, RunDetails } from './details/run.ts'
 import type { AuditDetails, MigrateDetails, RepairDetails } from './details/store.ts'
+
+export type { Harm }
 
 export type Status = 'passed' | 'failed' | 'expected' | 'skipped'
 
@@ -27,6 +30,12 @@ export interface Finding {
   keyPath?: readonly (string | number)[]
   /** Whether the stored data is still whole despite the fault. */
   intact?: boolean
+  /** Declared by the code, or derived from what was observed. */
+  harm?: Harm
+  /** The one provider rule that broke. */
+  rule?: string
+  /** What was observed, in words that all the failures of one cause share. */
+  cause?: string
   /** The plugin that wrote the event, where the log tells. */
   plugin?: string
   /** The call after which the difference was seen. */

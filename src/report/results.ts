@@ -13,6 +13,7 @@ export const SKIP_CODES = {
       'The rule binds, but cannot be seen kept or broken here. An error in `verify`, unless only `strace` or `server` is missing.',
     severity: 'note',
   },
+  'not-run': { meaning: '`--bail` ended the run before this check had a verdict.', severity: 'note' },
 } as const satisfies CodeTable & Record<SkipReason, unknown>
 
 export const skipFinding = findingsOf(SKIP_CODES)

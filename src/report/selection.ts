@@ -14,24 +14,29 @@ export interface SharedSelection {
   sharesOnly?: boolean
 }
 
-type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, 'within'> & SharedSelection
+export type Narrowing = Pick<JobOptions, 'only' | 'shard' | 'seed'> & Pick<Selection, 'within'> & SharedSelection
 
 /**
  * Keeps the order of `items`. Pass `selection` on to `createReport`: baselines and `merge` read it.
+ * A pattern also selects each item that has a rule which it matches.
  * @throws NothingSelectedError when no item is left, or a pattern matches none.
  */
 export function select<Item>(
   items: readonly Item[],
   idOf: (item: Item) => string,
   narrowing: Narrowing,
+  rulesOf: (item: Item) => readonly string[] = () => [],
 ): { selected: Item[]; selection: Selection | undefined } {
   const { only, shard, sharesOnly } = narrowing
   const all = items.map(idOf)
   if (all.length === 0) throw new NothingSelectedError('There is nothing to run.')
-  const idle = only?.filter((pattern) => !all.some(idMatcher([pattern], all))) ?? []
+  const idle =
+    only?.filter(
+      (pattern) => !all.some(idMatcher([pattern], all)) && !items.flatMap(rulesOf).some(ruleMatcher([pattern])),
+    ) ?? []
   if (idle.length > 0 && (!sharesOnly || idle.length === only?.length)) throw noMatch(idle, all)
-  const matches = idMatcher(only, all)
-  const matching = items.filter((item) => matches(idOf(item)))
+  const [matches, matchesRule] = [idMatcher(only, all), ruleMatcher(only)]
+  const matching = items.filter((item) => matches(idOf(item)) || rulesOf(item).some(matchesRule))
 
   const ids = matching.map(idOf)
   const share = shard && shareOf(ids, shard)
@@ -78,6 +83,16 @@ export function idMatcher(patterns: readonly string[] = [], ids: readonly string
   // No wildcard matches `..`, with which the id of a fixture outside the project starts.
   return (id) =>
     trimmed.some((pattern) => isAtOrBelow(id, pattern)) || matchesGlob(id) || matchesGlob(id.replace(/^(\.\.\/)+/, ''))
+}
+
+/** Such as `HND-13` or `HND-*`, in either case. */
+export function isRulePattern(pattern: string): boolean {
+  return /^[a-z]{3}-(\d+|\*)$/i.test(pattern)
+}
+
+export function ruleMatcher(patterns: readonly string[] = []): (rule: string) => boolean {
+  const named = new Set(patterns.filter(isRulePattern).map((pattern) => pattern.toUpperCase()))
+  return (rule) => named.has(rule) || named.has(rule.replace(/\d+$/, '*'))
 }
 
 /** Whether the report is the one to judge what a baseline says about `id`, even if no result has that id. */

@@ -11,7 +11,7 @@ import type { CheckContext, Provider } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { type Rejection, rejectionOf, showRejection, UNSUPPORTED } from '../support/expect.ts'
 import { announce } from '../support/live-sessions.ts'
-import { describeLosses, logLosses, type Loss, untimed } from '../support/losses.ts'
+import { describeLosses, logLosses, type Loss, symptomIn, untimed } from '../support/losses.ts'
 import { claimsToMigrate } from '../support/migrations.ts'
 import { plant } from '../support/planting.ts'
 import { load } from '../support/sessions.ts'
@@ -38,9 +38,13 @@ export interface Mishap {
   refusal?: Rejection
 }
 
-const HINT =
-  'Store each event whole, whatever its type: no list of types or members, no filter and no new seq. ' +
-  'Take the known types from the catalog, and migrate with it.'
+const WHOLE = 'Store each event whole, whatever its type: no list of types or members, no filter and no new seq.'
+const HINTS = {
+  appended: WHOLE,
+  announced: `These events were announced live. ${WHOLE}`,
+  planted: 'This log was stored in an older format. Migrate with the catalog, and store all that it gives.',
+}
+const RULES = { appended: 'HND-13', announced: 'LIV-2', planted: 'STO-1' }
 
 /** The logs' ids must differ. A refusal that the rules allow becomes a note or a warning, and is no mishap. */
 export async function travel(context: CheckContext, trips: Trip[]): Promise<Mishap[]> {
@@ -140,14 +144,19 @@ export function failFor(mishaps: Mishap[], { isSeeded = false } = {}): void {
   const byLabel = [...groupBy(mishaps, ({ trip }) => trip.label)]
   const accounts = groupBy(byLabel, ([, group]) => describeLosses(group.flatMap(({ losses }) => losses)))
   const all = mishaps.flatMap(({ trip, losses }) => losses.map(({ text }) => `${trip.label}: ${text}`))
+  const changed = mishaps.filter(({ refusal }) => !refusal)
+  const { trip, refusal } = changed[0] ?? mishaps[0]!
   fail({
-    code: mishaps.every(({ refusal }) => refusal) ? 'wrongly-refused' : 'wrong-result',
+    ...(refusal
+      ? { code: 'wrongly-refused', cause: refusal }
+      : { code: 'wrong-result', symptom: symptomIn(changed.flatMap(({ losses }) => losses)) }),
+    rule: RULES[trip.route],
     after: `reading back ${mishaps[0]!.trip.log.header.id}`,
     expected: 'every event comes back, with every member',
     observed: [...accounts]
       .map(([account, group]) => `when ${group.map(([label]) => label).join(' or ')}: ${account}`)
       .join('\n'),
-    hint: HINT,
+    hint: HINTS[trip.route],
     ...(!isSeeded && { digest: digestOf([...new Set(all)].toSorted()) }),
   })
 }

@@ -8,9 +8,6 @@ import { samplesFor } from '../support/samples.ts'
 import { ACCESSES, extend, listedIds, load, loadFresh, mountStored, roundTrips, store } from '../support/sessions.ts'
 import { conversation, emptyTurns, endOfSeed, foreignEvent, fork, type Sample, summary } from '../support/stories.ts'
 
-const VERBATIM_HINT =
-  "Store the text that JSON.stringify gives, and read it with JSON.parse. A database's own JSON type, such as jsonb, alters some strings, keys and numbers."
-
 const FORKS: Record<string, Sample> = {
   conversation: fork,
   'nothing-inherited': (version) => [endOfSeed(version), ...emptyTurns(1)(version)],
@@ -61,7 +58,7 @@ export const durability: Check[] = [
       await Promise.all([long.close(), short.close()])
 
       const fresh = await context.mount()
-      const hint = 'Key buffers, seqs and rows by the whole id, and let two sessions be written at the same time.'
+      const hint = 'Key buffers, seqs and events by the whole id, and let two sessions be written at the same time.'
       same('events', (await load(fresh, ID)).events, turns(2), hint)
       same('events', (await load(fresh, 's10')).events, turns(1), hint)
     },
@@ -72,8 +69,7 @@ export const durability: Check[] = [
     rules: ['HND-13'],
     async run(context) {
       const { currentLog } = await samplesFor(context)
-      const hint = 'Store the whole event: `time`, `surfaceOp`, `sourceEventSeqs` and `ignorable` as well as `data`.'
-      await roundTrips(context, currentLog(conversation).restored.events, hint)
+      await roundTrips(context, currentLog(conversation).restored.events)
     },
   }),
 
@@ -95,7 +91,7 @@ export const durability: Check[] = [
       const events = turns(context.exhaustive ? 12_000 : 3000)
       const [first, later] = [events.slice(0, events.length / 2), events.slice(events.length / 2)]
 
-      const hint = 'Order by seq as a number, and mind limits on rows per page and on parameters per statement.'
+      const hint = 'Look for a limit on how many events one write takes or one read gives.'
       await roundTrips(context, first, hint)
       await succeeds(extend(await context.mount(), ID, structuredClone(later)), hint)
       same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
@@ -123,7 +119,7 @@ export const durability: Check[] = [
     variants: AWKWARD_TEXT,
     async run(context, text) {
       const { messagesAfter } = await samplesFor(context)
-      await roundTrips(context, messagesAfter([], text), VERBATIM_HINT)
+      await roundTrips(context, messagesAfter([], text))
     },
   }),
 
@@ -133,7 +129,7 @@ export const durability: Check[] = [
     variants: AWKWARD_DATA,
     async run(context, value) {
       const { turnAfter } = await samplesFor(context)
-      await roundTrips(context, turnAfter([], foreignEvent({ value })), VERBATIM_HINT)
+      await roundTrips(context, turnAfter([], foreignEvent({ value })))
     },
   }),
 

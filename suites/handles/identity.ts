@@ -85,7 +85,7 @@ export const identity: Check[] = [
       await storing
       if (nameOneFile(context, first, second)) skip('not-applicable', 'this volume treats the two names as one')
 
-      const hint = 'Compare ids exactly: no folding, cutting, trimming or normalizing. In SQL, use a binary collation.'
+      const hint = 'Compare ids exactly: no folding, cutting, trimming or normalizing.'
       same('snapshot', await provider.stat(second), undefined, hint)
       await refuses(provider.open(second, 'read'), NOT_FOUND, hint)
       await provider.open(first, 'write')

@@ -17,9 +17,9 @@ import {
   UNPROMISED,
 } from './dimension.ts'
 
-const PAGES =
-  'Mind limits on rows per page and on parameters per statement, and keep seqs and counts as 64-bit numbers.'
-const EVICTION = 'A cache or pool that drops a handle must first store its events, and keep its next seq and its claim.'
+const PAGES = 'Look for a limit on how many events one write takes or one read gives, and on how large a seq can be.'
+const EVICTION =
+  'If only so many handles stay in memory, store the events of one that is dropped, and keep its next seq and its claim.'
 
 function manyOpen({ turn }: Samples, { exhaustive }: CheckContext): Draft[] {
   return range(exhaustive ? 1100 : 270).map((index) => ({
@@ -83,7 +83,7 @@ export const COUNTS: Record<string, Dimension> = {
   'batches-in-log': {
     rules: ['HND-13', 'HND-1'],
     needs: [],
-    hint: 'Look at what grows with each flush: segments, their names and order, and the pages in which they are listed.',
+    hint: 'Look at what grows with each flush: the number of pieces that a log is stored in, and their order.',
     plans({ turns }, { exhaustive }) {
       const batches = inBatches(turns(exhaustive ? 5500 : 550), 1)
       return [{ about: `${count(batches.length)} flushed batches`, batches }]
@@ -92,7 +92,7 @@ export const COUNTS: Record<string, Dimension> = {
   reopenings: {
     rules: ['HND-13'],
     reopening: true,
-    hint: 'Look at what grows with each write open: segments, epochs, locks and connections.',
+    hint: 'Look at what grows with each write open: anything that is taken or counted, and not given back at the close.',
     plans({ turns }, { exhaustive }) {
       const batches = inBatches(turns(exhaustive ? 1100 : 130), 2)
       return [{ about: `${count(batches.length)} writers, one after another`, batches }]
@@ -117,7 +117,7 @@ export const COUNTS: Record<string, Dimension> = {
   },
   sessions: {
     rules: ['REV-2'],
-    hint: 'Callers cannot ask for a next page. Fetch them all, by a key that is unique: many sessions have one createdAt.',
+    hint: 'list must give every session, however many there are, also those that have the same createdAt.',
     plans: (_, { exhaustive }) =>
       range(exhaustive ? 10_100 : 1050).map((index) => ({
         about: `${count(index)} others before it`,

@@ -6,9 +6,10 @@ import { shorten } from '../../src/base/shorten.ts'
 import { eventsOf } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
+import { symptomOf } from '../../src/harness/execution/diagnosis.ts'
 import { fail } from '../../src/harness/failure.ts'
 import { rejectionOf, showRejection } from '../support/expect.ts'
-import { describeLosses, headerLosses, logLosses, type Loss, lossesOf, untimed } from '../support/losses.ts'
+import { describeLosses, headerLosses, logLosses, type Loss, lossesOf, symptomIn, untimed } from '../support/losses.ts'
 import { extend, load, readAll } from '../support/sessions.ts'
 import { foreignEvent, numbered } from '../support/stories.ts'
 import type { Growth, Way } from './growth.ts'
@@ -150,6 +151,7 @@ export class Inspection {
       observed,
       hint: this.hint,
       cause,
+      symptom: { ...symptomOf({ code: 'wrongly-refused', cause })!, harm: 'loses-data' },
     })
   }
 
@@ -160,6 +162,7 @@ export class Inspection {
       expected: `a session with ${plan.about} comes back exactly${refusal ? ', as far as it was not refused' : ''}`,
       observed: `${where}, ${describeLosses(losses)}`,
       hint: this.hint,
+      symptom: symptomIn(losses),
       digest: digestOf([plan.about, where, losses.map(({ text }) => text)]),
     })
   }

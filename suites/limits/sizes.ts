@@ -14,7 +14,7 @@ import {
   UNPROMISED,
 } from './dimension.ts'
 
-const NEVER_CUT = 'Use a column or value type without a size limit. Where there is one, reject the write; never cut it.'
+const NEVER_CUT = 'Store each value whole. Where there is a size limit, reject the write; never cut it.'
 
 /** Seven bytes and three code units, so that of any three boundaries of a power of two, one splits a character. */
 function multiByte(bytes: number): string {
@@ -66,7 +66,7 @@ export const SIZES: Record<string, Dimension> = {
   },
   nesting: {
     rules: ['HND-13'],
-    hint: 'Parsers and JSON columns have a depth limit. Store the text, or reject the write.',
+    hint: 'Look for a limit on the depth of a value. Store it whole, or reject the write.',
     plans: (samples, context) =>
       sizes(context, [40, 70, 140, 600, 1100], [2100]).flatMap((depth) =>
         Object.entries({ lists: (value: unknown) => [value], objects: (value: unknown) => ({ value }) }).map(
@@ -99,7 +99,7 @@ export const SIZES: Record<string, Dimension> = {
   },
   'id-length': {
     rules: ['API-7'],
-    hint: 'Key a session by its whole id, or reject the id. An index on a prefix is not unique.',
+    hint: 'Key a session by its whole id, or reject the id. Two long ids may begin alike.',
     plans: ({ turns }, context) =>
       sizes(context, [70, 200, 300, 1100, 5000], [70_000]).flatMap((length) =>
         [1, 2].map((last) => ({

@@ -19,8 +19,7 @@ import {
 } from './dimension.ts'
 import { aroundClockChanges, everyHour } from './time-zones.ts'
 
-const VERBATIM =
-  'Store JSON text as it is. Typed columns, affinity and collations convert what looks like another type.'
+const VERBATIM = 'Keep each value as it is, also one that looks like a number, a date or another type.'
 const REPEATS = 'Equal content does not make two events one. Only the session and the seq name an event.'
 
 function repeats(samples: Samples): Draft[] {
@@ -55,7 +54,7 @@ function longTexts(length: number): string[] {
 export const VALUES: Record<string, Dimension> = {
   'confusable-ids': {
     rules: ['API-7'],
-    hint: `${VERBATIM} A scan by prefix must end at a separator that no id contains.`,
+    hint: `${VERBATIM} Compare whole ids: one may begin with another.`,
     plans: ({ turnAfter }) =>
       CONFUSABLE_IDS.map((id) => ({
         about: `the id ${show(id)}`,

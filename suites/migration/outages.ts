@@ -17,7 +17,7 @@ import { conversation, emptyTurns, type Sample } from '../support/stories.ts'
 import { onceFree } from '../support/waiting.ts'
 
 const ALL_OR_NOTHING =
-  'Store a migrated log in one transaction, or beside the older one and mark it complete last. Do not remember a failure.'
+  'Store a migrated log all at once, or beside the older one and mark it complete last. Do not remember a failure.'
 
 /** More rows than a provider is likely to store in one statement. */
 const story: Sample = (version) => [...conversation(version), ...emptyTurns(600)(version).slice(2)]

@@ -121,7 +121,6 @@ export const model: Check[] = [
     async run(context) {
       const { turnAfter } = await samplesFor(context)
       const fc = await import('fast-check')
-      const hint = 'Store the text that JSON.stringify gives, and read it with JSON.parse.'
       await holdsForAll(
         context,
         'model/random-values',
@@ -129,7 +128,7 @@ export const model: Check[] = [
         context.exhaustive ? 500 : 25,
         async (values) => {
           const events = turnAfter([], ...values.map((value) => foreignEvent(value)))
-          const failure = await context.withFreshStorage((fresh) => failureOf(roundTrips(fresh, events, hint)))
+          const failure = await context.withFreshStorage((fresh) => failureOf(roundTrips(fresh, events)))
           return failure && { ...failure, after: `storing and reading events with the data ${show(values)}` }
         },
       )
@@ -186,7 +185,7 @@ async function holdsForAll<T>(
     const replay = `--only '${id}*' --seed ${seed}${context.exhaustive ? ' --exhaustive' : ''}`
     fail({
       ...smallest,
-      hint: `${smallest.hint} This is the smallest case found; replay it by running with ${replay}.`,
+      hint: `${smallest.hint ?? smallest.symptom?.hint} This is the smallest case found; replay it by running with ${replay}.`,
     })
   }
 }

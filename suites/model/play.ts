@@ -3,7 +3,7 @@
 import type { CheckContext } from '../../src/harness/context.ts'
 import type { Breach } from '../../src/harness/failure.ts'
 import { show } from '../support/difference.ts'
-import { failureOf, rejectionOf } from '../support/expect.ts'
+import { failureOf, rejectionOf, under } from '../support/expect.ts'
 import type { Samples } from '../support/samples.ts'
 import { load, loadFresh } from '../support/sessions.ts'
 import * as barriers from './calls/barriers.ts'
@@ -56,6 +56,26 @@ const ACTIONS: Record<CommandKind, Action> = {
   'await-stored': awaitStored,
   'keep-announcing': keepAnnouncing,
   'await-timer': awaitTimer,
+}
+
+/** The rule that a command breaks when it goes wrong, unless the failure names another. */
+const RULES: Partial<Record<CommandKind, string>> = {
+  create: 'API-6',
+  'create-live': 'API-6',
+  fork: 'PAR-1',
+  'open-write': 'API-10',
+  'open-live': 'API-10',
+  'open-read': 'API-9',
+  stat: 'REV-2',
+  list: 'REV-2',
+  read: 'HND-9',
+  append: 'HND-5',
+  'announce-and-flush': 'LIV-2',
+  'flush-session': 'LIV-2',
+  'end-session': 'LIV-2',
+  'flush-service': 'API-16',
+  'write-and-flush-service': 'API-16',
+  dispose: 'MNT-7',
 }
 
 const ONLY_LOOKS = new Set<CommandKind>(['stat', 'list', 'read', 'close-reader'])
@@ -176,7 +196,7 @@ async function act(cue: Cue): Promise<void> {
   const acting = ACTIONS[cue.command.kind](cue)
   if (cue.command.signal === 'aborted' && cue.world.calls.length > said)
     cue.world.calls[said] += ' [with an aborted signal, if it takes one]'
-  await acting
+  await under(RULES[cue.command.kind], () => acting)
 }
 
 function abortLate(cue: (Cue & { controller: AbortController }) | undefined): void {

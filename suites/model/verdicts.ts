@@ -2,13 +2,14 @@
 
 import { existsSync, readFileSync } from 'node:fs'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
-import { fail } from '../../src/harness/failure.ts'
+import { type Breach, fail } from '../../src/harness/failure.ts'
 import { readLines } from '../../src/logs/bytes/reader.ts'
 import { plural } from '../../src/report/reporters/text.ts'
 import { show } from '../support/difference.ts'
 import { includes, NOT_FOUND, type Rejection, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
 import { logPath } from '../support/planting.ts'
 import { loadFresh } from '../support/sessions.ts'
+import { MISSING } from '../support/symptoms.ts'
 import type { ModelLedger } from './ledger.ts'
 import type { Cue, World } from './world.ts'
 
@@ -16,6 +17,7 @@ export const KEEP_ACKNOWLEDGED =
   'Resolve a flush, a close or a disposal only once every event that came before it is in the storage, whatever else is under way or has failed.'
 const SYNC = 'Sync the log after its last write and before a flush resolves, also when that write is a retry.'
 const SYNC_NAMES = 'Sync the directory of each new log, and the parent of each new directory, for every session.'
+const UNSYNCED = { rule: 'WRT-3', symptom: { name: 'what was flushed is not synced' } }
 const RETRIED_SYNC =
   'A sync failed, and was tried again with nothing written in between. Linux drops the data at the first failure and reports success at the second.'
 const PREFIX =
@@ -32,8 +34,8 @@ export function wronglyRefused(call: string, cause: Rejection, hint: string): ne
   return fail({ code: 'wrongly-refused', expected: `${call} succeeds`, observed: showRejection(cause), hint, cause })
 }
 
-export function notRefused(call: string, name: string, hint: string): never {
-  return fail({ code: 'not-refused', expected: `${call} rejects with ${name}`, observed: 'it succeeded', hint })
+export function notRefused(call: string, name: string, hint: string, rule: string): never {
+  return fail({ code: 'not-refused', expected: `${call} rejects with ${name}`, observed: 'it succeeded', hint, rule })
 }
 
 /** Follows whether the call may reject for a reason outside the rules in hand: an abort, a disposal or an outage. */
@@ -44,7 +46,8 @@ export function followExcuses({ world, session, options }: Cue, instance: { isDi
 
 /** A call whose signal was aborted beforehand rejects, and the commands after it show that it had no effect. */
 export async function refusesAborted(call: string, made: Promise<unknown>): Promise<void> {
-  if (!(await rejectionOf(made))) notRefused(call, 'the reason of its signal', 'Check the signal before anything else.')
+  if (!(await rejectionOf(made)))
+    notRefused(call, 'the reason of its signal', 'Check the signal before anything else.', 'CAN-1')
 }
 
 /** `events` were read from `offset` on, and `least` of them were due. */
@@ -69,12 +72,19 @@ export function hasHeader(observed: SessionHeader, expected: SessionHeader): voi
   includes('header', { delegationDepth: 0, ...observed }, expected, hint)
 }
 
-function lost({ id }: ModelLedger, least: number, observed: string, hint: string): never {
+function lost(
+  { id }: ModelLedger,
+  least: number,
+  observed: string,
+  hint: string,
+  more: Breach = { symptom: MISSING },
+): never {
   return fail({
     code: 'acknowledged-lost',
     expected: `${show(id)} has at least ${plural(least, 'event')}`,
     observed,
     hint,
+    ...more,
   })
 }
 
@@ -121,6 +131,7 @@ export async function witness(
       least,
       `no sync has covered the directory entry of ${unnamed === path ? 'its file' : 'a folder above its file'}`,
       SYNC_NAMES,
+      UNSYNCED,
     )
   if (disk.syncs.hasTrustedARetry)
     context.warn(RETRIED_SYNC, 'After a failed sync, write the data again before you sync again.')
@@ -131,5 +142,5 @@ export async function witness(
   if ((await eventsIn(synced)) >= least) return
   const count = await eventsIn(written)
   if (count < least) lost(session, least, `its file has ${plural(count, 'event')}`, KEEP_ACKNOWLEDGED)
-  lost(session, least, 'they are written, but no sync that began after that has succeeded', SYNC)
+  lost(session, least, 'they are written, but no sync that began after that has succeeded', SYNC, UNSYNCED)
 }

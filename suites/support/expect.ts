@@ -1,9 +1,11 @@
-// Assertions. Each takes a hint that tells the provider's author what to change.
+// Assertions. Each takes a hint for the fault that the check looks for. A difference that tells of another replaces it.
 
 import { digestOfDifferences } from '../../src/base/differences.ts'
 import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
-import { CheckFailure, fail, type Breach } from '../../src/harness/failure.ts'
+import { withoutParticulars } from '../../src/harness/execution/diagnosis.ts'
+import { CheckFailure, fail, type Breach, type Symptom } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
+import { symptomsOf } from './symptoms.ts'
 
 export const NOT_FOUND = 'SessionPersistenceNotFoundError'
 export const ALREADY_EXISTS = 'SessionAlreadyExistsError'
@@ -14,6 +16,19 @@ export const CLOSED = 'SessionHandleClosedError'
 export const CORRUPT = 'SessionPersistenceCorruptionError'
 export const UNSUPPORTED = 'SessionFormatUnsupportedError'
 
+/** The rules that each refusal serves. */
+const RULES_OF_REFUSAL: Record<string, string[]> = {
+  [NOT_FOUND]: ['API-7'],
+  [ALREADY_EXISTS]: ['API-6', 'GEN-6'],
+  [ALREADY_OWNED]: ['API-8', 'LCK-1', 'STO-5'],
+  [READ_ONLY]: ['HND-11'],
+  [CLOSED]: ['HND-12'],
+  [CORRUPT]: ['STO-3'],
+  [UNSUPPORTED]: ['STO-1'],
+  AggregateError: ['API-16'],
+  TypeError: ['HND-7'],
+}
+
 /** Whatever a provider rejected with. It need not be an Error, so every member is optional. */
 export interface Rejection {
   name?: unknown
@@ -22,12 +37,12 @@ export interface Rejection {
 }
 
 /** Deep equality of JSON values. `subject` names what is compared, such as `events`. */
-export function same(subject: string, observed: unknown, expected: unknown, hint: string): void {
+export function same(subject: string, observed: unknown, expected: unknown, hint?: string): void {
   sameInAll({ [subject]: observed }, { [subject]: expected }, hint)
 }
 
 /** Shows the first difference. The digest covers all of them, so that a baseline notices a further one. */
-function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint: string): void {
+function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint?: string): void {
   for (const subject of Object.keys(expected)) {
     const found = difference(observed[subject], expected[subject])
     if (!found) continue
@@ -36,7 +51,8 @@ function sameInAll(observed: Record<string, unknown>, expected: Record<string, u
       observed: `${subject}${found.path}: ${found.observed}`,
       digest: digestOfDifferences(Object.values(expected), Object.values(observed)),
     }
-    fail({ code: 'wrong-result', ...shown, hint })
+    const [symptom] = symptomsOf(observed[subject], expected[subject])
+    fail({ code: 'wrong-result', ...shown, hint, symptom })
   }
 }
 
@@ -46,7 +62,7 @@ export function includes(subject: string, observed: object | undefined, expected
 }
 
 /** A header's absent `delegationDepth` is 0. */
-function sharedMembers(observed: object | undefined, expected: object): object | undefined {
+export function sharedMembers(observed: object | undefined, expected: object): object | undefined {
   if (!observed) return undefined
   const members = { ...observed, delegationDepth: Reflect.get(observed, 'delegationDepth') ?? 0 }
   return Object.fromEntries(Object.entries(members).filter(([key]) => key in expected))
@@ -86,9 +102,35 @@ export async function rejects(call: Promise<unknown>, hint: string, expected = '
 export async function refuses(call: Promise<unknown>, name: string | string[], hint: string): Promise<Rejection> {
   const names = [name].flat()
   const expected = `a rejection named ${names.join(' or ')}`
-  const cause = await rejects(call, hint, expected)
+  const cause = (await rejectionOf(call)) ?? fail({ ...unrefused(names[0]!), expected, hint })
   if (names.some((name) => name === cause.name)) return cause
-  return fail({ code: 'wrong-error', expected, observed: showRejection(cause), hint, cause })
+  const symptom = misnamed(String(cause.name), names)
+  return fail({ code: 'wrong-error', expected, observed: showRejection(cause), hint, cause, symptom })
+}
+
+/** For a call that succeeded where a rejection of this name is due. */
+export function unrefused(name: string): Breach {
+  const symptom = { name: 'not-refused', rules: RULES_OF_REFUSAL[name] }
+  return { code: 'not-refused', observed: 'the call succeeded', symptom }
+}
+
+/** Another of DSH's errors shows a wrong decision, which the check's hint is about. Any other shows a wrong name. */
+function misnamed(found: string, due: string[]): Symptom {
+  const symptom = { name: `${found} in place of ${due.join(' or ')}`, rules: RULES_OF_REFUSAL[due[0]!] }
+  if (found === NOT_FOUND) return { ...symptom, harm: 'risks-data' }
+  if (found in RULES_OF_REFUSAL) return symptom
+  const hint = `The call must reject, and it does. DSH tells errors apart by \`name\`, so reject with ${due.join(' or ')}.`
+  return { ...symptom, hint, isTelling: true }
+}
+
+/** For a check that cites several rules: a failure of `part` breaks this one, unless it names another itself. */
+export async function under<T>(rule: string | undefined, part: () => Promise<T> | T): Promise<T> {
+  try {
+    return await part()
+  } catch (error) {
+    if (error instanceof CheckFailure) error.failure.rule ??= rule
+    throw error
+  }
 }
 
 /** For a call that may go either way: what it rejected with, or `undefined` if it succeeded. */
@@ -116,7 +158,9 @@ export async function failureOf(part: Promise<unknown>): Promise<Breach | undefi
 export function says(rejection: Rejection, phrase: string, hint: string): void {
   if (String(rejection.message).includes(phrase)) return
   const expected = `a message with "${phrase}"`
-  fail({ code: 'wrong-message', expected, observed: showRejection(rejection), hint, cause: rejection })
+  const advice = `The call must reject, and it does, but its message needs the words "${phrase}". ${hint}`
+  const symptom = { name: `a message lacks the words ${withoutParticulars(phrase)}` }
+  fail({ code: 'wrong-message', expected, observed: showRejection(rejection), hint: advice, cause: rejection, symptom })
 }
 
 export function reportsAbort(rejection: Rejection, { reason }: AbortSignal): void {

@@ -4,8 +4,9 @@ import { groupBy } from '../../src/base/collections.ts'
 import { ABSENT, differencesOf, type JsonDifference } from '../../src/base/differences.ts'
 import { shorten } from '../../src/base/shorten.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
-import { fail } from '../../src/harness/failure.ts'
+import { fail, type Symptom } from '../../src/harness/failure.ts'
 import { difference } from './difference.ts'
+import { ADDED, MISSING, pathOf, symptomOfChange, symptomOfList, symptomsOf } from './symptoms.ts'
 
 export interface Loss {
   /** Absent for what happened to the log as a whole. */
@@ -14,6 +15,7 @@ export interface Loss {
   text: string
   /** One case of it. */
   example?: string
+  symptom?: Symptom
 }
 
 const SHOWN_LOSSES = 5
@@ -22,8 +24,8 @@ const SHOWN_LOSSES = 5
 export function lossesOf(observed: readonly SessionEvent[], expected: readonly SessionEvent[]): Loss[] {
   if (differencesOf(expected, observed).next().done) return []
   const losses = new Map<string, Loss>()
-  const add = (text: string, type?: string, example?: () => string): unknown =>
-    losses.has(text) || losses.set(text, { type, text, example: example?.() })
+  const add = (text: string, type?: string, more?: () => Partial<Loss>): unknown =>
+    losses.has(text) || losses.set(text, { type, text, ...more?.() })
   const [found, due] = [groupBy(observed, ({ type }) => type), groupBy(expected, ({ type }) => type)]
   let isRenumbered = false
 
@@ -32,30 +34,29 @@ export function lossesOf(observed: readonly SessionEvent[], expected: readonly S
     const subject = `${shorten(String(type), 60)} events`
     if (after.length !== before.length) {
       const what = after.length < before.length ? 'are missing' : 'were added'
-      add(`${subject} ${what}`, type, () => `${after.length} came back for ${before.length}`)
+      const symptom = after.length < before.length ? MISSING : ADDED
+      add(`${subject} ${what}`, type, () => ({ example: `${after.length} came back for ${before.length}`, symptom }))
       continue
     }
     for (const [index, event] of before.entries()) {
       for (const change of differencesOf(event, after[index])) {
         if (change.keyPath[0] === 'seq') isRenumbered = true
-        else add(`${subject} ${wordsFor(change)}`, type, () => exampleOf(change, event.seq))
+        else
+          add(`${subject} ${wordsFor(change)}`, type, () => ({
+            example: exampleOf(change, event.seq),
+            symptom: symptomOfChange(change, 'events'),
+          }))
       }
     }
   }
   if (observed.some(({ seq }, index) => index > 0 && seq < observed[index - 1]!.seq))
-    return [{ text: 'events are out of order' }]
+    return [{ text: 'events are out of order', symptom: symptomOfList(observed, expected) }]
   if (isRenumbered) add('seqs were renumbered')
   return [...losses.values()]
 }
 
 function wordsFor({ keyPath, before, after }: JsonDifference): string {
-  const path = shorten(
-    keyPath
-      .map((key) => (typeof key === 'number' ? '[]' : `.${key}`))
-      .join('')
-      .slice(1),
-    80,
-  )
+  const path = pathOf(keyPath)
   if (after === ABSENT) return `lack ${path}`
   if (before === ABSENT) return `gained ${path}`
   const isCut = typeof before === 'string' && typeof after === 'string' && after.length < before.length
@@ -77,6 +78,12 @@ export function describeLosses(losses: readonly Loss[]): string {
   return phrases.length > 0 ? `${phrases.join(', ')}, and ${last}` : last
 }
 
+/** The one that says most. */
+export function symptomIn(losses: readonly Loss[]): Symptom {
+  const symptoms = losses.flatMap(({ symptom }) => symptom ?? [])
+  return symptoms.find(({ isTelling }) => isTelling) ?? symptoms[0] ?? { name: losses[0]!.text, harm: 'loses-data' }
+}
+
 const HEADER_MEMBERS = 'version id createdAt cwd parentSession isSeeded origin delegationDepth agentPreset'.split(' ')
 
 /** An absent `delegationDepth` is 0. */
@@ -90,7 +97,12 @@ export function headerLosses(observed: SessionHeader, expected: SessionHeader): 
     const found = difference(Reflect.get(withDepth(observed), key), Reflect.get(withDepth(expected), key))
     if (!found) return []
     const example = `${shorten(found.observed, 40)} for ${shorten(found.expected, 40)}${found.path}`
-    return [{ text: `the header has another ${key}`, example }]
+    const only = (header: SessionHeader) => ({
+      createdAt: 0,
+      ...(key in header && { [key]: Reflect.get(header, key) }),
+    })
+    const [symptom] = symptomsOf(only(observed), only(expected))
+    return [{ text: `the header has another ${key}`, example, symptom }]
   })
 }
 
@@ -109,7 +121,7 @@ export function losesNothing(observed: Artifact, expected: Artifact, hint: strin
   const losses = logLosses(observed, expected)
   if (losses.length === 0) return
   const whole = `session ${JSON.stringify(expected.header.id)} whole, with ${expected.events.length} events`
-  fail({ code: 'wrong-result', expected: whole, observed: describeLosses(losses), hint })
+  fail({ code: 'wrong-result', expected: whole, observed: describeLosses(losses), hint, symptom: symptomIn(losses) })
 }
 
 /** For events that were announced live, which DSH's session store stamps itself. */

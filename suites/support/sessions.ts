@@ -82,8 +82,9 @@ export async function refusesAgain(context: CheckContext, provider: SessionPersi
 }
 
 /** Stores the events as the sample session, and has a fresh instance read them back. */
-export async function roundTrips(context: CheckContext, events: SessionEvent[], hint: string): Promise<void> {
+export async function roundTrips(context: CheckContext, events: SessionEvent[], hint?: string): Promise<void> {
   const { header } = await samplesFor(context)
-  await succeeds(store(await context.mount(), header(), structuredClone(events)), hint)
-  same('events', (await succeeds(loadFresh(context, ID), hint)).events, events, hint)
+  const refused = hint ?? 'These events are valid JSON, so the provider must store them and give them back.'
+  await succeeds(store(await context.mount(), header(), structuredClone(events)), refused)
+  same('events', (await succeeds(loadFresh(context, ID), refused)).events, events, hint)
 }

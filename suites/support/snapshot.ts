@@ -3,7 +3,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { slashPath } from '../../src/base/paths.ts'
-import { fail } from '../../src/harness/failure.ts'
+import { type Breach, fail, type Symptom } from '../../src/harness/failure.ts'
 import { repeatablePath } from '../../src/harness/faults/repeatable.ts'
 import { LOCK_FILE } from '../../src/logs/bytes/layout.ts'
 
@@ -21,6 +21,8 @@ export interface Snapshot {
   locks: boolean
   entries: Map<string, FileState>
 }
+
+const APPEARED: Symptom = { name: 'a file or directory appears', harm: 'wrong-answer' }
 
 /** `session.lock` is left out unless `locks` is set: a write open may leave one, whatever comes of it. */
 export function snapshot(path: string, { locks = false } = {}): Snapshot {
@@ -45,14 +47,14 @@ export function isChanged(before: Snapshot): boolean {
   return firstChange(before) !== undefined
 }
 
-function firstChange(before: Snapshot): { expected: string; observed: string } | undefined {
+function firstChange(before: Snapshot): Breach | undefined {
   const after = snapshot(before.path, before)
   for (const path of new Set([...before.entries.keys(), ...after.entries.keys()])) {
     const [was, is] = [before.entries.get(path), after.entries.get(path)]
     const change = changeBetween(was, is)
     if (change === undefined) continue
     const name = repeatablePath(slashPath(join(before.path, '..'), path))
-    return { expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}` }
+    return { expected: `${name}: ${describe(was)}`, observed: `${name}: ${change}`, symptom: symptomOf(was, is) }
   }
   return undefined
 }
@@ -65,7 +67,14 @@ export function isPresent(path: string, hint: string): void {
 
 export function isAbsent(path: string, hint: string): void {
   const entry = entryAt(path)
-  if (entry) fail({ code: 'storage-changed', expected: `nothing at ${path}`, observed: describe(entry), hint })
+  if (entry)
+    fail({
+      code: 'storage-changed',
+      expected: `nothing at ${path}`,
+      observed: describe(entry),
+      hint,
+      symptom: APPEARED,
+    })
 }
 
 /** The sorted names in a directory, without `session.lock`. */
@@ -93,6 +102,13 @@ function changeBetween(was: FileState | undefined, is: FileState | undefined): s
   if (was.content && is.content && !was.content.equals(is.content)) return 'as many bytes, but different ones'
   if (was.inode !== is.inode) return 'replaced by a copy, which has another inode'
   return was.modified === is.modified ? undefined : 'the same bytes, with a new modification time'
+}
+
+function symptomOf(was: FileState | undefined, is: FileState | undefined): Symptom {
+  if (!was) return APPEARED
+  if (!is) return { name: 'a file or directory is removed' }
+  const isWhole = was.kind === is.kind && (!was.content || was.content.equals(is.content!))
+  return isWhole ? { name: 'a file is touched or replaced', harm: 'risks-data' } : { name: 'a file is rewritten' }
 }
 
 function describe(entry: FileState | undefined): string {

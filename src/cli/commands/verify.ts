@@ -7,8 +7,8 @@ export default defineCommand<[], { timeout?: number; against?: string }>({
   example: '--against origin/main',
   declare: (command) =>
     addTimeoutOption(command.option('--against <git ref>', "as for gate (default: the config's gate.against)")),
-  async run({ options, job, config }) {
+  async run({ options, job, config, isExpected }) {
     const { verify } = await import('../../jobs/verify/verify.ts')
-    return verify({ ...job, config, against: options.against, timeoutMs: options.timeout })
+    return verify({ ...job, config, against: options.against, timeoutMs: options.timeout, isExpected })
   },
 })

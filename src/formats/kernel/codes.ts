@@ -2,11 +2,15 @@
 
 import type { Fault, KeyPath } from './refusal.ts'
 
+export type Harm = 'loses-data' | 'risks-data' | 'stops-work' | 'wrong-answer' | 'wrong-error'
+
 export interface CodeFacts extends Pick<Fault, 'intact' | 'unsupported' | 'relational'> {
   /** One line, for the docs. */
   meaning: string
   /** The likely cause and the safe next step. Only `intact` says whether the data is whole. */
   hint?: string
+  /** For a fault of a provider or an edge. Reports show the worst first. */
+  harm?: Harm
   /** Without one, it is an error. */
   severity?: 'warning' | 'note'
   /** Whether DSH's `list` fails on a header with this fault. It passes over any other. */

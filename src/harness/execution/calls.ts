@@ -4,10 +4,12 @@ import { inspect } from 'node:util'
 import { shorten } from '../../base/shorten.ts'
 import type { SessionHandle, SessionPersistence } from '../../contract/api.ts'
 import { plural } from '../../report/reporters/text.ts'
+import { trace } from '../debugging.ts'
 import { RemoteProcessError } from '../remote/errors.ts'
 import { skipIn } from '../skip.ts'
 
 const RECALLED_CALLS = 4
+const TRACED_LENGTH = 400
 
 export class CallTracker {
   /** The first rejection that is about the run, not the provider's answer. No check may mistake it for a refusal. */
@@ -16,9 +18,12 @@ export class CallTracker {
   private readonly origins = new WeakMap<object, string>()
   private readonly onSettled: () => void
   private readonly onRejected: (error: unknown) => void
+  private readonly isTraced: boolean
   private lastCalls: string[] = []
+  private traced = 0
 
-  constructor(onSettled: () => void, onRejected: (error: unknown) => void) {
+  constructor(onSettled: () => void, onRejected: (error: unknown) => void, isTraced = false) {
+    this.isTraced = isTraced
     this.onRejected = onRejected
     this.onSettled = onSettled
   }
@@ -42,10 +47,24 @@ export class CallTracker {
     const entry = { call }
     this.unsettled.add(entry)
     try {
-      return await act()
+      return await (this.isTraced ? this.tracing(call, act) : act())
     } finally {
       this.unsettled.delete(entry)
       this.onSettled()
+    }
+  }
+
+  /** Calls overlap, so each has a number by which its end is known. */
+  private async tracing<T>(call: string, act: () => T): Promise<Awaited<T>> {
+    const number = `#${++this.traced}`
+    trace(`${number} ${call}`)
+    try {
+      const value = await act()
+      trace(`${number} gave ${outline(value)}`)
+      return value
+    } catch (error) {
+      trace(`${number} threw ${error instanceof Error ? String(error) : outline(error)}`)
+      throw error
     }
   }
 
@@ -113,6 +132,14 @@ function trackedHandle(handle: SessionHandle, id: string, track: Track, onClose:
     close: () => on('close()', () => handle.close()).finally(onClose),
     [Symbol.asyncDispose]: () => on('[Symbol.asyncDispose]()', () => handle[Symbol.asyncDispose]()),
   }
+}
+
+/** One line. What is inside a handle or an instance is the provider's own, and a debugger shows it better. */
+function outline(value: unknown): string {
+  const { persistence, access, read } = Object(value) as Partial<SessionHandle & { persistence: unknown }>
+  if (persistence) return 'an instance'
+  if (typeof read === 'function') return `a ${access} handle`
+  return shorten(inspect(value, { depth: 3, breakLength: Infinity, compact: true }), TRACED_LENGTH)
 }
 
 function show(value: unknown): string {

@@ -12,6 +12,7 @@ import type { Finding } from '../../report/model.ts'
 import { skip } from '../../report/skip.ts'
 import { checkFinding } from '../codes.ts'
 import type { CheckContext, Provider } from '../context.ts'
+import { trace } from '../debugging.ts'
 import { omitSyncsBelow } from '../faults/interpose.ts'
 import { Link } from '../faults/link.ts'
 import type { Step } from '../faults/step.ts'
@@ -21,6 +22,7 @@ import { asOutage, noteProviderError, probeMachine } from '../machine.ts'
 import { policyOf } from '../plan.ts'
 import { type AdapterSource, originOf } from '../source.ts'
 import { CallTracker, type Track, trackedService } from './calls.ts'
+import type { PlainFault } from './diagnosis.ts'
 import { ProviderProcesses } from './processes.ts'
 
 /** What is the same for every check of a run. */
@@ -31,6 +33,10 @@ export interface RunSettings {
   shared: unknown
   /** Holds every scratch directory, and is removed when the run ends. */
   scratchRoot: string
+  /** What the preflight found. */
+  plainFaults?: readonly PlainFault[]
+  /** Every call is traced, and every storage is kept. */
+  debug?: boolean
 }
 
 export interface Host {
@@ -53,6 +59,8 @@ export class Execution {
   readonly details: Pick<RunDetails, 'tried' | 'states' | 'cuts'> = {}
   /** The latest watch on storage that is still in use, or that a failure came out of. */
   watched: { root: string; steps: readonly Step[] } | undefined
+  /** Why the latest storage that was left behind could not be destroyed. */
+  undestroyed: unknown
   /** From then on, an error that the provider gives may be one of ours. */
   private injected = false
   private readonly host: Host
@@ -65,7 +73,7 @@ export class Execution {
     this.settings = settings
     this.compression = compression ?? host.adapter.files?.compressions[0]
     omitSyncsBelow(settings.scratchRoot)
-    this.calls = new CallTracker(host.onProgress, (error) => this.noteError(error))
+    this.calls = new CallTracker(host.onProgress, (error) => this.noteError(error), settings.debug)
     this.processes = new ProviderProcesses(host.source, this.calls)
   }
 
@@ -114,8 +122,11 @@ export class Execution {
   }
 
   private async destroy(held: { storage: unknown }, directory: string): Promise<void> {
+    if (this.settings.debug) return trace(`Kept the storage ${JSON.stringify(held.storage)}`)
     try {
-      await this.calls.quietly('destroyStorage', () => this.host.adapter.destroyStorage?.(held.storage))
+      await this.calls
+        .quietly('destroyStorage', () => this.host.adapter.destroyStorage?.(held.storage))
+        .catch((error: unknown) => Promise.reject((this.undestroyed = error)))
       rmSync(directory, { recursive: true, force: true, maxRetries: 3 })
     } catch (error) {
       this.remark(
@@ -150,7 +161,9 @@ export class Execution {
       mount: (options) => this.mount(storage, disposals, options?.direct),
       spawn: async () => {
         const { link, reached } = await this.route(storage, disposals)
-        const spawned = await this.processes.mount({ storage: reached, root: root || join(directory, STORAGE), defer })
+        // A member that is undefined means the same when it is left out.
+        const sent: unknown = JSON.parse(JSON.stringify(reached ?? null))
+        const spawned = await this.processes.mount({ storage: sent, root: root || join(directory, STORAGE), defer })
         return { ...spawned, link }
       },
       withFreshStorage: (body) => this.withStorage(body),
@@ -231,7 +244,8 @@ export class Execution {
   }
 
   private reportStorages(): void {
-    if (this.host.adapter.destroyStorage) this.host.onStorages([...this.storages].map(({ storage }) => storage))
+    if (this.host.adapter.destroyStorage && !this.settings.debug)
+      this.host.onStorages([...this.storages].map(({ storage }) => storage))
   }
 }
 

@@ -3,12 +3,13 @@
 import type { Compression } from '../../contract/adapter.ts'
 import type { RunDetails } from '../../report/details/run.ts'
 import type { Finding, Result, Subject } from '../../report/model.ts'
+import type { PlainFault } from '../execution/diagnosis.ts'
 import type { RunSettings } from '../execution/execution.ts'
 import type { CheckOutline } from '../plan.ts'
 import type { AdapterSource } from '../source.ts'
 
-/** Stands for a check's id while the adapter's isolation is tried. */
-export const ISOLATION = 'isolation'
+/** Stands for a check's id while the adapter itself is tried. */
+export const PREFLIGHT = 'preflight'
 
 export interface RunPlan {
   subject: Subject
@@ -29,7 +30,8 @@ export interface WorkerMethods {
   plan(): RunPlan
   setup(): unknown
   teardown(shared: unknown): void
-  checkIsolation(settings: RunSettings): void
+  preflight(settings: RunSettings): PlainFault[]
+  recheck(settings: RunSettings): void
   runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Result<RunDetails>
   destroyStorages(storages: unknown[]): void
 }
@@ -41,9 +43,10 @@ export type ToWorker =
   /** Asks the worker to end once the timers that a provider left behind have had a moment to fire. */
   | { type: 'exit' }
 
+export type Answer<Value> = { kind: 'answered'; value: Value } | { kind: 'threw'; message: string }
+
 export type FromWorker =
-  | { type: 'answer'; value: unknown }
-  | { type: 'error'; message: string }
+  | { type: 'answer'; answer: Answer<unknown> }
   | { type: 'heap-limit'; bytes: number }
   | { type: 'progress' }
   | { type: 'storages'; storages: unknown[] }

@@ -4,19 +4,23 @@ import type { AsyncLocalStorage } from 'node:async_hooks'
 import { pathToFileURL } from 'node:url'
 import type { RunDetails } from '../../report/details/run.ts'
 import type { Result } from '../../report/model.ts'
+import { withBlame } from '../execution/blame.ts'
+import type { PlainFault } from '../execution/diagnosis.ts'
 import { Execution, type Host, type RunSettings } from '../execution/execution.ts'
-import { checkIsolation, requireJson } from '../execution/isolation.ts'
 import { judge } from '../execution/result.ts'
-import { loadAdapter } from '../load.ts'
+import { type ImportAdapter, loadAdapter } from '../load.ts'
 import { planChecks, type PlannedCheck, policyOf } from '../plan.ts'
+import { requireJson } from '../preflight/isolation.ts'
+import { preflight, recheck } from '../preflight/preflight.ts'
 import type { AdapterSource } from '../source.ts'
-import { type GuestCheck, ISOLATION, type RunPlan } from './messages.ts'
+import { type Answer, type GuestCheck, PREFLIGHT, type RunPlan, type WorkerMethods } from './messages.ts'
 
 const DEFAULT_SETUP_TIMEOUT_MS = 120_000
 
 export class CheckWorker {
   private readonly currentCheck: AsyncLocalStorage<string>
   private readonly listeners: Pick<Host, 'onProgress' | 'onStorages'>
+  private readonly importAdapter: ImportAdapter | undefined
   private host!: Host
   private checks!: PlannedCheck[]
   private execution: Execution | undefined
@@ -24,7 +28,13 @@ export class CheckWorker {
   private shared: Promise<unknown> | undefined
   private tornDown: Promise<void> | undefined
 
-  constructor(currentCheck: AsyncLocalStorage<string>, onProgress: Host['onProgress'], onStorages: Host['onStorages']) {
+  constructor(
+    currentCheck: AsyncLocalStorage<string>,
+    onProgress: Host['onProgress'],
+    onStorages: Host['onStorages'],
+    importAdapter?: ImportAdapter,
+  ) {
+    this.importAdapter = importAdapter
     this.currentCheck = currentCheck
     this.listeners = { onProgress, onStorages }
   }
@@ -42,9 +52,20 @@ export class CheckWorker {
     return this.execution?.calls.pending ?? []
   }
 
+  async answer<Method extends keyof WorkerMethods>(
+    method: Method,
+    args: unknown[],
+  ): Promise<Answer<ReturnType<WorkerMethods[Method]>>> {
+    try {
+      return { kind: 'answered', value: await Reflect.apply(this[method], this, args) }
+    } catch (error) {
+      return { kind: 'threw', message: error instanceof Error ? error.message : String(error) }
+    }
+  }
+
   async load(source: AdapterSource): Promise<void> {
     const [adapter, { checks }] = await Promise.all([
-      loadAdapter(source, process.cwd()),
+      loadAdapter(source, process.cwd(), this.importAdapter).then(withBlame),
       import('../../../suites/index.ts'),
     ])
     this.host = { adapter, source, ...this.listeners }
@@ -77,9 +98,14 @@ export class CheckWorker {
     if (this.shared) await this.teardown(await this.shared)
   }
 
-  checkIsolation(settings: RunSettings): Promise<void> {
+  async preflight(settings: RunSettings): Promise<PlainFault[]> {
     this.execution = new Execution(this.host, settings)
-    return this.currentCheck.run(ISOLATION, checkIsolation, this.execution)
+    return this.currentCheck.run(PREFLIGHT, preflight, this.execution, await import('../../../suites/index.ts'))
+  }
+
+  recheck(settings: RunSettings): Promise<void> {
+    this.execution = new Execution(this.host, settings)
+    return this.currentCheck.run(PREFLIGHT, recheck, this.execution)
   }
 
   async runCheck(id: string, settings: RunSettings, guest?: GuestCheck): Promise<Result<RunDetails>> {

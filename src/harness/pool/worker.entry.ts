@@ -3,10 +3,12 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
 import { rmSync } from 'node:fs'
 import { getHeapStatistics } from 'node:v8'
-import { type CheckCode, checkFinding } from '../codes.ts'
-import { describeError } from '../execution/result.ts'
+import type { Finding } from '../../report/model.ts'
+import { checkFinding } from '../codes.ts'
+import { uncaughtFinding } from '../execution/result.ts'
 import { interpose } from '../faults/interpose.ts'
 import { notedTrouble, onDescriptorLeak } from '../machine.ts'
+import { unreachableServer } from '../preflight/server.ts'
 import { holdLifeline } from './lifeline.ts'
 import type { FromWorker, ToWorker } from './messages.ts'
 import { CheckWorker } from './methods.ts'
@@ -36,10 +38,9 @@ function onProgress(): void {
   send({ type: 'progress' })
 }
 
-function reportUncaught(code: CheckCode, message: string, observed?: string): void {
-  const trouble = notedTrouble()
-  if (trouble) return send({ type: 'error', message: trouble.message })
-  const finding = checkFinding(code, { message, observed })
+function reportUncaught(finding: Finding): void {
+  const trouble = notedTrouble() ?? unreachableServer()
+  if (trouble) return send({ type: 'answer', answer: { kind: 'threw', message: trouble.message } })
   send({ type: 'uncaught', id: currentCheck.getStore(), finding })
 }
 
@@ -66,25 +67,22 @@ async function handle(message: ToWorker): Promise<void> {
     const lingers = process.getActiveResourcesInfo().includes('Timeout')
     return void setTimeout(leave, lingers ? LINGER_MS : 0)
   }
-  try {
-    const method = methods[message.method] as (...args: unknown[]) => unknown
-    send({ type: 'answer', value: await method.apply(methods, message.args) })
-  } catch (error) {
-    send({ type: 'error', message: error instanceof Error ? error.message : String(error) })
-  }
+  const answer = await methods.answer(message.method, message.args)
+  send({ type: 'answer', answer })
 }
 
 send({ type: 'heap-limit', bytes: getHeapStatistics().heap_size_limit })
-onDescriptorLeak(() => reportUncaught('resource-leak', 'The provider leaves files open, until no descriptor is left.'))
+onDescriptorLeak(() =>
+  reportUncaught(
+    checkFinding('resource-leak', { message: 'The provider leaves files open, until no descriptor is left.' }),
+  ),
+)
 process.on('message', (message: ToWorker) => void handle(message))
 process.on('disconnect', () => void leaveAlone())
 // Leaving by `exit` lets the hooks run that end the processes which this one started.
 process.on('SIGTERM', leave)
-process.on('uncaughtException', (error, origin) => {
-  const what =
-    origin === 'unhandledRejection' ? 'left a rejected promise unhandled' : 'threw where no caller can catch it'
-  reportUncaught('uncaught-error', `The provider ${what}, which would bring DSH down.`, describeError(error))
-})
+process.on('uncaughtException', (error, origin) => reportUncaught(uncaughtFinding(error, origin)))
 process.on('exit', (status) => {
-  if (!leaving) reportUncaught('process-ended', `The provider ended its process, with status ${status}.`)
+  if (!leaving)
+    reportUncaught(checkFinding('process-ended', { message: `The provider ended its process, with status ${status}.` }))
 })

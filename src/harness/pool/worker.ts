@@ -7,7 +7,7 @@ import type { Finding } from '../../report/model.ts'
 import { checkFinding } from '../codes.ts'
 import { started } from '../machine.ts'
 import { killTree } from '../remote/kill-tree.ts'
-import type { WorkerMethods, FromWorker, ToWorker } from './messages.ts'
+import type { Answer, WorkerMethods, FromWorker, ToWorker } from './messages.ts'
 
 const KEPT_OUTPUT_LENGTH = 2000
 /** V8 has no other way to say so. Its exit status is that of any abort. */
@@ -22,8 +22,7 @@ const HANGS_TOLERATED = 3
 const SHORT_TIMEOUT_SHARE = 0.1
 
 export type Reply<Value> =
-  | { kind: 'answered'; value: Value }
-  | { kind: 'threw'; message: string }
+  | Answer<Value>
   /** The worker is of no more use. `byEarlierCheck` means that what an earlier check left running ended it. */
   | { kind: 'broken'; finding: Finding; byEarlierCheck?: true }
 
@@ -42,6 +41,8 @@ interface Request extends WorkerLimits {
   timer: NodeJS.Timeout
   settle(reply: Reply<unknown>): void
 }
+
+export type AnyWorker = Pick<Worker, 'call' | 'stop' | 'killNow' | 'storages' | 'output' | 'usable'>
 
 export class Worker {
   /** What the worker would leave behind if it died now. */
@@ -132,9 +133,7 @@ export class Worker {
   private receive(message: FromWorker): void {
     switch (message.type) {
       case 'answer':
-        return this.settle({ kind: 'answered', value: message.value })
-      case 'error':
-        return this.settle({ kind: 'threw', message: message.message })
+        return this.settle(message.answer)
       case 'heap-limit':
         this.heapLimit = message.bytes
         return
@@ -192,7 +191,8 @@ export class Worker {
   private timeOut(limitMs: number, after: string | undefined, observed: string): void {
     const message = `Nothing settled for ${limitMs / 1000} s.`
     const hint = 'If the provider is slow rather than stuck, raise --timeout.'
-    this.break(checkFinding('timeout', { message, after, observed, hint }))
+    const cause = after ? `${after.split('(')[0]} does not settle` : observed
+    this.break(checkFinding('timeout', { message, after, observed, hint, cause }))
   }
 
   private giveUp({ message }: Error): void {

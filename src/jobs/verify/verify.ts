@@ -2,6 +2,7 @@
 
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { runParts } from '../../harness/parts.ts'
+import type { RunOptions } from '../../harness/run.ts'
 import type { Config } from '../../project/config/schema.ts'
 import { missingInstrument } from '../../report/coverage.ts'
 import { type Part, partFinder, type Report, type Result, withResults } from '../../report/model.ts'
@@ -9,7 +10,7 @@ import { skipReason } from '../../report/reporters/result-text.ts'
 import { skipFinding } from '../../report/results.ts'
 import { jobsOf } from './jobs.ts'
 
-export interface VerifyOptions extends Omit<JobOptions, 'cwd'> {
+export interface VerifyOptions extends Omit<JobOptions, 'cwd'>, Pick<RunOptions, 'isExpected'> {
   config: Config
   /** In place of the config's `gate.against`. */
   against?: string

@@ -39,9 +39,10 @@ export function matchEntries(report: Report, entries: readonly BaselineEntry[]):
   for (const entry of entries) {
     const ids = idsNamedBy(entry, report)
     const named = ids.flatMap((id) => byId.get(id) ?? [])
-    for (const match of named) match.entries.push(entry)
-    if (named.length > 0) continue
-    if (ids[0] !== undefined && ids.every(inScope)) matched.orphans.push({ id: ids[0], entry })
+    const judged = named.filter(({ result }) => result.details.why !== 'not-run')
+    for (const match of judged) match.entries.push(entry)
+    if (judged.length > 0) continue
+    if (named.length === 0 && ids[0] !== undefined && ids.every(inScope)) matched.orphans.push({ id: ids[0], entry })
     else matched.elsewhere.push(entry)
   }
   return matched

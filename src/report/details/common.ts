@@ -1,6 +1,6 @@
 // What a result of any command may say beside its findings.
 
-export type SkipReason = 'not-applicable' | 'needs-hook' | 'not-observable'
+export type SkipReason = 'not-applicable' | 'needs-hook' | 'not-observable' | 'not-run'
 
 export interface CommonDetails {
   why?: SkipReason

@@ -1,6 +1,7 @@
 // JUnit XML, as CI servers read it: a test suite for each folder or suite, and a test case for each result.
 
 import { groupBy } from '../../base/collections.ts'
+import { harmRank } from '../harm.ts'
 import { partFinder, type Report, type Result, summarize } from '../model.ts'
 import { isError } from '../results.ts'
 import { headline } from './overview.ts'
@@ -16,7 +17,12 @@ export function junit(report: Report, view: View): string {
     const end = result.id.indexOf('/', prefix.length)
     return end === -1 ? command : result.id.slice(0, end)
   }
-  const suites = [...groupBy(report.results, suiteOf)].flatMap(([name, results]) => [
+  // A CI server lists failures in the order of the file.
+  const rankOf = ({ status, findings }: Result) =>
+    status === 'failed' ? Math.min(...new Set(findings.filter(isError).map(harmRank))) : Infinity
+  const ranked = report.results.map((result) => ({ result, rank: rankOf(result) }))
+  const worstFirst = ranked.toSorted((a, b) => (a.rank === b.rank ? 0 : a.rank - b.rank)).map(({ result }) => result)
+  const suites = [...groupBy(worstFirst, suiteOf)].flatMap(([name, results]) => [
     `  <testsuite${attributes({ name, ...counts(results) })}>`,
     ...results.map((result) => `    ${testCase(result, name, report, view)}`),
     '  </testsuite>',

@@ -1,7 +1,7 @@
 // A summary in GitHub's Markdown, for a job summary or a pull request.
 
 import type { Report } from '../model.ts'
-import { type Cause, describeRepeat, problemsOf } from './causes.ts'
+import { type Cause, describeRepeat, foremost, problemsOf } from './causes.ts'
 import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from './overview.ts'
 import { nextRepair } from './repairs.ts'
 import type { View } from './reporter.ts'
@@ -15,7 +15,7 @@ const REPEATS_SHOWN = 10
 
 export function markdown(report: Report, view: View): string {
   const causes = problemsOf(report)
-  const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN)
+  const shown = view.verbose ? causes : foremost(causes, CAUSES_SHOWN)
   const hooks = hooksTable(report)
   const facts = [report.subject.description, ...remarks(report)].filter((fact) => fact !== undefined)
   const next = nextRepair(report, view.launcher)

@@ -1,7 +1,9 @@
 // What there is to say about a finding, as labelled fields that each reporter lays out in its own way.
 
 import { formatKeyPath } from '../../formats/kernel/wording.ts'
+import { HARMS } from '../harm.ts'
 import type { Details, Finding, Result } from '../model.ts'
+import { describeRule } from '../rule-text.ts'
 import { formatLocation, plural, printable, printableLines } from './text.ts'
 
 export interface Field {
@@ -25,8 +27,11 @@ export function fieldsOf(finding: Finding, { details }: Result): Field[] {
     observed: finding.observed,
     steps: steps && describeSteps(steps),
     data: intact === undefined ? undefined : intact ? 'intact' : 'not known to be intact; keep a copy',
-    code: details.rules?.length ? `${finding.code} (rule ${details.rules.join(', ')})` : finding.code,
+    harm: finding.harm && HARMS[finding.harm],
+    rule: finding.rule && describeRule(finding.rule),
+    code: finding.code,
     hint: finding.hint,
+    repair: details.repairable ? 'brings this session back' : undefined,
   }
   return Object.entries(fields).flatMap(([label, text]) => (text ? [{ label, text }] : []))
 }
@@ -54,6 +59,11 @@ function describeSteps(steps: NonNullable<Finding['steps']>): string {
   const earlier = from > 0 ? [`(${from} earlier)`] : []
   const later = to < steps.length ? [`(${steps.length - to} later)`] : []
   return [...earlier, ...shown, ...later].join('\n')
+}
+
+/** One line, the same for the failures of one cause. */
+export function describeCause({ harm, cause, message }: Finding): string {
+  return printable([harm && HARMS[harm], cause ?? message].filter(Boolean).join(': '))
 }
 
 /** A finding as plain lines, safe to print. */

@@ -15,6 +15,11 @@ export function printableLines(text: string): string[] {
   return text.trimEnd().replaceAll('\t', '  ').split(/\r?\n/).map(printable)
 }
 
+/** GitHub Actions obeys such text wherever a step prints it. */
+export function withoutWorkflowCommands(text: string): string {
+  return text.replace(/^( *):(?=:)/gm, '$1\\u003a').replaceAll('##[', '##\\u005b')
+}
+
 /** Text for an element or a quoted attribute of XML or HTML. */
 export function escapeMarkup(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`)

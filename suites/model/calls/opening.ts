@@ -50,7 +50,8 @@ export const create: Action = async (cue) => {
   const [wasTaken, wasOwned, isExcused] = [taken(), owned(), excused()]
 
   if (handle) {
-    if (session.writer?.state === 'open' || session.durable !== undefined) notRefused(call, ALREADY_EXISTS, ONE_OWNER)
+    if (session.writer?.state === 'open' || session.durable !== undefined)
+      notRefused(call, ALREADY_EXISTS, ONE_OWNER, 'API-6')
     hasHeader(handle.header, header)
     session.restart(undefined)
     session.header = header
@@ -81,8 +82,8 @@ export const openForWriting: Action = async (cue) => {
   const [wasPresent, wasOwned, isExcused] = [present(), owned(), excused()]
 
   if (handle) {
-    if (session.writer?.state === 'open') notRefused(call, ALREADY_OWNED, ONE_OWNER)
-    if (isOnly('no', wasPresent)) notRefused(call, NOT_FOUND, PRESENCE)
+    if (session.writer?.state === 'open') notRefused(call, ALREADY_OWNED, ONE_OWNER, 'API-8')
+    if (isOnly('no', wasPresent)) notRefused(call, NOT_FOUND, PRESENCE, 'API-7')
     session.isHistorical = false
     describes(handle, session)
     return adopt(cue, handle)
@@ -119,7 +120,7 @@ export const openForReading: Action = async (cue) => {
       rejection.name === NOT_FOUND ? PRESENCE : 'A reader opens beside any other call.',
     )
   }
-  if (isOnly('no', wasPresent)) notRefused(call, NOT_FOUND, PRESENCE)
+  if (isOnly('no', wasPresent)) notRefused(call, NOT_FOUND, PRESENCE, 'API-7')
   if (!isOnly('yes', wasPresent) || session.log !== log || instance.isDisposing) return abandon(real)
   describes(real, session)
   const name = world.name('reader')

@@ -4,7 +4,7 @@ import { eventsOf, type SessionSnapshot } from '../../../src/contract/api.ts'
 import { fail } from '../../../src/harness/failure.ts'
 import { show } from '../../support/difference.ts'
 import { declaresEventState } from '../../support/event-state.ts'
-import { CLOSED, NOT_FOUND, same } from '../../support/expect.ts'
+import { CLOSED, NOT_FOUND, same, under } from '../../support/expect.ts'
 import { scribble } from '../../support/scribble.ts'
 import { loadFresh } from '../../support/sessions.ts'
 import type { ModelLedger } from '../ledger.ts'
@@ -69,7 +69,7 @@ export const read: Action = async (cue) => {
     if (metFirstWrite && rejection.name === NOT_FOUND) return world.context.warn(MISSED_FIRST_WRITE)
     return wronglyRefused(call, rejection, READABLE)
   }
-  if (wasClosed) notRefused(call, CLOSED, 'Mark the handle as closed, also when its instance is disposed of.')
+  if (wasClosed) notRefused(call, CLOSED, 'Mark the handle as closed, also when its instance is disposed of.', 'HND-12')
   if (world.context.publishes === 'on-write-open') declaresEventState(value)
   const events = structuredClone(eventsOf(value))
   if (!Array.isArray(value) && value.eventState === 'detached') scribble(value.events)
@@ -81,7 +81,8 @@ export const read: Action = async (cue) => {
     Math.min(events.length, length ?? Infinity),
     'Return no more than `length` events.',
   )
-  if (session.log === log) world.afterwards(() => holdsPrefix(session, log, events, offset, least, FRESH_READS))
+  if (session.log === log)
+    world.afterwards(() => under('HND-9', () => holdsPrefix(session, log, events, offset, least, FRESH_READS)))
 }
 
 export const lookAfresh: Action = async ({ world, session }) => {
@@ -143,6 +144,7 @@ function expectSnapshot(
         expected: `${call} ${snapshot ? 'lacks' : 'has'} ${show(session.id)}`,
         observed: `it is ${snapshot ? 'there' : 'absent'}`,
         hint: FRESH_LOOKS,
+        rule: snapshot ? (session.writer ? 'API-3' : 'API-4') : session.durable === undefined ? 'API-2' : 'REV-2',
       })
     if (!snapshot || !isOnly('yes', wasPresent) || !header || session.header !== header) return
     hasHeader(snapshot.header, header)
@@ -165,6 +167,7 @@ function expectSnapshot(
         expected: `${call} gives ${show(session.id)} ${expected}`,
         observed: earlier.length === length ? 'another' : 'the same',
         hint: REVISION,
+        rule: 'REV-1',
       })
   }
 }

@@ -7,6 +7,7 @@ import { show } from '../../support/difference.ts'
 import { succeeds } from '../../support/expect.ts'
 import { LONGEST_DELAY_MS } from '../../support/live-sessions.ts'
 import { load } from '../../support/sessions.ts'
+import { MISSING } from '../../support/symptoms.ts'
 import { eventually } from '../../support/waiting.ts'
 import { nextActivity } from '../offsets.ts'
 import { holdsPrefix } from '../verdicts.ts'
@@ -57,7 +58,8 @@ async function allStored({ world }: Cue): Promise<void> {
       const { events } = await succeeds(load(instance.provider, session.id), TIMER)
       holdsPrefix(session, session.log, events, 0, 0, TIMER)
       const expected = `the events announced to ${show(session.id)} are stored within ${plural(LONGEST_DELAY_MS / 1000, 'second')}`
-      if (events.length < least) fail({ code: 'wrong-result', expected, observed: 'some are not', hint: TIMER })
+      if (events.length < least)
+        fail({ code: 'wrong-result', expected, observed: 'some are not', hint: TIMER, symptom: MISSING })
     })
   }
 }

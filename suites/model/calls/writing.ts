@@ -68,7 +68,7 @@ export const wrongAppend: Action = async ({ world, session, command: { pick = 0 
   for (let times = 2 + (pick % 2); times > 0; times--) {
     world.say(call)
     const batch = chosen.map((seq) => world.narrator.note('refused', seq))
-    if (!(await rejectionOf(writer.real.append(batch)))) notRefused(call, 'an error', NEXT_SEQ)
+    if (!(await rejectionOf(writer.real.append(batch)))) notRefused(call, 'an error', NEXT_SEQ, 'HND-5')
   }
 }
 

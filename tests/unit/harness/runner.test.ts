@@ -37,7 +37,9 @@ it('sets up once, destroys every storage even after a crash, and tears down last
 
   const lines = logged()
   expect([lines[0], lines.at(-1)]).toEqual(['setup', 'teardown 7'])
-  expect(lines.slice(1, -1).sort()).toEqual([...Array(5).fill('create 7'), ...Array(5).fill('destroy')])
+  const created = lines.filter((line) => line.startsWith('create')).length
+  expect(created).toBeGreaterThan(4)
+  expect(lines.slice(1, -1).sort()).toEqual([...Array(created).fill('create 7'), ...Array(created).fill('destroy')])
 })
 
 it('a teardown that fails is a failure of its own, and the verdicts stand', async () => {

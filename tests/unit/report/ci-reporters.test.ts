@@ -15,22 +15,22 @@ test('JUnit has a suite for each folder and a case for each result', () => {
   const expected = { ...failed('b/known'), status: 'expected' as const, details: { expectedBecause: 'Known.' } }
   expect(junit(reportOf('run', [passed('a/ok'), failed('a/bad'), skipped('b/not', 'needs-hook'), expected]), view))
     .toMatchInlineSnapshot(`
-    "<?xml version="1.0" encoding="UTF-8"?>
-    <testsuites name="run: acme, format v4" tests="4" failures="1" errors="0">
-      <testsuite name="a" tests="2" failures="1" errors="0" skipped="0">
-        <testcase name="a/ok" classname="a"/>
-        <testcase name="a/bad" classname="a"><failure message="A rule is broken." type="rule-broken">A rule is broken.
-      code      rule-broken
+      "<?xml version="1.0" encoding="UTF-8"?>
+      <testsuites name="run: acme, format v4" tests="4" failures="1" errors="0">
+        <testsuite name="a" tests="2" failures="1" errors="0" skipped="0">
+          <testcase name="a/bad" classname="a"><failure message="A rule is broken." type="rule-broken">A rule is broken.
+        code      rule-broken
 
-    Rerun: dsh-conformance run --only a/bad</failure></testcase>
-      </testsuite>
-      <testsuite name="b" tests="2" failures="0" errors="0" skipped="2">
-        <testcase name="b/not" classname="b"><skipped message="needs-hook: it lacks something"/></testcase>
-        <testcase name="b/known" classname="b"><skipped message="Expected to fail: Known."/></testcase>
-      </testsuite>
-    </testsuites>
-    "
-  `)
+      Rerun: dsh-conformance run --only a/bad</failure></testcase>
+          <testcase name="a/ok" classname="a"/>
+        </testsuite>
+        <testsuite name="b" tests="2" failures="0" errors="0" skipped="2">
+          <testcase name="b/not" classname="b"><skipped message="needs-hook: it lacks something"/></testcase>
+          <testcase name="b/known" classname="b"><skipped message="Expected to fail: Known."/></testcase>
+        </testsuite>
+      </testsuites>
+      "
+    `)
 })
 
 describe('GitHub annotations', () => {

@@ -1,6 +1,6 @@
 // The blocks of lines that terminal output is made of: one cause, one result, one check of a listing.
 
-import type { Finding, Result, Status } from '../../model.ts'
+import type { Result, Status } from '../../model.ts'
 import { type Cause, describeRepeat } from '../causes.ts'
 import type { View } from '../reporter.ts'
 import { describeConversation, fieldsOf, skipReason } from '../result-text.ts'
@@ -22,22 +22,25 @@ export function causeHeading({ occurrences: [{ result, finding }], results }: Ca
   return colours.bold(`${colours[colour](tag)} ${printable(result.id)}`) + others
 }
 
-export function causeLines({ occurrences }: Cause, rerun: string | undefined, view: View, layout: Layout): string[] {
+export function causeLines(
+  { occurrences }: Cause,
+  { rerun, isContinued }: { rerun: string | undefined; isContinued: boolean },
+  view: View,
+  layout: Layout,
+): string[] {
   const [first, ...repeats] = occurrences
   const { result, finding } = first
   const shown = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
+  const fields = fieldsOf(finding, result).filter(({ label }) => !(isContinued && label === 'session'))
   const also = shown.map((repeat) => describeRepeat(repeat, first))
   if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
 
   return [
-    ...findingLines(finding, result, layout),
+    ...layout.paragraph(finding.message, 2),
+    ...fields.flatMap((field) => layout.field(field)),
     ...(also.length > 0 ? layout.field({ label: 'also', text: also.join('\n') }) : []),
     ...(rerun ? [layout.unbroken({ label: 'rerun', text: rerun })] : []),
   ]
-}
-
-function findingLines(finding: Finding, result: Result, layout: Layout): string[] {
-  return [...layout.paragraph(finding.message, 2), ...fieldsOf(finding, result).flatMap((field) => layout.field(field))]
 }
 
 /** One result on one line, with what explains its status. */

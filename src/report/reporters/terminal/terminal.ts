@@ -2,11 +2,12 @@
 
 import type { Report } from '../../model.ts'
 import { outcomeOf } from '../../outcome.ts'
-import { causesOf } from '../causes.ts'
+import { causesOf, foremost } from '../causes.ts'
 import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table, tables } from '../overview.ts'
+import { nextRepair } from '../repairs.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
-import { plural, printable } from '../text.ts'
+import { plural, printable, withoutWorkflowCommands } from '../text.ts'
 import { causeHeading, causeLines, listedCheck, resultLines } from './blocks.ts'
 import { createLayout, type Layout } from './layout.ts'
 
@@ -28,8 +29,7 @@ export async function terminal(report: Report, view: View): Promise<string> {
     .filter((block) => block.length > 0)
     .map((block) => `${block.join('\n')}\n`)
     .join('\n')
-  // GitHub Actions obeys such text wherever a step prints it.
-  return text.replace(/^( *):(?=:)/gm, '$1\\u003a').replaceAll('##[', '##\\u005b')
+  return withoutWorkflowCommands(text)
 }
 
 function listing({ results }: Report, _view: View, layout: Layout): Paragraph[] {
@@ -54,6 +54,7 @@ function judgement(report: Report, view: View, layout: Layout): Paragraph[] {
   const { description } = report.subject
   const outcome = outcomeOf(report)
   const hooks = hooksTable(report)
+  const next = nextRepair(report, view.launcher)
   const word = bold(layout.colours[OUTCOME_COLOURS[outcome]](outcomeWord(report)))
   return [
     layout.paragraph(description ? `${headline(report)} (${description})` : headline(report)).map(bold),
@@ -62,14 +63,18 @@ function judgement(report: Report, view: View, layout: Layout): Paragraph[] {
     ...causeBlocks(report, 'error', view, layout),
     ...causeBlocks(report, 'warning', view, layout),
     ...(view.verbose ? causeBlocks(report, 'note', view, layout) : []),
-    [...sentences(remarks(report), layout), `${word} ${describeCounts(report.summary)}`],
+    [
+      ...sentences([...remarks(report), next?.sentence], layout),
+      ...(next ? [`  ${bold(printable(next.command))}`] : []),
+      `${word} ${describeCounts(report.summary)}`,
+    ],
     hooks ? tableBlock(hooks, layout) : [],
   ]
 }
 
 function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Paragraph[] {
   const causes = causesOf(report, severity)
-  const shown = view.verbose ? causes : causes.slice(0, CAUSES_SHOWN[severity])
+  const shown = view.verbose ? causes : foremost(causes, CAUSES_SHOWN[severity])
   const blocks = shown.map((cause, index) => {
     const { result } = cause.occurrences[0]
     // Causes that follow each other in one result share their heading and their command.
@@ -77,9 +82,9 @@ function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: 
     const hasRerun =
       severity === 'error' && result !== shown[index + 1]?.occurrences[0].result && !WRITERS.has(report.command)
     const rerun = hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined
-    const lines = causeLines(cause, rerun, view, layout)
     const isContinued =
       index > 0 && [cause, shown[index - 1]!].every(({ results }) => results.every((each) => each === result))
+    const lines = causeLines(cause, { rerun, isContinued }, view, layout)
     return isContinued ? lines : [causeHeading(cause, layout), ...lines]
   })
   const more = `${plural(causes.length - shown.length, `more kind`)} of ${severity}; --verbose shows them.`

@@ -1,31 +1,18 @@
-// Tries the adapter itself before any check, since no verdict means anything on storage that checks share.
+// Whether each check gets a storage of its own, which other processes and a proxy can reach too.
 
 import { randomUUID } from 'node:crypto'
 import { CannotRunError } from '../../base/job.ts'
 import { serverAddressSchema } from '../../contract/adapter-schema.ts'
 import { validated } from '../../report/input.ts'
 import type { CheckContext, Provider } from '../context.ts'
-import { notedTrouble } from '../machine.ts'
-import type { Execution } from './execution.ts'
 
-/** Throws `CannotRunError` for a fault of the adapter. A provider that merely fails is left to the checks. */
-export async function checkIsolation(execution: Execution): Promise<void> {
-  try {
-    await execution.run(compareStorages)
-  } catch (error) {
-    const trouble = notedTrouble() ?? error
-    if (trouble instanceof CannotRunError) throw trouble
-    const message = error instanceof Error ? error.message : String(error)
-    throw new CannotRunError(`The adapter's ${execution.calls.originOf(error) ?? 'files.root'} failed: ${message}`)
-  }
-}
-
-async function compareStorages(first: CheckContext): Promise<void> {
+/** Gives what the provider rejected with, if it could not store a session. */
+export async function requireIsolation(first: CheckContext): Promise<unknown> {
   requireJson(first.storage, 'createStorage')
   requireRoute(first)
   const id = `isolation-${randomUUID()}`
   const writer = await first.mount()
-  const [storing] = await Promise.allSettled([store(writer, id, first.formatVersion)])
+  const [storing] = await Promise.allSettled([storeProbe(writer, first.formatVersion, id)])
   await first.withFreshStorage(async (second) => {
     const provider = await second.mount()
     const shown = storing.status === 'fulfilled' && (await provider.stat(id).catch(() => undefined))?.header?.id === id
@@ -37,13 +24,14 @@ async function compareStorages(first: CheckContext): Promise<void> {
     }
     if (!provider.link || storing.status === 'rejected') return
     // In the second storage, because a client that is made once and kept has used the first one's proxy.
-    await Promise.allSettled([store(provider, id, first.formatVersion)])
+    await Promise.allSettled([storeProbe(provider, first.formatVersion, id)])
     if (provider.link.roundTrips > 0) return
     throw new CannotRunError(
       "The adapter has `server`, but an instance sent nothing to the proxy. `server.via` must put the proxy's address " +
         'into the storage, and each mount must connect to the address in the storage that it is given.',
     )
   })
+  return storing.status === 'rejected' ? (storing.reason ?? 'nothing') : undefined
 }
 
 function requireRoute({ adapter: { server }, storage }: CheckContext): void {
@@ -61,11 +49,13 @@ function requireRoute({ adapter: { server }, storage }: CheckContext): void {
     throw new CannotRunError("The adapter's server.via must return a new storage, and leave the given one as it is.")
 }
 
-async function store(provider: Provider, id: string, version: number): Promise<void> {
+/** Gives the id. The session is valid in any format. */
+export async function storeProbe(provider: Provider, version: number, id = 'probe'): Promise<string> {
   const handle = await provider.create({ version, id, createdAt: 1, isSeeded: false })
   await handle.append([{ type: 'turn/start', seq: 0, time: 1, data: { turn: 1 } }])
   await handle.flush()
   await handle.close()
+  return id
 }
 
 /** Other processes receive the value, so it must mean the same after a round trip. */

@@ -1,0 +1,18 @@
+// Whether a person is debugging checks in this process. Nothing is then timed, and what a provider prints is shown at once.
+
+/** In the environment, since the adapter may import another copy of this package. */
+const VARIABLE = 'DSH_CONFORMANCE_DEBUGGING'
+
+export function isDebugging(): boolean {
+  return process.env[VARIABLE] !== undefined
+}
+
+/** Gives the function that ends it. */
+export function beginDebugging(): () => void {
+  process.env[VARIABLE] = '1'
+  return () => void delete process.env[VARIABLE]
+}
+
+export function trace(line: string): void {
+  process.stderr.write(`${line}\n`)
+}
