@@ -2,6 +2,7 @@
 
 import type { CodeFacts } from '../../src/formats/kernel/codes.ts'
 import { type CodeArea, CODES } from '../../src/jobs/codes.ts'
+import { CORRECTION_FACTS, type CorrectionFacts, REMEDIES } from '../../src/jobs/repair/corrections/remedies.ts'
 
 const AREAS: Record<CodeArea, [title: string, intro: string]> = {
   bytes: ['Bytes', 'Faults of lines and Zstandard frames, and our own limits.'],
@@ -55,4 +56,17 @@ function section(area: CodeArea): string {
   return `## ${title}\n\n${intro}\n\n| Code | Meaning |\n| --- | --- |\n${Object.entries(CODES[area]).map(row).join('')}`
 }
 
-export const findingsPage = [OPENING, ...(Object.keys(CODES) as CodeArea[]).map(section)].join('\n')
+function correctionRow([name, { action, drops = '' }]: [string, CorrectionFacts]): string {
+  const codes = Object.keys(REMEDIES).filter((code) => REMEDIES[code]!.some((it) => 'fix' in it && it.fix === name))
+  return `| ${cell(action)} | ${codes.map((code) => `\`${code}\``).join(', ')} | ${cell(drops)} |\n`
+}
+
+const CORRECTIONS = `## Corrections of events
+
+What [\`repair\`](repair.md) does for these findings. Each correction fits only some cases of its codes.
+
+| Correction | For | Drops |
+| --- | --- | --- |
+${Object.entries(CORRECTION_FACTS).map(correctionRow).join('')}`
+
+export const findingsPage = [OPENING, ...(Object.keys(CODES) as CodeArea[]).map(section), CORRECTIONS].join('\n')

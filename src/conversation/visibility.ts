@@ -8,20 +8,23 @@ import type { Damage } from './damage.ts'
 import { MESSAGE_TYPES, type Piece } from './pieces.ts'
 import type { Search } from './search.ts'
 
+type Placement = Pick<SessionEvent, 'seq' | 'surfaceOp'>
+
 /** Nothing unless the event replaces others in the way of a released format. */
-function spanOf({ surfaceOp }: SessionEvent): [number, number] | undefined {
+function spanOf({ surfaceOp }: Placement): [number, number] | undefined {
   const { start, end, startSeq = start, endSeq = end } = membersOf(surfaceOp)
   return isCount(startSeq) && isCount(endSeq) ? [startSeq, endSeq] : undefined
 }
 
-function visibleIn(events: readonly SessionEvent[], isOnSurface: (event: SessionEvent) => boolean): Set<SessionEvent> {
-  const surface = new Surface()
-  for (const event of events.filter(isOnSurface)) {
-    const span = spanOf(event)
-    if (span) surface.replace(event.seq, undefined, ...span, [])
-    else surface.append(event.seq)
+/** Those of these messages that the model sees in the end, in its order. */
+export function visibleOf<Message extends Placement>(messages: readonly Message[]): Message[] {
+  const surface = new Surface<Message>()
+  for (const message of messages) {
+    const span = spanOf(message)
+    if (span) surface.replace(message.seq, message, ...span, [])
+    else surface.append(message.seq, message)
   }
-  return new Set(events.filter(({ seq }) => surface.find(seq)))
+  return surface.contents()
 }
 
 export function visibilityDamage(
@@ -34,8 +37,10 @@ export function visibilityDamage(
   const isPlaced = ({ surfaceOp }: SessionEvent): boolean => surfaceOp !== undefined
   // A format may leave out what nearly every message says, or say it in words of its own.
   const marksAppends = after.some(({ surfaceOp }) => surfaceOp === 'append')
-  const was = visibleIn(before, isPlaced)
-  const is = visibleIn(after, (event) => isPlaced(event) || !marksAppends || !MESSAGE_TYPES.has(event.type))
+  const was = new Set(visibleOf(before.filter(isPlaced)))
+  const is = new Set(
+    visibleOf(after.filter((event) => isPlaced(event) || !marksAppends || !MESSAGE_TYPES.has(event.type))),
+  )
   const replacements = before.filter(spanOf)
   const isUnderstood = after.filter(spanOf).length >= replacements.length
   const [moments, earlier] = [groupBy(after, momentOf), groupBy(before, momentOf)]

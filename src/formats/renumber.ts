@@ -62,7 +62,7 @@ export function mapReferences(event: SessionEvent, renumber: Renumber): SessionE
 }
 
 /** The result that a fork writes for a call that never started has the seq of that result in its id. */
-function withForkResultId(event: SessionEvent, seqOf: LogRenumbering['seqOf']): SessionEvent {
+export function withForkResultId(event: SessionEvent, seqOf: LogRenumbering['seqOf']): SessionEvent {
   const message = fieldsOf(fieldsOf(event.data).message)
   const [, prefix, seq] = /^(forked-tool-result-.*-)(\d+)$/s.exec(String(message.id)) ?? []
   if (event.type !== 'tool/result' || prefix === undefined) return event

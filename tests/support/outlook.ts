@@ -1,4 +1,7 @@
 import { GoingOn, type Outlook } from '../../src/formats/going-on/going-on.ts'
+import { Inbox } from '../../src/formats/going-on/inbox.ts'
+import { NextTurn } from '../../src/formats/going-on/next-turn.ts'
+import { Obstacles } from '../../src/formats/going-on/obstacles.ts'
 import type { Catalog } from '../../src/formats/kernel/catalog-api.ts'
 import { originOf } from '../../src/formats/kernel/context.ts'
 import { Judge } from '../../src/formats/kernel/judge.ts'
@@ -27,4 +30,14 @@ export function outlookOf(
   }
   validation.finish(inheritedEventCount, new Judge({}))
   return goingOn.finish(inheritedEventCount)
+}
+
+/** What DSH would append to these v4 events. */
+export function nextTurnAfter(events): any[] {
+  const [turn, inbox] = [new NextTurn(4), new Inbox(new Obstacles())]
+  for (const event of events) {
+    turn.acceptEvent(event, {})
+    if (event.type === 'agent/inbox/spliced') inbox.splice(event.data, {})
+  }
+  return turn.events(inbox).map(({ event }) => event)
 }

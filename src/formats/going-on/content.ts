@@ -94,7 +94,9 @@ export class SentMessage {
     } else {
       this.isEmpty = false
       const isInstruction = speaker === 'system' || speaker === 'developer'
-      this.note(isInstruction ? 'instruction-not-sendable' : 'content-not-sendable', what, keyPath)
+      const code = isInstruction ? 'instruction-not-sendable' : 'content-not-sendable'
+      // The place of a nested array is its first item, which tells it from a block of a private type.
+      this.note(code, what, keyPath, Array.isArray(block) ? [...keyPath, 0] : keyPath)
     }
   }
 
@@ -104,9 +106,9 @@ export class SentMessage {
     else this.callIds = [id]
   }
 
-  private note(code: GoingOnCode, problem: string, keyPath: KeyPath): void {
+  private note(code: GoingOnCode, problem: string, subject: KeyPath, keyPath = subject): void {
     if (this.problems?.some((earlier) => earlier.code === code)) return
-    this.problems = [...(this.problems ?? []), { code, message: `${formatKeyPath(keyPath)} ${problem}`, keyPath }]
+    this.problems = [...(this.problems ?? []), { code, message: `${formatKeyPath(subject)} ${problem}`, keyPath }]
   }
 }
 

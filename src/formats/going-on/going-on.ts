@@ -16,8 +16,6 @@ import { judgeRequest } from './request.ts'
 export interface Outlook {
   /** None means that nothing known stops the session. */
   obstacles: Obstacle[]
-  /** What DSH would append. */
-  nextTurn: () => SessionEvent[]
   /** The agent preset that must be installed, which the log cannot tell. */
   preset?: string
 }
@@ -82,11 +80,11 @@ export class GoingOn {
     this.nextTurn.acceptEvent(event, origin)
   }
 
-  /** Call it once the validators have finished with the stored events. */
-  finish(inheritedEventCount: number): Outlook {
+  /** Call it once the validators have finished with the stored events. `mustTakeTurn` allows no short cut. */
+  finish(inheritedEventCount: number, { mustTakeTurn = false } = {}): Outlook {
     const { projections, obstacles } = this
     // With no turn to close and no message to take, the next turn is the same for every log, and needs only a head.
-    const isPlain = !this.nextTurn.isInTurn && this.inbox.isEmpty
+    const isPlain = !mustTakeTurn && !this.nextTurn.isInTurn && this.inbox.isEmpty
     const coming = isPlain ? [] : this.nextTurn.events(this.inbox)
     for (const { event, blame, keyPath } of coming) {
       const speaker = this.speakerOf(event)
@@ -100,8 +98,7 @@ export class GoingOn {
     // The request of a turn that ruins the log would only show the same fault again.
     if (!obstacles.has('next-turn-refused')) judgeRequest(this.surface.contents(), obstacles)
     const { preset } = projections
-    const nextTurn = () => this.nextTurn.events(this.inbox).map(({ event }) => event)
-    return { obstacles: obstacles.inLogOrder(), nextTurn, ...(typeof preset === 'string' && { preset }) }
+    return { obstacles: obstacles.inLogOrder(), ...(typeof preset === 'string' && { preset }) }
   }
 
   private speakerOf({ type }: SessionEvent): Speaker | undefined {

@@ -17,6 +17,7 @@ export interface ComingEvent {
 }
 
 interface OpenCall {
+  block: unknown
   step: unknown
   origin: Origin
   startedAt?: number
@@ -27,16 +28,19 @@ const ROUTE = { provider: 'deepseek-official', model: 'deepseek-flash' }
 const PROMPT_SOURCE = { 3: { kind: 'plugin', plugin: '@deepseek-ai/dsh-system-prompt' }, 4: { kind: 'system-prompt' } }
 const NOT_STARTED = { name: 'ToolNotStartedError', code: 'TOOL_NOT_STARTED' }
 const OUTCOME_UNKNOWN = { name: 'ToolOutcomeUnknownError', code: 'TOOL_OUTCOME_UNKNOWN' }
+/** DSH has other words for this, which no rule reads. */
+const NO_OUTCOME = 'This tool call started, but no result was recorded. Its outcome is not known.'
 
 const said = (text: string): JsonObject[] => [{ type: 'text', text }]
 
 /** Follows a log as DSH's agent loop does, which is less exact than the rules that will judge what it writes. */
 export class NextTurn {
   isInTurn = false
+  openStep: unknown
+  /** Those of the open step that have no result, by id. */
+  readonly calls = new Map<unknown, OpenCall>()
   private readonly version: 3 | 4
-  private readonly calls = new Map<unknown, OpenCall>()
   private lastTurn: unknown
-  private openStep: unknown
   private hasRequest = false
   private last: SessionEvent | undefined
   private lastOrigin: Origin = { line: 1 }
@@ -69,7 +73,8 @@ export class NextTurn {
         return
       case 'assistant/message':
         for (const block of itemsOf(member(data.message, 'content'))) {
-          if (member(block, 'type') === 'tool-call') this.calls.set(member(block, 'id'), { step: data.step, origin })
+          if (member(block, 'type') === 'tool-call')
+            this.calls.set(member(block, 'id'), { block, step: data.step, origin })
         }
         return
       case 'tool/call': {
@@ -84,13 +89,32 @@ export class NextTurn {
     }
   }
 
+  /** What ends the open turn, from `firstSeq` on: a result for each open call, the end of the step, and of the turn. */
+  closers(firstSeq: number): ComingEvent[] {
+    if (!this.isInTurn) return []
+    const { lastTurn: turn, openStep } = this
+    const coming: ComingEvent[] = []
+    const add = (type: string, data: unknown, more?: object, blame = this.falseAnswer ?? this.lastOrigin): void => {
+      coming.push({ event: { type, seq: firstSeq + coming.length, time: this.last!.time, data, ...more }, blame })
+    }
+    for (const [callId, { step, origin, startedAt }] of this.calls) {
+      const isStarted = startedAt !== undefined
+      const message = this.closingResult(callId, firstSeq + coming.length, isStarted ? NO_OUTCOME : REPAIR_TEXT)
+      const data = { turn, step, message, error: isStarted ? OUTCOME_UNKNOWN : NOT_STARTED }
+      add('tool/result', data, { ...APPEND, ...(isStarted && { sourceEventSeqs: [startedAt] }) }, origin)
+    }
+    if (openStep !== undefined) add('step/end', { turn, step: openStep })
+    add('turn/end', { turn, reason: { kind: 'interrupted' } })
+    return coming
+  }
+
   /**
    * DSH takes the messages that wait for a turn one by one, each in a turn of its own. Here one turn takes them all,
    * which meets the same rules. The prompt has changed, as it may at any time.
    */
   events(inbox: Inbox): ComingEvent[] {
-    const coming: ComingEvent[] = []
     const { seq: lastSeq = -1, time = 0 } = this.last ?? {}
+    const coming = this.closers(lastSeq + 1)
     const nextSeq = () => lastSeq + 1 + coming.length
     const add = (type: string, data: unknown, more?: object, cause?: Omit<ComingEvent, 'event'>): void => {
       const event = { type, seq: nextSeq(), time, data, ...more }
@@ -103,17 +127,6 @@ export class NextTurn {
       source,
     })
 
-    if (this.isInTurn) {
-      const turn = this.lastTurn
-      for (const [callId, { step, origin, startedAt }] of this.calls) {
-        const isStarted = startedAt !== undefined
-        const result = this.closingResult(callId, nextSeq())
-        const data = { turn, step, message: result, error: isStarted ? OUTCOME_UNKNOWN : NOT_STARTED }
-        add('tool/result', data, { ...APPEND, ...(isStarted && { sourceEventSeqs: [startedAt] }) }, { blame: origin })
-      }
-      if (this.openStep !== undefined) add('step/end', { turn, step: this.openStep })
-      add('turn/end', { turn, reason: { kind: 'interrupted' } })
-    }
     if (this.isInTurn || this.last?.type !== 'session/end-seed') add('session/end-seed', {})
 
     const turn = isCount(this.lastTurn) ? this.lastTurn + 1 : 1
@@ -147,13 +160,12 @@ export class NextTurn {
     if (this.calls.size > 0) this.calls.clear()
   }
 
-  /** DSH has another text for a call that started, which no rule reads. */
-  private closingResult(callId: unknown, seq: number): JsonObject {
+  private closingResult(callId: unknown, seq: number, text: string): JsonObject {
     const common = {
       id: `interrupted-tool-result-${isText(callId) ? callId : ''}-${seq}`,
       source: { kind: 'tool', callId },
     }
-    const result = { toolCallId: callId, isError: true, content: said(REPAIR_TEXT) }
+    const result = { toolCallId: callId, isError: true, content: said(text) }
     return this.version === 3
       ? { ...common, role: 'user', content: [{ type: 'tool-result', ...result }] }
       : { ...common, role: 'tool', ...result }

@@ -18,7 +18,7 @@ import {
   started,
   toolUse,
 } from '../../support/going-on.ts'
-import { outlookOf } from '../../support/outlook.ts'
+import { nextTurnAfter, outlookOf } from '../../support/outlook.ts'
 import {
   append,
   event,
@@ -47,7 +47,9 @@ const found = (...args: Parameters<typeof outlook>) => outlook(...args).obstacle
 
 /** Restores from the start, which the rules themselves do not. */
 function refusalAfterTurn(rows) {
-  return refusalFrom(() => restore(catalogAt(4), headerOf(4), [...numbered(...rows), ...outlook(rows).nextTurn()]))
+  return refusalFrom(() =>
+    restore(catalogAt(4), headerOf(4), [...numbered(...rows), ...nextTurnAfter(numbered(...rows))]),
+  )
 }
 
 const RUINS_THE_LOG = ['message-before-head', 'queued-message-invalid', 'next-turn-refused']
@@ -71,12 +73,7 @@ test('every code has a case', () => {
 
 test('the next turn closes the open one, and takes the steps queue before the turns queue', () => {
   const waiting = [queue([queued('later')], { target: 'next-turn' }), queue([queued('sooner')])]
-  const nextTurn = outlook([
-    ...opening,
-    reply('a', [call('c'), call('d')]),
-    started('d'),
-    ...waiting,
-  ]).nextTurn() as any[]
+  const nextTurn = nextTurnAfter(numbered(...opening, reply('a', [call('c'), call('d')]), started('d'), ...waiting))
   expect(nextTurn.slice(0, 5)).toMatchObject([
     { seq: 8, data: { error: { code: 'TOOL_NOT_STARTED' }, message: { id: 'interrupted-tool-result-c-8' } } },
     { sourceEventSeqs: [5], data: { error: { code: 'TOOL_OUTCOME_UNKNOWN' } } },

@@ -17,6 +17,8 @@ export interface DamagedLog {
   children: readonly ChildFact[]
   /** A DSH that writes v4. */
   target: Target
+  /** With `other`, what only DSH's DeepSeek adapter refuses may stay. */
+  modelAdapter?: 'deepseek' | 'other'
 }
 
 /** One change, at the stored place of the finding that called for it. */
