@@ -33,7 +33,11 @@ async function nothingAfterTwoTries(client: RowClient, statement: Statement): Pr
 }
 
 function behindSocket(name: string, rule: string, changes: Partial<RowAccess>): Mutant {
-  return { name, rule, adapter: () => rowAdapter(name, changes) }
+  // Any other check would fail for what the provider lacks, and so seem to have caught the mistake.
+  const outOfReach = [
+    { checks: ['!(connections)/**'], why: 'not-applicable', reason: 'it is no whole provider' },
+  ] as const
+  return { name, rule, adapter: () => ({ ...rowAdapter(name, changes), outOfReach }) }
 }
 
 export const connectionMutants: Mutant[] = [
