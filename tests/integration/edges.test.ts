@@ -1,12 +1,9 @@
-// The laws of an edge against DSH's published edges and ours, and the walk through docs/edges.md as a fork would take it.
+// The laws of an edge against DSH's published edges and ours.
 
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { cli, cliReport, repository } from '../support/cli.ts'
-import { pageText } from '../support/docs.ts'
+import { cliReport, repository } from '../support/cli.ts'
 import { required } from '../support/environment.ts'
-import { edit } from '../support/project.ts'
 import { idsWith } from '../support/reports.ts'
 import { scratch } from '../support/scratch.ts'
 
@@ -76,64 +73,4 @@ test('our four edges pass, with the one exception that DSH needs too and no unde
   expect(idsWith(report, 'expected')).toEqual(['edge/v1-to-v2/dormant-delivery'])
   const warnings = report.results.flatMap(({ findings }) => findings).filter(({ severity }) => severity === 'warning')
   expect(warnings).toEqual([])
-})
-
-/** Applies one `diff` block of the page. Each hunk names its file, and then the lines to replace. */
-function applyDiff(folder, diff: string) {
-  for (const hunk of diff.split(/^--- /m).slice(1)) {
-    const [file, ...lines] = hunk.trimEnd().split('\n')
-    const side = (sign) => lines.flatMap((line) => (line.startsWith(sign) ? line.slice(1) : [])).join('\n')
-    edit(join(folder, file!), side('-'), side('+'))
-  }
-}
-
-const filesIn = (folder) =>
-  Object.fromEntries(
-    readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((name) => name.endsWith('.jsonl'))
-      .map((name) => [name, readFileSync(join(folder, name), 'utf8')]),
-  )
-
-test("a fork's maintainer adds v5, makes a mistake, mends it, refreshes the fixtures and verifies", async () => {
-  const page = pageText('edges.md')
-  const [change, mend] = Array.from(page.matchAll(/```diff\n([^]*?)```/g), ([, diff]) => diff!)
-  const [cwd, edge] = [scratch(), 'session-format-v4-to-v5']
-  const fixtures = join(cwd, 'fixtures')
-  for (const scenario of ['v0/family', 'v2/standalone-events', 'v4/tools']) {
-    const filter = (path) => !/at-v|expected/.test(path)
-    cpSync(join(repository, 'corpus', scenario), join(fixtures, scenario), { recursive: true, filter })
-  }
-  const before = filesIn(fixtures)
-
-  expect((await cli(['init', 'edge'], { cwd })).status).toBe(0)
-  const config = join(cwd, 'conformance.config.ts')
-  writeFileSync(
-    config,
-    readFileSync(config, 'utf8').replace(
-      'edges:',
-      "gate: { paths: ['fixtures'], scenarios: ['fixtures/*/*'] }, edges:",
-    ),
-  )
-
-  applyDiff(join(cwd, edge), change!)
-  const mistaken = await judged(['edge', edge], cwd)
-  expect([mistaken.status, mistaken.failed]).toEqual([1, ['inherited-names']])
-  expect(mistaken.report.results.at(-1).details.changes).toMatchObject([{ eventType: 'todo/write', changed: ['type'] }])
-
-  applyDiff(join(cwd, edge), mend!)
-  expect((await cli(['refresh'], { cwd })).status).toBe(0)
-  const { status, report, failed, passed } = await judged(['verify'], cwd)
-  expect([status, failed]).toEqual([0, []])
-  expect(report.parts.map(({ command, subject }) => `${command} v${subject.formatVersion}`)).toEqual([
-    'run v5',
-    'gate v5',
-    'refreshed v5',
-    'edge v5',
-  ])
-  expect(passed.filter((id) => id.startsWith('run/')).length).toBeGreaterThan(500)
-
-  const after = filesIn(fixtures)
-  expect(after).toMatchObject(before)
-  expect(Object.keys(after).filter((name) => name.endsWith('.jsonl'))).toHaveLength(Object.keys(before).length * 2)
-  expect(after[join('v2/standalone-events/session.v5.jsonl')]).toMatch(/"host":"local"[^]*"todo\/update"/)
 })

@@ -4,6 +4,7 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import { inspect } from 'node:util'
 import { CannotRunError } from '../../base/job.ts'
+import { OWN_NAME } from '../../base/own-package.ts'
 import { slashPath } from '../../base/paths.ts'
 import { removeStaleStages } from '../../base/stages.ts'
 import type { CodeTable } from '../../formats/kernel/codes.ts'
@@ -48,8 +49,10 @@ async function initHere({ cwd, dir, signal, ...options }: InitOptions): Promise<
   const results = await writeAll(cwd, files)
 
   const missing = starter.packages.filter((name) => !findInstalledPackage(name.replace(/(?<=.)@.*/, ''), cwd))
+  const sources = missing.filter((name) => name !== OWN_NAME)
   const steps = [
-    ...(missing.length > 0 ? [`Install what it imports: npm install --save-dev ${missing.join(' ')}`] : []),
+    ...(missing.includes(OWN_NAME) ? [`Install ${OWN_NAME} here from its tarball. It is not on npm.`] : []),
+    ...(sources.length > 0 ? [`Install what it imports: npm install --save-dev ${sources.join(' ')}`] : []),
     ...(configFile ? [`For verify, ${fromCwd(configFile)} needs ${literal(config)}, with paths from its folder.`] : []),
     ...starter.steps,
   ]

@@ -4,25 +4,27 @@ import { groupBy, tally } from '../../../base/collections.ts'
 import { partsOf, type Report, type Result, resultsBy, resultsOf, STATUSES, summarize } from '../../model.ts'
 import { type Cause, problemsOf } from '../causes.ts'
 import { advice, byGeneration, describeCounts, hooksTable, type Table, tables } from '../overview.ts'
+import { nextRepair } from '../repairs.ts'
+import type { View } from '../reporter.ts'
 import { describeConversation } from '../result-text.ts'
 import { count, plural } from '../text.ts'
 import type { Groups } from './groups.ts'
 import { type Content, type Markup, markup } from './markup.ts'
-import { linkTo } from './results.ts'
+import { copyable, linkTo } from './results.ts'
 
 const ENCODINGS = ['raw', 'zstd']
 const CAUSES_SHOWN = 12
 /** Any further cause is still told in the row of its result. */
 const MOST_CAUSES = 2000
 
-export function panels(report: Report, groups: Groups): Markup[] {
+export function panels(report: Report, view: View, groups: Groups): Markup[] {
   const logs = resultsBy(report, 'gate').filter(({ details }) => details.verdict !== undefined)
   const verdicts = byGeneration('Fixtures by generation', 'verdict', ({ details }) => `${details.verdict}`, logs)
   const hooks = hooksTable(report)
   const counts = [...tables(report), ...(logs.length > 0 ? [verdicts] : [])]
   const causes = problemsOf(report)
   return [
-    ...firstSteps(report, causes[0]),
+    ...firstSteps(report, view, causes[0]),
     ...counts.map(tablePanel),
     ...causesPanel(causes, groups),
     ...suitePanels(report, groups),
@@ -37,9 +39,11 @@ export function statusBar(summary: Report['summary']): Markup {
   return markup`<span class="bar" aria-hidden="true">${shares}</span>`
 }
 
-function firstSteps(report: Report, worst: Cause | undefined): Markup[] {
+function firstSteps(report: Report, view: View, worst: Cause | undefined): Markup[] {
   const steps = advice(report).map((sentence) => markup`<li>${sentence}</li>`)
-  if (worst) {
+  const repair = nextRepair(report, view.launcher)
+  if (repair) steps.push(markup`<li>${repair.sentence}<p>${copyable(repair.command)}</p></li>`)
+  else if (worst) {
     const [{ result, finding }] = worst.occurrences
     const others = worst.results.length > 1 && ` and ${count(worst.results.length - 1)} more`
     const name = describeConversation(result.details) || result.id

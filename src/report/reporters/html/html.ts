@@ -36,7 +36,7 @@ export function html(report: Report, view: View): string {
         <p class="counts">${describeCounts(report.summary)}</p>
         <p>${facts(report).join(' ')}</p>
       </header>
-      <div class="panels">${panels(report, groups)}</div>
+      <div class="panels">${panels(report, view, groups)}</div>
       ${resultsSection(report, view, groups)}
     </main><script>${new Markup(SCRIPT)}</script></body>
     </html>`

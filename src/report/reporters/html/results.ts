@@ -68,6 +68,10 @@ export function linkTo({ id }: Result, label: string): Markup {
   return markup`<a href="#${new URLSearchParams({ result: shownId(id) }).toString()}">${label}</a>`
 }
 
+export function copyable(command: string): Markup {
+  return markup`<kbd>${command}</kbd> <button type="button" class="copy">Copy</button>`
+}
+
 function shownId(id: string): string {
   return printable(id).trimEnd()
 }
@@ -103,9 +107,7 @@ function row(result: Result, { report, view, groups, prefix }: Page): { keys: Ro
   const facts = [...(title ? [{ label: 'title', text: title }] : []), ...factsOf(result)]
   const rerun = status === 'failed' && rerunCommand(report, id, view.launcher)
   const actions = [
-    ...(rerun
-      ? [{ label: 'rerun', text: markup`<kbd>${rerun}</kbd> <button type="button" class="copy">Copy</button>` }]
-      : []),
+    ...(rerun ? [{ label: 'rerun', text: copyable(rerun) }] : []),
     { label: 'link', text: linkTo(result, 'this result') },
   ]
   const content = markup`<summary>
