@@ -31,7 +31,7 @@ export const CORRECTORS: Correctors = {
   addStream: inPlace(addStream),
   renameCalls,
   copyArguments: inPlace(copyArguments),
-  close: inPlace(close),
+  close,
   recastTombstone: recastTombstones,
   retirePrune: retirePrunes,
   retireRetry: inPlace(retireRetry),

@@ -18,8 +18,12 @@ const EMPTY_IDS: Disguise = {
   remove: (event) => mapStrings(event, (text) => (text === NO_ID ? '' : text)),
 }
 
-export const renameCalls: Corrector = (seq, { version, types }) =>
-  version < CURRENT ? [EMPTY_IDS] : types.get(seq) === 'assistant/message' ? [{ seq, edit: renameBlocks }] : []
+/** The rules report one fault of calls a step, so this reaches over the rest of it. */
+export const renameCalls: Corrector = (seq, outline) => {
+  if (outline.version < CURRENT) return [EMPTY_IDS]
+  const replies = outline.stretch(seq, /^step\//).filter((each) => outline.types.get(each) === 'assistant/message')
+  return replies.map((each) => ({ seq: each, edit: renameBlocks }))
+}
 
 /** One of the open calls that share an id, or that have none. */
 interface Namesake {
@@ -109,7 +113,14 @@ const LATER_CLOSERS: Record<string, string[]> = {
   'turn/end': ['turn/end'],
 }
 
-export const close: Edit = (event, { version, origin, soFar }) => {
+/** After a step that was left open, the rules report no other in that turn, so this reaches over the rest of it. */
+export const close: Corrector = (seq, outline) => {
+  const rest = outline.version < CURRENT ? [] : outline.stretch(seq + 1, /^turn\/start$/)
+  const ends = rest.filter((each) => Object.hasOwn(LATER_CLOSERS, outline.types.get(each)!))
+  return [seq, ...ends].map((each) => ({ seq: each, edit: addClosers }))
+}
+
+const addClosers: Edit = (event, { version, origin, soFar }) => {
   if (version < CURRENT) return { ...carried(event), isDeferral: true }
   const closers = soFar.turn.closers(origin.seq ?? event.seq).map((coming) => coming.event)
   const before = closers.filter(({ type }) => !LATER_CLOSERS[event.type]?.includes(type))
