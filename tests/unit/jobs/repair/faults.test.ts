@@ -1,0 +1,120 @@
+// `--write` and `--undo` under the harness's own faults. With DSH_EXHAUSTIVE set, reads and lookups fail too.
+
+import { rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, test } from 'vitest'
+import { Journal } from '../../../../src/harness/faults/crash/journal.ts'
+import { crashStates, writeToDisk } from '../../../../src/harness/faults/crash/states.ts'
+import { interpose, omitSyncsBelow } from '../../../../src/harness/faults/interpose.ts'
+import { failing, failingMidway } from '../../../../src/harness/faults/traps.ts'
+import { Watch } from '../../../../src/harness/faults/watch.ts'
+import { scratch } from '../../../support/scratch.ts'
+import { alarms, CACHE, framed, homeAt, outcomes, plain, putFile, S, turns, withBlankLine } from './homes.ts'
+
+interpose()
+
+const isExhaustive = Boolean(process.env.DSH_EXHAUSTIVE)
+const HOMES = {
+  'an older log': async () => ({ [`${S}/session.v3.jsonl`]: withBlankLine(turns(3, 1)), [CACHE]: '{"old":1}' }),
+  'a current log': async () => ({
+    [`${S}/session.v3.jsonl`]: plain(turns(3, 0)),
+    [`${S}/session.v4.jsonl`]: withBlankLine(turns(4, 1)),
+    [CACHE]: '{"old":1}',
+  }),
+  'a copy to set aside': async () => ({
+    [`${S}/session.v4.jsonl`]: plain(turns(4, 2)),
+    'sessions/--moved--/s/session.v4.jsonl': plain(turns(4, 1, { cwd: '/moved' })),
+  }),
+  ...(isExhaustive && {
+    'a longer log in the other encoding': async () => ({
+      [`${S}/session.v4.jsonl`]: withBlankLine(turns(4, 2)),
+      [`${S}/session.v4.jsonl.zstd`]: await framed(turns(4, 1)),
+    }),
+  }),
+}
+
+describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
+  describe.each(['write', 'undo'] as const)('%s', (command) => {
+    async function prepare() {
+      const top = scratch()
+      omitSyncsBelow(top)
+      const home = homeAt(join(top, 'home'))
+      const plant = (files, encoding?) => {
+        rmSync(home.home, { recursive: true, force: true })
+        for (const [name, bytes] of Object.entries<any>(files)) putFile(home.path(name), Buffer.from(bytes, encoding))
+      }
+      plant(await contentOf())
+      const [before, listedBefore] = [home.files(), (await home.audit()).every(({ details }) => details.listed)]
+      expect(outcomes(await home.write())).toContain('repaired')
+      const after = home.files()
+      const isRead = (name) => /\.jsonl(\.zstd)?$|s\.json$/.test(name)
+      const read = (files) => Object.fromEntries(Object.entries(files).filter(([name]) => isRead(name)))
+      const reset = () => plant(command === 'write' ? before : after, 'latin1')
+
+      /** `isDone` when the run has reported success. */
+      async function judge(what: string, isDone: boolean) {
+        const left = home.files()
+        const goal = command === 'write' ? after : before
+        const logs = Object.keys(before).filter((name) => name !== CACHE)
+        expect(Object.values(left), what).toEqual(expect.arrayContaining(logs.map((name) => before[name])))
+        for (const name of Object.keys(read(left))) expect([before[name], after[name]], what).toContain(left[name])
+        for (const name of Object.keys(read(before))) if (name in after) expect(Object.keys(left), what).toContain(name)
+        const isRewritten = left[`${S}/session.v4.jsonl`] !== before[`${S}/session.v4.jsonl`]
+        if (isRewritten) expect(left[CACHE], what).toBeUndefined()
+        if (listedBefore) expect((await home.audit()).map(({ details }) => details.listed), what).toEqual([true])
+        if (isDone) expect(read(left), what).toEqual(read(goal))
+
+        expect((await home[command]()).summary.failed, what).toBe(0)
+        expect(read(home.files()), what).toEqual(read(goal))
+        if (command === 'undo') return expect(home.files(), what).toEqual(before)
+        expect(Object.keys(home.files()).filter((name) => name.endsWith('.tmp')), what).toEqual([])
+        if (!isExhaustive) return
+        expect(alarms(await home.audit()), what).toEqual([])
+        await home.undo()
+        expect(read(home.files()), what).toEqual(read(before))
+      }
+      reset()
+      return { home, reset, judge }
+    }
+
+    test('after an error at any step, the original exists, the store lists and a rerun finishes', async () => {
+      const { home, reset, judge } = await prepare()
+      const { steps } = await new Watch(home.home, []).during(home[command])
+      const tried = [...steps.entries()].filter(([, step]) => isExhaustive || step.mutates || step.operation === 'sync')
+      let failures = 0
+      for (const [index, { operation, path }] of tried) {
+        const at = () => ((seen = 0) => () => seen++ === index)()
+        const traps = [failing(at(), 'EIO'), ...(operation === 'write' ? [failingMidway(at())] : [])]
+        if (isExhaustive) traps.push(failing(at(), 'ENOSPC'), failing(at(), 'EACCES'))
+        for (const trap of traps) {
+          reset()
+          const { outcome } = await new Watch(home.home, [trap]).during(home[command])
+          const isDone = await outcome.then(
+            (report) => outcomes(report).includes(command === 'write' ? 'repaired' : 'undone') && !report.summary.failed,
+            (error) => (expect(error.name, error.stack).toBe('CannotRunError'), false),
+          )
+          if (!isDone) failures++
+          await judge(`${trap.fault} at step ${index}, ${operation} ${path}`, isDone)
+        }
+      }
+      if (isExhaustive) console.log(_, command, 'steps', tried.length, 'failures', failures)
+      expect(failures).toBeGreaterThan(5)
+    })
+
+    test('so it is after a kill or a power cut at any moment', async () => {
+      const { home, judge } = await prepare()
+      const journal = new Journal(home.home, false)
+      await (await new Watch(home.home, journal.traps).during(home[command])).outcome
+      journal.promised = true
+      journal.close()
+      const states = crashStates(journal.moments, () => false)
+      if (isExhaustive) console.log(_, command, 'states', states.length)
+      expect(states.length).toBeGreaterThan(2)
+      for (const { disk, moment, losses } of states) {
+        rmSync(home.home, { recursive: true })
+        writeToDisk(disk, home.home)
+        await judge(`after ${moment.stepCount} steps, without ${losses.join(', ')}`, moment.promised)
+      }
+    })
+  })
+})
