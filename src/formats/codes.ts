@@ -37,7 +37,7 @@ const FRAMING_CODES = {
   },
   'seq-rewind': {
     meaning: 'A row has a seq that an earlier row has used.',
-    hint: 'Two processes probably wrote this session at once. Run repair, which removes the overlap if it holds no message. Do not renumber: that breaks the references between events.',
+    hint: 'Two processes probably wrote this session at once. Only if the overlap holds no message can repair remove it. Do not renumber: that breaks the references between events.',
     echo: { row: 'misnumbered' },
   },
   'cut-beyond-log': {

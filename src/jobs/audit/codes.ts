@@ -9,7 +9,7 @@ export const STORE_CODES = {
   'mixed-encodings': {
     intact: true,
     meaning: 'The store has both plain and Zstandard logs.',
-    hint: 'Run repair, which keeps the log that holds the whole session. If each file has turns of its own, move one out of the store. Do not rename it or compress it in one piece.',
+    hint: 'If one file holds the whole session, repair keeps that one. Otherwise stop DSH, and move one out of the store. Do not rename it or compress it in one piece.',
   },
   'flat-log': {
     intact: true,
@@ -19,7 +19,7 @@ export const STORE_CODES = {
   'duplicate-session-id': {
     intact: true,
     meaning: 'One id is stored in several project directories.',
-    hint: 'Run repair, which sets aside a copy that is shorter or of no use here. Otherwise the choice is yours: with DSH stopped, move all but one of the directories out of the store, and keep them.',
+    hint: 'If one copy is shorter or of no use here, repair sets it aside. Otherwise the choice is yours: with DSH stopped, move all but one of the directories out of the store, and keep them.',
   },
   'blocked-by-store': {
     intact: true,
@@ -82,7 +82,7 @@ export const STORE_CODES = {
   'dropped-rows': {
     severity: 'warning',
     meaning: 'A bad row in the last turn makes DSH silently drop it and every row after it.',
-    hint: 'Run repair, or copy the file, before the session is resumed: the rows are still in it, and DSH may then cut them off.',
+    hint: 'Copy the file before the session is resumed: the rows are still in it, and DSH may then cut them off. Where the bad row has a correction, repair brings them back.',
   },
   'hidden-rows': {
     severity: 'warning',
@@ -109,7 +109,7 @@ export const STORE_CODES = {
     severity: 'warning',
     intact: true,
     meaning: 'An older generation has events that the one DSH reads lacks.',
-    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. Run repair, which takes the older log if only that one grew. If both did, keep both files. Use one DSH release for this store.',
+    hint: 'An older DSH went on writing after the migration, or the migration dropped a bad tail. If only the older log grew, repair brings its events back. If both did, keep both files. Use one DSH release for this store.',
   },
   'catalogs-disagree': {
     severity: 'warning',

@@ -33,7 +33,7 @@ export const BYTES_CODES = {
   },
   'invalid-frame': {
     meaning: 'Bytes that should start a Zstandard frame or block do not.',
-    hint: `If only zero bytes follow, run repair. ${FROM_BACKUP}`,
+    hint: `${FROM_BACKUP} If only zero bytes follow, repair removes them.`,
     breaksListing: 'before-v4',
   },
   'damaged-frame': {

@@ -9,7 +9,7 @@ const RECORD = { log: LOG, setAside: [], covered: [{ name: 'session.jsonl', size
 const read = (content) => readRecord(scratch({ 'repair.1.json': content }), 1)
 
 test('a record of version 1 is read, however an editor has saved it', () => {
-  const text = `\uFEFF${JSON.stringify({ checksum: '', ...RECORD, version: 1 }, undefined, 4)}`
+  const text = `\uFEFF${JSON.stringify({ checksum: 'cec2718bc78830a3', ...RECORD, version: 1 }, undefined, 4)}`
   expect(read(text.replaceAll('\n', '\r\n\r\n'))).toEqual({ version: 1, ...RECORD })
 })
 

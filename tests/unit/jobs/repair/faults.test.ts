@@ -14,12 +14,13 @@ import { alarms, CACHE, framed, homeAt, outcomes, plain, putFile, S, turns, with
 interpose()
 
 const isExhaustive = Boolean(process.env.DSH_EXHAUSTIVE)
+const CACHED = { [CACHE]: '{"old":1}', [CACHE.replace('s.json', 't.json')]: '{}' }
 const HOMES = {
-  'an older log': async () => ({ [`${S}/session.v3.jsonl`]: withBlankLine(turns(3, 1)), [CACHE]: '{"old":1}' }),
+  'an older log': async () => ({ [`${S}/session.v3.jsonl`]: withBlankLine(turns(3, 1)), ...CACHED }),
   'a current log': async () => ({
     [`${S}/session.v3.jsonl`]: plain(turns(3, 0)),
     [`${S}/session.v4.jsonl`]: withBlankLine(turns(4, 1)),
-    [CACHE]: '{"old":1}',
+    ...CACHED,
   }),
   'a copy to set aside': async () => ({
     [`${S}/session.v4.jsonl`]: plain(turns(4, 2)),
