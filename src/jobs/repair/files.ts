@@ -2,8 +2,9 @@
 
 import type { Stats } from 'node:fs'
 import fs from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { basename, dirname, join } from 'node:path'
 import { loadCrypto } from '../../base/builtins.ts'
+import { digestOf } from '../../base/digest.ts'
 import { dshHome } from '../../base/dsh-home.ts'
 import { isSamePlace } from '../../base/files.ts'
 import { errnoOf, ifPresent, systemError } from '../../logs/bytes/errors.ts'
@@ -64,9 +65,13 @@ export async function withLeases<Value>(directories: readonly string[], work: ()
   }
 }
 
-/** Gives `work` the path of a stage, which is gone afterwards. `audit` and `migrate` know a stage by this name. */
-export async function withStage<Value>(directory: string, work: (stage: string) => Promise<Value>): Promise<Value> {
-  const stage = join(directory, migrationStageName(loadCrypto().randomBytes(8).toString('hex'), 'none'))
+/**
+ * Gives `work` the path of a stage for the file at `path`, and removes it afterwards. `audit` and `migrate` know a stage
+ * by such a name. It is the same in every run, so that a rerun removes it wherever it was left.
+ */
+export async function withStage<Value>(path: string, work: (stage: string) => Promise<Value>): Promise<Value> {
+  const stage = join(dirname(path), migrationStageName(digestOf(basename(path)), 'none'))
+  await disk.discard(stage)
   return work(stage).finally(() => disk.discard(stage))
 }
 
@@ -101,7 +106,7 @@ export async function makeLike(path: string, { uid, gid, mode, atimeMs, mtimeMs 
 
 /** Writes a whole file in one step. With `sha256`, it is read back first. */
 export function put(path: string, content: ByteSource, like: Likeness, sha256?: string): Promise<void> {
-  return withStage(dirname(path), async (stage) => {
+  return withStage(path, async (stage) => {
     await disk.create(stage, content)
     if (sha256) await requireContent(stage, sha256)
     await makeLike(stage, like)

@@ -46,8 +46,8 @@ export function writePlan(plan: Plan, context: RepairContext, requireUnchanged: 
   const { source, header, newLog, setAside } = plan
   const { directory } = source.session
   const kept = ({ name, sha256 }: HashedFile) => join(directory, keptName(name, sha256))
-  return files.withStage(directory, async (stage) => {
-    const logPath = join(directory, newLog ?? source.name)
+  const logPath = join(directory, newLog ?? source.name)
+  return files.withStage(logPath, async (stage) => {
     const cachePath = files.cachePath(context.store.root, header.id)
     const { uid, gid, mode } = (await ifPresent(fs.stat(logPath))) ?? (await fs.stat(source.content.file.path))
     const original = await hashed(source.content.file.path)
