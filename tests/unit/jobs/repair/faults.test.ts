@@ -92,7 +92,7 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
           const { outcome } = await new Watch(home.home, [trap]).during(home[command])
           const isDone = await outcome.then(
             (report) => outcomes(report).includes(command === 'write' ? 'repaired' : 'undone') && !report.summary.failed,
-            (error) => (expect(error.name, error.stack).toBe('CannotRunError'), false),
+            (error) => (expect(error.message, error.stack).toMatch(/EIO|ENOSPC|EACCES|SQLite/), false),
           )
           if (!isDone) failures++
           await judge(`${trap.fault} at step ${index}, ${operation} ${path}`, isDone)
