@@ -1,6 +1,6 @@
 // The options of the commands that read logs: whose catalog judges them, and how large they may be.
 
-import { type Command, InvalidArgumentError } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import { type TargetOption, parseTarget, TARGET_FORMS } from '../base/target.ts'
 import type { Limits } from '../logs/bytes/limits.ts'
 import { integer } from './command.ts'
@@ -25,6 +25,11 @@ export function addLimitOptions(command: Command): Command {
     .option('--max-line-bytes <n>', 'longest line (default: 128 MiB)', integer(1))
     .option('--max-nesting <n>', 'deepest row (default: 1000 levels)', integer(1))
     .option('--max-frame-bytes <n>', 'largest decompressed frame (default: 1 GiB)', integer(1))
+}
+
+export function modelAdapterOption(): Option {
+  const description = 'with "other", what only the DeepSeek adapter refuses is a warning'
+  return new Option('--model-adapter <adapter>', description).choices(['deepseek', 'other'])
 }
 
 export interface TimeoutFlag {

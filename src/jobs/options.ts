@@ -130,6 +130,7 @@ export const REPAIR: OptionRules<RepairOptions> = {
   target: targetOption,
   write: flag,
   undo: flag,
+  modelAdapter,
   titles: flag,
 }
 

@@ -25,5 +25,12 @@ test("DSH's own fixtures that it refuses as stored logs are brought back, or exp
     expect((await audit(options)).results[0].details.resumes, name).toBe(isRepaired)
     if (!isRepaired) expect(findings[0], name).toMatchObject({ line: expect.any(Number), hint: expect.any(String) })
   }
-  expect(Object.fromEntries(tally(fates))).toEqual({})
+  expect(Object.fromEntries(tally(fates))).toEqual({
+    repaired: 42,
+    'invalid-header': 12,
+    'outside-step': 4,
+    'invalid-seq-list': 1,
+    'prompt-outside-step': 1,
+    'unknown-event-type': 1,
+  })
 })

@@ -3,7 +3,7 @@ import type { LabelOptions } from '../../jobs/audit/conversation.ts'
 import type { GoingOnOptions } from '../../jobs/audit/going-on.ts'
 import type { PlatformOptions } from '../../jobs/audit/headers.ts'
 import { defineCommand } from '../command.ts'
-import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions } from '../log-options.ts'
+import { addCatalogOptions, addLimitOptions, type LogFlags, logOptions, modelAdapterOption } from '../log-options.ts'
 
 export default defineCommand<[root?: string], LogFlags & GoingOnOptions & LabelOptions & PlatformOptions>({
   name: 'audit',
@@ -15,12 +15,7 @@ export default defineCommand<[root?: string], LogFlags & GoingOnOptions & LabelO
         command.argument('[root]', 'a store, log, folder or zip (default: $DSH_HOME/sessions, or ~/.dsh/sessions)'),
       )
         .option('--titles', 'show the title of each conversation (private text)')
-        .addOption(
-          new Option(
-            '--model-adapter <adapter>',
-            'with "other", what only the DeepSeek adapter refuses is a warning',
-          ).choices(['deepseek', 'other']),
-        )
+        .addOption(modelAdapterOption())
         .addOption(
           new Option(
             '--platform <system>',

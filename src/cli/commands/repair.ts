@@ -1,8 +1,11 @@
 import type { RepairOptions } from '../../jobs/repair/repair.ts'
 import { defineCommand } from '../command.ts'
-import { addLimitOptions, type LogFlags, logOptions, targetFlag } from '../log-options.ts'
+import { addLimitOptions, type LogFlags, logOptions, modelAdapterOption, targetFlag } from '../log-options.ts'
 
-export default defineCommand<[root?: string], LogFlags & Pick<RepairOptions, 'write' | 'undo' | 'titles'>>({
+export default defineCommand<
+  [root?: string],
+  LogFlags & Pick<RepairOptions, 'write' | 'undo' | 'titles' | 'modelAdapter'>
+>({
   name: 'repair',
   summary: 'Bring back sessions that will not open or go on, keeping the originals',
   example: '--target 4 --write',
@@ -17,11 +20,12 @@ export default defineCommand<[root?: string], LogFlags & Pick<RepairOptions, 'wr
         )
         .option('--write', 'apply the plan, with DSH stopped (default: only show it)')
         .option('--undo', 'take repairs back, unless the session has gone on')
-        .option('--titles', 'show the title of each conversation (private text)'),
+        .option('--titles', 'show the title of each conversation (private text)')
+        .addOption(modelAdapterOption()),
     ),
   async run({ args: [root], options, job, config }) {
     const { repair } = await import('../../jobs/repair/repair.ts')
-    const { target = config.target, write, undo, titles } = options
-    return repair({ ...job, root, target, write, undo, titles, limits: logOptions(options).limits })
+    const { target = config.target, write, undo, titles, modelAdapter } = options
+    return repair({ ...job, root, target, write, undo, titles, modelAdapter, limits: logOptions(options).limits })
   },
 })

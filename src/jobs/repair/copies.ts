@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { digestOf } from '../../base/digest.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { isCount, membersOf } from '../../formats/kernel/json.ts'
-import type { SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
+import type { ChildFact, SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
 import type { Target } from '../../formats/targets.ts'
 import { LimitError } from '../../logs/bytes/errors.ts'
 import { compressionOf } from '../../logs/bytes/layout.ts'
@@ -15,15 +15,17 @@ import { refusalFinding } from '../../report/findings.ts'
 import type { Finding } from '../../report/model.ts'
 import { hasWindowsCwd } from '../audit/catalogs.ts'
 import { storeFinding } from '../audit/codes.ts'
+import type { GoingOnOptions } from '../audit/going-on.ts'
 import { findLostEvents, Landmarks, predecessorsOf } from '../audit/predecessors.ts'
 import { fileId, type Store, type StoredSession } from '../audit/store.ts'
 import { failedRead } from '../audit/verdict.ts'
 import { repairFinding } from './codes.ts'
 import { LogContent } from './content.ts'
 import { mendLog } from './corrections/mend.ts'
+import type { Mending } from './corrections/model.ts'
 import { Unrepairable } from './outcomes.ts'
 
-export interface RepairContext {
+export interface RepairContext extends GoingOnOptions {
   store: Store
   target: Target
   policy: OpenPolicy
@@ -119,6 +121,13 @@ export class Copy {
     return stale
   }
 
+  mend(header: unknown, children: readonly ChildFact[]): Promise<Mending> {
+    const { target, modelAdapter } = this.context
+    return this.reading(() =>
+      mendLog({ header, read: (onRow) => this.content.read(onRow), children, target, modelAdapter }),
+    )
+  }
+
   rowDigests(): Promise<string[]> {
     return (this.rows ??= this.reading(async () => {
       const digests: string[] = []
@@ -130,9 +139,7 @@ export class Copy {
   /** Nothing for a log that cannot be corrected. */
   eventDigests(): Promise<string[] | undefined> {
     return (this.events ??= this.reading(async () => {
-      const { policy, target } = this.context
-      const header = policy.presentHeader!(await this.storedHeader())
-      const mending = await mendLog({ header, read: (onRow) => this.content.read(onRow), children: [], target })
+      const mending = await this.mend(this.context.policy.presentHeader!(await this.storedHeader()), [])
       if (mending.outcome !== 'mended') return undefined
       const digests: string[] = []
       let said = 0

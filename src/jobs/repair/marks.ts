@@ -9,18 +9,19 @@ import type { Report, Result } from '../../report/model.ts'
 import { audit, type AuditOptions } from '../audit/audit.ts'
 import { policiesFor } from '../audit/catalogs.ts'
 import { findStore } from '../audit/survey.ts'
-import { isFault } from './faults.ts'
+import { isFault, withDecision } from './faults.ts'
 import { ownTarget, WRITTEN_VERSION } from './target.ts'
 
 export async function markedAudit(options: AuditOptions = {}): Promise<Report<AuditDetails>> {
   const report = await audit(options)
   const hasFaults = report.results.some(({ findings }) => findings.some(isFault))
   if (!hasFaults || report.subject.formatVersion !== WRITTEN_VERSION) return report
-  return { ...report, results: await marked(report.results, options) }
+  const results = await marked(report.results, options)
+  return { ...report, results: results.map((result) => ({ ...result, findings: result.findings.map(withDecision) })) }
 }
 
 async function marked(results: Result<AuditDetails>[], options: AuditOptions): Promise<Result<AuditDetails>[]> {
-  const { root, limits, signal, onProgress } = options
+  const { root, limits, modelAdapter, signal, onProgress } = options
   const store = await findStore(options)
   if (!store || store.database) return results
   const { target: own = WRITTEN_VERSION } = await ownTarget({
@@ -32,10 +33,11 @@ async function marked(results: Result<AuditDetails>[], options: AuditOptions): P
   const target = isBeforeUpgrade ? WRITTEN_VERSION : isRelease(own) && isUnknownRelease(own) ? 'latest' : own
   const named = root === undefined ? [] : [root.startsWith('-') ? `./${root}` : root]
   const repairArgs = ['repair', ...named, ...(isBeforeUpgrade ? [] : ['--target', String(target)])]
+  if (modelAdapter) repairArgs.push('--model-adapter', modelAdapter)
 
   const { Repairs } = await import('./sessions.ts')
   const policy = policiesFor(await openCatalog({ target }), limits).deciding
-  const repairs = new Repairs({ store, target, policy, signal }, results, false)
+  const repairs = new Repairs({ store, target, policy, modelAdapter, signal }, results, false)
   const tried: Result<AuditDetails>[] = []
   for (const result of results) {
     const { id, details } = result

@@ -16,7 +16,6 @@ import type { StoredSession } from '../audit/store.ts'
 import { reported } from '../audit/verdict.ts'
 import { repairFinding } from './codes.ts'
 import { Copy, longestOf, orElse, type RepairContext } from './copies.ts'
-import { mendLog } from './corrections/mend.ts'
 import type { Flaw, MendedLog } from './corrections/model.ts'
 import { callsForWriting, fileCorrection, type PlacedCorrection } from './file-corrections.ts'
 import { Unrepairable } from './outcomes.ts'
@@ -92,7 +91,7 @@ export async function planRepair(
       ...backups.map((copy) => fileCorrection('log-passed-over', copy.content.id)),
     ],
     remarks: [
-      ...mended.remaining.map((flaw) => flawFinding(flaw, content.id)),
+      ...mended.remaining.map((flaw) => flawFinding(flaw, content.id, context)),
       ...unmerged,
       ...others.map(passedOverFinding),
       ...(mended.isRenumbered ? [repairFinding('seqs-moved', { file: content.id })] : []),
@@ -127,16 +126,13 @@ async function chooseSource(
   throw new Unrepairable([], true)
 }
 
-async function mend(source: Copy, readings: ChildReading[], { target }: RepairContext): Promise<MendedLog> {
+async function mend(source: Copy, children: ChildReading[], context: RepairContext): Promise<MendedLog> {
   const { content } = source
-  const header = await source.storedHeader()
-  const children = readings.map(({ fact }) => fact)
-  const mending = await source.reading(() =>
-    mendLog({ header, read: (onRow) => content.read(onRow), children, target }),
-  )
+  const facts = children.map(({ fact }) => fact)
+  const mending = await source.mend(await source.storedHeader(), facts)
   if (mending.outcome !== 'mended') {
     const { flaws, harm, outcome } = mending
-    const reasons = flaws.map((flaw) => flawFinding(flaw, content.id))
+    const reasons = flaws.map((flaw) => flawFinding(flaw, content.id, context))
     if (harm) reasons.push(repairFinding('repair-would-lose', { ...harm, file: content.id }))
     throw new Unrepairable(reasons, outcome === 'needs-decision')
   }
@@ -173,6 +169,6 @@ async function passedOverCopies(
   return { backups, others: session.passedOver.filter((id) => backups.every(({ content }) => content.id !== id)) }
 }
 
-function flawFinding(flaw: Flaw, file: string): Finding {
-  return { ...('grade' in flaw ? reported(obstacleFinding(flaw, {})) : refusalFinding(flaw)), file }
+function flawFinding(flaw: Flaw, file: string, context: RepairContext): Finding {
+  return { ...('grade' in flaw ? reported(obstacleFinding(flaw, context)) : refusalFinding(flaw)), file }
 }

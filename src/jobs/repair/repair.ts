@@ -8,6 +8,7 @@ import { createReport, type Report, type Result, withRemarks } from '../../repor
 import { auditEntries } from '../audit/audit.ts'
 import { policiesFor } from '../audit/catalogs.ts'
 import type { LabelOptions } from '../audit/conversation.ts'
+import type { GoingOnOptions } from '../audit/going-on.ts'
 import type { Store } from '../audit/store.ts'
 import { type StoreOptions, selectEntries, surveyStore } from '../audit/survey.ts'
 import { reported } from '../audit/verdict.ts'
@@ -16,7 +17,7 @@ import { Repairs } from './sessions.ts'
 import { ownTarget, requireTarget } from './target.ts'
 import { undoSession } from './undo.ts'
 
-export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, LabelOptions {
+export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, GoingOnOptions, LabelOptions {
   /** Your DSH release, or the format that it writes. Defaults to the DSH that is installed. */
   target?: TargetOption
   /** Applies the plan. Without this or `undo`, nothing is written. */
@@ -27,7 +28,7 @@ export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, LabelOpt
 
 /** Can be interrupted at any point and run again. */
 export async function repair(options: RepairOptions = {}): Promise<Report<RepairDetails>> {
-  const { write = false, undo, limits, signal } = options
+  const { write = false, undo, limits, modelAdapter, signal } = options
   if (write && undo)
     throw new CannotRunError('Give --write to apply a repair, or --undo to take it back, but not both.')
   const store = await surveyStore(options)
@@ -46,7 +47,8 @@ export async function repair(options: RepairOptions = {}): Promise<Report<Repair
   const catalog = await openCatalog({ target })
   const entries = await auditEntries(store, selected, catalog, options)
   const audited = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
-  const repairs = new Repairs({ store, target, policy: policiesFor(catalog, limits).deciding, signal }, audited, write)
+  const policy = policiesFor(catalog, limits).deciding
+  const repairs = new Repairs({ store, target, policy, modelAdapter, signal }, audited, write)
   const results = await inTurn(selected, options, (id) => repairs.resultFor(id))
   const subject = { ...withRemarks(catalog.subject, own.remark), ...(!write && { dryRun: true }) }
   return createReport('repair', subject, results, selection)

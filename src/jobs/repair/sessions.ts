@@ -12,7 +12,7 @@ import type { StoredSession } from '../audit/store.ts'
 import { writingFaults } from '../audit/writing.ts'
 import type { RepairContext } from './copies.ts'
 import { Families } from './families.ts'
-import { isFault } from './faults.ts'
+import { isFault, withDecision } from './faults.ts'
 import { accessFaults, withLeases } from './files.ts'
 import { Held, isAbout, plannedCorrections, repairResult, stoppedResult, Unrepairable } from './outcomes.ts'
 import { type Plan, planRepair } from './plan.ts'
@@ -50,6 +50,7 @@ export class Repairs {
     const isLeft = result.details.outcome === 'not-repairable' || result.details.outcome === 'held'
     return {
       ...result,
+      findings: result.findings.map(withDecision),
       details: { ...result.details, sourceVersion, conversation, ...(isLeft && breaksListing && { breaksListing }) },
     }
   }

@@ -33,7 +33,11 @@ test('a later version, or a folder, is refused with the reason', () => {
 test('an older log is covered only by a sound record, and at its recorded size', () => {
   const names = ['repair.2.json', 'repair.10.json', 'repair.01.json']
   const covered = (older) =>
-    isCovered(scratch({ ...older, 'repair.2.json': encodeRecord(RECORD), 'repair.10.json': '' }), names, 'session.jsonl')
+    isCovered(
+      scratch({ ...older, 'repair.2.json': encodeRecord(RECORD), 'repair.10.json': '' }),
+      names,
+      'session.jsonl',
+    )
   expect(recordsAmong(names)).toEqual([10, 2])
   expect([{ 'session.jsonl': 'abc' }, { 'session.jsonl': 'abcd' }, {}].map(covered)).toEqual([true, false, false])
 })

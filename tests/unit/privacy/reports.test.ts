@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { referenceCatalog } from '../../../src/formats/reference.ts'
-import { audit, checkEdge, extendCatalog, gate, migrate, record, refresh } from '../../../src/jobs/index.ts'
+import { audit, checkEdge, extendCatalog, gate, migrate, record, refresh, repair } from '../../../src/jobs/index.ts'
 import { plantLog, toLines } from '../../../src/logs/bytes/encode.ts'
 import { updateBaseline } from '../../../src/report/baseline/update.ts'
 import type { Report } from '../../../src/report/model.ts'
@@ -161,6 +161,11 @@ test('gate, with marked text in the fixture or in its snapshot', async () => {
 
 test('gate, through a provider that quotes events', async () => {
   await expectPrivate(await gate({ cwd: project(FEW), paths, through: './adapter.mjs', jobs: 1 }), 'provider-fails')
+})
+
+test('repair', async () => {
+  const root = await store(FEW)
+  await expectPrivate(await repair({ root, target: 4, write: true }))
 })
 
 test('migrate', async () => {

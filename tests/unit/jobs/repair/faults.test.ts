@@ -62,13 +62,20 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
         for (const name of Object.keys(read(before))) if (name in after) expect(Object.keys(left), what).toContain(name)
         const isRewritten = left[`${S}/session.v4.jsonl`] !== before[`${S}/session.v4.jsonl`]
         if (isRewritten) expect(left[CACHE], what).toBeUndefined()
-        if (listedBefore) expect((await home.audit()).map(({ details }) => details.listed), what).toEqual([true])
+        if (listedBefore)
+          expect(
+            (await home.audit()).map(({ details }) => details.listed),
+            what,
+          ).toEqual([true])
         if (isDone) expect(read(left), what).toEqual(read(goal))
 
         expect((await home[command]()).summary.failed, what).toBe(0)
         expect(read(home.files()), what).toEqual(read(goal))
         if (command === 'undo') return expect(home.files(), what).toEqual(before)
-        expect(Object.keys(home.files()).filter((name) => name.endsWith('.tmp')), what).toEqual([])
+        expect(
+          Object.keys(home.files()).filter((name) => name.endsWith('.tmp')),
+          what,
+        ).toEqual([])
         if (!isExhaustive) return
         expect(alarms(await home.audit()), what).toEqual([])
         await home.undo()
@@ -84,14 +91,20 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
       const tried = [...steps.entries()].filter(([, step]) => isExhaustive || step.mutates || step.operation === 'sync')
       let failures = 0
       for (const [index, { operation, path }] of tried) {
-        const at = () => ((seen = 0) => () => seen++ === index)()
+        const at = () =>
+          (
+            (seen = 0) =>
+            () =>
+              seen++ === index
+          )()
         const traps = [failing(at(), 'EIO'), ...(operation === 'write' ? [failingMidway(at())] : [])]
         if (isExhaustive) traps.push(failing(at(), 'ENOSPC'), failing(at(), 'EACCES'))
         for (const trap of traps) {
           reset()
           const { outcome } = await new Watch(home.home, [trap]).during(home[command])
           const isDone = await outcome.then(
-            (report) => outcomes(report).includes(command === 'write' ? 'repaired' : 'undone') && !report.summary.failed,
+            (report) =>
+              outcomes(report).includes(command === 'write' ? 'repaired' : 'undone') && !report.summary.failed,
             (error) => (expect(error.message, error.stack).toMatch(/EIO|ENOSPC|EACCES|SQLite/), false),
           )
           if (!isDone) failures++
@@ -105,7 +118,9 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
     test('so it is after a kill or a power cut at any moment', async () => {
       const { home, judge } = await prepare()
       const journal = new Journal(home.home, false)
-      await (await new Watch(home.home, journal.traps).during(home[command])).outcome
+      await (
+        await new Watch(home.home, journal.traps).during(home[command])
+      ).outcome
       journal.promised = true
       journal.close()
       const states = crashStates(journal.moments, () => false)

@@ -22,27 +22,36 @@ function copyOf(folder: string) {
   return home
 }
 
-test.each(cases.filter(({ repair }) => repair === 'automatic'))('$name comes back, and goes back', async ({ folder }) => {
-  const home = copyOf(folder)
-  const before = home.files()
+test.each(cases.filter(({ repair }) => repair === 'automatic'))(
+  '$name comes back, and goes back',
+  async ({ folder }) => {
+    const home = copyOf(folder)
+    const before = home.files()
 
-  const report = await home.write()
+    const report = await home.write()
 
-  expect(alarms(report.results)).toEqual([])
-  expect(outcomes(report)).toContain('repaired')
-  expect(alarms(await home.audit())).toEqual([])
-  expect([...new Set(outcomes(await home.write()))]).toEqual(['sound'])
-  await home.undo()
-  expect(home.files()).toEqual(before)
-})
+    expect(alarms(report.results)).toEqual([])
+    expect(outcomes(report)).toContain('repaired')
+    expect(alarms(await home.audit())).toEqual([])
+    expect([...new Set(outcomes(await home.write()))]).toEqual(['sound'])
+    await home.undo()
+    expect(home.files()).toEqual(before)
+  },
+)
 
-test.each(cases.filter(({ repair }) => repair && repair !== 'automatic'))('$name is unchanged', async ({ folder, repair }) => {
-  const home = copyOf(folder)
-  const before = home.files()
+test.each(cases.filter(({ repair }) => repair && repair !== 'automatic'))(
+  '$name is unchanged',
+  async ({ folder, repair }) => {
+    const home = copyOf(folder)
+    const before = home.files()
 
-  const report = await home.write()
+    const report = await home.write()
 
-  expect(home.files()).toEqual(before)
-  if (repair === 'ask') expect(report.results.some(({ details }) => details.needsDecision)).toBe(true)
-  if (repair === 'not-needed') expect(outcomes(report)).toEqual(['sound'])
-})
+    expect(home.files()).toEqual(before)
+    if (repair === 'ask') {
+      const { findings } = report.results.find(({ details }) => details.needsDecision)
+      expect(findings[0].hint).toMatch(/leaves that to you|only you can choose/)
+    }
+    if (repair === 'not-needed') expect(outcomes(report)).toEqual(['sound'])
+  },
+)

@@ -51,4 +51,5 @@ export function putFile(path: string, content: string | Uint8Array) {
 export const outcomes = ({ results }) => results.map(({ details }) => details.outcome)
 export const codes = ({ results }) => results.flatMap(({ findings }) => findings.map(({ code }) => code))
 export const corrections = ({ results }) => results.flatMap(({ details }) => details.corrections ?? [])
-export const alarms = (results) => results.flatMap(({ findings }) => findings.filter(({ severity }) => severity !== 'note'))
+export const alarms = (results) =>
+  results.flatMap(({ findings }) => findings.filter(({ severity }) => severity !== 'note'))

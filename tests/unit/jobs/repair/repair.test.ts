@@ -5,13 +5,24 @@ import { interpose } from '../../../../src/harness/faults/interpose.ts'
 import { after } from '../../../../src/harness/faults/traps.ts'
 import { Watch } from '../../../../src/harness/faults/watch.ts'
 import { audit, migrate, record, repair } from '../../../../src/jobs/index.ts'
-import { encodeFrame } from '../../../../src/logs/bytes/zstd.ts'
 import { tryFlock } from '../../../../src/logs/bytes/flock.ts'
+import { encodeFrame } from '../../../../src/logs/bytes/zstd.ts'
 import { JsonlProvider } from '../../../../src/reference/provider/provider.ts'
 import { cli } from '../../../support/cli.ts'
 import { childLog, snapshotTree } from '../../../support/stores.ts'
 import {
-  alarms, CACHE, codes, corrections, createHome, framed, outcomes, plain, putFile, S, turns, withBlankLine,
+  alarms,
+  CACHE,
+  codes,
+  corrections,
+  createHome,
+  framed,
+  outcomes,
+  plain,
+  putFile,
+  S,
+  turns,
+  withBlankLine,
 } from './homes.ts'
 
 interpose()
@@ -20,12 +31,18 @@ const [V0, V3, V4] = ['session.jsonl', 'session.v3.jsonl', 'session.v4.jsonl'].m
 const ZSTD = `${V4}.zstd`
 const [ONE, TWO] = [turns(4, 1), turns(4, 2)]
 const MOVED = 'sessions/--moved--/s/session.v4.jsonl'
-const otherTurn = (log) => ({ ...log, rows: log.rows.map((row, index) => (index < ONE.rows.length ? row : { ...row, time: row.time + 1 })) })
+const otherTurn = (log) => ({
+  ...log,
+  rows: log.rows.map((row, index) => (index < ONE.rows.length ? row : { ...row, time: row.time + 1 })),
+})
 
 async function eventsIn(root: string, id = 's') {
   const compression = fs.readdirSync(`${root}/--srv--/${id}`).some((name) => name.endsWith('.zstd')) ? 'zstd' : 'none'
   const provider = new JsonlProvider({ root, compression })
-  return provider.open(id, 'read').then(async (handle) => eventsOf(await handle.read())).finally(() => provider.dispose())
+  return provider
+    .open(id, 'read')
+    .then(async (handle) => eventsOf(await handle.read()))
+    .finally(() => provider.dispose())
 }
 
 /** The rows with which a second writer closes the turn that is open at `seq`. */
@@ -44,16 +61,41 @@ describe('a log of two turns comes back whole, with its original kept, and goes 
     ['an older name', async () => ({ [V3]: plain(TWO) }), ['name-version-mismatch']],
     ['a newer name', async () => ({ [`${S}/session.v5.jsonl`]: plain(TWO) }), ['name-version-mismatch']],
     ['zeros', async () => ({ [ZSTD]: Buffer.concat([await framed(TWO), Buffer.alloc(600)]) }), ['invalid-frame']],
-    ['a last frame with no newline', async () => ({ [ZSTD]: Buffer.concat([await encodeFrame(plain({ ...TWO, rows: [] })), await encodeFrame(plain(TWO).replace(/^.*\n/, '').trimEnd())]) }), ['frame-ends-mid-line']],
-    ["an editor's mark, line ends and blank line", async () => ({ [V4]: `\uFEFF${withBlankLine(TWO).replaceAll('\n', '\r\n').trimEnd()}` }), ['byte-order-mark', 'blank-line', 'torn-tail']],
-    ['a fault and a torn write', async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"tur` }), ['blank-line', 'torn-tail']],
+    [
+      'a last frame with no newline',
+      async () => ({
+        [ZSTD]: Buffer.concat([
+          await encodeFrame(plain({ ...TWO, rows: [] })),
+          await encodeFrame(plain(TWO).replace(/^.*\n/, '').trimEnd()),
+        ]),
+      }),
+      ['frame-ends-mid-line'],
+    ],
+    [
+      "an editor's mark, line ends and blank line",
+      async () => ({ [V4]: `\uFEFF${withBlankLine(TWO).replaceAll('\n', '\r\n').trimEnd()}` }),
+      ['byte-order-mark', 'blank-line', 'torn-tail'],
+    ],
+    [
+      'a fault and a torn write',
+      async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"tur` }),
+      ['blank-line', 'torn-tail'],
+    ],
     ['closers that came first', async () => ({ [V4]: spliced(3, closers(3)) }), ['seq-rewind']],
     ['closers that came late', async () => ({ [V4]: spliced(4, closers(3)) }), ['seq-rewind']],
     ['a shorter plain copy', async () => ({ [ZSTD]: await framed(TWO), [V4]: plain(ONE) }), ['mixed-encodings']],
     ['a longer plain copy', async () => ({ [ZSTD]: await framed(ONE), [V4]: plain(TWO) }), ['mixed-encodings']],
-    ['a shorter duplicate', async () => ({ [V4]: plain(TWO), [MOVED]: plain(turns(4, 1, { cwd: '/moved' })) }), ['duplicate-session-id']],
+    [
+      'a shorter duplicate',
+      async () => ({ [V4]: plain(TWO), [MOVED]: plain(turns(4, 1, { cwd: '/moved' })) }),
+      ['duplicate-session-id'],
+    ],
     ['a copy in the wrong project', async () => ({ [V4]: plain(TWO), [MOVED]: plain(TWO) }), ['duplicate-session-id']],
-    ['a backup beside a fault', async () => ({ [V4]: withBlankLine(TWO), [`${V4}.bak`]: plain(ONE) }), ['blank-line', 'log-passed-over']],
+    [
+      'a backup beside a fault',
+      async () => ({ [V4]: withBlankLine(TWO), [`${V4}.bak`]: plain(ONE) }),
+      ['blank-line', 'log-passed-over'],
+    ],
   ])('%s', async (_, filesOf, expected) => {
     const home = createHome(await filesOf())
     const [before, untouched] = [home.files(), snapshotTree(home.home)]
@@ -81,17 +123,55 @@ describe('nothing is written for', () => {
   const flipped = (bytes: Buffer) => bytes.map((byte, index) => (index === bytes.length - 1 ? byte ^ 1 : byte))
   test.each<[string, () => Promise<Record<string, any>>, string, boolean]>([
     ['a frame that fails its checksum', async () => ({ [ZSTD]: flipped(await framed(TWO)) }), 'damaged-frame', false],
-    ['zeros with bytes behind them', async () => ({ [ZSTD]: Buffer.concat([await framed(ONE), Buffer.alloc(64), await encodeFrame('{}\n')]) }), 'invalid-frame', false],
+    [
+      'zeros with bytes behind them',
+      async () => ({ [ZSTD]: Buffer.concat([await framed(ONE), Buffer.alloc(64), await encodeFrame('{}\n')]) }),
+      'invalid-frame',
+      false,
+    ],
     ['a lost row', async () => ({ [V4]: plain({ ...TWO, rows: TWO.rows.toSpliced(2, 1) }) }), 'seq-gap', false],
-    ['a damaged row in the last turn', async () => ({ [V4]: `${withBlankLine(ONE)}{"type":"user/mes\n` }), 'invalid-json', false],
+    [
+      'a damaged row in the last turn',
+      async () => ({ [V4]: `${withBlankLine(ONE)}{"type":"user/mes\n` }),
+      'invalid-json',
+      false,
+    ],
     ['two branches with messages', async () => ({ [V4]: spliced(5, TWO.rows.slice(2, 5)) }), 'seq-rewind', false],
-    ['a fault that hides a wrong place', async () => ({ [`${MOVED}.zstd`]: await encodeFrame(plain(TWO)) }), 'misplaced-log', false],
-    ['a newer format beside an older log', async () => ({ [V3]: plain(turns(3, 2)), [`${S}/session.v5.jsonl`]: plain({ header: { ...ONE.header, version: 5 }, rows: [] }) }), 'newer-format', false],
+    [
+      'a fault that hides a wrong place',
+      async () => ({ [`${MOVED}.zstd`]: await encodeFrame(plain(TWO)) }),
+      'misplaced-log',
+      false,
+    ],
+    [
+      'a newer format beside an older log',
+      async () => ({
+        [V3]: plain(turns(3, 2)),
+        [`${S}/session.v5.jsonl`]: plain({ header: { ...ONE.header, version: 5 }, rows: [] }),
+      }),
+      'newer-format',
+      false,
+    ],
     ['an empty file', async () => ({ [V4]: '' }), 'header-incomplete', false],
     ['a lost header', async () => ({ [V4]: plain(TWO).replace(/^.*\n/, '') }), 'header-lost', true],
-    ['encodings that each have a turn', async () => ({ [ZSTD]: await framed(TWO), [V4]: plain(otherTurn(TWO)) }), 'mixed-encodings', true],
-    ['generations that both grew', async () => ({ [V3]: plain(turns(3, 2)), [V4]: plain(otherTurn(TWO)) }), 'stale-successor', true],
-    ['equal logs in two projects', async () => ({ [V4]: plain(TWO), [MOVED]: plain(turns(4, 2, { cwd: '/moved' })) }), 'duplicate-session-id', true],
+    [
+      'encodings that each have a turn',
+      async () => ({ [ZSTD]: await framed(TWO), [V4]: plain(otherTurn(TWO)) }),
+      'mixed-encodings',
+      true,
+    ],
+    [
+      'generations that both grew',
+      async () => ({ [V3]: plain(turns(3, 2)), [V4]: plain(otherTurn(TWO)) }),
+      'stale-successor',
+      true,
+    ],
+    [
+      'equal logs in two projects',
+      async () => ({ [V4]: plain(TWO), [MOVED]: plain(turns(4, 2, { cwd: '/moved' })) }),
+      'duplicate-session-id',
+      true,
+    ],
   ])('%s', async (_, filesOf, code, needsDecision) => {
     const home = createHome(await filesOf())
     const before = home.files()
@@ -161,7 +241,10 @@ describe("the user's DSH", () => {
   test('is found in its home', async () => {
     const options = installed('0.2.2')
     const report = await repair(options)
-    expect([outcomes(report), report.subject.description]).toEqual([['would-repair'], expect.stringContaining('DSH 0.2.2')])
+    expect([outcomes(report), report.subject.description]).toEqual([
+      ['would-repair'],
+      expect.stringContaining('DSH 0.2.2'),
+    ])
     expect((await audit(options)).results[0].details.repairArgs).toEqual(['repair', options.root, '--target', '0.2.2'])
   })
 
@@ -189,12 +272,15 @@ describe('generations', () => {
     const seq = (await eventsIn(home.root)).length
     fs.appendFileSync(home.path(V4), `${JSON.stringify({ type: 'session/end-seed', seq, time: 99, data: {} })}\n`)
     putFile(home.path(V3), plain(turns(3, 2)))
-    expect(corrections(await home.write())).toMatchObject([{ code: 'stale-successor', file: '--srv--/s/session.v3.jsonl' }])
+    expect(corrections(await home.write())).toMatchObject([
+      { code: 'stale-successor', file: '--srv--/s/session.v3.jsonl' },
+    ])
     expect(await eventsIn(home.root)).toEqual(await eventsIn(createHome({ [V3]: plain(turns(3, 2)) }).root))
   })
 
   test('rows that a repair dropped do not make its source look newer, until that grows', async () => {
-    const withOverlap = (count) => plain({ ...turns(3, count), rows: turns(3, count).rows.toSpliced(3, 0, ...closers(3)) })
+    const withOverlap = (count) =>
+      plain({ ...turns(3, count), rows: turns(3, count).rows.toSpliced(3, 0, ...closers(3)) })
     const home = createHome({ [V3]: withOverlap(1) })
     await home.write()
     expect(alarms(await home.audit())).toEqual([])
@@ -238,7 +324,11 @@ describe('children', () => {
     const home = createHome({ [V3]: withBlankLine(turns(3, 1)), [CHILD]: withBlankLine(childLog(3, 'z')) })
     const before = home.files()
     const report = await home.write({ only: ['--srv--/s'] })
-    expect([codes(report), report.results[0].details.needsDecision, home.files()]).toEqual([['child-unread'], true, before])
+    expect([codes(report), report.results[0].details.needsDecision, home.files()]).toEqual([
+      ['child-unread'],
+      true,
+      before,
+    ])
   })
 })
 
@@ -271,7 +361,8 @@ describe('what is kept', () => {
     fs.chmodSync(home.path(name), mode)
     fs.utimesSync(home.path(name), 1000, 1000)
     await home.write()
-    for (const each of fs.readdirSync(home.path(S))) expect(fs.statSync(home.path(`${S}/${each}`))).toMatchObject({ uid, gid })
+    for (const each of fs.readdirSync(home.path(S)))
+      expect(fs.statSync(home.path(`${S}/${each}`))).toMatchObject({ uid, gid })
     expect(fs.statSync(home.path(V4)).mode & 0o777).toBe(newMode)
     await home.undo()
     expect(fs.statSync(home.path(name))).toMatchObject({ uid, gid, mode: 0o100000 | mode, mtimeMs: 1e6 })
@@ -290,8 +381,13 @@ describe('what is kept', () => {
     const home = createHome({ [V4]: withBlankLine(TWO), [MOVED]: plain(turns(4, 1, { cwd: '/moved' })) })
     await home.write()
     const options = { root: home.root, target: 4, cwd: home.home }
-    expect((await migrate({ ...options, through: 'reference' })).results).toMatchObject([{ title: 'already-current', findings: [] }])
-    expect((await record({ ...options, session: 's', scenario: 'snapshots/s' })).summary).toMatchObject({ failed: 0, passed: 1 })
+    expect((await migrate({ ...options, through: 'reference' })).results).toMatchObject([
+      { title: 'already-current', findings: [] },
+    ])
+    expect((await record({ ...options, session: 's', scenario: 'snapshots/s' })).summary).toMatchObject({
+      failed: 0,
+      passed: 1,
+    })
   })
 })
 
@@ -308,7 +404,12 @@ describe('an undo changes nothing', () => {
     ['without the older log', V3, (home) => fs.rmSync(home.path(V3)), 'original-missing'],
     ['with a record that is cut short', V4, edit((text) => text.slice(0, 99)), 'record-unusable'],
     ['with an edited record', V4, edit((text) => text.replace('"replaced"', '"was"')), 'record-unusable'],
-    ["with a later version's record", V4, edit((text) => text.replace('"version": 1', '"version": 2')), 'record-unusable'],
+    [
+      "with a later version's record",
+      V4,
+      edit((text) => text.replace('"version": 1', '"version": 2')),
+      'record-unusable',
+    ],
   ])('%s', async (_, name, change, code) => {
     const home = createHome({ [name]: withBlankLine(name === V4 ? ONE : turns(3, 1)) })
     await home.write()
