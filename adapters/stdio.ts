@@ -3,7 +3,7 @@
 import { CannotRunError } from '../src/base/job.ts'
 import { amount, checkOptions, type OptionRules, required, text } from '../src/base/options.ts'
 import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
-import { call, mountRemote, perform, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
+import { call, mountRemote, perform, type PortMount, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'
 import { declaredBy, PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
 
@@ -32,9 +32,11 @@ const outOfReach: OutOfReach[] = [
 export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter> {
   checkOptions('stdioAdapter', OPTIONS, options)
   const { command, cwd, timeoutMs = 20_000 } = options
+  const launch = { command, cwd, timeoutMs }
+  const initialize = (connection: Connection) => call(connection, 'initialize', { protocol: PROTOCOL_VERSION })
   function start() {
-    const connection = new Connection({ command, cwd, timeoutMs })
-    return { connection, description: call(connection, 'initialize', { protocol: PROTOCOL_VERSION }) }
+    const connection = new Connection(launch)
+    return { connection, description: initialize(connection) }
   }
   let port = start()
   /** A port that crashed or hung has failed one check; the next gets a new process. */
@@ -48,19 +50,27 @@ export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter>
   const description = await port.description.catch((error: Error) => {
     throw new CannotRunError(`The port did not initialize: ${error.message}`, { cause: error })
   })
-  const { files, hooks = [] } = description
+  const { files, server, hooks = [] } = description
   const offered = Object.entries(hooksOver(connect)).filter(([hook]) => hooks.some((listed) => listed === hook))
+  const mount = async ({ storage, server }: RemoteStorage) => mountRemote(await connect(), storage, server)
+  const alone: PortMount['port'] = {
+    command: launch,
+    mountOn: (connection, given) =>
+      initialize(connection).then(() => mountRemote(connection, (given as RemoteStorage).storage)),
+  }
   return {
     ...declaredBy(description),
     files: files && { compressions: files.compressions, root: ({ root }) => root! },
+    server: server ? { address: (storage) => storage.server!, via: (storage, proxy) => ({ ...storage, server: proxy }) } : undefined,
     outOfReach,
     async createStorage({ scratchDir, compression, shared = null }) {
       const connection = await connect()
       const created = await call(connection, 'createStorage', { scratchDir, compression, shared })
       if (files && !created.root) await connection.abandon('declared "files", but "createStorage" gave no "root"')
+      if (server && !created.server) await connection.abandon('declared "server", but "createStorage" gave none')
       return created
     },
-    mount: async ({ storage }) => mountRemote(await connect(), storage),
+    mount: Object.assign(mount, { port: alone }),
     ...Object.fromEntries(offered),
   }
 }

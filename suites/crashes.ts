@@ -1,77 +1,106 @@
 // Every disk that a power cut could leave during each workload, mounted and written to.
 
-import { existsSync, mkdirSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { basename, dirname, relative } from 'node:path'
-import type { SessionPersistence } from '../src/contract/api.ts'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { type Breach, fail } from '../src/harness/failure.ts'
-import { Journal } from '../src/harness/faults/crash/journal.ts'
-import { crashStates, writeToDisk } from '../src/harness/faults/crash/states.ts'
+import { crashStates, type Cuts, type Disk, diskAt, writeToDisk } from '../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
 import { skip } from '../src/report/skip.ts'
-import { same } from './support/expect.ts'
+import { failureOf, same } from './support/expect.ts'
 import { resumes, successorWhole } from './support/faults/aftermath.ts'
 import { rehearsePublication } from './support/faults/explore.ts'
+import { type Promising, recordCalls, recordSystemCalls } from './support/faults/power-cuts.ts'
+import { claimMsOf, needsTracer, tracedRoot, translator } from './support/faults/tracing.ts'
 import { Trials } from './support/faults/trials.ts'
 import {
   acquire,
   commit,
   firstWrite,
   laterAppend,
-  mountWorkload,
   publication,
   tailRepair,
   TURN_LENGTH,
-  type Workload,
 } from './support/faults/workloads.ts'
 import { ONLY_READ } from './support/hints.ts'
 import { bytesAt } from './support/log-files.ts'
 import { logPath } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
 
-interface CrashTest<Promised> {
-  workload: Workload
-  promised: Promised
-  act(provider: SessionPersistence, promise: (more: Promised) => void): Promise<void>
-  survives(context: CheckContext, promised: Promised): Promise<void>
+interface CrashTest<Promised> extends Promising<Promised> {
+  /** The claims of the process that crashed may last for `claimMs`. */
+  survives(context: CheckContext, promised: Promised, claimMs: number): Promise<void>
 }
 
-async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Promised>): Promise<void> {
-  mkdirSync(context.root, { recursive: true })
-  const provider = await mountWorkload(context, test.workload)
-  const journal = new Journal(context.root, test.promised)
-  const act = () => test.act(provider, (more) => (journal.promised = more))
-  const { outcome, steps } = await context.watch(act, ...journal.traps).finally(() => journal.close())
-  await outcome
-  if (journal.missedWrites) skip('not-observable', 'The provider writes by other means than node:fs.')
+/** A store of many files that never syncs can leave a great many, of which an even sample is tried. */
+const MOST_STATES_OF_OWN_LAYOUT = 400
 
-  const cutsEveryByte = (path: string, entriesLost: boolean) =>
-    context.exhaustive || (!entriesLost && generationsAmong([basename(path)]).length > 0)
+async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Promised>): Promise<void> {
+  const traced = await needsTracer(context)
+  const { moments, stepsTo } = await (traced ? recordSystemCalls : recordCalls)(context, test)
+  const claimMs = traced ? claimMsOf(context) : 0
+  const survivesOn = ({ tree, contents }: Disk, promised: Promised) =>
+    context.withFreshStorage((fresh) => {
+      const translate = translator(context, fresh)
+      rmSync(tracedRoot(fresh), { recursive: true })
+      writeToDisk({ tree: new Map([...tree].map(([path, inode]) => [translate(path), inode])), contents }, tracedRoot(fresh))
+      return test.survives(fresh, promised, claimMs)
+    })
+
+  const { promised } = moments.at(-1)!
+  if (traced && (await failureOf(survivesOn(diskAt(tracedRoot(context)), promised)))) {
+    if (!(await failureOf(test.survives(context, promised, claimMs)))) {
+      skip('not-observable', 'A copy of the storage does not work in another directory, so no crash state can be mounted.')
+    }
+  }
+
   let first: Breach | undefined
   const trials = new Trials()
-  for (const { disk, moment, losses } of crashStates(journal.moments, cutsEveryByte)) {
-    const attempt = context.withFreshStorage((fresh) => {
-      writeToDisk(disk, fresh.root)
-      return test.survives(fresh, moment.promised)
-    })
-    const failure = await trials.failureOf(attempt)
+  for (const { disk, moment, losses } of bounded(context, crashStates(moments, cutsFor(context)))) {
+    const failure = await trials.failureOf(survivesOn(disk, moment.promised))
     context.tried('crashStates')
-    if (!failure) continue
-    const led = reportedSteps(context.root, steps.slice(0, moment.stepCount))
+    if (!failure || first) continue
+    const led = reportedSteps(tracedRoot(context), stepsTo(moment))
     const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
-    first ??= { ...failure, after, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
+    const hint = context.adapter.files ? failure.hint : hintFor(losses, disk)
+    first = { ...failure, after, hint, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
   }
   if (first) fail({ ...first, digest: trials.digest })
 }
 
+function cutsFor({ adapter, exhaustive }: CheckContext) {
+  return (paths: string[], entriesLost: boolean): Cuts => {
+    if (!adapter.files) return exhaustive ? 'every-byte' : 'ends-and-middle'
+    const isGeneration = generationsAmong(paths.map((path) => basename(path))).length > 0
+    return exhaustive || (isGeneration && !entriesLost) ? 'every-byte' : 'middle'
+  }
+}
+
+function bounded<State>({ adapter, exhaustive }: CheckContext, states: State[]): State[] {
+  if (adapter.files || exhaustive) return states
+  return states.filter((_, index) => index % Math.ceil(states.length / MOST_STATES_OF_OWN_LAYOUT) === 0)
+}
+
+/** Where the layout is the provider's own, what was lost says more than what was observed. */
+function hintFor([loss]: readonly string[], { contents }: Disk): string {
+  if ([...contents.values()].some((content) => content.toString('latin1', 0, 13) === 'SQLite format')) {
+    return 'Use journal_mode = WAL with synchronous = FULL, or a rollback journal with synchronous = EXTRA.'
+  }
+  if (loss === undefined) return 'Write new data beside the old, and switch to it in one step, such as a rename.'
+  return loss.startsWith('data')
+    ? 'Sync a file before its data is acknowledged or renamed. Never overwrite acknowledged data, and drop a torn tail.'
+    : 'After making, renaming or removing a file or directory, sync the directory that holds it, and then acknowledge.'
+}
+
 const writing = check('crashes/flushed-events-survive', {
   title: 'after a power cut at any point, flushed events are there, no partial log shows, and writing goes on',
-  rules: ['WRT-3', 'WRT-2', 'REP-2'],
-  needs: ['files', 'posix'],
+  rules: ['HND-18', 'WRT-3', 'WRT-2', 'REP-2'],
+  needs: ['posix'],
   variants: { 'first-write': firstWrite, append: laterAppend, 'tail-repair': tailRepair },
+  moreNeeds: { 'tail-repair': ['files'] },
   async run(context, build) {
     const workload = await build(context)
     const { script, written } = workload
@@ -86,15 +115,15 @@ const writing = check('crashes/flushed-events-survive', {
         await commit(handle, script.slice(written, written + TURN_LENGTH))
         promise(written + TURN_LENGTH)
       },
-      survives: (fresh, promised) => resumes(fresh, workload, promised),
+      survives: (fresh, promised, claimMs) => resumes(fresh, workload, promised, claimMs),
     })
   },
 })
 
 const flushingEmpty = check('crashes/flushed-empty-session-survives', {
   title: 'a session that was flushed without events is there after a power cut',
-  rules: ['WRT-3', 'API-5'],
-  needs: ['files', 'posix'],
+  rules: ['HND-18', 'WRT-3', 'API-5'],
+  needs: ['posix'],
   async run(context) {
     const workload = await firstWrite(context)
     await crashDuring<number | undefined>(context, {
@@ -104,15 +133,15 @@ const flushingEmpty = check('crashes/flushed-empty-session-survives', {
         await (await provider.create(workload.header)).flush()
         promise(0)
       },
-      survives: (fresh, promised) => resumes(fresh, workload, promised),
+      survives: (fresh, promised, claimMs) => resumes(fresh, workload, promised, claimMs),
     })
   },
 })
 
 const publishing = check('crashes/publication-is-atomic', {
   title: 'after a power cut at any point of a publication the successor is absent or whole, and there once opened',
-  rules: ['PUB-6', 'PUB-3'],
-  needs: ['files', 'history', 'posix'],
+  rules: ['PUB-6', 'PUB-3', 'HND-18'],
+  needs: ['plant', 'history', 'posix'],
   async run(context) {
     const workload = await publication(context)
     const { script, stored, planted } = workload
@@ -125,13 +154,14 @@ const publishing = check('crashes/publication-is-atomic', {
         await commit(handle, script.slice(stored, stored + TURN_LENGTH))
         promise({ opened: true, events: stored + TURN_LENGTH })
       },
-      async survives(fresh, { opened, events }) {
+      async survives(fresh, { opened, events }, claimMs) {
+        if (!fresh.adapter.files) return resumes(fresh, workload, events, claimMs)
         const source = logPath(fresh, { version: planted.version })
         const intact = existsSync(source) && bytesAt(source).equals(planted.bytes)
         same('source is intact', intact, true, ONLY_READ)
         // Once appends have begun, a torn tail is no sign of a partial publication.
         if (!opened || !existsSync(logPath(fresh))) await successorWhole(fresh, workload, opened)
-        await resumes(fresh, workload, events)
+        await resumes(fresh, workload, events, claimMs)
       },
     })
   },

@@ -50,6 +50,8 @@ interface CheckInfo {
 interface CheckDefinition<Row> extends CheckInfo {
   /** Named table rows. Each runs alone, with its name as a further segment of the id. */
   variants?: Readonly<Record<string, Row>>
+  /** What only some variants need. */
+  moreNeeds?: Readonly<Record<string, readonly Need[]>>
   run(context: CheckContext, row: Row): Promise<void>
 }
 
@@ -61,9 +63,9 @@ export interface Check extends Required<CheckInfo> {
 
 /** Declares a check, once per variant. A suite is a list of these. */
 export function check<Row = undefined>(id: string, definition: CheckDefinition<Row>): Check[] {
-  const { title, rules, needs = [], variants } = definition
+  const { title, rules, needs = [], variants, moreNeeds } = definition
   const rows = variants
-    ? Object.entries(variants).map(([name, row]) => [`${id}/${name}`, row] as const)
+    ? Object.entries(variants).map(([name, row]) => [`${id}/${name}`, row, moreNeeds?.[name]] as const)
     : [[id, undefined as Row] as const]
-  return rows.map(([id, row]) => ({ id, title, rules, needs, run: (context) => definition.run(context, row) }))
+  return rows.map(([id, row, more = []]) => ({ id, title, rules, needs: [...more, ...needs], run: (context) => definition.run(context, row) }))
 }

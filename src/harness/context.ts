@@ -7,6 +7,8 @@ import type { TrialKind } from '../report/details/run.ts'
 import type { StepAddress } from './faults/address.ts'
 import type { Link } from './faults/link.ts'
 import type { Step } from './faults/step.ts'
+import type { TraceOptions } from './faults/trace/strace.ts'
+import type { Tracee } from './faults/trace/tracee.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
 
@@ -49,6 +51,8 @@ export interface CheckContext {
   readonly mount: (options?: { direct?: boolean }) => Promise<Provider>
   /** A new instance on `storage` in a process of its own. */
   readonly spawn: () => Promise<ProviderProcess>
+  /** The same under strace, which must work here. It may die at any time, and its calls then reject. */
+  readonly trace: (options?: TraceOptions) => Promise<TracedProcess>
   /** Runs `body` on another, empty storage, which is disposed of as soon as `body` settles. */
   readonly withFreshStorage: <T>(body: (context: CheckContext) => Promise<T>) => Promise<T>
   /** Runs `cleanup` before the storage's instances are disposed of; the last one registered runs first. */
@@ -74,6 +78,11 @@ export interface CheckContext {
   readonly tried: (trial?: TrialKind) => void
   /** As `tried`, and records what cutting the log at this byte led to. Call it in ascending order. */
   readonly cut: (offset: number, outcome: string, failed?: boolean) => void
+}
+
+export interface TracedProcess extends SessionPersistence, Pick<ProviderProcess, 'live' | 'kill'> {
+  tracee: Tracee
+  dispose(): Promise<void>
 }
 
 export interface ProviderProcess extends SessionPersistence {

@@ -19,7 +19,9 @@ import {
   rehearseWrite,
   type Rehearsed,
 } from '../support/faults/explore.ts'
-import { findsOrFails, LOOKUPS, notAbsent } from '../support/faults/invariants.ts'
+import { errorIsNotAbsence, findsOrFails, LOOKUPS, notAbsent, retryStoresOnce, writeIsKeptOrRefused } from '../support/faults/invariants.ts'
+import { systemCalls } from '../support/faults/system-calls.ts'
+import { needsTracer } from '../support/faults/tracing.ts'
 import {
   acquire,
   commit,
@@ -56,10 +58,11 @@ function faultsAt({ exhaustive }: CheckContext) {
 const writing = check('io-errors/write-is-kept-or-refused', {
   title: 'whichever step of a write fails, what was acknowledged is kept and a new writer can carry on',
   rules: ['WRT-2', 'HND-13', 'REP-2'],
-  needs: ['files'],
   variants: { 'first-write': firstWrite, 'tail-repair': tailRepair },
+  moreNeeds: { 'tail-repair': ['files'] },
   async run(context, build) {
     const workload = await build(context)
+    if (await needsTracer(context)) return writeIsKeptOrRefused(systemCalls, context, workload)
     const steps = await rehearseWrite(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
@@ -76,9 +79,9 @@ const writing = check('io-errors/write-is-kept-or-refused', {
 const appending = check('io-errors/failed-append-rolls-back', {
   title: 'an append that fails to write or sync leaves the log as long as it was, and a retry stores it once',
   rules: ['WRT-4', 'HND-13'],
-  needs: ['files'],
   async run(context) {
     const workload = await laterAppend(context)
+    if (await needsTracer(context)) return retryStoresOnce(systemCalls, context, workload)
     const batch = workload.script.slice(workload.stored, workload.written)
     const steps = await rehearseCommit(context, workload)
 
@@ -181,9 +184,9 @@ async function holdsNoClaim(provider: SessionPersistence): Promise<void> {
 const looking = check('io-errors/never-means-absent', {
   title: 'whichever step of a lookup fails, the caller gets the session or the error, never "absent"',
   rules: ['ERR-8'],
-  needs: ['files'],
   variants: LOOKUPS,
   async run(context, finds) {
+    if (await needsTracer(context)) return errorIsNotAbsence(systemCalls, context, finds)
     const workload = await laterAppend(context)
     const steps = await rehearse(context, workload, (provider) => finds(provider, workload.stored, workload.header))
 

@@ -25,6 +25,5 @@ test('the reference provider gets the same results as a port, apart from what ca
   expect(verdicts(ported)).toEqual(verdicts(direct))
   expect(idsWith(ported, 'failed')).toEqual([])
   expect(idsWith(ported, 'passed')).toContain('writers/death-frees-the-session/zstd')
-  expect([...unseen].some((id) => id.startsWith('crashes/'))).toBe(true)
   expect(unseen.size).toBeLessThan(ported.summary.passed / 4)
 })

@@ -166,6 +166,10 @@ export class Execution {
         const spawned = await this.processes.mount({ storage: sent, root: root || join(directory, STORAGE), defer })
         return { ...spawned, link }
       },
+      trace: (options) => {
+        this.injected ||= options?.injection !== undefined
+        return this.processes.trace(adapter, { storage, directory, defer }, options)
+      },
       withFreshStorage: (body) => this.withStorage(body),
       defer,
       watch: async (action, ...traps) => {

@@ -1,9 +1,14 @@
 // The provider processes of one check. One that comes through unharmed serves the check's next storage as well.
 
+import { randomUUID } from 'node:crypto'
+import { join } from 'node:path'
 import { builtEntry } from '../../base/own-package.ts'
+import type { Adapter, LiveSession } from '../../contract/adapter.ts'
 import type { SessionHandle } from '../../contract/api.ts'
-import type { CheckContext, ProviderProcess } from '../context.ts'
-import { mountRemote, remoteLiveSession } from '../remote/client.ts'
+import type { CheckContext, ProviderProcess, TracedProcess } from '../context.ts'
+import type { TraceOptions } from '../faults/trace/strace.ts'
+import { Tracee } from '../faults/trace/tracee.ts'
+import { mountRemote, type PortMount, type RemoteInstance, remoteLiveSession } from '../remote/client.ts'
 import { Connection } from '../remote/connection.ts'
 import type { AdapterSource } from '../source.ts'
 import { type CallTracker, type Track, trackedService } from './calls.ts'
@@ -33,14 +38,7 @@ export class ProviderProcesses {
     })
     return {
       ...trackedService(mounted.persistence, track, unclosed),
-      async live(id) {
-        const session = await track('live', () => remoteLiveSession(mounted, id))
-        return {
-          announce: (event) => track('announce()', () => session.announce(event)),
-          flush: () => track('flush()', () => session.flush()),
-          dispose: () => track('dispose()', () => session.dispose()),
-        }
-      },
+      live: (id) => trackedLiveSession(mounted, id, track),
       async end() {
         await track('dispose()', () => mounted.dispose())
         await track('exit', () => connection.leave())
@@ -56,15 +54,48 @@ export class ProviderProcesses {
     }
   }
 
+  /** A port is traced by itself. Any other provider is traced with the process that loads its adapter. */
+  async trace(
+    adapter: Adapter,
+    { storage, directory, defer }: Pick<CheckContext, 'storage' | 'defer'> & { directory: string },
+    options?: TraceOptions,
+  ): Promise<TracedProcess> {
+    const { port } = Reflect.get(adapter, 'mount') as Partial<PortMount>
+    const tracee = new Tracee(port?.command ?? this.command(), join(directory, `${randomUUID()}.trace`), options)
+    const kill = () => tracee.kill()
+    defer(kill)
+    const track: Track = (call, act) => this.calls.track(`${call} under strace`, act, () => true)
+    const mounted = await track('mount', () => (port?.mountOn ?? mountRemote)(tracee.connection, storage))
+    return {
+      ...trackedService(mounted.persistence, track, new Set()),
+      tracee,
+      kill,
+      live: (id) => trackedLiveSession(mounted, id, track),
+      dispose: () => track('dispose()', () => mounted.dispose()),
+    }
+  }
+
   async killAll(): Promise<void> {
     await Promise.all(this.started.map((connection) => connection.kill()))
   }
 
   private start(): Connection {
-    const entry = builtEntry('src/harness/execution/provider.entry')
-    const args = [entry, JSON.stringify(this.source)]
-    const connection = new Connection({ command: process.execPath, args })
+    const connection = new Connection(this.command())
     this.started.push(connection)
     return connection
+  }
+
+  private command() {
+    const entry = builtEntry('src/harness/execution/provider.entry')
+    return { command: process.execPath, args: [entry, JSON.stringify(this.source)] }
+  }
+}
+
+async function trackedLiveSession(mounted: RemoteInstance, id: string, track: Track): Promise<LiveSession> {
+  const session = await track('live', () => remoteLiveSession(mounted, id))
+  return {
+    announce: (event) => track('announce()', () => session.announce(event)),
+    flush: () => track('flush()', () => session.flush()),
+    dispose: () => track('dispose()', () => session.dispose()),
   }
 }

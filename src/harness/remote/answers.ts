@@ -3,7 +3,7 @@
 import { z } from 'zod'
 import { type Members, nearest } from '../../base/members.ts'
 import { ADAPTER_MEMBERS } from '../../contract/adapter-members.ts'
-import { adapterShape, migratesOnlyOlder, withoutUnknown } from '../../contract/adapter-schema.ts'
+import { adapterShape, migratesOnlyOlder, serverAddressSchema, withoutUnknown } from '../../contract/adapter-schema.ts'
 import { HOOKS, type PortAnswer, type PortMethods, PROTOCOL_VERSION } from './protocol.ts'
 
 const { publishes, migrates, parentSource, files, writers } = adapterShape.shape
@@ -27,6 +27,7 @@ const description = z.object({
   parentSource,
   files: files.unwrap().pick({ compressions: true }).optional(),
   writers,
+  server: z.boolean().optional(),
   hooks: hook.array().optional(),
 })
 const DESCRIPTION_MEMBERS: Members<PortAnswer<'initialize'>> = {
@@ -38,12 +39,13 @@ const DESCRIPTION_MEMBERS: Members<PortAnswer<'initialize'>> = {
   parentSource: true,
   files: { compressions: true },
   writers: ADAPTER_MEMBERS.writers,
+  server: true,
   hooks: true,
 }
 
 export const answers: Partial<Record<keyof PortMethods, z.ZodType>> = {
   initialize: withoutUnknown(description.check(migratesOnlyOlder), DESCRIPTION_MEMBERS),
-  createStorage: z.object({ storage: z.json(), root: z.string().optional() }),
+  createStorage: z.object({ storage: z.json(), root: z.string().optional(), server: serverAddressSchema.optional() }),
   mount: z.object({ instance: token }),
   create: opened,
   open: opened,

@@ -1,17 +1,26 @@
 // Presents a provider in another process as a SessionPersistence. Every call is forwarded; none is answered here.
 
 import { z } from 'zod'
-import type { LiveSession, Mounted } from '../../contract/adapter.ts'
+import type { LiveSession, Mounted, ServerAddress } from '../../contract/adapter.ts'
 import type { CallOptions, SessionHandle, SessionPersistence } from '../../contract/api.ts'
 import { isLosslessJson } from '../../formats/kernel/json.ts'
 import { skip } from '../../report/skip.ts'
 import { answers } from './answers.ts'
-import type { Connection } from './connection.ts'
+import type { Connection, RemoteOptions } from './connection.ts'
 import type { PortAnswer, Cancellable, PortMethods, Opened, Params, Token } from './protocol.ts'
 
 export interface RemoteInstance extends Mounted {
   connection: Connection
   instance: Token
+}
+
+/** What the `mount` of a port's adapter carries. An adapter that wraps it loses this, and is run whole instead. */
+export interface PortMount {
+  port: {
+    command: RemoteOptions
+    /** Mounts in a process that was just started with that command. */
+    mountOn(this: void, connection: Connection, storage: unknown): Promise<RemoteInstance>
+  }
 }
 
 /** Sends one request of the protocol, and holds the answer to the shape that its method promises. */
@@ -41,8 +50,8 @@ function forward(connection: Connection, signal: AbortSignal | undefined): Cance
 }
 
 /** Mounts a new instance in the remote process. */
-export async function mountRemote(connection: Connection, storage: unknown): Promise<RemoteInstance> {
-  const { instance } = await call(connection, 'mount', { storage })
+export async function mountRemote(connection: Connection, storage: unknown, server?: ServerAddress): Promise<RemoteInstance> {
+  const { instance } = await call(connection, 'mount', { storage, server })
   const persistence: SessionPersistence = {
     async create(header, options) {
       const { inheritedEventCount, parentSource } = options ?? {}

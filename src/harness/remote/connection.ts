@@ -10,7 +10,7 @@ import { killTree } from './kill-tree.ts'
 import { type PortCommand, launch } from './launch.ts'
 import { onLines } from './lines.ts'
 
-interface RemoteOptions extends PortCommand {
+export interface RemoteOptions extends PortCommand {
   /** How long one request may stay unanswered. */
   timeoutMs?: number
 }
@@ -60,6 +60,10 @@ export class Connection {
     })
     onLines(child.stdout, (line) => this.receive(line))
     for (const resource of this.resources()) resource.unref()
+  }
+
+  get pid(): number | undefined {
+    return this.child.pid
   }
 
   /** False from the moment the process is known to be of no more use. */

@@ -9,6 +9,8 @@ export interface PortCommand {
   /** Without them, `command` is a line for the shell. */
   args?: readonly string[]
   cwd?: string
+  /** On POSIX, a program and its arguments that runs the command, such as a tracer. */
+  under?: readonly string[]
 }
 
 /**
@@ -17,12 +19,15 @@ export interface PortCommand {
  */
 const WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; '
 
-export function launch({ command, args, cwd }: PortCommand): ChildProcessWithoutNullStreams {
+export function launch({ command, args, cwd, under }: PortCommand): ChildProcessWithoutNullStreams {
   const posix = process.platform !== 'win32'
   const options = { cwd, detached: posix, shell: !args }
-  const child =
-    posix && !args
-      ? spawn(WATCHDOG + command, { ...options, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
+  const watched = (script: string, ...words: string[]) =>
+    spawn('/bin/sh', ['-c', WATCHDOG + script, ...words], { cwd, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
+  const child = under
+    ? watched('exec "$@"', 'sh', ...under, ...(args ? [command, ...args] : ['/bin/sh', '-c', command]))
+    : posix && !args
+      ? watched(command)
       : spawn(command, args ?? [], options)
   started(child)
   const kill = () => killTree(child)

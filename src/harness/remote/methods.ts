@@ -58,16 +58,19 @@ export function methodsOf(adapter: Adapter): Handlers & { abort(params: { id: nu
     initialize() {
       const files = adapter.files && { compressions: adapter.files.compressions }
       const hooks = HOOKS.filter((hook) => adapter[hook] !== undefined)
-      return { protocol: PROTOCOL_VERSION, ...declaredBy(adapter), files, hooks }
+      return { protocol: PROTOCOL_VERSION, ...declaredBy(adapter), files, server: adapter.server && true, hooks }
     },
     setup: () => adapter.setup!(),
     teardown: ({ shared }) => adapter.teardown!(shared),
     async createStorage(options) {
       const storage = await adapter.createStorage(options)
-      return { storage: storage ?? null, root: adapter.files?.root(storage) }
+      return { storage: storage ?? null, root: adapter.files?.root(storage), server: adapter.server?.address(storage) }
     },
     destroyStorage: ({ storage }) => adapter.destroyStorage!(storage),
-    mount: async ({ storage }) => ({ instance: instances.add(await adapter.mount(storage)) }),
+    async mount({ storage, server }) {
+      const reached = server && 'host' in server ? adapter.server!.via(storage, server) : storage
+      return { instance: instances.add(await adapter.mount(reached)) }
+    },
     dispose: ({ instance }) => instances.get(instance).dispose(),
     abort: ({ id }) => controllers.get(id)?.abort(),
 

@@ -1,6 +1,6 @@
 // The messages of the stdio protocol (docs/protocol.md), as both of its ends see them.
 
-import type { Adapter, Compression, StoredLog } from '../../contract/adapter.ts'
+import type { Adapter, Compression, ServerAddress, StoredLog } from '../../contract/adapter.ts'
 import type { Access, CreateOptions, SessionSnapshot } from '../../contract/api.ts'
 import type { JsonObject, SessionEvent, SessionHeader } from '../../formats/kernel/model.ts'
 
@@ -22,6 +22,7 @@ export function declaredBy({ name, formatVersion, publishes, migrates, parentSou
 interface Description extends Declared {
   protocol: number
   files?: { compressions: readonly Compression[] }
+  server?: boolean
   hooks?: readonly (typeof HOOKS)[number][]
 }
 
@@ -42,6 +43,8 @@ export interface Opened {
 export interface RemoteStorage {
   storage: unknown
   root?: string
+  /** Where the storage's server listens, if the port declares one. */
+  server?: ServerAddress
 }
 
 export interface PortMethods {
@@ -50,7 +53,7 @@ export interface PortMethods {
   teardown(params: { shared: unknown }): void
   createStorage(params: { scratchDir: string; compression?: Compression; shared: unknown }): RemoteStorage
   destroyStorage(params: { storage: unknown }): void
-  mount(params: { storage: unknown }): { instance: Token }
+  mount(params: { storage: unknown; server?: ServerAddress }): { instance: Token }
   dispose(params: { instance: Token }): void
 
   create(params: { instance: Token; header: SessionHeader } & Omit<CreateOptions, 'signal'> & Cancellable): Opened

@@ -33,7 +33,8 @@ export class Trials {
   }
 }
 
-class StepNotTaken extends Error {}
+/** Ends a trial whose fault did not fall on its step. */
+export class StepNotTaken extends Error {}
 
 /** Passes on a watch in which the fault fired. Any other ends the trial, which then counts for nothing. */
 type RequireFault = <Seen extends { steps: readonly Step[] }>(watched: Seen) => Seen

@@ -2,7 +2,8 @@
 //
 // The model assumes:
 // - A file's bytes are durable once a sync of that file has returned; `fdatasync` and `O_SYNC` count.
-// - Until then the file may hold any earlier content, or a later one cut short at any byte.
+// - Until then the file may hold any earlier content, or a later one cut short: at any byte where the file grows, and
+//   between two sectors of 512 bytes where it is overwritten.
 // - A directory entry is durable once a sync of its directory has returned. Syncing a file says nothing of its name.
 // - Until then each change of entries may be lost, whatever became of the others. A rename is one change.
 // - The root, and all that was in it when the journal began, is durable.
@@ -15,6 +16,7 @@ import { join } from 'node:path'
 import { errnoOf } from '../../../logs/bytes/errors.ts'
 import type { IoStep } from '../step.ts'
 import type { Trap } from '../traps.ts'
+import { pathFromBytes, rawPath } from './names.ts'
 
 export type Inode =
   | { kind: 'directory' }
@@ -51,15 +53,15 @@ export class Journal<Promised> {
   readonly moments: Moment<Promised>[] = []
   /** The workload updates it whenever the provider acknowledges more. */
   promised: Promised
+  /** Whoever feeds the journal without its traps counts the steps. */
+  stepCount = 0
   private readonly path: string
   private readonly root: Inode = { kind: 'directory' }
   private readonly inodes = new Map<bigint, Inode>()
   private readonly listings = new Map<Inode, Map<string, Inode>>()
   private readonly changes: DirectoryChange[] = []
-  /** For each sync in progress, what it will have made durable: only what was there when it began. */
   private readonly syncing = new Map<IoStep, () => void>()
   private readonly visiblyWritten = new Set<Inode | undefined>()
-  private stepCount = 0
 
   /** Call `close` when the workload has ended. */
   constructor(root: string, promised: Promised) {
@@ -91,18 +93,23 @@ export class Journal<Promised> {
     for (const { descriptor } of this.files()) closeSync(descriptor)
   }
 
+  /** Of the step's file or directory, or else of everything. It covers what is there now, once its result is called. */
+  beginSync(step?: IoStep): () => void {
+    this.look()
+    const synced = step && this.inodeOf(step)
+    const covers = (inode: Inode) => !step || inode === synced
+    const files = this.files().flatMap((file) => (covers(file) ? [[file, file.contents.length - 1] as const] : []))
+    const changes = this.changes.filter(({ entries }) => covers(deciding(entries).directory))
+    return () => {
+      this.keepMoment()
+      for (const [file, latest] of files) file.synced = Math.max(file.synced, latest)
+      for (const change of changes) change.durable = true
+    }
+  }
+
   private before(step: IoStep): void {
     this.stepCount++
-    if (step.operation !== 'sync') return
-    this.look()
-    const inode = this.inodeOf(step)
-    if (inode?.kind === 'file') {
-      const latest = inode.contents.length - 1
-      this.syncing.set(step, () => (inode.synced = Math.max(inode.synced, latest)))
-    } else {
-      const covered = this.changes.filter(({ entries }) => deciding(entries).directory === inode)
-      this.syncing.set(step, () => covered.forEach((change) => (change.durable = true)))
-    }
+    if (step.operation === 'sync') this.syncing.set(step, this.beginSync(step))
   }
 
   private after(step: IoStep): void {
@@ -110,10 +117,7 @@ export class Journal<Promised> {
       this.look()
       if (['write', 'copy', 'truncate'].includes(step.operation)) this.visiblyWritten.add(this.inodeOf(step))
     }
-    const commit = this.syncing.get(step)
-    if (!commit) return
-    this.keepMoment()
-    commit()
+    this.syncing.get(step)?.()
   }
 
   private keepMoment(): void {
@@ -127,7 +131,7 @@ export class Journal<Promised> {
   }
 
   /** Records every difference from the last look. */
-  private look(): void {
+  look(): void {
     const changed = new Map<Inode, DirectoryEntry[]>()
     const note = (about: Inode, entry: DirectoryEntry) => changed.set(about, [...(changed.get(about) ?? []), entry])
     const visit = (directory: Inode, path: string): void => {
@@ -151,15 +155,17 @@ export class Journal<Promised> {
 
   private list(directory: string): Map<string, Inode> {
     const listing = new Map<string, Inode>()
-    for (const name of unlessGone(() => readdirSync(directory)) ?? []) {
-      const inode = unlessGone(() => this.inodeAt(join(directory, name)))
+    for (const name of unlessGone(() => readdirSync(rawPath(directory), 'buffer').map(pathFromBytes)) ?? []) {
+      const inode = unlessGone(() => this.inodeAt(rawPath(join(directory, name))))
       if (inode) listing.set(name, inode)
     }
     return listing
   }
 
-  private inodeAt(path: string): Inode {
+  /** A socket or a pipe holds nothing that a crash could lose, and is left out. */
+  private inodeAt(path: string | Buffer): Inode | undefined {
     const stats = lstatSync(path, { bigint: true })
+    if (stats.isSocket() || stats.isFIFO()) return undefined
     const known = this.inodes.get(stats.ino)
     // A file is held open, so its number cannot go to another. That of a directory or link can.
     if (known?.kind === 'file' || (known?.kind === 'directory' && stats.isDirectory())) return known

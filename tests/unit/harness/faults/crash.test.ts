@@ -24,7 +24,7 @@ async function crash(files: Record<string, string>, act: (at: (name?: string) =>
   await outcome
   journal.promised = true
   journal.close()
-  const states = crashStates(journal.moments, () => true)
+  const states = crashStates(journal.moments, () => 'every-byte')
   const show = ({ disk }: (typeof states)[number]) =>
     [...disk.tree]
       .filter(([path]) => ![...disk.tree.keys()].some((other) => other.startsWith(`${path}/`)))
@@ -83,7 +83,12 @@ it('an unsynced truncation or overwrite may be lost', async () => {
   const truncated = await crash({ log: 'abc' }, (at) => fs.truncateSync(at('log'), 1))
   const overwritten = await crash({ log: 'abc' }, (at) => fs.writeFileSync(at('log'), 'xy', { flag: 'r+' }))
   expect(truncated.all).toEqual(['log=a', 'log=abc'])
-  expect(overwritten.all).toEqual(['log=abc', 'log=xbc', 'log=xyc'])
+  expect(overwritten.all).toEqual(['log=abc', 'log=xyc'])
+})
+
+it('an overwrite stops only between two sectors', async () => {
+  const { all } = await crash({ log: 'a'.repeat(2000) }, (at) => fs.writeFileSync(at('log'), 'b'.repeat(1100), { flag: 'r+' }))
+  expect(all.map((state) => state.split('b').length - 1)).toEqual([0, 512, 1024, 1100])
 })
 
 it('a new file is not mistaken for a removed one', async () => {
