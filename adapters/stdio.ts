@@ -3,7 +3,14 @@
 import { CannotRunError } from '../src/base/job.ts'
 import { amount, checkOptions, type OptionRules, required, text } from '../src/base/options.ts'
 import type { Adapter, OutOfReach } from '../src/contract/adapter.ts'
-import { call, mountRemote, perform, type PortMount, type RemoteInstance, remoteLiveSession } from '../src/harness/remote/client.ts'
+import {
+  call,
+  mountRemote,
+  perform,
+  type PortMount,
+  type RemoteInstance,
+  remoteLiveSession,
+} from '../src/harness/remote/client.ts'
 import { Connection } from '../src/harness/remote/connection.ts'
 import { declaredBy, PROTOCOL_VERSION, type RemoteStorage } from '../src/harness/remote/protocol.ts'
 
@@ -61,7 +68,9 @@ export async function stdioAdapter(options: StdioOptions): Promise<StdioAdapter>
   return {
     ...declaredBy(description),
     files: files && { compressions: files.compressions, root: ({ root }) => root! },
-    server: server ? { address: (storage) => storage.server!, via: (storage, proxy) => ({ ...storage, server: proxy }) } : undefined,
+    server: server
+      ? { address: (storage) => storage.server!, via: (storage, proxy) => ({ ...storage, server: proxy }) }
+      : undefined,
     outOfReach,
     async createStorage({ scratchDir, compression, shared = null }) {
       const connection = await connect()

@@ -46,14 +46,20 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
     context.withFreshStorage((fresh) => {
       const translate = translator(context, fresh)
       rmSync(tracedRoot(fresh), { recursive: true })
-      writeToDisk({ tree: new Map([...tree].map(([path, inode]) => [translate(path), inode])), contents }, tracedRoot(fresh))
+      writeToDisk(
+        { tree: new Map([...tree].map(([path, inode]) => [translate(path), inode])), contents },
+        tracedRoot(fresh),
+      )
       return test.survives(fresh, promised, claimMs)
     })
 
   const { promised } = moments.at(-1)!
   if (traced && (await failureOf(survivesOn(diskAt(tracedRoot(context)), promised)))) {
     if (!(await failureOf(test.survives(context, promised, claimMs)))) {
-      skip('not-observable', 'A copy of the storage does not work in another directory, so no crash state can be mounted.')
+      skip(
+        'not-observable',
+        'A copy of the storage does not work in another directory, so no crash state can be mounted.',
+      )
     }
   }
 

@@ -67,5 +67,11 @@ export function check<Row = undefined>(id: string, definition: CheckDefinition<R
   const rows = variants
     ? Object.entries(variants).map(([name, row]) => [`${id}/${name}`, row, moreNeeds?.[name]] as const)
     : [[id, undefined as Row] as const]
-  return rows.map(([id, row, more = []]) => ({ id, title, rules, needs: [...more, ...needs], run: (context) => definition.run(context, row) }))
+  return rows.map(([id, row, more = []]) => ({
+    id,
+    title,
+    rules,
+    needs: [...more, ...needs],
+    run: (context) => definition.run(context, row),
+  }))
 }

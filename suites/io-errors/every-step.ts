@@ -19,7 +19,14 @@ import {
   rehearseWrite,
   type Rehearsed,
 } from '../support/faults/explore.ts'
-import { errorIsNotAbsence, findsOrFails, LOOKUPS, notAbsent, retryStoresOnce, writeIsKeptOrRefused } from '../support/faults/invariants.ts'
+import {
+  errorIsNotAbsence,
+  findsOrFails,
+  LOOKUPS,
+  notAbsent,
+  retryStoresOnce,
+  writeIsKeptOrRefused,
+} from '../support/faults/invariants.ts'
 import { systemCalls } from '../support/faults/system-calls.ts'
 import { needsTracer } from '../support/faults/tracing.ts'
 import {

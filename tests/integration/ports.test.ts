@@ -4,7 +4,7 @@ import { expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
 import { pageText } from '../support/docs.ts'
 import { edit, only, project } from '../support/project.ts'
-import { withStatus } from '../support/reports.ts'
+import { idsWith, withStatus } from '../support/reports.ts'
 
 async function pythonPort() {
   const cwd = project()
@@ -18,6 +18,9 @@ test('the Python port passes', async () => {
   expect(withStatus(report, 'failed')).toEqual([])
   expect(status).toBe(0)
   expect(report.summary.passed).toBeGreaterThan(100)
+  expect(idsWith(report, 'passed')).toEqual(
+    expect.arrayContaining(['crashes/flushed-events-survive/append', 'io-errors/failed-append-rolls-back']),
+  )
   const unseen = withStatus(report, 'skipped').filter(({ details }) => details.why === 'not-observable')
   expect(unseen.map(({ id }) => id)).toEqual(
     expect.arrayContaining([

@@ -50,7 +50,11 @@ function forward(connection: Connection, signal: AbortSignal | undefined): Cance
 }
 
 /** Mounts a new instance in the remote process. */
-export async function mountRemote(connection: Connection, storage: unknown, server?: ServerAddress): Promise<RemoteInstance> {
+export async function mountRemote(
+  connection: Connection,
+  storage: unknown,
+  server?: ServerAddress,
+): Promise<RemoteInstance> {
   const { instance } = await call(connection, 'mount', { storage, server })
   const persistence: SessionPersistence = {
     async create(header, options) {

@@ -23,7 +23,11 @@ export function launch({ command, args, cwd, under }: PortCommand): ChildProcess
   const posix = process.platform !== 'win32'
   const options = { cwd, detached: posix, shell: !args }
   const watched = (script: string, ...words: string[]) =>
-    spawn('/bin/sh', ['-c', WATCHDOG + script, ...words], { cwd, detached: true, stdio: ['pipe', 'pipe', 'pipe', 'pipe'] })
+    spawn('/bin/sh', ['-c', WATCHDOG + script, ...words], {
+      cwd,
+      detached: true,
+      stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    })
   const child = under
     ? watched('exec "$@"', 'sh', ...under, ...(args ? [command, ...args] : ['/bin/sh', '-c', command]))
     : posix && !args

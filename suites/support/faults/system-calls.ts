@@ -94,7 +94,8 @@ function planSteps(context: CheckContext, trace: Trace, since: number): TracedSt
 
 function occurrencesOf({ call, path, operation }: SystemStep, { calls, steps }: Trace): Plan['occurrences'] {
   const among = (others: SystemCall[]) =>
-    others.filter(({ thread, name, began }) => thread === call.thread && name === call.name && began <= call.began).length
+    others.filter(({ thread, name, began }) => thread === call.thread && name === call.name && began <= call.began)
+      .length
   const onPath = steps.flatMap((other) => ([other.path, other.from].includes(path) ? [other.call] : []))
   return {
     // What a failed sync loses shows only in the whole trace.
@@ -156,7 +157,11 @@ async function disturbed(context: CheckContext, plan: Plan, fault: Fault): Promi
 
 function cutPower(context: CheckContext, { tracee }: TracedProcess, initial: Disk, since: number): boolean {
   const root = tracedRoot(context)
-  const moments = replayed(context, { initial, steps: tracee.trace(root).steps, promises: [{ at: since, promised: 0 }] })
+  const moments = replayed(context, {
+    initial,
+    steps: tracee.trace(root).steps,
+    promises: [{ at: since, promised: 0 }],
+  })
   if (moments instanceof Unmodelled) return false
   rmSync(root, { recursive: true })
   writeToDisk(syncedDisk(moments.at(-1)!), root)

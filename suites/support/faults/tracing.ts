@@ -21,7 +21,8 @@ const routes = new WeakMap<Adapter, Route>()
 export async function needsTracer(context: CheckContext): Promise<boolean> {
   const route = routes.get(context.adapter) ?? (await context.withFreshStorage(routeOf))
   routes.set(context.adapter, route)
-  if (route === 'elsewhere') skip('not-applicable', 'It is about files, and the provider keeps none under `scratchDir`.')
+  if (route === 'elsewhere')
+    skip('not-applicable', 'It is about files, and the provider keeps none under `scratchDir`.')
   if (route === 'node:fs') return false
   const trouble = tracerTrouble()
   if (trouble && route === 'unseen') {

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from 'node:fs'
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { listChecks, runSuites } from '../../../src/harness/run.ts'
@@ -51,10 +51,18 @@ it('the summary counts each kind of trial, and names what was not judged', async
   const { stdout } = await cli(['run', 'reference', ...selection])
   expect(stdout).toMatch(/Tried \d+ faults, \d+ crash states\./)
   expect(stdout).not.toContain('Not judged')
+})
 
-  const members = `files: undefined, createStorage: ({ scratchDir }) => ({ root: scratchDir }),`
-  const without = await cli(['run', 'adapter.mjs', ...only('crashes', 'snapshots')], adapterProject({ members }))
-  expect(without.stdout).toContain('Not judged: durability.')
+it('without the tracer, verify passes and says that durability was not judged, and what to install', async () => {
+  const { cwd } = adapterProject({ members: 'files: undefined,' })
+  writeFileSync(join(cwd, 'conformance.config.json'), '{"adapters":["./adapter.mjs"]}')
+  const selection = only('**/crashes/flushed-e*/**', '**/snapshots/revision-moves-on-append')
+
+  const { status, stdout } = await cli(['verify', ...selection], { cwd, env: { PATH: '' } })
+
+  expect(stdout).toMatch(/Not judged of .*: durability\./)
+  expect(stdout).toMatch(/Without a tracer, 3 checks of .* did not run \(durability\)\. .* strace installed/)
+  expect(status).toBe(0)
 })
 
 const writingOnRead = (write: string) => `

@@ -40,7 +40,9 @@ export function replay<Promised>(recording: Recording<Promised>, copy: string): 
     } finally {
       journal.close()
     }
-    const unsettled = steps.filter(({ call }) => call.ended === Infinity).flatMap(({ path, from = path }) => [path, from])
+    const unsettled = steps
+      .filter(({ call }) => call.ended === Infinity)
+      .flatMap(({ path, from = path }) => [path, from])
     requireSame(diskAt(copy), withoutIndexes(diskAt(root)), new Set(unsettled.map((path) => slashPath(root, path))))
     return journal.moments.slice(earlier)
   } finally {
@@ -91,7 +93,8 @@ function requireSame(model: Disk, real: Disk, unsettled: ReadonlySet<string>): v
     const [ours, theirs] = [model, real].map(({ tree, contents }) => {
       const inode = tree.get(path)
       if (inode?.kind !== 'symlink') return (inode && contents.get(inode)) ?? Buffer.alloc(0)
-      if (isAbsolute(inode.target)) throw new Unmodelled('keeps a link with an absolute path, which a copy would follow')
+      if (isAbsolute(inode.target))
+        throw new Unmodelled('keeps a link with an absolute path, which a copy would follow')
       return Buffer.from(inode.target)
     })
     requireSmall(theirs!.length)

@@ -150,17 +150,17 @@ function duplicate({ files, fileAt, result }: Reading): void {
 export const READS = ['read', 'readv', 'pread64', 'preadv', 'preadv2']
 
 const MEANINGS: Record<string, Meaning> = {
-  'open': (call) => open(call, 0),
-  'creat': (call) => open(call, 0, 'O_WRONLY|O_CREAT|O_TRUNC'),
+  open: (call) => open(call, 0),
+  creat: (call) => open(call, 0, 'O_WRONLY|O_CREAT|O_TRUNC'),
   'openat openat2': (call) => open(call, 1),
-  'close': ({ files, args }) => void files.delete(Number.parseInt(args[0]!)),
+  close: ({ files, args }) => void files.delete(Number.parseInt(args[0]!)),
   'dup dup2 dup3': duplicate,
-  'fcntl'(call) {
+  fcntl(call) {
     const [file, [, command = '', flags = '']] = [call.fileAt(0), call.args]
     if (command.startsWith('F_DUPFD')) duplicate(call)
     else if (file && command === 'F_SETFL' && !call.error) file.appends = flags.includes('O_APPEND')
   },
-  'lseek'({ fileAt, result }) {
+  lseek({ fileAt, result }) {
     const file = fileAt(0)
     if (file) file.position = result ?? file.position
   },
@@ -175,40 +175,42 @@ const MEANINGS: Record<string, Meaning> = {
   },
   'stat lstat access': ({ pathAt }) => onPath(pathAt(0), 'stat'),
   'newfstatat statx faccessat faccessat2': ({ pathAt }) => onPath(pathAt(1), 'stat'),
-  'getdents64': ({ fileAt }) => onFile(fileAt(0), 'list'),
+  getdents64: ({ fileAt }) => onFile(fileAt(0), 'list'),
 
   'write writev': (call) => write(call, call.fileAt(0), () => bytesOf(call.args[1])),
   'pwrite64 pwritev pwritev2': (call) => write(call, call.fileAt(0), () => bytesOf(call.args[1]), call.args[3]),
   'copy_file_range splice': (call) => copy(call, [0, call.args[1]], [2, call.args[3]]),
-  'sendfile': (call) => copy(call, [1, call.args[2]], [0]),
-  'ftruncate': ({ fileAt, args }) => {
+  sendfile: (call) => copy(call, [1, call.args[2]], [0]),
+  ftruncate: ({ fileAt, args }) => {
     const file = fileAt(0)
     return onFile(file, 'truncate', { effect: (shadow) => shadow.resize(file!, Number(args[1])) })
   },
-  'truncate': truncate,
-  'fallocate': allocate,
+  truncate: truncate,
+  fallocate: allocate,
   'fsync fdatasync': ({ fileAt }) => onFile(fileAt(0), 'sync', { syncs: 'file' }),
   'sync syncfs': ({ root }) => onPath(root, 'sync', { syncs: 'everything' }),
 
-  'mkdir': ({ pathAt }) => mkdir(pathAt(0)),
-  'mkdirat': ({ pathAt }) => mkdir(pathAt(1)),
-  'link': (call) => name('link', call, 0, 1),
-  'linkat': (call) => name('link', call, 1, 3),
-  'rename': (call) => name('rename', call, 0, 1),
+  mkdir: ({ pathAt }) => mkdir(pathAt(0)),
+  mkdirat: ({ pathAt }) => mkdir(pathAt(1)),
+  link: (call) => name('link', call, 0, 1),
+  linkat: (call) => name('link', call, 1, 3),
+  rename: (call) => name('rename', call, 0, 1),
   'renameat renameat2': (call) => name('rename', call, 1, 3),
-  'symlink': (call) => symlink(call, call.pathAt(1)),
-  'symlinkat': (call) => symlink(call, call.pathAt(2)),
+  symlink: (call) => symlink(call, call.pathAt(1)),
+  symlinkat: (call) => symlink(call, call.pathAt(2)),
   'unlink rmdir': ({ pathAt }) => remove(pathAt(0)),
-  'unlinkat': ({ pathAt }) => remove(pathAt(1)),
+  unlinkat: ({ pathAt }) => remove(pathAt(1)),
 
-  'mmap'({ args: [, , protection = '', flags = ''], fileAt }) {
+  mmap({ args: [, , protection = '', flags = ''], fileAt }) {
     if (!protection.includes('PROT_WRITE') || !flags.includes('MAP_SHARED')) return undefined
     return onFile(fileAt(4), 'open', { effect: unmodelled('writes to a file through mmap') })
   },
   // Some runtimes call it with MS_ASYNC to probe an address.
   msync: ({ root, args }) =>
-    args[2]?.includes('MS_SYNC') ? onPath(root, 'open', { effect: unmodelled('syncs a file through mmap') }) : undefined,
-  'ioctl': ({ args, fileAt }) =>
+    args[2]?.includes('MS_SYNC')
+      ? onPath(root, 'open', { effect: unmodelled('syncs a file through mmap') })
+      : undefined,
+  ioctl: ({ args, fileAt }) =>
     args[1]?.includes('CLONE') ? onFile(fileAt(0), 'copy', { effect: unmodelled('clones a file') }) : undefined,
   'io_submit io_uring_enter': ({ name, root }) =>
     onPath(root, 'open', { effect: unmodelled(`does its I/O with ${name}`) }),

@@ -38,7 +38,17 @@ export function straceCommand(output: string, { counted, injection }: TraceOptio
   ]
   return [
     // With -D the command stays our child, so that its end is noticed and it leaves no zombie.
-    'strace', '-D', '-f', '--seccomp-bpf', '-qq', '-y', '-xx', '-s', `${LARGEST_FILE}`, '-o', output,
+    'strace',
+    '-D',
+    '-f',
+    '--seccomp-bpf',
+    '-qq',
+    '-y',
+    '-xx',
+    '-s',
+    `${LARGEST_FILE}`,
+    '-o',
+    output,
     ...expressions.flatMap((expression) => ['-e', expression]),
     ...(injection?.path ? ['-P', injection.path] : []),
     ...(counted ? ['-E', 'UV_THREADPOOL_SIZE=1'] : []),

@@ -87,7 +87,9 @@ it('an unsynced truncation or overwrite may be lost', async () => {
 })
 
 it('an overwrite stops only between two sectors', async () => {
-  const { all } = await crash({ log: 'a'.repeat(2000) }, (at) => fs.writeFileSync(at('log'), 'b'.repeat(1100), { flag: 'r+' }))
+  const { all } = await crash({ log: 'a'.repeat(2000) }, (at) =>
+    fs.writeFileSync(at('log'), 'b'.repeat(1100), { flag: 'r+' }),
+  )
   expect(all.map((state) => state.split('b').length - 1)).toEqual([0, 512, 1024, 1100])
 })
 

@@ -1,0 +1,56 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { cli, cliReport, repository } from '../support/cli.ts'
+import { edit, only, project } from '../support/project.ts'
+
+const POWER_CUT = 'crashes/flushed-events-survive/first-write'
+const FAILED_WRITE = 'io-errors/write-is-kept-or-refused/first-write'
+
+async function resultOf(subject: string[], check: string, cwd = repository) {
+  const { report } = await cliReport(['run', ...subject, '--jobs', '1', ...only(check)], { cwd })
+  return report.results[0]
+}
+
+const port = (shape: string) => ['--exec', `python3 tests/fixtures/providers/shapes.py ${shape}`]
+
+test.each(['append', 'replace', 'preallocate', 'shell'])('a sound port passes: %s', async (shape) => {
+  const { status, details } = await resultOf(port(shape), POWER_CUT)
+
+  expect(status).toBe('passed')
+  expect(details.tried.crashStates).toBeGreaterThan(5)
+})
+
+test.each([
+  ['append no-file-sync', POWER_CUT, /unsynced data of.*Sync a file/],
+  ['append no-directory-sync', POWER_CUT, /unsynced entry.*sync the directory/],
+  ['rewrite', POWER_CUT, /Never overwrite acknowledged data/],
+  ['rewrite no-file-sync no-directory-sync', POWER_CUT, /acknowledged-lost/],
+  ['rewrite', 'io-errors/failed-append-rolls-back', /"open".*SIGKILL after it/],
+  ['append ignores-sync-errors', FAILED_WRITE, /EIO, and a power cut/],
+  ['append hides-errors', 'io-errors/never-means-absent/stat', /reported-absent/],
+])('a port is caught: %s, by %s', async (shape, check, words) => {
+  const { status, findings } = await resultOf(port(shape), check)
+
+  expect([status, JSON.stringify(findings[0])]).toEqual(['failed', expect.stringMatching(words)])
+})
+
+test.each([
+  ['mapped', 'mmap'],
+  ['ring', 'io_uring'],
+])('a port whose writes no trace shows is not judged: %s', async (shape, means) => {
+  const { details, findings } = await resultOf(port(shape), POWER_CUT)
+
+  expect([details.why, findings[0].message]).toEqual(['not-observable', expect.stringContaining(means)])
+})
+
+test('SQLite with its journal off is caught', async () => {
+  const cwd = project(['better-sqlite3'])
+  await cli(['init', 'sqlite'], { cwd })
+  edit(join(cwd, 'conformance/sqlite.ts'), 'journal_mode = WAL', 'journal_mode = OFF')
+  // Without this the driver ignores that setting.
+  edit(join(cwd, 'conformance/sqlite.ts'), 'new Sqlite(file)', 'new Sqlite(file).unsafeMode()')
+
+  const { status, findings } = await resultOf(['conformance/sqlite.ts'], POWER_CUT, cwd)
+
+  expect([status, findings[0].hint]).toEqual(['failed', expect.stringContaining('journal_mode = WAL')])
+})
