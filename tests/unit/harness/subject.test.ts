@@ -61,7 +61,7 @@ it('without the tracer, verify passes and says that durability was not judged, a
   const { status, stdout } = await cli(['verify', ...selection], { cwd, env: { PATH: '' } })
 
   expect(stdout).toMatch(/Not judged of .*: durability\./)
-  expect(stdout).toMatch(/Without a tracer, 3 checks of .* did not run \(durability\)\. .* strace installed/)
+  expect(stdout).toMatch(/Without a tracer, 2 checks of .* did not run \(durability\)\. .* strace installed/)
   expect(status).toBe(0)
 })
 
