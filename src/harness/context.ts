@@ -92,6 +92,8 @@ export interface ProviderProcess extends SessionPersistence {
   live(id: string): Promise<LiveSession>
   /** Disposes of the instance, and resolves once the process has left by itself. */
   end(): Promise<void>
+  /** On POSIX, its own process group and those of the ports that it has started. */
+  processGroups(): Promise<number[]>
   /** Sends SIGKILL and resolves once the process is gone. */
   kill(): Promise<void>
   /** Has the process send itself SIGKILL at that step. The call in progress then rejects. */

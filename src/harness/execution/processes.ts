@@ -43,6 +43,7 @@ export class ProviderProcesses {
         await track('dispose()', () => mounted.dispose())
         await track('exit', () => connection.leave())
       },
+      processGroups: () => connection.request('processGroups', {}) as Promise<number[]>,
       kill() {
         deathExpected = true
         return connection.kill()

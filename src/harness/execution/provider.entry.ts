@@ -5,6 +5,7 @@ import { interpose, setInterceptor } from '../faults/interpose.ts'
 import type { Trap } from '../faults/traps.ts'
 import { Watch } from '../faults/watch.ts'
 import { loadAdapter } from '../load.ts'
+import { launchedGroups } from '../remote/launch.ts'
 import { serve } from '../remote/server.ts'
 import type { AdapterSource } from '../source.ts'
 
@@ -12,6 +13,7 @@ const source = JSON.parse(process.argv[2]!) as AdapterSource
 
 interpose()
 await serve(loadAdapter(source, process.cwd()), {
+  processGroups: () => [process.pid, ...launchedGroups],
   dieAt({ root, address, when }: { root: string; address: StepAddress; when: Trap['when'] }) {
     const trap = { at: stepAt(root, address), when, spring: () => process.kill(process.pid, 'SIGKILL') }
     setInterceptor(new Watch(root, [trap]))

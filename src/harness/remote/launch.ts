@@ -19,6 +19,9 @@ export interface PortCommand {
  */
 const WATCHDOG = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec 3<&-; '
 
+/** The process groups of the children that are running. */
+export const launchedGroups = new Set<number>()
+
 export function launch({ command, args, cwd, under }: PortCommand): ChildProcessWithoutNullStreams {
   const posix = process.platform !== 'win32'
   const options = { cwd, detached: posix, shell: !args }
@@ -33,7 +36,8 @@ export function launch({ command, args, cwd, under }: PortCommand): ChildProcess
     : posix && !args
       ? watched(command)
       : spawn(command, args ?? [], options)
-  started(child)
+  launchedGroups.add(started(child).pid!)
+  child.once('close', () => launchedGroups.delete(child.pid!))
   const kill = () => killTree(child)
   process.once('exit', kill)
   child.once('close', () => process.off('exit', kill))
