@@ -72,7 +72,8 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
     const led = reportedSteps(tracedRoot(context), stepsTo(moment))
     const after = `a power cut that loses ${losses.length > 0 ? `the unsynced ${losses.join(', ')}` : 'nothing'}`
     const hint = context.adapter.files ? failure.hint : hintFor(losses, disk)
-    first = { ...failure, after, hint, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
+    const rule = context.adapter.files ? failure.rule : 'HND-18'
+    first = { ...failure, rule, after, hint, steps: [...led, { operation: 'crash', path: '.', fault: 'power cut' }] }
   }
   if (first) fail({ ...first, digest: trials.digest })
 }

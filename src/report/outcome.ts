@@ -46,6 +46,8 @@ function heldSessions(report: Report): number {
 function idleJob(report: Report): string | undefined {
   const { command, selection, results } = report
   if (command === 'list') return undefined
+  // What `--bail` cut short must not become a pass, as it could by a baseline.
+  if (results.some(({ details }) => details.why === 'not-run')) return command
   if (!results.some(isJudged) || (command === 'run' && isHollowRun(results))) return command
   if (selection?.only ?? selection?.shard) return undefined
   const idle = partsOf(report).find((part) => {

@@ -9,7 +9,7 @@ import { fail } from '../../src/harness/failure.ts'
 import { repeatablePath } from '../../src/harness/faults/repeatable.ts'
 import type { StepPattern } from '../../src/harness/faults/step.ts'
 import { failing, failingMidway, shortWrite, type Trap } from '../../src/harness/faults/traps.ts'
-import { ALREADY_OWNED, prefixOf, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
+import { ALREADY_OWNED, prefixOf, rejectionOf, same, showRejection, succeeds, under } from '../support/expect.ts'
 import { resumes, successorWhole } from '../support/faults/aftermath.ts'
 import {
   explore,
@@ -69,7 +69,7 @@ const writing = check('io-errors/write-is-kept-or-refused', {
   moreNeeds: { 'tail-repair': ['files'] },
   async run(context, build) {
     const workload = await build(context)
-    if (await needsTracer(context)) return writeIsKeptOrRefused(systemCalls, context, workload)
+    if (await needsTracer(context)) return under('HND-13', () => writeIsKeptOrRefused(systemCalls, context, workload))
     const steps = await rehearseWrite(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, case: fault, disturb }) => {
@@ -88,7 +88,7 @@ const appending = check('io-errors/failed-append-rolls-back', {
   rules: ['WRT-4', 'HND-13'],
   async run(context) {
     const workload = await laterAppend(context)
-    if (await needsTracer(context)) return retryStoresOnce(systemCalls, context, workload)
+    if (await needsTracer(context)) return under('HND-13', () => retryStoresOnce(systemCalls, context, workload))
     const batch = workload.script.slice(workload.stored, workload.written)
     const steps = await rehearseCommit(context, workload)
 

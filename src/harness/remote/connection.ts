@@ -4,6 +4,7 @@ import type { Socket } from 'node:net'
 import { createJSONRPCErrorResponse, JSONRPCClient, type JSONRPCResponse } from 'json-rpc-2.0'
 import { z } from 'zod'
 import { shorten } from '../../base/shorten.ts'
+import { isDebugging } from '../debugging.ts'
 import { noteSystemError } from '../machine.ts'
 import { decodeError, RemoteProcessError } from './errors.ts'
 import { killTree } from './kill-tree.ts'
@@ -56,6 +57,7 @@ export class Connection {
     child.stdin.on('error', () => {})
     child.stdout.on('error', (error) => this.end(`printed too much: ${error.message}`))
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      if (isDebugging()) process.stderr.write(text)
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR_LENGTH)
     })
     onLines(child.stdout, (line) => this.receive(line))
@@ -74,7 +76,8 @@ export class Connection {
   /** Rejects with the provider's own error, or with a `RemoteProcessError`. `signal` only serves to decode an abort. */
   async request(method: string, params: object, signal?: AbortSignal): Promise<unknown> {
     if (!this.usable) return this.rejectOnceGone()
-    const { timeoutMs = FOREVER_MS } = this.options
+    // A port at a breakpoint must not be ended.
+    const { timeoutMs = FOREVER_MS } = isDebugging() ? {} : this.options
     const id = ++this.lastId
     this.awaited.set(id, method)
     const timer = setTimeout(() => this.end(`gave no answer within ${timeoutMs / 1000} s`), timeoutMs)
