@@ -4,11 +4,30 @@ import { loadCrypto } from './builtins.ts'
 
 /** Sixteen hexadecimal digits. The order of keys does not count. */
 export function digestOf(json: unknown): string {
-  return loadCrypto()
-    .createHash('sha256')
-    .update(JSON.stringify([json], sortingKeys))
-    .digest('hex')
-    .slice(0, 16)
+  const digest = new ListDigest(1)
+  digest.add(json)
+  return digest.finish()
+}
+
+/** The `digestOf` a list whose items come one at a time. */
+export class ListDigest {
+  private readonly hash = loadCrypto().createHash('sha256')
+  private readonly depth: number
+  private separator = ''
+
+  constructor(depth = 2) {
+    this.depth = depth
+    this.hash.update('['.repeat(depth))
+  }
+
+  add(item: unknown): void {
+    this.hash.update(this.separator + JSON.stringify([item], sortingKeys).slice(1, -1))
+    this.separator = ','
+  }
+
+  finish(): string {
+    return this.hash.update(']'.repeat(this.depth)).digest('hex').slice(0, 16)
+  }
 }
 
 function sortingKeys(_key: string, value: unknown): unknown {

@@ -8,7 +8,8 @@ import { removeStaleStages, stageBeside } from './stages.ts'
 
 export interface FileToWrite {
   path: string
-  content: string | Uint8Array
+  /** Pieces are written as they come. */
+  content: string | Uint8Array | Iterable<Uint8Array>
   /** Fail with EEXIST if anything has the name, even a link that leads nowhere. */
   createOnly?: boolean
   /** Add to the end of a file that others write to as well. That cannot be taken back. */
@@ -49,7 +50,7 @@ export async function writeFiles(files: readonly FileToWrite[], { durable = true
       staged.push({ ...file, path, existing, stage: stageBeside(path) })
       await fill(staged.at(-1)!, durable)
     }
-    for (const { path, content } of streams) await fs.promises.appendFile(path, content)
+    for (const { path, content } of streams) await fs.promises.writeFile(path, content, { flag: 'a' })
     for (const file of staged) {
       // Nothing can fail after the last, so it needs no way back.
       const back = file === staged.at(-1) ? undefined : await wayBack(file)
@@ -101,7 +102,7 @@ async function makeFolder(folder: string, undo: Undo[]): Promise<void> {
 async function fill({ stage, content, mode, existing }: Staged, durable: boolean): Promise<void> {
   const file = await fs.promises.open(stage, 'wx', existing ? 0o600 : mode)
   try {
-    await file.writeFile(content)
+    await fs.promises.writeFile(file, content)
     if (existing) {
       // Only root may give a file away, and some file systems have neither owners nor modes.
       await Promise.allSettled([file.chown(process.getuid?.() === 0 ? existing.uid : -1, existing.gid)])

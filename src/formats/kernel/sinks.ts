@@ -1,5 +1,6 @@
 // Where the events of a scan can go.
 
+import type { ScanSink } from './catalog-api.ts'
 import type { EventRun, EventSink, SessionEvent } from './model.ts'
 
 /** Appends every event to `events`, with runs expanded. */
@@ -8,6 +9,17 @@ export function collectInto(events: SessionEvent[]): EventSink {
     emitEvent: (event) => events.push(event),
     emitRun(run) {
       for (const event of run.expand()) events.push(event)
+    },
+  }
+}
+
+export function toEach(...sinks: (ScanSink | undefined)[]): ScanSink {
+  return {
+    emitEvent(event, origin) {
+      for (const sink of sinks) sink?.emitEvent(event, origin)
+    },
+    emitRun(run, origin) {
+      for (const sink of sinks) sink?.emitRun(run, origin)
     },
   }
 }

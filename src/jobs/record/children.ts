@@ -3,7 +3,7 @@
 import { catalogFor } from '../../formats/kernel/any-catalog.ts'
 import type { Catalog, CatalogModule } from '../../formats/kernel/catalog-api.ts'
 import type { ChildFact } from '../../formats/kernel/model.ts'
-import { childFactOf, parentOf, unreadChildFact } from '../../formats/v4/child-facts.ts'
+import { type ChildFactCollector, unreadChildFact } from '../../formats/v4/child-facts.ts'
 import type { Finding } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
 import type { Restoration, Restored } from '../gate/restore.ts'
@@ -12,23 +12,22 @@ import type { Restoration, Restored } from '../gate/restore.ts'
  * `alone` is the session as restored without children. It stands when they contradict their parent, which is common:
  * the roles of a scenario are often recorded in different runs.
  */
-export async function withChildren(
-  alone: Restored,
-  family: readonly Restored[],
+export async function withChildren<Migrated extends Restoration>(
+  alone: Migrated,
+  children: readonly ChildFact[],
   module: CatalogModule,
-  restore: (catalog: Catalog) => Promise<Restoration>,
-): Promise<{ restored: Restored; findings: Finding[] }> {
-  const children = family.filter(({ header }) => parentOf(header) === alone.header.id)
-  if (children.length === 0) return { restored: alone, findings: [] }
-  const { outcome } = await restore(catalogFor(module, children.map(factOf)))
-  if (outcome.verdict === 'restored') return { restored: outcome, findings: [] }
+  restore: (catalog: Catalog) => Promise<Migrated>,
+): Promise<{ migrated: Migrated; findings: Finding[] }> {
+  const migrated = children.length === 0 ? alone : await restore(catalogFor(module, children))
+  const { outcome } = migrated
+  if (outcome.verdict === 'restored') return { migrated, findings: [] }
   const message = `migrated as if it had no children, because their logs contradict its own: ${outcome.finding.message}`
-  return { restored: alone, findings: [gateFinding('children-disagree', { message })] }
+  return { migrated: alone, findings: [gateFinding('children-disagree', { message })] }
 }
 
-function factOf(child: Restored): ChildFact {
+export function factOf(child: Restored, descriptors: ChildFactCollector): ChildFact {
   try {
-    return childFactOf(child)
+    return descriptors.finish(child)
   } catch {
     // An invalid descriptor. DSH's provider then knows the child by its header alone.
     return unreadChildFact(child.header)

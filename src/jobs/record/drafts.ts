@@ -13,7 +13,9 @@ import type { Restoration, RestoreFailure } from '../gate/restore.ts'
 
 export interface FixtureDraft extends Fixture, Judgement {
   /** Absent when there is nothing to write: `title` or a finding says why. */
-  content?: Buffer
+  content?: Iterable<Buffer>
+  /** The `fixtureDigest` of what `refresh` would write. */
+  digest?: string
   /** Whether it takes the place of a file. */
   replaces?: boolean
   /** What became of a role that needs no writing. Such a role holds no other back. */
@@ -21,7 +23,11 @@ export interface FixtureDraft extends Fixture, Judgement {
 }
 
 /** A draft of `content`, provided that the gate would pass it. */
-export function restoredDraft(target: Fixture, content: Buffer, { outcome, sourceVersion }: Restoration): FixtureDraft {
+export function restoredDraft(
+  target: Fixture,
+  content: Iterable<Buffer>,
+  { outcome, sourceVersion }: Restoration,
+): FixtureDraft {
   if (outcome.verdict !== 'restored') {
     return { ...target, ...failed(explained(outcome, 'written as a fixture, the session would no longer restore')) }
   }

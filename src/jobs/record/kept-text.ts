@@ -4,7 +4,7 @@ import type { Credentials } from './credentials.ts'
 import { Locations } from './locations.ts'
 import type { TextPolicy } from './redact.ts'
 import type { ValuePlace } from './row-rewriter.ts'
-import { replaceIn, spreadOver } from './spans.ts'
+import { joined, replaceIn, spreadOver } from './spans.ts'
 import type { Tokens } from './tokens.ts'
 
 /** An attachment's id is the digest of its content, and the same on any machine. */
@@ -33,10 +33,10 @@ export class KeptText implements TextPolicy {
   }
 
   text(pieces: string[], place: ValuePlace): string[] {
-    const whole = pieces.join('')
+    const whole = joined(pieces)
     if (isLocalId(place) || place.kind === 'system') return spreadOver(pieces, this.tokens.of(whole, place.kind))
     const safe = replaceIn(pieces, this.credentials.replacementsIn(whole, place.name))
-    return replaceIn(safe, this.locations.replacementsIn(safe.join('')))
+    return replaceIn(safe, this.locations.replacementsIn(joined(safe)))
   }
 
   number(value: number, name: string): number {

@@ -7,7 +7,7 @@ import { CWD_TOKEN } from '../gate/fixtures/materialize.ts'
 import { isJson, jsonReplacements } from './json-text.ts'
 import type { TextPolicy } from './redact.ts'
 import type { ValuePlace } from './row-rewriter.ts'
-import { replaceIn, spreadOver } from './spans.ts'
+import { joined, replaceIn, spreadOver } from './spans.ts'
 import { identityOf, type Tokens } from './tokens.ts'
 import { isFormatKey, isFormatText } from './vocabulary.ts'
 
@@ -53,7 +53,7 @@ export class Placeholders implements TextPolicy {
   }
 
   text(pieces: string[], { kind }: ValuePlace): string[] {
-    const whole = pieces.join('')
+    const whole = joined(pieces)
     const standIn = this.standIn(whole, kind)
     return standIn === whole ? pieces : spreadOver(pieces, standIn)
   }
@@ -64,8 +64,9 @@ export class Placeholders implements TextPolicy {
 
   private standIn(text: string, kind: string): string {
     if (isFormatText(text)) return text
-    if (!this.jsonTexts.has(identityOf(text))) return this.tokens.of(text, kind)
-    return this.tokens.remember(text, () => this.jsonStandIn(text))
+    const identity = identityOf(text)
+    if (!this.jsonTexts.has(identity)) return this.tokens.of(text, kind, identity)
+    return this.tokens.remember(text, () => this.jsonStandIn(text), identity)
   }
 
   private jsonStandIn(json: string): string {

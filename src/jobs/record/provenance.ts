@@ -4,8 +4,10 @@
 import { join } from 'node:path'
 import { z } from 'zod'
 import { fs } from '../../base/builtins.ts'
-import { digestOf } from '../../base/digest.ts'
+import { ListDigest } from '../../base/digest.ts'
+import { type ByteSource, fileBytes } from '../../logs/bytes/source.ts'
 import { readJson, validated } from '../../report/input.ts'
+import { eachLine } from './spool.ts'
 
 export const PROVENANCE_FILE = 'refreshed.json'
 
@@ -20,9 +22,12 @@ export async function readProvenance(folder: string): Promise<Provenance> {
   if (!fs.existsSync(file)) return {}
   const noted = validated(provenanceSchema, await readJson(file, 'note of refresh'), `The note of refresh ${file}`)
   const names = fs.readdirSync(folder)
-  const isAsWritten = (name: string, digest: string): boolean =>
-    names.includes(name) && fixtureDigest(fs.readFileSync(join(folder, name))) === digest
-  return Object.fromEntries(Object.entries(noted).filter(([name, { digest }]) => isAsWritten(name, digest)))
+  const kept: [string, Provenance[string]][] = []
+  for (const [name, note] of Object.entries(noted)) {
+    if (names.includes(name) && (await fixtureDigest(fileBytes(join(folder, name)))) === note.digest)
+      kept.push([name, note])
+  }
+  return Object.fromEntries(kept)
 }
 
 export function provenanceText(provenance: Provenance): string {
@@ -30,9 +35,16 @@ export function provenanceText(provenance: Provenance): string {
 }
 
 /** Line ends, blank lines and the order of keys do not count. */
-export function fixtureDigest(content: Uint8Array): string {
-  const lines = new TextDecoder().decode(content).split('\n')
-  return digestOf(lines.filter((line) => line.trim()).map(parsed))
+export async function fixtureDigest(content: ByteSource, signal?: AbortSignal): Promise<string> {
+  const digest = new ListDigest()
+  let isFirst = true
+  function take(text: string): void {
+    const line = isFirst ? text.replace(/^\uFEFF/, '') : text
+    isFirst = false
+    if (line.trim() !== '') digest.add(parsed(line))
+  }
+  take(await eachLine(content, take, signal))
+  return digest.finish()
 }
 
 function parsed(line: string): unknown {

@@ -22,6 +22,7 @@ import { familyOf, findLog } from './family.ts'
 import { restoreAsGate } from './gated.ts'
 import { isAbsoluteAnywhere, redact } from './redact.ts'
 import { readSourceLog, type SourceLog } from './source-log.ts'
+import { type Spool, withSpool } from './spool.ts'
 
 export interface RecordOptions extends FixtureJobOptions {
   /** A log file, a session's folder, an unzipped export, or the id of a session in `root`. */
@@ -47,7 +48,11 @@ export async function record(options: RecordOptions): Promise<Report<GateDetails
   return supervisedIfForeign('src/jobs/record/record.entry', recordHere, await atCheckoutFormat(options))
 }
 
-async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> {
+function recordHere(options: RecordOptions): Promise<Report<GateDetails>> {
+  return withSpool((spool) => recordWith(spool, options))
+}
+
+async function recordWith(spool: Spool, options: RecordOptions): Promise<Report<GateDetails>> {
   const cwd = resolve(options.cwd ?? '.')
   const at = (path: string): Fixture => ({ id: idOf(path, options.config?.dir ?? cwd), path })
   const root = options.root && resolve(cwd, options.root)
@@ -62,14 +67,14 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
   const logs: JudgedLog[] = []
   const damaged: FixtureDraft[] = []
   for (const source of family.logs.map(at)) {
-    const log = await workingOn(source.id, () => judgedLog(source, loaded, options))
+    const log = await workingOn(source.id, () => judgedLog(source, loaded, spool, options))
     if ('verdict' in log) damaged.push({ ...source, ...failed(log) })
     else logs.push(log)
   }
   if (damaged.length > 0) return report(damaged)
 
   const drafts: FixtureDraft[] = []
-  for (const [role, content] of (await redact(logs, options)).entries()) {
+  for (const [role, content] of (await redact(logs, spool, options)).entries()) {
     const log = logs[role]!
     const version = log.header.version as number
     const target = at(join(folder, fixtureName({ role, version })))
@@ -91,13 +96,13 @@ async function recordHere(options: RecordOptions): Promise<Report<GateDetails>> 
 async function judgedLog(
   source: Fixture,
   loaded: LoadedCatalog,
+  spool: Spool,
   options: RecordOptions,
 ): Promise<JudgedLog | RestoreFailure> {
   try {
-    const log = await readSourceLog(source.path, options)
+    const log = await readSourceLog(source.path, spool, options)
     const header = isAbsoluteAnywhere(log.header.cwd) ? { ...log.header, cwd: CWD_TOKEN } : log.header
-    const bytes = [Buffer.from(exactLine(header)), ...log.body]
-    const { outcome, sourceVersion } = await restoreAsGate(bytes, loaded, options)
+    const { outcome, sourceVersion } = await restoreAsGate(log.body.below(exactLine(header)), loaded, options)
     if (outcome.verdict === 'restored') return { ...log, source }
     if (!log.isWhole) return explained(outcome, 'not recorded, because its seqs or references are damaged')
     const canRecord = sourceVersion !== undefined && outcome.verdict !== 'not-judged'
@@ -109,7 +114,12 @@ async function judgedLog(
 }
 
 /** The fixture of a refused log is written, and fails as it would in the gate. */
-function draftOf({ source, refusal }: JudgedLog, target: Fixture, content: Buffer, fixture: Restoration): FixtureDraft {
+function draftOf(
+  { source, refusal }: JudgedLog,
+  target: Fixture,
+  content: Iterable<Buffer>,
+  fixture: Restoration,
+): FixtureDraft {
   if (!refusal) return restoredDraft(target, content, fixture)
   const { outcome } = fixture
   return outcome.verdict !== 'restored' && gistOf(outcome) === gistOf(refusal)

@@ -1,7 +1,6 @@
 // Turns the logs of a family into fixtures. It reads them twice, to learn and then to replace, a few rows at a time.
 
 import { posix, win32 } from 'node:path'
-import { setImmediate } from 'node:timers/promises'
 import { isObject, itemsOf } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
 import { isText } from '../../formats/unchecked.ts'
@@ -12,7 +11,9 @@ import { exactLine } from './exact-line.ts'
 import { KeptText } from './kept-text.ts'
 import { Placeholders } from './placeholders.ts'
 import { type Replacer, RowRewriter, type ValuePlace } from './row-rewriter.ts'
-import { rowsIn, type SourceLog } from './source-log.ts'
+import type { SourceLog } from './source-log.ts'
+import { joined } from './spans.ts'
+import { eachLine, type Spool, SpooledText } from './spool.ts'
 import { Tokens } from './tokens.ts'
 import { PREFIX_TOKEN } from './vocabulary.ts'
 
@@ -30,8 +31,12 @@ interface RedactOptions {
   signal?: AbortSignal
 }
 
-/** The parent comes first. One value gets one token in all of them. The logs' bodies are used up. */
-export async function redact(logs: readonly SourceLog[], { keepText, signal }: RedactOptions): Promise<Buffer[]> {
+/** The parent comes first. One value gets one token in all of them. */
+export async function redact(
+  logs: readonly SourceLog[],
+  spool: Spool,
+  { keepText, signal }: RedactOptions,
+): Promise<Iterable<Buffer>[]> {
   const tokens = new Tokens()
   const ids = logs.map(({ header }) => header.id).filter(isText)
   for (const id of ids) tokens.of(id, 'session')
@@ -40,8 +45,8 @@ export async function redact(logs: readonly SourceLog[], { keepText, signal }: R
     : new Placeholders(tokens)
   const cwds = logs.map(({ header: { cwd } }) => (isAbsoluteAnywhere(cwd) ? policy.workingDirectory(cwd) : undefined))
   for (const log of logs) await learn(log, policy, tokens, signal)
-  const fixtures: Buffer[] = []
-  for (const [role, log] of logs.entries()) fixtures.push(await rewrite(log, cwds[role], policy, signal))
+  const fixtures: Iterable<Buffer>[] = []
+  for (const [role, log] of logs.entries()) fixtures.push(await rewrite(log, cwds[role], policy, spool, signal))
   return fixtures
 }
 
@@ -53,20 +58,17 @@ export function isAbsoluteAnywhere(cwd: unknown): cwd is string {
 async function learn(log: SourceLog, policy: TextPolicy, tokens: Tokens, signal?: AbortSignal): Promise<void> {
   const rewriter = new RowRewriter({
     text(pieces, place) {
-      policy.learn(pieces.join(''), place)
+      policy.learn(joined(pieces), place)
       return pieces
     },
     number: (value) => value,
   })
   rewriter.rewrite(log.header)
-  for (const piece of log.body) {
-    await turn(signal)
-    for (const row of rowsIn(piece)) {
-      if (log.header.version === 2) learnSystemMessageId(String(log.header.id), row, tokens)
-      policy.learnRow?.(row)
-      rewriter.rewrite(withoutSchemas(row, log))
-    }
-  }
+  await eachRow(log, signal, (row) => {
+    if (log.header.version === 2) learnSystemMessageId(String(log.header.id), row, tokens)
+    policy.learnRow?.(row)
+    rewriter.rewrite(withoutSchemas(row, log))
+  })
   rewriter.blocks.settle()
 }
 
@@ -74,30 +76,33 @@ async function rewrite(
   log: SourceLog,
   cwd: string | undefined,
   policy: TextPolicy,
+  spool: Spool,
   signal?: AbortSignal,
-): Promise<Buffer> {
+): Promise<Iterable<Buffer>> {
   const rewriter = new RowRewriter(policy)
-  const written = [Buffer.from(exactLine({ ...rewriter.rewrite(log.header), ...(cwd && { cwd }) }))]
+  const fixture = new SpooledText(spool)
+  fixture.addLine(exactLine({ ...rewriter.rewrite(structuredClone(log.header)), ...(cwd && { cwd }) }))
   const waiting: JsonObject[] = []
-  const lines: string[] = []
-  const write = (): unknown => lines.push(waiting.splice(0).map(exactLine).join(''))
-  for (let piece = log.body.shift(); piece; piece = log.body.shift()) {
-    await turn(signal)
-    for (const row of rowsIn(piece)) {
-      policy.beforeRewriting?.(row)
-      waiting.push(rewriter.rewrite(withoutSchemas(projectedRow(row, Number(log.header.version)), log)))
-      if (rewriter.blocks.isSettled) write()
-    }
-    written.push(Buffer.from(lines.splice(0).join('')))
+  function write(): void {
+    for (const row of waiting) fixture.addLine(rewriter.hasMetOddNumber ? exactLine(row) : JSON.stringify(row))
+    waiting.length = 0
   }
+  await eachRow(log, signal, (row) => {
+    policy.beforeRewriting?.(row)
+    waiting.push(rewriter.rewrite(withoutSchemas(projectedRow(row, Number(log.header.version)), log)))
+    if (rewriter.blocks.isSettled) write()
+  })
   rewriter.blocks.settle()
   write()
-  return Buffer.concat([...written, Buffer.from(lines.join(''))])
+  return fixture
 }
 
-async function turn(signal: AbortSignal | undefined): Promise<void> {
-  await setImmediate()
-  signal?.throwIfAborted()
+function eachRow(
+  { body }: SourceLog,
+  signal: AbortSignal | undefined,
+  take: (row: JsonObject) => void,
+): Promise<unknown> {
+  return eachLine(body, (text) => take(JSON.parse(text) as JsonObject), signal)
 }
 
 /** The edge to v3 derives an id from the session's, and refuses a log that has it already. */
@@ -109,7 +114,8 @@ function learnSystemMessageId(sessionId: string, { seq, type }: JsonObject, toke
 
 /** Tools become a token or their names, unless a rule might have something to say about one. Changes `row` in place. */
 function withoutSchemas(row: JsonObject, { addsTools }: SourceLog): JsonObject {
-  const request = requestHeaderOf(row) ?? {}
+  const request = requestHeaderOf(row)
+  if (!request) return row
   const tools = itemsOf(request.tools)
   if (tools.length > 0 && tools.every(isPlainTool))
     request.tools = addsTools ? tools.map(({ name }) => name) : TOOLS_TOKEN

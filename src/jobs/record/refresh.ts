@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
 import { Outputs } from '../../logs/outputs.ts'
-import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
+import { openCatalog } from '../../project/catalogs.ts'
 import { atCheckoutFormat } from '../../project/checkout.ts'
 import { supervisedIfForeign } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
@@ -17,8 +17,9 @@ import type { FixtureJobOptions } from '../gate/options.ts'
 import { unreadable } from '../gate/restore.ts'
 import { borrowsFixture } from '../gate/scenarios.ts'
 import { type FixtureDraft, writeDrafts } from './drafts.ts'
-import { fixtureDigest, PROVENANCE_FILE, provenanceText, readProvenance } from './provenance.ts'
+import { PROVENANCE_FILE, provenanceText, readProvenance } from './provenance.ts'
 import { draftsFor, isOutdated, pinnedResult, type Role, roleFilter, rolesIn } from './scenario.ts'
+import { withSpool } from './spool.ts'
 
 export interface RefreshOptions extends FixtureJobOptions {
   /** Scenario folders, folders above them, or globs. Defaults to the config's `gate.scenarios`. */
@@ -58,8 +59,11 @@ async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>
   for (const [index, { folder, roles, pinned }] of scenarios.entries()) {
     if (pinned.length > 0) results.push(...pinned)
     else {
-      const drafts = await dueDrafts(roles, loaded, options, released && ((path) => released.has(path, dir)))
-      results.push(...(await writeDrafts(folder, drafts, outputs, await noteFor(folder, roles, drafts))))
+      await withSpool(async (spool) => {
+        const made = await draftsFor(roles, loaded, spool, options)
+        const drafts = await dueDrafts(roles, made, released && ((path) => released.has(path, dir)))
+        results.push(...(await writeDrafts(folder, drafts, outputs, await noteFor(folder, roles, drafts))))
+      })
     }
     options.onProgress?.({ done: index + 1, total: scenarios.length, id: idOf(folder, dir) })
   }
@@ -69,11 +73,9 @@ async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>
 /** Without `isReleased`, nothing is replaced. */
 async function dueDrafts(
   roles: Role[],
-  loaded: LoadedCatalog,
-  options: RefreshOptions,
+  drafts: FixtureDraft[],
   isReleased?: (path: string) => Promise<boolean>,
 ): Promise<FixtureDraft[]> {
-  const drafts = await draftsFor(roles, loaded, options)
   for (const [index, role] of roles.entries()) {
     const draft = drafts[index]!
     if (!role.written || !draft.content) continue
@@ -92,10 +94,11 @@ async function noteFor(
   folder: string,
   roles: Role[],
   drafts: FixtureDraft[],
-): Promise<{ path: string; content: string }> {
+): Promise<{ path: string; content: string } | undefined> {
+  if (!drafts.some(({ digest }) => digest)) return undefined
   const provenance = await readProvenance(folder)
-  for (const [index, { path, content }] of drafts.entries()) {
-    if (content) provenance[basename(path)] = { fromVersion: roles[index]!.version, digest: fixtureDigest(content) }
+  for (const [index, { path, digest }] of drafts.entries()) {
+    if (digest) provenance[basename(path)] = { fromVersion: roles[index]!.version, digest }
   }
   return { path: join(folder, PROVENANCE_FILE), content: provenanceText(provenance) }
 }

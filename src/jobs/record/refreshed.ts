@@ -15,6 +15,7 @@ import { resultOf } from '../gate/judgement.ts'
 import type { FixtureJobOptions } from '../gate/options.ts'
 import { highestGenerations } from '../gate/roles.ts'
 import { draftsFor, isOutdated, pinnedResult, roleFilter, rolesIn } from './scenario.ts'
+import { withSpool } from './spool.ts'
 
 /** One result for each role of the config's scenarios, under the id of its highest generation. */
 export async function checkRefreshed(options: FixtureJobOptions): Promise<Report<GateDetails>> {
@@ -36,7 +37,9 @@ async function checkHere(options: FixtureJobOptions): Promise<Report<GateDetails
   const results: Result<GateDetails>[] = []
   for (const [folder, asked] of groupBy(selected, ({ path }) => dirname(path))) {
     const roles = await rolesIn(folder, dir, currentVersion)
-    const drafts = roles.some(({ written }) => written) ? await draftsFor(roles, loaded, options) : []
+    const drafts = roles.some(({ written }) => written)
+      ? await withSpool((spool) => draftsFor(roles, loaded, spool, options))
+      : []
     for (const { id } of asked) {
       const index = roles.findIndex((role) => role.id === id || role.successor.id === id)
       const [role, draft] = [roles[index]!, drafts[index]]

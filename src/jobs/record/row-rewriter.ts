@@ -1,9 +1,10 @@
 // Goes through the rows of one log, and hands each value and key that is not a word of the formats to a replacer.
 
-import { isObject, itemsOf } from '../../formats/kernel/json.ts'
+import { isObject } from '../../formats/kernel/json.ts'
 import type { JsonObject } from '../../formats/kernel/model.ts'
 import { parseRow } from '../../logs/bytes/rows.ts'
-import { spreadOver } from './spans.ts'
+import { isOddNumber } from './exact-line.ts'
+import { joined, spreadOver } from './spans.ts'
 import { FRAGMENTS, OpenBlocks } from './streams.ts'
 import { isDescribed, isFormatKey, isFormatNumber, isFormatValue, ROW_TYPES, TAG_KEYS } from './vocabulary.ts'
 
@@ -42,6 +43,7 @@ const FRAMES = [
 
 export class RowRewriter {
   readonly blocks = new OpenBlocks((pieces, name) => this.text(pieces, { name, kind: name }))
+  hasMetOddNumber = false
   private readonly replacer: Replacer
   private rowType: unknown
 
@@ -49,61 +51,81 @@ export class RowRewriter {
     this.replacer = replacer
   }
 
-  /** Gives a new header or row. Its fragments are filled in once `blocks` is settled. */
+  /** Changes a header or row in place, unless a key of it changes. Its fragments are replaced once `blocks` is settled. */
   rewrite(row: JsonObject): JsonObject {
     this.rowType = row.type
-    return this.blocks.inRow(row, () => this.object(row, 'row', undefined, ROW_TYPES.has(row.type) ? '' : 'data'))
+    const isLast = this.blocks.enterRow(row)
+    const rewritten = this.object(row, 'row', undefined, ROW_TYPES.has(row.type) ? '' : 'data')
+    if (isLast) this.blocks.settle()
+    return rewritten
   }
 
   /**
    * `holder` names the `owner`, as `isFormatNumber` takes it, if the formats describe this place. Elsewhere a plugin, a
-   * tool or a user chose what is there.
+   * tool or a user chose what is there. `type` is the owner's, as it was stored.
    */
-  private value(value: unknown, name: string, owner: JsonObject, holder?: string): unknown {
+  private value(value: unknown, name: string, owner: JsonObject, type?: unknown, holder?: string): unknown {
     if (typeof value === 'number') {
+      if (isOddNumber(value)) this.hasMetOddNumber = true
       return holder && isFormatNumber(holder, name) ? value : this.replacer.number(value, name)
     }
     if (typeof value === 'string') {
       return holder && isFormatValue(name, value) ? value : this.text([value], this.placeOf(name, owner))[0]
     }
-    if (Array.isArray(value)) return value.map((item) => this.value(item, name, owner, holder))
+    if (Array.isArray(value)) {
+      // A stream's times and a message's sources are most of the values in a log.
+      if (holder && isFormatNumber(holder, name) && value.every(isPlainNumber)) return value
+      for (let index = 0; index < value.length; index++)
+        value[index] = this.value(value[index], name, owner, type, holder)
+      return value
+    }
     if (!isObject(value)) return value
     const tag = TAG_KEYS.get(name)
     const isForeign = tag !== undefined && typeof value[tag] === 'string' && !isFormatValue(tag, value[tag])
     // A packed row keeps its type outside its `data`.
-    const streamType = name === 'data' ? owner.type : (name === 'chunk' || name === 'stream') && value.type
-    const own = holder === 'row' && name === 'data' ? String(owner.type) : name
+    const streamType = name === 'data' ? type : (name === 'chunk' || name === 'stream') && value.type
+    const own = holder === 'row' && name === 'data' ? String(type) : name
     return this.object(value, holder && !isForeign ? own : undefined, holder && streamType)
   }
 
   private object(object: JsonObject, holder: string | undefined, streamType: unknown, foreignKey = ''): JsonObject {
-    const [fragmentsKey, blockName] = FRAGMENTS.get(streamType) ?? []
-    const copy: JsonObject = Object.create(null)
-    for (const [key, value] of Object.entries(object)) {
-      const describedIn = key !== foreignKey && isDescribed(key) ? holder : undefined
-      if (key === fragmentsKey) this.fragments(copy, key, value, blockName!, object)
-      else copy[isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!] = this.value(value, key, object, describedIn)
+    const fragments = FRAGMENTS.get(streamType)
+    const { type, index } = object
+    const keys = Object.keys(object)
+    const target: JsonObject = keys.every(isFormatKey) ? object : Object.create(null)
+    for (const key of keys) {
+      const value = object[key]
+      if (key === fragments?.[0]) {
+        target[key] = value
+        const name = fragments[1]
+        if (!Array.isArray(value)) this.fragment(target, key, index, name, object)
+        else for (let at = 0; at < value.length; at++) this.fragment(value, at, index, name, object)
+      } else {
+        const newKey = target === object || isFormatKey(key) ? key : this.text([key], KEY_PLACE)[0]!
+        target[newKey] = this.value(
+          value,
+          key,
+          object,
+          type,
+          key !== foreignKey && isDescribed(key) ? holder : undefined,
+        )
+      }
     }
-    return copy
+    return target
   }
 
-  private fragments(copy: JsonObject, key: string, value: unknown, name: string, owner: JsonObject): void {
-    const put = (fragment: unknown, set: (piece: unknown) => void): void => {
-      if (typeof fragment === 'string') this.blocks.add(owner.index, name, fragment, set)
-      else set(this.value(fragment, name, owner))
-    }
-    const list: unknown[] = []
-    copy[key] = list
-    if (!Array.isArray(value)) put(value, (piece) => (copy[key] = piece))
-    for (const [index, fragment] of itemsOf(value).entries()) put(fragment, (piece) => (list[index] = piece))
+  private fragment(container: object, key: string | number, index: unknown, name: string, owner: JsonObject): void {
+    const slots = container as JsonObject
+    if (typeof slots[key] === 'string') this.blocks.add(index, name, slots, key)
+    else slots[key] = this.value(slots[key], name, owner)
   }
 
   private text(pieces: string[], place: ValuePlace): string[] {
-    const whole = pieces.join('')
+    const whole = joined(pieces)
     const frame = FRAMES.find(([start, end]) => whole.startsWith(start) && whole.endsWith(end))
     const framed = frame && compactJson(whole.slice(frame[0].length, whole.length - frame[1].length))
     if (!framed) return this.replacer.text(pieces, place)
-    const data = new RowRewriter(this.replacer).value(framed, 'framed', {}, 'framed')
+    const data = new RowRewriter(this.replacer).value(framed, 'framed', {}, undefined, 'framed')
     return spreadOver(pieces, frame[0] + JSON.stringify(data) + frame[1])
   }
 
@@ -122,6 +144,10 @@ export class RowRewriter {
     if (name === 'id' && this.rowType === 'approval/asked') return 'approval'
     return ID_KINDS.find(([, names]) => names.test(name))?.[0] ?? 'id'
   }
+}
+
+function isPlainNumber(value: unknown): boolean {
+  return typeof value === 'number' && !isOddNumber(value)
 }
 
 /** The object or list, if it is spelled as DSH would spell it. */

@@ -2,9 +2,13 @@
 
 import { basename, join, posix } from 'node:path'
 import { fs } from '../../base/builtins.ts'
+import { groupBy } from '../../base/collections.ts'
 import { workingOn } from '../../base/threads/watch.ts'
 import type { Catalog } from '../../formats/kernel/catalog-api.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
+import type { ChildFact } from '../../formats/kernel/model.ts'
+import { toEach } from '../../formats/kernel/sinks.ts'
+import { ChildFactCollector, parentOf } from '../../formats/v4/child-facts.ts'
 import type { LoadedCatalog } from '../../project/catalogs.ts'
 import type { GateConfig } from '../../project/config/gate.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
@@ -18,11 +22,12 @@ import type { FixtureJobOptions } from '../gate/options.ts'
 import { failureOf, type Restoration, type Restored, restoreFixture } from '../gate/restore.ts'
 import { highestGenerations, scenarioMatcher } from '../gate/roles.ts'
 import { scenarioManifest } from '../gate/scenarios.ts'
-import { withChildren } from './children.ts'
+import { factOf, withChildren } from './children.ts'
 import { type FixtureDraft, restoredDraft } from './drafts.ts'
 import { restoreAsGate } from './gated.ts'
 import { fixtureDigest, readProvenance } from './provenance.ts'
-import { successorText } from './successor.ts'
+import type { Spool } from './spool.ts'
+import { SuccessorText } from './successor.ts'
 
 /** The generation of one role from which the current one is made, and where that belongs. */
 export interface Role extends Fixture, FixtureName {
@@ -57,8 +62,8 @@ export async function rolesIn(folder: string, dir: string, currentVersion: numbe
 }
 
 /** Whether `refresh` would now write something else than it did. */
-export function isOutdated({ written }: Role, { content }: FixtureDraft): boolean {
-  return content !== undefined && fixtureDigest(content) !== written
+export function isOutdated({ written }: Role, { digest }: FixtureDraft): boolean {
+  return digest !== undefined && digest !== written
 }
 
 /** The result for a fixture of a scenario that stays at its format. Nothing for any other. */
@@ -72,19 +77,34 @@ export function pinnedResult(id: string, folder: string, { pinned }: GateConfig)
   return resultOf(id, { findings: [gateFinding('pinned', { message })], details: { why: 'not-applicable' } })
 }
 
+/** A role's restoration, and the text that was written from its events. */
+type Migration = Restoration & { text: SuccessorText }
+
 /** One for each role, in their order. */
 export async function draftsFor(
   roles: Role[],
   loaded: LoadedCatalog,
+  spool: Spool,
   options: FixtureJobOptions,
 ): Promise<FixtureDraft[]> {
   const { catalog, module } = loaded
-  const restore = ({ path }: Role, through: Catalog): Promise<Restoration> =>
-    restoreFixture(path, through, { ...options, keepEvents: true })
-  const alone: Restoration[] = []
-  for (const role of roles)
-    alone.push(await workingOn(role.id, () => restoreAsGate(role.path, loaded, { ...options, keepEvents: true })))
-  const family = alone.flatMap(({ outcome }) => (outcome.verdict === 'restored' ? outcome : []))
+  async function restore({ path }: Role, through: Catalog): Promise<Migration> {
+    const text = new SuccessorText(catalog, spool)
+    return { ...(await restoreFixture(path, through, { ...options, sink: text.sink, onStart: text.onStart })), text }
+  }
+  const alone: Migration[] = []
+  const family: { parent: string | undefined; fact: ChildFact }[] = []
+  for (const role of roles) {
+    const [text, descriptors] = [new SuccessorText(catalog, spool), new ChildFactCollector()]
+    const sink = toEach(descriptors, role.version === catalog.currentVersion ? undefined : text.sink)
+    const reading = { ...options, sink, onStart: text.onStart }
+    const restoration = await workingOn(role.id, () => restoreAsGate(role.path, loaded, reading))
+    const { outcome } = restoration
+    if (outcome.verdict === 'restored')
+      family.push({ parent: parentOf(outcome.header), fact: factOf(outcome, descriptors) })
+    alone.push({ ...restoration, text })
+  }
+  const byParent = groupBy(family, ({ parent }) => parent)
 
   const drafts: FixtureDraft[] = []
   for (const [index, role] of roles.entries()) {
@@ -95,10 +115,11 @@ export async function draftsFor(
     else if (role.version === catalog.currentVersion)
       drafts.push({ ...role, title: 'already current', findings: [], details: {} })
     else {
-      const { restored, findings } = await workingOn(role.id, () =>
-        withChildren(outcome, family, module, (bound) => restore(role, bound)),
+      const children = byParent.get(outcome.header.id)?.map(({ fact }) => fact) ?? []
+      const { migrated, findings } = await workingOn(role.id, () =>
+        withChildren(alone[index]!, children, module, (bound) => restore(role, bound)),
       )
-      drafts.push(await workingOn(role.id, () => successorDraft(role, restored, findings, catalog, options)))
+      drafts.push(await workingOn(role.id, () => successorDraft(role, migrated, findings, catalog, options)))
     }
   }
   return drafts
@@ -106,15 +127,16 @@ export async function draftsFor(
 
 async function successorDraft(
   role: Role,
-  restored: Restored,
+  { outcome, text }: Migration,
   findings: Finding[],
   catalog: Catalog,
   options: FixtureJobOptions,
 ): Promise<FixtureDraft> {
   try {
-    const content = Buffer.from(successorText(restored, catalog))
+    const content = text.finish(outcome as Restored)
     const draft = restoredDraft(role.successor, content, await restoreFixture(content, catalog, options))
-    return { ...draft, findings: [...draft.findings, ...findings] }
+    const digest = draft.content && (await fixtureDigest(content, options.signal))
+    return { ...draft, digest, findings: [...draft.findings, ...findings] }
   } catch (error) {
     options.signal?.throwIfAborted()
     return { ...role, ...failed(await failureOf(error, role.path, options)) }

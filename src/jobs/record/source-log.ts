@@ -6,16 +6,17 @@ import { DamagedLogError } from '../../logs/bytes/errors.ts'
 import { compressionOf } from '../../logs/bytes/layout.ts'
 import { resolveLimits } from '../../logs/bytes/limits.ts'
 import { readHeaderLine, readLines } from '../../logs/bytes/reader.ts'
-import { CHUNK_BYTES, fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
+import { fileBytes, HEADER_CHUNK_BYTES } from '../../logs/bytes/source.ts'
 import { isWholeRow } from '../../logs/open/tail.ts'
 import { envelopeKeys, materializeHeader, RowMaterializer } from '../gate/fixtures/materialize.ts'
 import { type FixtureReadOptions, parseObject } from '../gate/fixtures/read.ts'
+import { type Spool, SpooledText } from './spool.ts'
 
 /** Taken in one read, since a live session may grow. */
 export interface SourceLog {
   header: JsonObject
-  /** The rows as stored, in pieces of whole lines. Parsed, they would take ten times the memory. */
-  body: Buffer[]
+  /** The rows as stored. */
+  body: SpooledText
   /** Whether the log ends in an unfinished write, which was left out. */
   torn: boolean
   /** Whether its seqs count the events and its references are sound. If not, leaving out envelopes would hide it. */
@@ -25,13 +26,12 @@ export interface SourceLog {
 }
 
 /** Rejects with a `LogError` or an errno. */
-export async function readSourceLog(path: string, options: FixtureReadOptions): Promise<SourceLog> {
+export async function readSourceLog(path: string, spool: Spool, options: FixtureReadOptions): Promise<SourceLog> {
   const limits = resolveLimits(options.limits)
   const header = await readHeader(path, options)
   materializeHeader(header)
-  const log: SourceLog = { header, body: [], torn: false, isWhole: true, addsTools: false }
+  const log: SourceLog = { header, body: new SpooledText(spool), torn: false, isWhole: true, addsTools: false }
   const counter = new RowMaterializer()
-  let unsaved = ''
   let blank: [text: string, line: number] | undefined
 
   function take(text: string, line: number): void {
@@ -40,12 +40,9 @@ export async function readSourceLog(path: string, options: FixtureReadOptions): 
     const counted: JsonObject = { type: row.type, data: row.data }
     counter.complete(counted, line)
     const isInPlace = !(seq in row) || row[seq] === counted[seq]
-    log.isWhole &&= isInPlace && !seqListFault({ ...row, seq: counted[seq] }, Number(header.version) >= 2)
+    log.isWhole &&= isInPlace && hasSoundReferences(row, counted[seq], header)
     log.addsTools ||= row.type === 'developer/message'
-    unsaved += `${text}\n`
-    if (unsaved.length < CHUNK_BYTES) return
-    log.body.push(Buffer.from(unsaved))
-    unsaved = ''
+    log.body.addLine(text)
   }
 
   const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
@@ -61,14 +58,11 @@ export async function readSourceLog(path: string, options: FixtureReadOptions): 
   const { unterminated = '' } = end
   const isUnended = compressionOf(path) === 'none' && isWholeRow(unterminated)
   if (isUnended) take(...(blank ?? [unterminated, end.lines + 1]))
-  log.body.push(Buffer.from(unsaved))
   return { ...log, torn: end.torn !== undefined && !isUnended }
 }
 
-/** The rows of one piece of a body. */
-export function rowsIn(piece: Buffer): JsonObject[] {
-  const lines = piece.toString().split('\n').slice(0, -1)
-  return lines.map((line) => JSON.parse(line) as JsonObject)
+function hasSoundReferences(row: JsonObject, seq: unknown, { version }: JsonObject): boolean {
+  return !('sourceEventSeqs' in row && seqListFault({ ...row, seq }, Number(version) >= 2))
 }
 
 export async function readHeader(path: string, options: FixtureReadOptions): Promise<JsonObject> {

@@ -28,6 +28,10 @@ export function replacementsOf(spans: Span[], tokenFor: (found: string) => strin
     })
 }
 
+export function joined(pieces: readonly string[]): string {
+  return pieces.length === 1 ? pieces[0]! : pieces.join('')
+}
+
 /** Applies replacements, given in order, to the joined pieces. Each lands in the piece where it starts. */
 export function replaceIn(pieces: string[], replacements: readonly Span[]): string[] {
   if (replacements.length === 0) return pieces
@@ -50,6 +54,7 @@ export function replaceIn(pieces: string[], replacements: readonly Span[]): stri
 
 /** Cuts `text` evenly into as many pieces. Nothing of the old lengths is left, but an empty piece stays empty. */
 export function spreadOver(pieces: string[], text: string): string[] {
+  if (pieces.length === 1) return [pieces[0]! && text]
   const filled = pieces.filter(Boolean).length
   const cut = (count: number): number => Math.ceil((count * text.length) / filled)
   let done = 0

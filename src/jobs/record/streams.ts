@@ -20,16 +20,20 @@ const STREAM_ROWS = new Set<unknown>(['assistant/message', 'assistant/attempt'])
 const STREAM_ENDS = new Set([...STREAM_ROWS, 'turn/start', 'turn/end', 'step/end', 'llm/retry', 'llm/retry-started'])
 
 interface StreamedBlock {
+  index: unknown
   name: string
   pieces: string[]
-  /** Each puts a piece back where it came from. */
-  setters: ((piece: string) => void)[]
+  /** Where each piece came from. */
+  containers: JsonObject[]
+  keys: (string | number)[]
 }
 
 export class OpenBlocks {
   private readonly blocks = new Map<string, StreamedBlock>()
   private readonly replace: (pieces: string[], name: string) => string[]
-  private step: JsonObject = {}
+  private last: StreamedBlock | undefined
+  private turn: unknown
+  private step: unknown
 
   constructor(replace: (pieces: string[], name: string) => string[]) {
     this.replace = replace
@@ -40,30 +44,39 @@ export class OpenBlocks {
     return this.blocks.size === 0
   }
 
-  add(index: unknown, name: string, piece: string, set: (piece: string) => void): void {
-    const key = `${name} ${JSON.stringify(index)}`
-    const block = this.blocks.get(key) ?? { name, pieces: [], setters: [] }
-    this.blocks.set(key, block)
-    block.pieces.push(piece)
-    block.setters.push(set)
+  /** The fragment at `key` is replaced there when its block is settled. */
+  add(index: unknown, name: string, container: JsonObject, key: string | number): void {
+    const { last } = this
+    const block = last && last.index === index && last.name === name ? last : (this.last = this.blockAt(index, name))
+    block.pieces.push(container[key] as string)
+    block.containers.push(container)
+    block.keys.push(key)
   }
 
-  /** Calls `visit`, which adds the row's fragments, and settles the blocks that end before or with the row. */
-  inRow<Visited>({ type, data }: JsonObject, visit: () => Visited): Visited {
+  /** Settles the blocks that end before the row, and tells whether those that are then open end with it. */
+  enterRow({ type, data }: JsonObject): boolean {
     const { turn, step, chunk } = membersOf(data)
     const isChunk = CHUNK_ROWS.has(type)
-    const isLast = isChunk ? membersOf(chunk).type === 'finish' : STREAM_ROWS.has(type)
-    if (isChunk ? turn !== this.step.turn || step !== this.step.step : STREAM_ENDS.has(type)) this.settle()
-    if (isChunk) this.step = { turn, step }
-    const visited = visit()
-    if (isLast) this.settle()
-    return visited
+    if (isChunk ? turn !== this.turn || step !== this.step : STREAM_ENDS.has(type)) this.settle()
+    if (!isChunk) return STREAM_ROWS.has(type)
+    this.turn = turn
+    this.step = step
+    return membersOf(chunk).type === 'finish'
   }
 
   settle(): void {
-    for (const { name, pieces, setters } of this.blocks.values()) {
-      for (const [index, piece] of this.replace(pieces, name).entries()) setters[index]!(piece)
+    if (this.isSettled) return
+    for (const { name, pieces, containers, keys } of this.blocks.values()) {
+      this.replace(pieces, name).forEach((piece, at) => (containers[at]![keys[at]!] = piece))
     }
     this.blocks.clear()
+    this.last = undefined
+  }
+
+  private blockAt(index: unknown, name: string): StreamedBlock {
+    const key = `${name} ${JSON.stringify(index)}`
+    const block = this.blocks.get(key) ?? { index, name, pieces: [], containers: [], keys: [] }
+    this.blocks.set(key, block)
+    return block
   }
 }

@@ -1,6 +1,7 @@
 // The tokens of one recording. They are numbered in the order asked for, so they say nothing of what they stand for.
 
 import { loadCrypto } from '../../base/builtins.ts'
+import { slicesOf } from './spool.ts'
 
 /** DSH builds these names around another, and checks that it did or builds them again. */
 const DERIVED = [
@@ -14,7 +15,9 @@ const DIGEST_LENGTH = 44
 /** Tells values apart in memory without keeping a long one. It is never written. */
 export function identityOf(value: string): string {
   if (value.length < DIGEST_LENGTH) return value
-  return loadCrypto().createHash('sha256').update(value, 'utf16le').digest('base64')
+  const hash = loadCrypto().createHash('sha256')
+  for (const slice of slicesOf(value)) hash.update(slice, 'utf16le')
+  return hash.digest('base64')
 }
 
 export class Tokens {
@@ -27,15 +30,15 @@ export class Tokens {
   }
 
   /** A value keeps its first token, whatever kind is asked for later. A blank one stays, since rules look for that. */
-  of(value: string, kind: string): string {
-    return value.trim() === '' ? value : this.remember(value, () => this.derived(value, kind) ?? this.next(kind, value))
+  of(value: string, kind: string, identity?: string): string {
+    if (value.trim() === '') return value
+    return this.remember(value, () => this.derived(value, kind) ?? this.next(kind, value), identity)
   }
 
   /** Like `of`, for a token of another form. `make` must give none that a different value has. */
-  remember(value: string, make: () => string): string {
-    const identity = identityOf(value)
-    const token = this.byValue.get(identity) ?? make()
-    this.byValue.set(identity, token)
+  remember(value: string, make: () => string, identity = identityOf(value)): string {
+    let token = this.byValue.get(identity)
+    if (token === undefined) this.byValue.set(identity, (token = make()))
     return token
   }
 

@@ -11,11 +11,10 @@ import { sessionFamilies } from '../../../../src/generators/index.ts'
 import { loadFixture } from '../../../../src/jobs/gate/fixtures/read.ts'
 import { restoreFixture } from '../../../../src/jobs/gate/restore.ts'
 import { record } from '../../../../src/jobs/record/record.ts'
-import { rowsIn } from '../../../../src/jobs/record/source-log.ts'
 import { toLines } from '../../../../src/logs/bytes/encode.ts'
 import { edited, pathsIn } from '../../../support/edits.ts'
 import { scratch } from '../../../support/scratch.ts'
-import { fixturesOf } from './recording.ts'
+import { fixturesOf, rowsIn } from './recording.ts'
 
 const CORPUS = join(import.meta.dirname, '../../../../corpus')
 const CATALOGS = ([1, 2, 3, 4, 'latest'] as const).map((target) => catalogFor(referenceCatalog(target), []))

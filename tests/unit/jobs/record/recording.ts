@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { record } from '../../../../src/jobs/index.ts'
 import { exactLine } from '../../../../src/jobs/record/exact-line.ts'
 import { redact } from '../../../../src/jobs/record/redact.ts'
-import { rowsIn } from '../../../../src/jobs/record/source-log.ts'
+import { SpooledText, withSpool } from '../../../../src/jobs/record/spool.ts'
 import { plantLog } from '../../../../src/logs/bytes/encode.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { complete, header, turn } from '../gate/logs.ts'
@@ -38,17 +38,29 @@ export async function store(logs: any[], compression: 'none' | 'zstd' = 'none') 
   return { cwd, paths, run, lines }
 }
 
-/** The fixtures of logs that need not restore. Each row is a piece of its own, so streams cross pieces. */
+/** The fixtures of logs that need not restore. */
 export function fixturesOf(logs: { header: any; rows: any[] }[], keepText = false) {
-  const sources = logs.map(({ header, rows }) => ({
-    header,
-    body: rows.map((row) => Buffer.from(exactLine(row))),
-    torn: false,
-    isWhole: true,
-    addsTools: rows.some(({ type }) => type === 'developer/message'),
-  }))
-  return redact(sources, { keepText })
+  return withSpool(async (spool) => {
+    const sources = logs.map(({ header, rows }) => {
+      const body = new SpooledText(spool)
+      for (const row of rows) body.addLine(exactLine(row))
+      return {
+        header,
+        body,
+        torn: false,
+        isWhole: true,
+        addsTools: rows.some(({ type }) => type === 'developer/message'),
+      }
+    })
+    return (await redact(sources, spool, { keepText })).map((fixture) => Buffer.concat([...fixture]))
+  })
 }
+
+export const rowsIn = (bytes: Buffer): any[] =>
+  String(bytes)
+    .split('\n')
+    .slice(0, -1)
+    .map((line) => JSON.parse(line))
 
 export async function redacted(rows: object[], { keepText = false, cwd = CWD, version = 0 } = {}): Promise<any[]> {
   const [fixture] = await fixturesOf([{ header: header(version, { id: `session-${UUID}`, cwd }), rows }], keepText)
