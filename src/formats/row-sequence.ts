@@ -15,7 +15,7 @@ export interface RowFormat {
   /** Why the row cannot be read, whatever its place. */
   faultOf(row: unknown): Fault | undefined
   /** The member that holds the stored seq of a sound row. */
-  seqKey(row: JsonObject): string
+  seqKey(row: JsonObject): 'seq' | 'seq0'
   /** Emits a sound row's events from `seq` on, and gives their number. */
   emit(row: JsonObject, seq: number, context: Context, origin: Origin): number
 }
@@ -69,7 +69,7 @@ export class RowSequence {
   }
 
   private shiftOf(row: JsonObject): number {
-    const seq = row[this.format.seqKey(row)]
+    const seq = this.format.seqKey(row) === 'seq' ? row.seq : row.seq0
     return typeof seq === 'number' ? seq - this.eventCount : Number.NaN
   }
 

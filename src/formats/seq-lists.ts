@@ -16,7 +16,9 @@ export function seqListFault({ seq, sourceEventSeqs: entries }: JsonObject, only
   if (entries === undefined) return undefined
   if (!isCount(seq)) return listFault('needs its row to have a seq that is a whole number from 0')
   if (!Array.isArray(entries)) return listFault('must be an array')
-  let [size, last, increases] = [0, -1, true]
+  let size = 0
+  let last = -1
+  let increases = true
   for (let index = 0; index < entries.length; index++) {
     const entry: unknown = entries[index]
     if (!isEntry(entry)) return listFault('must be a seq or a [start, end] pair that does not go backward', index)

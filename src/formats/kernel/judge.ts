@@ -91,14 +91,17 @@ export class LayerContext implements Context {
 
   emitEvent(event: SessionEvent, origin?: Origin): void {
     const inHand = this.judge.origin
-    this.judge.origin = origin ?? inHand
+    // Nearly always so, and a store to the long-lived judge is not free.
+    if (origin === undefined || origin === inHand) return this.next.emitEvent(event)
+    this.judge.origin = origin
     this.next.emitEvent(event)
     this.judge.origin = inHand
   }
 
   emitRun(run: EventRun, origin?: Origin): void {
     const inHand = this.judge.origin
-    this.judge.origin = origin ?? inHand
+    if (origin === undefined || origin === inHand) return this.next.emitRun(run)
+    this.judge.origin = origin
     this.next.emitRun(run)
     this.judge.origin = inHand
   }

@@ -32,6 +32,6 @@ export function copyJson<Value>(value: Value): Value {
   if (Array.isArray(value)) return value.map(copyJson) as Value
   if (typeof value !== 'object' || value === null) return value
   const copy = { ...value }
-  for (const key in copy) copy[key] = copyJson(copy[key])
+  for (const key in copy) if (typeof copy[key] === 'object') copy[key] = copyJson(copy[key])
   return copy
 }

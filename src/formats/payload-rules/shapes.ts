@@ -38,19 +38,21 @@ const REMEMBERED_POSITIONS = 16
 
 /** A writer keeps its key order, so the key last seen at a position is nearly always the one there now. */
 class Members {
+  readonly required: string[] = []
   private readonly byKey = new Map<string, Member>()
-  private readonly lastKeys = Array.from({ length: REMEMBERED_POSITIONS }, () => '')
-  private readonly lastFound = this.lastKeys.map((): Member | undefined => undefined)
+  private readonly lastKeys: string[] = Array(REMEMBERED_POSITIONS).fill('')
+  private readonly lastFound: (Member | undefined)[] = Array(REMEMBERED_POSITIONS).fill(undefined)
 
   constructor(shape: Shape) {
     for (const [written, spec] of Object.entries(shape)) {
       const isRequired = !written.endsWith('?')
+      if (isRequired) this.required.push(written)
       this.byKey.set(isRequired ? written : written.slice(0, -1), { rule: compile(spec), isRequired })
     }
   }
 
   find(key: string, position: number): Member | undefined {
-    const slot = position % REMEMBERED_POSITIONS
+    const slot = position & (REMEMBERED_POSITIONS - 1)
     if (this.lastKeys[slot] !== key) {
       this.lastKeys[slot] = key
       this.lastFound[slot] = this.byKey.get(key)
@@ -60,11 +62,13 @@ class Members {
 }
 
 function objectRule(shape: Shape, isExact: boolean): Rule {
-  const members = new Members(shape)
-  const required = Object.keys(shape).filter((key) => !key.endsWith('?'))
+  // Made on first use, since a run meets few of the hundreds of shapes.
+  let made: Members | undefined
   const comparisons = shape[ALSO]
   return (value, seq) => {
     if (!isObject(value)) return mustBe('an object', value)
+    const members = (made ??= new Members(shape))
+    const { required } = members
     let flaws: Flaws
     let unexpected: string[] | undefined
     let requiredSeen = 0

@@ -38,7 +38,7 @@ export function offloadImages(data: unknown, surface: Surface<VisibleMessage>): 
   const malformed = firstFault(payload, data, 0, ['data'])
   if (malformed) return malformed
   for (const [at, { seq, imageIndexes }] of (data as { targets: OffloadTarget[] }).targets.entries()) {
-    const { offloaded, hasNullBlock } = surface.find(seq)?.content ?? {}
+    const { offloaded, hasNullBlock } = surface.contentOf(seq) ?? {}
     const keyPath = ['data', 'targets', at]
     if (!offloaded) {
       return sessionFault('image-offload-target', `seq ${seq} is no visible user message or tool result`, keyPath)

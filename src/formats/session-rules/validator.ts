@@ -24,6 +24,11 @@ export const SESSION_STAGE = 'session'
 const SEQ = ['seq']
 const DATA = ['data']
 
+/** One of each is kept for all messages of which no more is asked. */
+const SYSTEM_MESSAGE: VisibleMessage = { type: 'system/message' }
+const OTHER_MESSAGE: VisibleMessage = { type: 'other' }
+const NO_IMAGES: boolean[] = []
+
 const settlement = open({ turn: count, step: count, stream: array })
 
 /** What a Session asks beyond adoption. */
@@ -115,23 +120,23 @@ class SessionRules implements LogValidator {
 
   /** Keeps of a message only what a later event is compared with. */
   private summarize({ type, data }: SessionEvent): VisibleMessage {
-    if (type !== 'user/message' && type !== 'tool/result') return { type }
-    const { message } = type === 'user/message' ? { message: data } : membersOf(data)
+    if (type !== 'user/message' && type !== 'tool/result') return type === 'system/message' ? SYSTEM_MESSAGE : OTHER_MESSAGE
+    const message = type === 'user/message' ? data : membersOf(data).message
     const images = this.era.imagesOf(message)
-    const offloaded = images.map((image) => image?.offloaded === true)
+    const offloaded = images.length > 0 ? images.map((image) => image?.offloaded === true) : NO_IMAGES
     const fixed = type === 'tool/result' && { ...membersOf(data), message: this.era.withoutOutput(message) }
     return { type, offloaded, hasNullBlock: images.includes(null), fixed }
   }
 
   private replacementFault(message: VisibleMessage, start: unknown, end: unknown): Fault | undefined {
-    const first = this.surface.find(start)
+    const first = this.surface.contentOf(start)
     if (!first) return undefined
-    const replacesItsLike = start === end && first.content.type === message.type
-    if (message.type === 'tool/result' && !(replacesItsLike && sameJson(first.content.fixed, message.fixed))) {
+    const replacesItsLike = start === end && first.type === message.type
+    if (message.type === 'tool/result' && !(replacesItsLike && sameJson(first.fixed, message.fixed))) {
       const problem = replacesItsLike ? 'may change only its content' : 'may replace only one other tool result'
       return sessionFault('tool-result-rewrite', `a replacing tool result ${problem}`, ['surfaceOp'])
     }
-    if (first.rank > 0 || first.content.type !== 'system/message' || replacesItsLike) return undefined
+    if (this.surface.rankOf(start) !== 0 || first.type !== 'system/message' || replacesItsLike) return undefined
     const text = 'the span includes the first system message'
     return this.headLatch.pass(relationshipFault('system-head-shadowed', text, ['surfaceOp']))
   }

@@ -95,7 +95,7 @@ export function toRun(row: JsonObject, firstSeq: number): ChunkRun {
       ? toolCallRecord(time0, index, dt, data, data.args)
       : { type, time0, index, dt, texts: data.texts }
   let lastTime = time0
-  for (const gap of dt) lastTime += gap
+  for (let at = 0; at < dt.length; at++) lastTime += dt[at]!
   const eventCount = dt.length + 1
   const lastSeq = firstSeq + dt.length
   const run: ChunkRun = {

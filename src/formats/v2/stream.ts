@@ -46,8 +46,12 @@ export class StreamAccumulator {
   /** Never modifies `record`. */
   addRecord(record: PackedRecord, lastTime: number): void {
     if (this.join(record.type, record, record.time0)) {
-      append((this.open as PackedRecord).dt, record.dt)
-      append(this.fragments, fragmentsOf(record))
+      // A spread would overflow the stack on a long run, and a shared loop would mix the engine's kinds of list.
+      const { dt } = this.open as PackedRecord
+      for (let index = 0; index < record.dt.length; index++) dt.push(record.dt[index]!)
+      const { fragments } = this
+      const more = fragmentsOf(record)
+      for (let index = 0; index < more.length; index++) fragments.push(more[index]!)
     } else this.start(copyOf(record))
     this.lastTime = lastTime
   }
@@ -67,14 +71,10 @@ export class StreamAccumulator {
     const gap = time - this.lastTime
     if (last?.type !== type || last.index !== next.index || !Number.isSafeInteger(gap)) return false
     if (last.type === 'tool-call-chunks' && (last.id !== next.id || last.name !== next.name)) return false
-    last.dt.push(gap)
+    // The difference of two times is a float to the engine, and one float would convert the whole list.
+    last.dt.push((gap | 0) === gap ? gap | 0 : gap)
     return true
   }
-}
-
-/** A spread would overflow the stack on a long run. */
-function append<Item>(target: Item[], items: readonly Item[]): void {
-  for (let index = 0; index < items.length; index++) target.push(items[index] as Item)
 }
 
 function copyOf(record: PackedRecord): PackedRecord {

@@ -24,6 +24,9 @@ type Slots = readonly RowSlot[]
 const DATA = ['data']
 const WRAPPER = new Set(['tool-result'])
 export const TOOL_CHANGES: ReadonlySet<unknown> = new Set(['tool-addition', 'tool-removal'])
+const SOUGHT_TAGS = new Set([...WRAPPER, ...TOOL_CHANGES])
+
+const findNothing = (): undefined => undefined
 
 const PAYLOADS = new Map([
   ['request/header', open({ header: object })],
@@ -32,19 +35,23 @@ const PAYLOADS = new Map([
 ])
 
 export function v4RowFault(row: Row): Fault | undefined {
-  const slots = messageSlots(row.type as string, membersOf(row.data))
-  return messageFault(row, slots) ?? syntaxFault(row, slots)
+  const type = row.type as string
+  const data = membersOf(row.data)
+  const slots = messageSlots(type, data)
+  // Two rules look for tags in the same places, so one look clears most rows of both.
+  const find = findInContent(type, data, slots, SOUGHT_TAGS) ? findInContent : findNothing
+  return messageFault(row, slots, find) ?? syntaxFault(row, slots, find)
 }
 
 /** For the codec and the whole-log rules, which both ask it of each row. */
 export const sharedRowFault = judgedOnce(v4RowFault)
 
-export function messageFault(row: Row, slots: Slots): Fault | undefined {
-  return developerFault(row, slots) ?? pluginSourceFault(slots)
+export function messageFault(row: Row, slots: Slots, find = findInContent): Fault | undefined {
+  return developerFault(row, slots, find) ?? pluginSourceFault(slots)
 }
 
 /** What v4 retired, and the forms that replaced it. */
-export function syntaxFault(row: Row, slots: Slots): Fault | undefined {
+export function syntaxFault(row: Row, slots: Slots, find = findInContent): Fault | undefined {
   const type = row.type as string
   const renamed = RENAMED_TYPES.get(type)
   if (renamed && row.ignorable !== true) {
@@ -54,7 +61,7 @@ export function syntaxFault(row: Row, slots: Slots): Fault | undefined {
   if (type === 'request/header' && member(data.header, 'system') !== undefined) {
     return v4Fault('retired-header-system', 'data.header.system is retired', ['data', 'header', 'system'])
   }
-  const wrapper = findInContent(type, data, slots, WRAPPER) ?? findInForwardedContent(type, data)
+  const wrapper = find(type, data, slots, WRAPPER) ?? findInForwardedContent(type, data)
   if (wrapper)
     return v4Fault('retired-result-wrapper', `${formatKeyPath(wrapper)} is the retired "tool-result"`, wrapper)
   const found = firstFault(PAYLOADS.get(type), row.data, 0, DATA)
@@ -62,13 +69,13 @@ export function syntaxFault(row: Row, slots: Slots): Fault | undefined {
 }
 
 /** Developer messages, and what may appear only in them. */
-function developerFault(row: Row, slots: Slots): Fault | undefined {
+function developerFault(row: Row, slots: Slots, find: typeof findInContent): Fault | undefined {
   const type = row.type as string
   if (type === 'developer/message') return firstFault(developerPayload, row.data, 0, DATA)
   const data = membersOf(row.data)
   if (type === 'request/header') return deferredToolFault(data)
   const slot = slots.find(({ value }) => membersOf(value).role === 'developer')
-  return misplacedFault(slot ? [...slot.keyPath, 'role'] : findInContent(type, data, slots, TOOL_CHANGES))
+  return misplacedFault(slot ? [...slot.keyPath, 'role'] : find(type, data, slots, TOOL_CHANGES))
 }
 
 function misplacedFault(keyPath: KeyPath | undefined): Fault | undefined {

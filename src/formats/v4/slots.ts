@@ -4,7 +4,6 @@ import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
 import type { JsonObject } from '../kernel/model.ts'
 import type { Fault, KeyPath } from '../kernel/refusal.ts'
 import { invalidMember } from '../payload-rules/faults.ts'
-import { member } from '../unchecked.ts'
 import { MESSAGE_LISTS } from '../v3/rewrite.ts'
 
 /** A value in a row. It may have any shape. */
@@ -60,12 +59,11 @@ export function hasStream(type: string): boolean {
 export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): KeyPath | undefined {
   const stream = itemsOf(data.stream)
   for (let index = 0; index < stream.length; index++) {
-    if (membersOf(stream[index]).type !== 'chunk') continue
-    const chunk = member(stream[index], 'chunk')
-    const type = member(chunk, 'type')
-    if (type === 'block-start' && tags.has(member(chunk, 'blockType')))
-      return ['data', 'stream', index, 'chunk', 'blockType']
-    if (type === 'block-end' && tags.has(member(member(chunk, 'block'), 'type'))) {
+    const record = membersOf(stream[index])
+    if (record.type !== 'chunk') continue
+    const { type, blockType, block } = membersOf(record.chunk)
+    if (blockType !== undefined && tags.has(blockType) && type === 'block-start') return ['data', 'stream', index, 'chunk', 'blockType']
+    if (block !== undefined && tags.has(membersOf(block).type) && type === 'block-end') {
       return ['data', 'stream', index, 'chunk', 'block', 'type']
     }
   }

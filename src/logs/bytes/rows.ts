@@ -11,10 +11,27 @@ const UTF_16 = /^\uFFFD{0,2}\0?\{\0"/
 export function parseRow(text: string, line: number, limits: Limits = DEFAULT_LIMITS): unknown {
   if (nestsDeeperThan(text, limits.maxNesting)) throw limitExceeded('maxNesting', limits, line)
   try {
-    return JSON.parse(text)
+    return withSharedType(JSON.parse(text))
   } catch (error) {
     throw syntaxFault(text, line, error as SyntaxError)
   }
+}
+
+const LONGEST_SHARED_TYPE = 31
+/** The type last seen, by its length and last letter. A map would cost more than it saves. */
+const sharedTypes: string[] = Array(32 * (LONGEST_SHARED_TYPE + 1)).fill('')
+
+/**
+ * Many rules compare the row's type with names. The engine does that by address for a string that has been a key, and
+ * letter by letter for one that was only parsed.
+ */
+function withSharedType(row: { type?: unknown } | null): unknown {
+  const type = row?.type
+  if (typeof type !== 'string' || type.length > LONGEST_SHARED_TYPE) return row
+  const slot = 32 * type.length + (type.charCodeAt(type.length - 1) & 31)
+  if (sharedTypes[slot] !== type) sharedTypes[slot] = Object.keys({ [type]: true })[0]!
+  row!.type = sharedTypes[slot]
+  return row
 }
 
 /** False only for a line that is no JSON object. Failing to parse one costs as much as parsing twenty. */

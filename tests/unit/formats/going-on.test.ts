@@ -204,7 +204,7 @@ test.each([
 test('a span whose ends only look like seqs hides no message', () => {
   const surface = new Surface<string>()
   surface.append(0, 'first')
-  expect([surface.contentsOf(0, 0), surface.contentsOf('0', '0'), surface.find('length')]).toEqual([
+  expect([surface.contentsOf(0, 0), surface.contentsOf('0', '0'), surface.contentOf('length')]).toEqual([
     ['first'],
     [],
     undefined,

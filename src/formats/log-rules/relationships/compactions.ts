@@ -8,7 +8,7 @@ import type { Pass } from '../ledger.ts'
 import { relationshipFault as fault } from './codes.ts'
 import { Latch } from './latch.ts'
 import type { Strictness } from './strictness.ts'
-import { describeSpan, type Surface, type SurfaceNode } from './surface.ts'
+import { describeSpan, type Surface } from './surface.ts'
 import type { Turns } from './turns.ts'
 
 interface Compaction {
@@ -116,21 +116,14 @@ export function checkShadowedSpan(surface: Surface, data: JsonObject, strictness
   if (!listed) return invalidMember(['data', 'shadowedSeqs'], 'an array', shadowedSeqs)
   const { start, end } = range as JsonObject
   const bounds = strictness.isPosition(start) && strictness.isPosition(end) ? surface.bounds(start, end) : undefined
-  const matches = bounds ? listsSpan(listed, ...bounds, strictness) : listed.length === 0 && strictness.matchesAbsence
+  const matches = bounds ? listsSpan(listed, surface.seqsIn(bounds), strictness) : listed.length === 0 && strictness.matchesAbsence
   if (matches || !surface.isTrusted(start)) return undefined
   const message = `shadowedSeqs is not the visible span ${describeSpan(start, end)}`
   return fault('shadowed-span-mismatch', message, ['data', 'shadowedSeqs'])
 }
 
-function listsSpan(
-  listed: readonly unknown[],
-  first: SurfaceNode<void>,
-  last: SurfaceNode<void>,
-  strictness: Strictness,
-): boolean {
+function listsSpan(listed: readonly unknown[], span: Iterable<number>, strictness: Strictness): boolean {
   let index = 0
-  for (let node = first; strictness.sameValue(listed[index++], node.seq); node = node.next as SurfaceNode<void>) {
-    if (node === last) return index === listed.length
-  }
-  return false
+  for (const seq of span) if (!strictness.sameValue(listed[index++], seq)) return false
+  return index === listed.length
 }

@@ -32,7 +32,7 @@ export class Retries {
 
   /** Call it when a turn or step starts: no earlier series can continue. */
   leaveStep(): void {
-    this.current.clear()
+    if (this.current.size > 0) this.current.clear()
     this.latch.reset()
   }
 

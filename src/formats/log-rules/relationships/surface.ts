@@ -4,54 +4,62 @@ import { isCount, itemsOf } from '../../kernel/json.ts'
 import type { Fault } from '../../kernel/refusal.ts'
 import { relationshipFault as fault } from './codes.ts'
 
-export interface SurfaceNode<Content> {
-  seq: number
-  content: Content
-  /** Rises along the surface. A replacement takes the rank of the first node that it hides. */
-  readonly rank: number
-  next?: SurfaceNode<Content>
-}
+/** The ranks of the first and last message of a span. */
+export type Bounds = [first: number, last: number]
 
 export function describeSpan(start: unknown, end: unknown): string {
   return isCount(start) && isCount(end) ? `from seq ${start} to ${end}` : 'between bounds that are not both seqs'
 }
 
+/**
+ * Each appended message gets the next rank, and a replacement that of the first message that it hides. Lists by rank
+ * cost the garbage collector far less than an object for each message.
+ */
 export class Surface<Content = void> {
   /** By seq. Seqs are nearly dense, so this costs less than a map. */
-  private readonly nodes: (SurfaceNode<Content> | undefined)[] = []
-  private first?: SurfaceNode<Content>
-  private last?: SurfaceNode<Content>
-  private appended = 0
+  private readonly ranks: (number | undefined)[] = []
+  private readonly seqs: number[] = []
+  private readonly held: Content[] = []
+  /** The rank of the next visible message. */
+  private readonly nexts: number[] = []
   private trustedFrom = -Infinity
 
-  find(seq: unknown): SurfaceNode<Content> | undefined {
-    return typeof seq === 'number' ? this.nodes[seq] : undefined
+  /** Nothing unless the message is visible. The first has 0. */
+  rankOf(seq: unknown): number | undefined {
+    return typeof seq === 'number' ? this.ranks[seq] : undefined
+  }
+
+  contentOf(seq: unknown): Content | undefined {
+    const rank = this.rankOf(seq)
+    return rank === undefined ? undefined : this.held[rank]
   }
 
   append(seq: number, content: Content): void {
-    const node = { seq, content, rank: this.appended++, next: undefined }
-    if (this.last) this.last.next = node
-    else this.first = node
-    this.last = node
-    this.nodes[seq] = node
+    this.ranks[seq] = this.seqs.length
+    this.held.push(content)
+    this.nexts.push(this.seqs.push(seq))
   }
 
-  contents(first = this.first, last = this.last): Content[] {
+  contents([first, last]: Bounds = [0, this.seqs.length - 1]): Content[] {
     const contents: Content[] = []
-    for (let node = first; node && node !== last?.next; node = node.next) contents.push(node.content)
+    for (let rank = first; rank <= last; rank = this.nexts[rank]!) contents.push(this.held[rank]!)
     return contents
   }
 
   /** Nothing for a span that is not visible. */
   contentsOf(start: unknown, end: unknown): Content[] {
     const bounds = this.bounds(start, end)
-    return bounds ? this.contents(...bounds) : []
+    return bounds ? this.contents(bounds) : []
   }
 
-  /** The first and last node of a span, if both are visible and in that order. */
-  bounds(start: unknown, end: unknown): [SurfaceNode<Content>, SurfaceNode<Content>] | undefined {
-    const [first, last] = [this.find(start), this.find(end)]
-    return first && last && first.rank <= last.rank ? [first, last] : undefined
+  *seqsIn([first, last]: Bounds): Generator<number> {
+    for (let rank = first; rank <= last; rank = this.nexts[rank]!) yield this.seqs[rank]!
+  }
+
+  /** Nothing unless both ends are visible, and in that order. */
+  bounds(start: unknown, end: unknown): Bounds | undefined {
+    const [first, last] = [this.rankOf(start), this.rankOf(end)]
+    return first !== undefined && last !== undefined && first <= last ? [first, last] : undefined
   }
 
   /** False for the part that a replacement was meant to change and could not. */
@@ -70,24 +78,22 @@ export class Surface<Content = void> {
       return trusted ? fault('surface-span-missing', message, ['surfaceOp']) : undefined
     }
     const cited = new Set(itemsOf(sources))
-    const omitted = this.collapse(...bounds, seq, content).find((hidden) => !cited.has(hidden))
+    const omitted = this.collapse(bounds, seq, content).find((hidden) => !cited.has(hidden))
     if (omitted === undefined || !trusted) return undefined
     const message = `sourceEventSeqs omits seq ${omitted}, which the event replaces`
     return fault('surface-sources-incomplete', message, ['sourceEventSeqs'])
   }
 
-  /** Reuses the first node, so that the one before it needs no new link. Gives the seqs that are now hidden. */
-  private collapse(first: SurfaceNode<Content>, last: SurfaceNode<Content>, seq: number, content: Content): number[] {
-    const hidden: number[] = []
-    for (let node = first; node !== last.next; node = node.next as SurfaceNode<Content>) {
-      hidden.push(node.seq)
-      this.nodes[node.seq] = undefined
-    }
-    if (this.last === last) this.last = first
-    first.seq = seq
-    first.content = content
-    first.next = last.next
-    this.nodes[seq] = first
+  /** Gives the seqs that are now hidden. */
+  private collapse([first, last]: Bounds, seq: number, content: Content): number[] {
+    const hidden = [...this.seqsIn([first, last])]
+    for (const each of hidden) this.ranks[each] = undefined
+    // What is hidden is let go.
+    for (let rank = first; rank <= last; rank = this.nexts[rank]!) this.held[rank] = content
+    this.ranks[seq] = first
+    this.seqs[first] = seq
+    this.held[first] = content
+    this.nexts[first] = this.nexts[last]!
     return hidden
   }
 }

@@ -69,12 +69,12 @@ export class ToolCalls {
 
   /** Call it at each boundary of a step or turn. */
   close(): Fault | undefined {
-    const [id] = this.pending.keys()
-    const found =
-      id === undefined
-        ? undefined
-        : this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
-    this.pending.clear()
+    let found: Fault | undefined
+    if (this.pending.size > 0) {
+      const [id] = this.pending.keys()
+      if (id !== undefined) found = this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
+      this.pending.clear()
+    }
     this.latch.reset()
     return found
   }
