@@ -13,9 +13,13 @@ export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK
 export const CHUNK_BYTES = 256 * 1024
 export const HEADER_CHUNK_BYTES = 8 * 1024
 
+/** From here on a file is read ahead, in pieces of this size. */
+const LARGE_FILE_BYTES = 8 * 2 ** 20
+const AHEAD_BYTES = 2 ** 20
+
 /**
- * The file as long as it was when opened. The reads block, which is several times faster on many small files, but the
- * event loop turns between them.
+ * The file as long as it was when opened. The first reads block, which is several times faster on many small files, but
+ * the event loop turns between them.
  */
 export async function* fileBytes(path: string, chunkBytes = CHUNK_BYTES): AsyncGenerator<Buffer> {
   const descriptor = fs.openSync(path, READ_FLAGS)
@@ -23,12 +27,34 @@ export async function* fileBytes(path: string, chunkBytes = CHUNK_BYTES): AsyncG
     const stats = fs.fstatSync(descriptor)
     refuseSpecialFile(stats)
     for (let position = 0; position < stats.size; position += chunkBytes) {
+      if (position >= LARGE_FILE_BYTES) return yield* readAhead(descriptor, position, stats.size)
       if (position > 0) await setImmediate()
       const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, stats.size - position))
       yield chunk.subarray(0, fs.readSync(descriptor, chunk, 0, chunk.length, position))
     }
   } finally {
     fs.closeSync(descriptor)
+  }
+}
+
+/** Another core reads each piece while the one before it is in use. No read is still running when it ends. */
+async function* readAhead(descriptor: number, start: number, end: number): AsyncGenerator<Buffer> {
+  // An error is a value here, because nobody waits for it yet.
+  const readAt = (position: number): Promise<Buffer | Error> =>
+    new Promise((resolve) => {
+      const piece = Buffer.allocUnsafe(Math.max(0, Math.min(AHEAD_BYTES, end - position)))
+      fs.read(descriptor, piece, 0, piece.length, position, (error, count) => resolve(error ?? piece.subarray(0, count)))
+    })
+  let ahead = readAt(start)
+  try {
+    for (let position = start; position < end; position += AHEAD_BYTES) {
+      const piece = await ahead
+      if (piece instanceof Error) throw piece
+      ahead = readAt(position + AHEAD_BYTES)
+      yield piece
+    }
+  } finally {
+    await ahead
   }
 }
 
