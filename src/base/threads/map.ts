@@ -3,14 +3,18 @@
 import { type Assignment, claimItems, type Outcomes } from './claims.ts'
 import type { Threads } from './threads.ts'
 
-/** About what a worker takes to start. Each time that this passes with items still free, the threads double. */
+/** Each time that this passes with enough work left, the threads double. */
 const GROWTH_INTERVAL_MS = 100
+/** A worker loads and compiles everything again, and slows this thread meanwhile. On less work that is a loss. */
+const LEAST_WORK_LEFT_MS = 500
 
 interface ParallelJob<Item, Outcome> {
   /** The work for one item in this thread. A rejection ends the job, so report an item's faults in its outcome. */
   work: (item: Item) => Promise<Outcome>
   /** Threads that do the same work, which are stopped at the end. Without them, all is done here. */
   workers?: { threads: Threads; setup: unknown }
+  /** How much work an item is, beside the others. By default they are alike. */
+  sizeOf?: (item: Item) => number
   signal?: AbortSignal
   onDone?: (item: Item, done: number) => void
 }
@@ -18,7 +22,7 @@ interface ParallelJob<Item, Outcome> {
 /** Items are started in order, and outcomes returned in it. Items, outcomes and `setup` must be cloneable. */
 export async function mapInParallel<Item, Outcome>(
   items: readonly Item[],
-  { work, workers, signal, onDone }: ParallelJob<Item, Outcome>,
+  { work, workers, sizeOf = () => 1, signal, onDone }: ParallelJob<Item, Outcome>,
 ): Promise<Outcome[]> {
   signal?.throwIfAborted()
   const next = new Int32Array(new SharedArrayBuffer(4))
@@ -41,7 +45,16 @@ export async function mapInParallel<Item, Outcome>(
   const threads = workers?.threads
   threads?.assign(assignment, collect, reject)
   threads?.expect(items.length)
-  const growth = threads && setInterval(() => threads.grow(items.length - Atomics.load(next, 0)), GROWTH_INTERVAL_MS)
+  const sizeFrom = (index: number): number => items.slice(index).reduce((sum, item) => sum + sizeOf(item), 0)
+  let lastLeft = sizeFrom(0)
+  function growIfLong(): void {
+    const firstFree = Atomics.load(next, 0)
+    const left = sizeFrom(firstFree)
+    const isLong = GROWTH_INTERVAL_MS * left >= LEAST_WORK_LEFT_MS * (lastLeft - left)
+    if (isLong) threads!.grow(items.length - firstFree)
+    lastLeft = left
+  }
+  const growth = threads && setInterval(growIfLong, GROWTH_INTERVAL_MS)
   const ownShare = claimItems(assignment, work, collect).catch(reject)
   try {
     await finished

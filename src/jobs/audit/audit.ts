@@ -49,6 +49,9 @@ export async function auditHere(options: AuditOptions): Promise<Report<AuditDeta
   })
 }
 
+/** Opening a session at all takes as long as judging this much of its log. */
+const BYTES_LIKE_A_SESSION = 20_000
+
 type AuditorOptions = StoreOptions & GoingOnOptions & LabelOptions & PlatformOptions & { provider?: JudgedProvider }
 
 /** Judges the entries of a store whose headers it has read. The rest of the store is consulted, but not judged. */
@@ -86,6 +89,7 @@ export async function startAuditor(store: Store, catalog: LoadedCatalog, options
     const verdicts = await mapInParallel(tasks, {
       work: (task) => judgeSession(policies, task, signal),
       workers: setup && { threads: new Threads(builtEntry('src/jobs/audit/worker.entry'), jobs, timeoutMs), setup },
+      sizeOf: ({ size }) => size + BYTES_LIKE_A_SESSION,
       signal,
       onDone: ({ id }, done) => onProgress?.({ id, done, total: tasks.length }),
     })

@@ -37,6 +37,20 @@ test('a short job starts no worker', async () => {
   expect(grow).not.toHaveBeenCalled()
 })
 
+test.each([
+  ['little', [90, 5, 5], 0],
+  ['much', [5, 5, 90], 1],
+])('workers start by the size of what is left: %s', async (_left, sizes, calls) => {
+  vi.useFakeTimers({ toFake: ['setInterval'] })
+  onTestFinished(() => void vi.useRealTimers())
+  const threads = new Threads('no such file', 4)
+  const grow = vi.spyOn(threads, 'grow').mockReturnValue()
+  const indexes = [0, 1, 2]
+  const work = async (index: number) => void (index === 0 && vi.advanceTimersByTime(100))
+  await mapInParallel(indexes, { work, sizeOf: (index) => sizes[index]!, workers: { threads, setup: undefined } })
+  expect(grow).toHaveBeenCalledTimes(calls)
+})
+
 test('workers join a long job, each item is done once, and the order is kept', async () => {
   const done: number[] = []
   const job = await workerDoing('return `worker ${item}`')
