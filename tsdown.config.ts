@@ -7,8 +7,8 @@ function matching(...patterns: RegExp[]): (id: string) => boolean {
 }
 
 const isCore = matching(
-  /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|target\.|threads|config|edge-package|source-text)/,
-  /^src\/(base\/threads\/(watch|grace)|project\/threads\/supervised)\.ts$/,
+  /^src\/(base|formats|logs\/bytes|project)\/(?!interruptible|job|target\.|threads|going-on|config|edge-package|source-text)/,
+  /^src\/(base\/threads\/(?!serve)\w+|project\/threads\/supervised)\.ts$/,
   /^src\/report\/(findings|input|model|outcome|results|save|selection|reporters\/text)\.ts$/,
 )
 const isMutant = matching(/^adapters\/mutants\//)
@@ -41,10 +41,9 @@ export default defineConfig({
       groups: [
         { name: 'job', test: matching(/^src\/base\/(job|target)\.ts$/) },
         { name: 'core', test: isCore },
-        {
-          name: 'gate',
-          test: matching(/^src\/jobs\/gate\/(?!through|fixtures\/write|.*entry)|^src\/base\/threads\/(?!gather)/),
-        },
+        { name: 'gate', test: matching(/^src\/jobs\/gate\/(?!through|fixtures\/write|.*entry)/) },
+        { name: 'open', test: matching(/^src\/logs\/open\/(?!examine)/) },
+        { name: 'audit', test: matching(/^src\/(jobs\/audit\/(?!.*entry)|logs\/open|formats\/going-on)/) },
       ],
     },
   },

@@ -150,7 +150,7 @@ export const goals: Table = {
     ),
     timeRow(
       '`run`, to the first failure of a provider that loses events',
-      command(nothing, () => ['run', losesEvents], { until: /FAIL/ }),
+      command(nothing, () => ['run', losesEvents], { until: /^FAIL /m }),
       3,
       'Under 3 s',
     ),

@@ -120,7 +120,8 @@ class SessionRules implements LogValidator {
 
   /** Keeps of a message only what a later event is compared with. */
   private summarize({ type, data }: SessionEvent): VisibleMessage {
-    if (type !== 'user/message' && type !== 'tool/result') return type === 'system/message' ? SYSTEM_MESSAGE : OTHER_MESSAGE
+    if (type !== 'user/message' && type !== 'tool/result')
+      return type === 'system/message' ? SYSTEM_MESSAGE : OTHER_MESSAGE
     const message = type === 'user/message' ? data : membersOf(data).message
     const images = this.era.imagesOf(message)
     const offloaded = images.length > 0 ? images.map((image) => image?.offloaded === true) : NO_IMAGES

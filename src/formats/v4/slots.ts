@@ -62,7 +62,8 @@ export function findStreamTag(data: JsonObject, tags: ReadonlySet<unknown>): Key
     const record = membersOf(stream[index])
     if (record.type !== 'chunk') continue
     const { type, blockType, block } = membersOf(record.chunk)
-    if (blockType !== undefined && tags.has(blockType) && type === 'block-start') return ['data', 'stream', index, 'chunk', 'blockType']
+    if (blockType !== undefined && tags.has(blockType) && type === 'block-start')
+      return ['data', 'stream', index, 'chunk', 'blockType']
     if (block !== undefined && tags.has(membersOf(block).type) && type === 'block-end') {
       return ['data', 'stream', index, 'chunk', 'block', 'type']
     }

@@ -1,8 +1,7 @@
 // The first pass of an audit: each session's header, and what DSH's listing makes of it.
 
-import { lstatSync, statSync } from 'node:fs'
-import { realpath } from 'node:fs/promises'
 import { join } from 'node:path'
+import { fs } from '../../base/builtins.ts'
 import type { CodeTable } from '../../formats/kernel/codes.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import type { SessionHeader } from '../../formats/kernel/model.ts'
@@ -77,11 +76,15 @@ export async function readSessionHeader(
     return policy.presentHeader?.(physical)
   }
   try {
-    headed.size = statSync(file.path).size
+    headed.size = fs.statSync(file.path).size
     const { header } = await readLogHeader({ ...policy, presentHeader }, file, fileBytes(file.path, HEADER_CHUNK_BYTES))
     if (store.kind !== 'loose' && !headed.isOnWrongPlatform) {
       const ignoresCase = headed.isFromWindows || (options.platform ?? 'linux') !== 'linux'
-      const resolve = ignoresCase ? foldCase : store.kind === 'zipped' ? async (path: string) => path : realpath
+      const resolve = ignoresCase
+        ? foldCase
+        : store.kind === 'zipped'
+          ? async (path: string) => path
+          : (path: string) => fs.promises.realpath(path)
       await checkPlace({ ...file, path: join(store.root, session.id, name) }, header, resolve)
     }
     return { ...headed, header }
@@ -101,7 +104,7 @@ function stopsListing({ catalog }: OpenPolicy, { code }: Refusal): boolean {
 
 function unopenable({ path }: LogFile, error: unknown): Pick<HeadedSession, 'verdict' | 'stopsListing'> {
   const errno = errnoOf(error)
-  const isDangling = errno === 'ENOENT' && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
+  const isDangling = errno === 'ENOENT' && fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()
   const kind = isDangling
     ? 'a link that leads nowhere'
     : { EISDIR: 'a directory', ELOOP: 'a link that leads back to itself' }[String(errno)]

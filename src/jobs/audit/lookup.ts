@@ -1,7 +1,7 @@
 // DSH finds a session by trying <id>.jsonl, <id>.jsonl.zstd and <id>/ in every project. Any surprise there ends the search.
 
-import { statSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
+import { fs } from '../../base/builtins.ts'
 import { slashPath } from '../../base/paths.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import type { Walk } from '../../logs/bytes/walk.ts'
@@ -37,7 +37,7 @@ function isInProject(root: string, path: string): boolean {
 
 function kindOf(path: string): 'directory' | 'absent' | 'other' {
   try {
-    return statSync(path).isDirectory() ? 'directory' : 'other'
+    return fs.statSync(path).isDirectory() ? 'directory' : 'other'
   } catch (error) {
     return errnoOf(error) === 'ENOENT' ? 'absent' : 'other'
   }

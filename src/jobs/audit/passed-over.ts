@@ -1,7 +1,7 @@
 // Finds the logs in a store that DSH never comes across, because of their name or place.
 
-import { lstatSync } from 'node:fs'
 import { join } from 'node:path'
+import { fs } from '../../base/builtins.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { isKept, isStage, LOCK_FILE } from '../../logs/bytes/layout.ts'
 import { hasSessionHeader } from '../../logs/bytes/sniff.ts'
@@ -12,7 +12,7 @@ export async function logsAmong(paths: readonly string[]): Promise<string[]> {
   const logs: string[] = []
   for (const path of paths) {
     try {
-      if (lstatSync(path).isDirectory()) logs.push(...(await logsIn(path, readFolder(path).names)))
+      if (fs.lstatSync(path).isDirectory()) logs.push(...(await logsIn(path, readFolder(path).names)))
       else if (await hasSessionHeader(path)) logs.push(path)
     } catch (error) {
       // What cannot be read here is nothing that DSH reads.

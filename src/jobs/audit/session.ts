@@ -1,6 +1,6 @@
 // The verdict on one session directory, apart from what the rest of the store does to it.
 
-import { statSync } from 'node:fs'
+import { fs } from '../../base/builtins.ts'
 import type { SessionEvent } from '../../formats/kernel/model.ts'
 import type { LogTap } from '../../logs/open/examine.ts'
 import { ADOPTION_STAGE } from '../../logs/open/layers.ts'
@@ -23,7 +23,7 @@ export async function judgeSession(
 ): Promise<Verdict> {
   try {
     const verdict = task.verdict ?? (await judgeGenerations(policies, task, signal, tap))
-    if (verdict.opens !== false || task.verdict || statSync(task.file.path).size === task.size) return verdict
+    if (verdict.opens !== false || task.verdict || fs.statSync(task.file.path).size === task.size) return verdict
     // A running DSH may have repaired the tail under the read, which then saw bytes from before and after.
     return await judgeGenerations(policies, task, signal)
   } catch (error) {

@@ -1,7 +1,7 @@
 // The store that a user named, and the entries of it that a job is to judge.
 
-import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
+import { fs } from '../../base/builtins.ts'
 import { CannotRunError, type JobOptions } from '../../base/job.ts'
 import { slashPath } from '../../base/paths.ts'
 import { DATABASE_FOLDER, findDatabase } from '../../logs/bytes/database.ts'
@@ -41,7 +41,7 @@ export function namedPath({ cwd = '.', root = defaultRoot() }: StoreOptions): st
 
 export function refuseEmpty(options: StoreOptions, otherwise: string): never {
   const path = namedPath(options)
-  const advice = existsSync(join(path, 'sessions'))
+  const advice = fs.existsSync(join(path, 'sessions'))
     ? `Did you mean ${join(options.root ?? path, 'sessions')}?`
     : `A store holds <project>/<session>/session*.jsonl[.zstd]. ${otherwise}`
   throw new CannotRunError(`No sessions were found in ${path}. ${advice}`)
@@ -66,7 +66,7 @@ async function storeAround(path: string): Promise<Store | undefined> {
 }
 
 export function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile()
+  return fs.existsSync(path) && fs.statSync(path).isFile()
 }
 
 async function surveyRoot(root: string): Promise<Store | undefined> {
@@ -87,7 +87,7 @@ async function surveyRoot(root: string): Promise<Store | undefined> {
   }
   const unread = ignored.filter((path) => dirname(path) !== join(root, DATABASE_FOLDER))
   const passedOver = (await logsAmong(unread)).map((path) => ({ path, kind: 'passed-over' as const }))
-  const lockOnly = database ? unread.filter((path) => existsSync(join(path, LOCK_FILE))) : []
+  const lockOnly = database ? unread.filter((path) => fs.existsSync(join(path, LOCK_FILE))) : []
   const withoutLog = lockOnly.map((path) => slashPath(root, path))
   return {
     kind: 'on-disk',

@@ -1,6 +1,7 @@
 // What this system says about a store's volume and locks, without any write and without taking a lock.
 
-import { existsSync, readFileSync, type Stats, statfsSync } from 'node:fs'
+import type { Stats } from 'node:fs'
+import { fs } from '../../base/builtins.ts'
 
 /** Linux's numbers for kinds of file system. */
 const WITH_HARD_LINKS = {
@@ -18,14 +19,14 @@ const LOCK_TABLE = '/proc/locks'
 /** Nothing when only a trial can tell. On Windows DSH publishes by a move, which any volume can do. */
 export function hasHardLinks(root: string): boolean | undefined {
   if (process.platform !== 'linux') return process.platform === 'win32' || undefined
-  const type = statfsSync(root).type >>> 0
+  const type = fs.statfsSync(root).type >>> 0
   if (Object.values(WITHOUT_HARD_LINKS).includes(type)) return false
   return Object.values(WITH_HARD_LINKS).includes(type) || undefined
 }
 
 /** Gives a test for whether a file is locked now. Only Linux tells that to a process that does not try the lock. */
 export function lockedFiles(): (file: Stats) => boolean {
-  const table = existsSync(LOCK_TABLE) ? readFileSync(LOCK_TABLE, 'utf8') : ''
+  const table = fs.existsSync(LOCK_TABLE) ? fs.readFileSync(LOCK_TABLE, 'utf8') : ''
   const locks = [...table.matchAll(/^\d+: FLOCK .* ([\da-f]+):[\da-f]+:(\d+) /gm)]
   // The minor number of a device is left out, since btrfs and overlays give stat another one.
   const locked = new Set(locks.map(([, major, inode]) => `${Number.parseInt(major!, 16)}:${inode}`))

@@ -1,7 +1,8 @@
 // What keeps DSH on this host from writing to a session that it can read.
 
-import { accessSync, constants, type Stats, statSync } from 'node:fs'
+import type { Stats } from 'node:fs'
 import { join } from 'node:path'
+import { fs } from '../../base/builtins.ts'
 import { errnoOf } from '../../logs/bytes/errors.ts'
 import { LOCK_FILE } from '../../logs/bytes/layout.ts'
 import { storeFinding } from './codes.ts'
@@ -45,8 +46,8 @@ export function heldFinding(id: string): EntryFinding {
 /** The errno for a path that this user may not write. */
 function writable(path: string): Stats | string | undefined {
   try {
-    accessSync(path, constants.W_OK)
-    return statSync(path)
+    fs.accessSync(path, fs.constants.W_OK)
+    return fs.statSync(path)
   } catch (error) {
     return errnoOf(error)
   }

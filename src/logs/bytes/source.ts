@@ -43,7 +43,9 @@ async function* readAhead(descriptor: number, start: number, end: number): Async
   const readAt = (position: number): Promise<Buffer | Error> =>
     new Promise((resolve) => {
       const piece = Buffer.allocUnsafe(Math.max(0, Math.min(AHEAD_BYTES, end - position)))
-      fs.read(descriptor, piece, 0, piece.length, position, (error, count) => resolve(error ?? piece.subarray(0, count)))
+      fs.read(descriptor, piece, 0, piece.length, position, (error, count) =>
+        resolve(error ?? piece.subarray(0, count)),
+      )
     })
   let ahead = readAt(start)
   try {

@@ -49,6 +49,11 @@ test('gate on a raw log adds only colours', async () => {
   expect(loaded).toEqual({ builtins: [], libraries: ['commander', 'picocolors'], loadsCore: true })
 })
 
+test('so does audit', async () => {
+  const loaded = await loadedBy(binary, 'audit', 'session.jsonl', '--target', '4')
+  expect(loaded).toEqual({ builtins: [], libraries: ['commander', 'picocolors'], loadsCore: true })
+})
+
 test.each(['src/index.js', 'adapters/index.js'])('importing %s loads no library', async (entry) => {
   const { libraries } = await loadedBy(join(repository, 'dist', entry))
   expect(libraries).toEqual([])

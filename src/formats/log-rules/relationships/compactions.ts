@@ -116,7 +116,9 @@ export function checkShadowedSpan(surface: Surface, data: JsonObject, strictness
   if (!listed) return invalidMember(['data', 'shadowedSeqs'], 'an array', shadowedSeqs)
   const { start, end } = range as JsonObject
   const bounds = strictness.isPosition(start) && strictness.isPosition(end) ? surface.bounds(start, end) : undefined
-  const matches = bounds ? listsSpan(listed, surface.seqsIn(bounds), strictness) : listed.length === 0 && strictness.matchesAbsence
+  const matches = bounds
+    ? listsSpan(listed, surface.seqsIn(bounds), strictness)
+    : listed.length === 0 && strictness.matchesAbsence
   if (matches || !surface.isTrusted(start)) return undefined
   const message = `shadowedSeqs is not the visible span ${describeSpan(start, end)}`
   return fault('shadowed-span-mismatch', message, ['data', 'shadowedSeqs'])

@@ -72,7 +72,8 @@ export class ToolCalls {
     let found: Fault | undefined
     if (this.pending.size > 0) {
       const [id] = this.pending.keys()
-      if (id !== undefined) found = this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
+      if (id !== undefined)
+        found = this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
       this.pending.clear()
     }
     this.latch.reset()

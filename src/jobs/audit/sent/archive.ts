@@ -1,11 +1,10 @@
 // Unpacks the logs of a zip to a temporary folder. No path there comes from the archive: folders and files are numbered,
 // and a generation is given the name that its version and encoding have.
 
-import { createWriteStream } from 'node:fs'
-import { mkdir, mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join, posix } from 'node:path'
 import type { Entry, ZipFile } from 'yauzl'
+import { fs } from '../../../base/builtins.ts'
 import { groupBy } from '../../../base/collections.ts'
 import { CannotRunError } from '../../../base/job.ts'
 import { ownTrouble } from '../../../base/own-trouble.ts'
@@ -31,7 +30,7 @@ export async function withUnzipped<Value>(
   options: StoreOptions,
   use: (files: SentFile[]) => Promise<Value>,
 ): Promise<Value> {
-  const folder = await mkdtemp(join(tmpdir(), 'dsh-conformance-zip-'))
+  const folder = await fs.promises.mkdtemp(join(tmpdir(), 'dsh-conformance-zip-'))
   try {
     const files = await unzip(path, folder, options).catch((cause: unknown) => {
       options.signal?.throwIfAborted()
@@ -41,7 +40,7 @@ export async function withUnzipped<Value>(
     })
     return await use(files)
   } finally {
-    await rm(folder, { recursive: true, force: true })
+    await fs.promises.rm(folder, { recursive: true, force: true })
   }
 }
 
@@ -62,7 +61,7 @@ async function unzip(path: string, folder: string, { limits, signal }: StoreOpti
       .filter(({ fileName }) => isDatabaseFile(fileName))
       .map(({ fileName }) => ({ name: fileName, path }))
     for (const [number, entries] of [...groupBy(logs, ({ fileName }) => posix.dirname(fileName)).values()].entries()) {
-      await mkdir(join(folder, String(number)))
+      await fs.promises.mkdir(join(folder, String(number)))
       for (const [index, entry] of entries.entries()) {
         const [log] = generationsAmong([posix.basename(entry.fileName)])
         const target = join(
@@ -102,7 +101,9 @@ async function unpack(zip: ZipFile, entry: Entry, target: string, signal: AbortS
       yield chunk
     }
   }
-  await pipeline(await zip.openReadStreamPromise(entry), summed, createWriteStream(target, { flags: 'wx' }), { signal })
+  await pipeline(await zip.openReadStreamPromise(entry), summed, fs.createWriteStream(target, { flags: 'wx' }), {
+    signal,
+  })
   // The library leaves this out. Damage on the way here must not be blamed on the log.
   if (checksum !== entry.crc32) throw new Error('a log in it fails its checksum. Ask for the zip again')
 }

@@ -1,7 +1,7 @@
 // What `audit` was pointed at: a store, or else a log, a folder or a zip as someone sent it.
 
-import { existsSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
+import { fs } from '../../../base/builtins.ts'
 import { CannotRunError } from '../../../base/job.ts'
 import { findDatabase } from '../../../logs/bytes/database.ts'
 import { errnoOf } from '../../../logs/bytes/errors.ts'
@@ -33,7 +33,7 @@ function isReadByDsh(path: string): boolean {
 
 /** A project that was saved among other folders has no store around it, and those must not count against it. */
 function isAmongDownloads(path: string): boolean {
-  const root = existsSync(path) ? rootAbove(isFile(path) ? dirname(path) : path) : undefined
+  const root = fs.existsSync(path) ? rootAbove(isFile(path) ? dirname(path) : path) : undefined
   if (!root || basename(root) === 'sessions' || findDatabase(root)) return false
   const folders = readFolder(root).directories.map((folder) => basename(folder))
   const others = folders.filter((name) => !isProjectKey(name) && name !== 'lost+found')
@@ -44,7 +44,7 @@ async function looseAt(path: string): Promise<Store | undefined> {
   const name = basename(path)
   if (isFile(path)) return storeOf(dirname(path), [{ name, path }], 'loose')
   // A home is no folder of logs, and the advice names its store.
-  if (existsSync(join(path, 'sessions'))) return undefined
+  if (fs.existsSync(join(path, 'sessions'))) return undefined
   const files = filesBelow(path, name)
   const inStore = files.find((file) => file.name.split('/').slice(1, -1).some(isProjectKey))
   if (inStore) throw new CannotRunError(`${path} is no store, but ${inStore.path} lies in one. Name that store's root.`)
@@ -57,7 +57,7 @@ function filesBelow(folder: string, name: string): SentFile[] {
   const isFolder = new Set(directories)
   return names.flatMap((each) => {
     const file = { name: `${name}/${each}`, path: join(folder, each) }
-    if (!isFolder.has(file.path)) return statSync(file.path, { throwIfNoEntry: false })?.isFile() ? file : []
+    if (!isFolder.has(file.path)) return fs.statSync(file.path, { throwIfNoEntry: false })?.isFile() ? file : []
     const isSkipped = each.startsWith('.') || each === 'node_modules' || isAttachment(each, () => names)
     return isSkipped ? [] : filesBelow(file.path, file.name)
   })

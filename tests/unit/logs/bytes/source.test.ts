@@ -42,7 +42,14 @@ test('a reader that stops early closes the file only once the read ahead has end
   const outcomes: unknown[] = []
   const late = vi.spyOn(fs, 'read').mockImplementation((...args: any[]) => {
     const done = args.pop()
-    setTimeout(() => Reflect.apply(read, fs, [...args, (error: unknown, count: number) => (outcomes.push(error), done(error, count))]), 5)
+    setTimeout(
+      () =>
+        Reflect.apply(read, fs, [
+          ...args,
+          (error: unknown, count: number) => (outcomes.push(error), done(error, count)),
+        ]),
+      5,
+    )
   })
   onTestFinished(() => late.mockRestore())
   for await (const piece of fileBytes(path)) if (piece.length === MIB) break
