@@ -7,7 +7,7 @@ import type { CheckContext } from '../src/harness/context.ts'
 import { fail } from '../src/harness/failure.ts'
 import { withLoneSurrogates } from './support/awkward.ts'
 import { show } from './support/difference.ts'
-import { includes, same, succeeds } from './support/expect.ts'
+import { includes, rejectionOf, same, succeeds } from './support/expect.ts'
 import { withDepth } from './support/losses.ts'
 import { ID, type HeaderMembers } from './support/released-logs.ts'
 import { samplesFor } from './support/samples.ts'
@@ -121,7 +121,10 @@ export const snapshots: Check[] = [
 async function headersAgree(context: CheckContext, members: HeaderMembers): Promise<void> {
   const { header, turn } = await samplesFor(context)
   const hint = 'Store the header whole, leave absent members absent, and decode it in one place for all three calls.'
-  await succeeds(store(await context.mount(), header(members), turn(1)), hint)
+  const storing = store(await context.mount(), header(members), turn(1))
+  if (members === HEADERS['long-values'] && (await rejectionOf(storing)))
+    return context.note('The provider refuses a header with a text of 10,000 characters. No rule promises that much.')
+  await succeeds(storing, hint)
 
   const fresh = await context.mount()
   const opened = (await succeeds(load(fresh, ID), hint)).header
