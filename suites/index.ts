@@ -19,6 +19,7 @@ import { errorAtEveryStep } from './io-errors/every-step.ts'
 import { failedSyncs } from './io-errors/failed-syncs.ts'
 import { errorInOneSession } from './io-errors/one-session.ts'
 import { layout } from './layout.ts'
+import { leaks } from './leaks.ts'
 import { lease } from './lease.ts'
 import { limits } from './limits/index.ts'
 import { longRefusals } from './limits/refusals.ts'
@@ -43,7 +44,7 @@ import { storedHistory } from './stored-history.ts'
 import { controlled } from './support/control.ts'
 import { tornTail } from './torn-tail.ts'
 import { validation } from './validation.ts'
-import { writers } from './writers.ts'
+import { writers } from './writers/index.ts'
 
 export { plainFaultsOf } from './support/plain-use.ts'
 export { type Samples, samplesFor } from './support/samples.ts'
@@ -58,6 +59,7 @@ export const checks: Check[] = [
   ...longRefusals,
   ...conversations,
   ...model,
+  ...leaks,
   ...restart,
   ...killedAtEachStep,
   ...killedMidAppend,

@@ -8,7 +8,7 @@ const FAMILIES: Record<string, { ALL?: number[]; FILE?: number[]; CACHE?: number
   REV: { ALL: [1, 2, 3, 4] },
   VAL: { ALL: [1, 2, 3, 5], FILE: [4, 8] },
   LIV: { ALL: [1, 2, 3, 4] },
-  STO: { ALL: [1, 2, 3, 4, 5, 6] },
+  STO: { ALL: [1, 2, 3, 4, 5, 6, 7] },
   PAR: { ALL: [1, 2] },
   ERR: { ALL: [1, 2, 3, 8], FILE: [5, 6] },
   LAY: { FILE: [1, 2, 3, 4, 5, 6] },

@@ -9,6 +9,8 @@ import { eventMutants } from './events.ts'
 import { faultMutants } from './faults.ts'
 import { hookMutants } from './hooks.ts'
 import { layoutMutants } from './layout.ts'
+import { leakMutants } from './leaks.ts'
+import { leaseMutants } from './leases.ts'
 import { limitMutants } from './limits.ts'
 import { migrationMutants } from './migration.ts'
 import type { Mutant } from './mutant.ts'
@@ -27,6 +29,8 @@ export const mutants: Mutant[] = [
   ...cancellationMutants,
   ...hookMutants,
   ...overlapMutants,
+  ...leaseMutants,
+  ...leakMutants,
   ...layoutMutants,
   ...encodingMutants,
   ...damageMutants,

@@ -127,7 +127,7 @@ function sharesFlushes(): Alteration {
 }
 
 /** Reads the log before it takes the lease, and trusts what it saw. */
-const readsBeforeClaiming = aroundOpen(async ({ id, access, open, real }) => {
+export const readsBeforeClaiming = aroundOpen(async ({ id, access, open, real }) => {
   if (access === 'read') return open()
   const { events } = await load(real, id)
   const handle = await open()

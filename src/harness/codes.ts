@@ -47,8 +47,9 @@ export const CHECK_CODES = {
   },
   'process-ended': { meaning: "The provider's process exited or was killed during the check.", harm: 'stops-work' },
   'resource-leak': {
-    meaning: "The provider used up its process's memory or file descriptors, in this check or in those before it.",
     harm: 'stops-work',
+    meaning:
+      "The provider left connections, files or timers after its disposal, or used up its process's memory or file descriptors.",
   },
   'provider-process-failed': {
     meaning: 'A second process, or the program behind `--exec`, ended or broke the protocol.',

@@ -11,6 +11,7 @@ import type { TraceOptions } from './faults/trace/strace.ts'
 import type { Tracee } from './faults/trace/tracee.ts'
 import type { Trap } from './faults/traps.ts'
 import type { Watched } from './faults/watch.ts'
+import type { Holdings } from './leaks/holdings.ts'
 
 /** A mounted provider. Calls pass straight through, but a synchronous throw arrives as a rejection. */
 export interface Provider extends SessionPersistence {
@@ -18,6 +19,7 @@ export interface Provider extends SessionPersistence {
   readonly instance: Mounted
   /** Its own proxy, if the adapter has `server`. */
   readonly link: Link | undefined
+  readonly holdings: Holdings
   /** Calls the adapter's `dispose`, at most once, without closing any handle first. */
   dispose(this: void): Promise<void>
   /** Closes every open handle and disposes, ignoring failures, as the runner does after the check. */

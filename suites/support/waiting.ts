@@ -50,6 +50,13 @@ export function onceFree<T>(context: CheckContext, part: () => Promise<T>): Prom
   return eventually(takeoverMs(context) + NOTICE_OF_DEATH_MS, part, isOwned)
 }
 
-function takeoverMs({ adapter }: CheckContext): number {
+/** Lets the time pass, with a `look` now and then and one at the end. A look that gives `true` ends the wait. */
+export async function idle(ms: number, look: () => unknown): Promise<void> {
+  for (const end = performance.now() + ms; performance.now() < end; await sleep(Math.min(ms / 10, 1000)))
+    if ((await look()) === true) return
+  await look()
+}
+
+export function takeoverMs({ adapter }: CheckContext): number {
   return adapter.writers?.takeoverMs ?? 0
 }

@@ -17,6 +17,7 @@ import { omitSyncsBelow } from '../faults/interpose.ts'
 import { Link } from '../faults/link.ts'
 import type { Step } from '../faults/step.ts'
 import { Watch } from '../faults/watch.ts'
+import { Holdings } from '../leaks/holdings.ts'
 import { mountAdapter } from '../load.ts'
 import { asOutage, noteProviderError, probeMachine } from '../machine.ts'
 import { policyOf } from '../plan.ts'
@@ -72,6 +73,7 @@ export class Execution {
     this.host = host
     this.settings = settings
     this.compression = compression ?? host.adapter.files?.compressions[0]
+    Holdings.follow()
     omitSyncsBelow(settings.scratchRoot)
     this.calls = new CallTracker(host.onProgress, (error) => this.noteError(error), settings.debug)
     this.processes = new ProviderProcesses(host.source, this.calls)
@@ -199,20 +201,22 @@ export class Execution {
   }
 
   private async mount(storage: unknown, disposals: Cleanup[], direct = false): Promise<Provider> {
-    const track: Track = (call, act) => this.calls.track(call, act)
+    const holdings = new Holdings()
+    const track: Track = (call, act) => this.calls.track(call, () => holdings.during(act))
     const { link, reached } = await this.route(storage, disposals, direct)
     const instance = await track('mount', () => mountAdapter(this.host.adapter, reached))
     const unclosed = new Set<SessionHandle>()
     let disposal: Promise<void> | undefined
-    const dispose = () => (disposal ??= track('dispose()', () => instance.dispose()))
+    const end = () => holdings.dispose(() => instance.dispose())
+    const dispose = () => (disposal ??= track('dispose()', end))
     const retire = () =>
       this.calls.quietly('close() or dispose()', async () => {
-        await Promise.allSettled([...unclosed].map(async (handle) => handle.close()))
+        await Promise.allSettled([...unclosed].map(async (handle) => holdings.during(() => handle.close())))
         unclosed.clear()
-        await Promise.allSettled([(disposal ??= (async () => instance.dispose())())])
+        await Promise.allSettled([(disposal ??= end())])
       })
     disposals.push(retire)
-    return { ...trackedService(instance.persistence, track, unclosed), instance, link, dispose, retire }
+    return { ...trackedService(instance.persistence, track, unclosed), instance, link, holdings, dispose, retire }
   }
 
   /** The storage as one instance is to reach it: through a proxy of its own, if the adapter names a server. */

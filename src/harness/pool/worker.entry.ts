@@ -7,6 +7,7 @@ import type { Finding } from '../../report/model.ts'
 import { checkFinding } from '../codes.ts'
 import { uncaughtFinding } from '../execution/result.ts'
 import { interpose } from '../faults/interpose.ts'
+import { Holdings, LEAK_CHECK } from '../leaks/holdings.ts'
 import { notedTrouble, onDescriptorLeak } from '../machine.ts'
 import { unreachableServer } from '../preflight/server.ts'
 import { holdLifeline } from './lifeline.ts'
@@ -41,7 +42,8 @@ function onProgress(): void {
 function reportUncaught(finding: Finding): void {
   const trouble = notedTrouble() ?? unreachableServer()
   if (trouble) return send({ type: 'answer', answer: { kind: 'threw', message: trouble.message } })
-  send({ type: 'uncaught', id: currentCheck.getStore(), finding })
+  const isFromLeak = finding.code === 'uncaught-error' && Holdings.current?.leaks
+  send({ type: 'uncaught', id: isFromLeak ? LEAK_CHECK : currentCheck.getStore(), finding })
 }
 
 function leave(): void {

@@ -1,16 +1,25 @@
 // Writers in several instances: the exclusion that an adapter declares as `cross-process`, and the risks without it.
 
-import { setTimeout as sleep } from 'node:timers/promises'
-import type { SessionHandle, SessionPersistence } from '../src/contract/api.ts'
-import type { SessionEvent } from '../src/formats/kernel/model.ts'
-import { check, type Check } from '../src/harness/check.ts'
-import type { CheckContext } from '../src/harness/context.ts'
-import { ALREADY_OWNED, failureOf, refuses, rejectionOf, rejects, same, succeeds } from './support/expect.ts'
-import { duringOutage } from './support/outage.ts'
-import { ID } from './support/released-logs.ts'
-import { samplesFor } from './support/samples.ts'
-import { extend, load, loadFresh, readAll, store } from './support/sessions.ts'
-import { NOTICE_OF_DEATH_MS, onceFree, takeOver } from './support/waiting.ts'
+import type { SessionHandle, SessionPersistence } from '../../src/contract/api.ts'
+import type { SessionEvent } from '../../src/formats/kernel/model.ts'
+import { check, type Check } from '../../src/harness/check.ts'
+import type { CheckContext } from '../../src/harness/context.ts'
+import {
+  ALREADY_OWNED,
+  failureOf,
+  OWNERSHIP_LOST,
+  refuses,
+  rejectionOf,
+  rejects,
+  same,
+  succeeds,
+} from '../support/expect.ts'
+import { commit } from '../support/faults/workloads.ts'
+import { duringOutage } from '../support/outage.ts'
+import { ID } from '../support/released-logs.ts'
+import { samplesFor } from '../support/samples.ts'
+import { extend, load, loadFresh, readAll, store } from '../support/sessions.ts'
+import { idle, NOTICE_OF_DEATH_MS, onceFree, takeOver } from '../support/waiting.ts'
 
 const EXCLUDE =
   'Hold a lock in the storage itself from the first write or the write open until close, or declare ' +
@@ -20,18 +29,11 @@ const EXCLUDE =
 async function own(context: CheckContext, holder: SessionPersistence): Promise<SessionHandle> {
   const { header, turn } = await samplesFor(context)
   const handle = await holder.create(header())
-  await handle.append(turn(1))
-  await handle.flush()
+  await commit(handle, turn(1))
   return handle
 }
 
-/** Lets the time pass, with a `look` now and then and one at the end. */
-async function idle(ms: number, look: () => Promise<unknown>): Promise<void> {
-  for (const end = performance.now() + ms; performance.now() < end; await sleep(Math.min(ms / 6, 1000))) await look()
-  await look()
-}
-
-export const writers: Check[] = [
+export const exclusion: Check[] = [
   ...check('writers/rival-waits-for-close', {
     title: 'a writer in another instance or process keeps the session until it closes, while readers go on',
     rules: ['STO-5'],
@@ -83,16 +85,23 @@ export const writers: Check[] = [
     needs: ['cross-process', 'one-encoding'],
     async run(context) {
       const { takeoverMs = 0 } = context.adapter.writers!
-      const handle = await own(context, await context.mount())
-      const rival = await context.mount()
+      const { header, turn } = await samplesFor(context)
+      const [holder, rival] = [await context.mount(), await context.mount()]
+      await store(holder, header({ id: 'opened' }), turn(1))
+      const handles: SessionHandle[] = [await own(context, holder), await holder.open('opened', 'write')]
+      // The end of one handle must not end the renewals of the others.
+      await store(holder, header({ id: 'closed' }), turn(1))
 
       const hint = 'Renew the lease on a timer for as long as the handle is open, and not only when it writes.'
-      await idle(takeoverMs * 1.5, () => refuses(rival.open(ID, 'write'), ALREADY_OWNED, hint))
+      await idle(takeoverMs * 1.5, async () => {
+        for (const { id } of handles) await refuses(rival.open(id, 'write'), ALREADY_OWNED, hint)
+      })
 
-      await succeeds(
-        handle.append((await samplesFor(context)).turn(2)).then(() => handle.close()),
-        hint,
-      )
+      for (const handle of handles)
+        await succeeds(
+          handle.append(turn(2)).then(() => handle.close()),
+          hint,
+        )
     },
   }),
 
@@ -119,7 +128,7 @@ export const writers: Check[] = [
 
   ...check('writers/lease-through-an-outage', {
     title: 'a writer that could not renew its lease for a moment either keeps the session or can no longer write',
-    rules: ['STO-5', 'STO-6'],
+    rules: ['STO-6', 'STO-5'],
     needs: ['cross-process', 'failWrites', 'one-encoding'],
     async run(context) {
       const { takeoverMs = 0 } = context.adapter.writers!
@@ -130,12 +139,20 @@ export const writers: Check[] = [
       await idle(takeoverMs * 1.5, () => rival.stat(ID))
 
       if (await rejectionOf(rival.open(ID, 'write'))) return
-      const hint = 'Go on renewing a lease after a renewal has failed, and check that it is still yours at each write.'
-      await rejects(
-        handle.append(turn(2)).then(() => handle.flush()),
+      const hint =
+        'Go on renewing a lease after a renewal has failed. At each write, check that it is still yours, and reject with SessionOwnershipLostError if not.'
+      const { name } = await rejects(
+        commit(handle, turn(2)),
         hint,
         'the earlier writer is refused, since another has the session',
       )
+      // The first call may only have found a dead connection.
+      if (name !== OWNERSHIP_LOST)
+        await refuses(
+          handle.flush().then(() => commit(handle, turn(2))),
+          OWNERSHIP_LOST,
+          hint,
+        )
     },
   }),
 
