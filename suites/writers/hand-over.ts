@@ -170,7 +170,8 @@ export const handOver: Check[] = [
     needs: ['cross-process', 'one-encoding'],
     async run(context) {
       const [here, there] = [await context.mount(), await context.spawn()]
-      const pause = process.platform === 'win32' ? undefined : await pauser(context, there)
+      // A proxy is in this process, and would stand still during the wait for the pause.
+      const pause = process.platform === 'win32' || there.link ? undefined : await pauser(context, there)
       const whilePaused = async (action: () => Promise<void>): Promise<void> => {
         let acting!: Promise<void>
         await pause!(() => waitAtMost(patienceMs(context), (acting = action())))
