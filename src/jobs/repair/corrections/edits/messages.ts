@@ -25,8 +25,9 @@ export const giveId: Edit = (event, { keyPath, origin, version }) => {
     const isRepeated = version === CURRENT && startsWith(keyPath, place) && isText(id)
     const fresh = newId('message', event, origin, index)
     if (!isObject(slot.value) || (isText(id) && !isRepeated) || id === fresh) continue
-    // The result of a call that never started is known by its id.
-    if (isRepeated && valueAt(event, ['data', 'error', 'code']) === 'TOOL_NOT_STARTED') continue
+    // A replacement has just taken the id of its original, and the result of a call that never started is known by its id.
+    const isFixed = isObject(event.surfaceOp) || valueAt(event, ['data', 'error', 'code']) === 'TOOL_NOT_STARTED'
+    if (isRepeated && isFixed) continue
     if (typeof id !== 'string' && id !== undefined) dropped.push({ keyPath: place, value: id })
     rewrite = (each) => withValueAt(each, place, fresh)
     changed = rewrite(changed)

@@ -235,6 +235,11 @@ test('a new id passes to each result that replaces its holder, and is the same i
   expect(fork.events.slice(0, -1)).toEqual(events)
 })
 
+test('a result without an id and its replacement get the same one', async () => {
+  const { events } = await mended([...opening, reply('a', [call()]), started(), result(''), result('', [], over(6))])
+  expect(events.slice(6).map(({ data }) => data.message.id)).toEqual(Array(2).fill('repair-message-106-6-0'))
+})
+
 test('a queued message gets an id, and the first holder keeps a repeated one', async () => {
   const { events } = await mended([queue([queued('m'), queued('m'), queued(undefined)])])
   expect(events[0].data.inserted.map(({ id }) => id)).toEqual(['m', 'repair-message-100-0-1', 'repair-message-100-0-2'])
