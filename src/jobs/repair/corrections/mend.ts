@@ -86,11 +86,12 @@ async function examined(
   correctors: Correctors,
 ): Promise<Findings> {
   const version = plan.header.version as number
+  const mayBeRefused = version < CURRENT && plan.currentRounds.length === 0
   const stored = new Outline(version)
   const done = { storedDeeds: [] as Deed[], currentDeeds: [] as Deed[], active: new Set<Round>() }
   let trial!: Trial
   const { refusals, storedOrigins } = await readThrough(plan, read, {
-    onFed: version < CURRENT ? (event) => stored.accept(event) : undefined,
+    onFed: mayBeRefused ? (event) => stored.accept(event) : undefined,
     onDeed({ onceMigrated: _spent, ...deed }, round) {
       done.active.add(round)
       done[plan.storedRounds.includes(round) ? 'storedDeeds' : 'currentDeeds'].push(deed)
@@ -103,7 +104,7 @@ async function examined(
   if (refusals.length > 0) {
     const flaws = refusals.map((refusal) => ({ ...refusal, ...storedOrigins.get(refusal.line) }))
     // What the framing of v4 refuses has no correction.
-    return { ...done, flaws, next: new Round(version < CURRENT ? refusals : [], stored, correctors) }
+    return { ...done, flaws, next: new Round(mayBeRefused ? refusals : [], stored, correctors) }
   }
   const flaws = trial.finish()
   return {

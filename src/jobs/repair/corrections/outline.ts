@@ -16,11 +16,12 @@ export class Outline {
   readonly tombstones = new Set<number>()
   /** The events before the first step, each with the seqs that it refers to. */
   readonly preamble = new Map<number, number[]>()
-  /** The turn and step that each step/start names, by its seq. */
+  /** The turn and step of each step/start that follows a system message, by its seq. */
   readonly steps = new Map<number, { turn: unknown; step: unknown }>()
   firstStep: number | undefined
   private readonly claimed = new Map<string, Set<number>>()
   private firstMessage: unknown
+  private lastMessageType: string | undefined
 
   constructor(version: number) {
     this.version = version
@@ -32,12 +33,13 @@ export class Outline {
     this.types.set(seq, type)
     if (type === 'step/start') {
       const { turn, step } = membersOf(data)
-      this.steps.set(seq, { turn, step })
+      if (this.lastMessageType === 'system/message') this.steps.set(seq, { turn, step })
       this.firstStep ??= seq
     }
     if (this.firstStep === undefined) this.preamble.set(seq, referencesOf(event, this.version))
     if (!MESSAGE_TYPES.has(type)) return
     this.firstMessage ??= seq
+    this.lastMessageType = type
     if (!isObject(surfaceOp)) return
     this.replacements.add(seq)
     const isEmpty = member(member(membersOf(data).message, 'content'), 'length') === 0

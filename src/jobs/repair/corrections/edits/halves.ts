@@ -31,10 +31,11 @@ export const replaceHalves: Edit = (event, { keyPath }) => {
   return { event: streamed, dropped }
 }
 
-/** The old code units, by their offset. */
-function differing(before: string, after: string): Record<number, string> {
-  const units: Record<number, string> = {}
-  for (let offset = 0; offset < before.length; offset++)
-    if (before[offset] !== after[offset]) units[offset] = before[offset]!
+/** The old code units, each with its offset. */
+function differing(before: string, after: string): [offset: number, unit: string][] {
+  const units: [number, string][] = []
+  for (let offset = 0; offset < before.length; offset++) {
+    if (before[offset] !== after[offset]) units.push([offset, before[offset]!])
+  }
   return units
 }

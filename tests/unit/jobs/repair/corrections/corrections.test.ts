@@ -286,7 +286,7 @@ test('half a character is replaced in the message, its stream and its call, and 
   const whole = String.raw`{"q":"\ufffd \ud83d\ude00 \\ud83d"}`
   expect(events[4].data.message.content).toEqual([text('😀\ufffd'), call('c', { arguments: whole })])
   expect([events[4].data.stream[0].texts, events[5].data.arguments]).toEqual([['\ud83d', '\ude00\ufffd'], whole])
-  expect(dropped[0]).toEqual({ keyPath: ['data', 'message', 'content', 0, 'text'], value: { 2: '\ud83d' } })
+  expect(dropped[0]).toEqual({ keyPath: ['data', 'message', 'content', 0, 'text'], value: [[2, '\ud83d']] })
   expectReplayable(events)
 })
 
