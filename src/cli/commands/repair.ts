@@ -24,6 +24,9 @@ export default defineCommand<
         .addOption(modelAdapterOption()),
     ),
   async run({ args: [root], options, job, config }) {
+    // Little lives long here, but over many readings of a large log V8 would grow its young generation by 100 MB.
+    const v8 = await import('node:v8')
+    v8.setFlagsFromString('--semi-space-growth-factor=1')
     const { repair } = await import('../../jobs/repair/repair.ts')
     const { target = config.target, write, undo, titles, modelAdapter } = options
     return repair({ ...job, root, target, write, undo, titles, modelAdapter, limits: logOptions(options).limits })
