@@ -255,6 +255,7 @@ export const REPAIRABLE: Record<string, Fault> = {
   'a tombstone': replacing(
     (log) => log.version >= 3 && event('system/message', { turn: 1, step: 1, message: systemMessage(log, []) }),
   ),
+  "an assistant's tombstone": replacing((log) => reply(log, { turn: 1, step: 1 }, [], { content: [] })),
   'a checkpoint with no compaction': replacing((log) => {
     const source = log.version === 4 ? { kind: 'compact-checkpoint' } : { kind: 'plugin', plugin: 'compact' }
     return event('user/message', note(log, { source: { ...source, compactionId: 'none' } }))

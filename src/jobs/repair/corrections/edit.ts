@@ -31,8 +31,8 @@ export interface EventChange {
   withdraws?: true
   /** `event` is or has a stand-in, which this takes out once the event is migrated. */
   onceMigrated?: Rewrite
-  /** It only brings the fault to the rules of v4, and so is not listed. */
-  isDeferral?: true
+  /** Another entry tells of it: a move, or the correction at v4 for which it clears the way. */
+  isUnlisted?: true
   /** Is given each later event of the step. */
   forRestOfStep?: Edit
   /** Is given each tool result that replaces this one, which may differ from it in content alone. */

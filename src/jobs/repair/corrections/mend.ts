@@ -136,7 +136,7 @@ async function harmOf(plan: RepairPlan, read: ReadRows, found: Findings): Promis
 
 function listed(deeds: readonly Deed[]): Correction[] {
   return deeds
-    .filter(({ isDeferral }) => !isDeferral)
+    .filter(({ isUnlisted }) => !isUnlisted)
     .map(({ name, code, origin, dropped = [] }) => ({
       code,
       ...origin,

@@ -19,6 +19,8 @@ export class Outline {
   /** The turn and step of each step/start that follows a system message, by its seq. */
   readonly steps = new Map<number, { turn: unknown; step: unknown }>()
   firstStep: number | undefined
+  /** Whether a replacement hides messages from before the first step together with later ones. */
+  spansFirstStep = false
   private readonly claimed = new Map<string, Set<number>>()
   private firstMessage: unknown
   private lastMessageType: string | undefined
@@ -43,7 +45,9 @@ export class Outline {
     if (!isObject(surfaceOp)) return
     this.replacements.add(seq)
     const isEmpty = member(member(membersOf(data).message, 'content'), 'length') === 0
-    if ((surfaceOp.startSeq ?? surfaceOp.start) === this.firstMessage) {
+    const { start, startSeq = start, endSeq } = surfaceOp
+    this.spansFirstStep ||= this.preamble.has(startSeq as number) && !this.preamble.has(endSeq as number)
+    if (startSeq === this.firstMessage) {
       const isHead = this.types.get(this.firstMessage) === 'system/message'
       this.firstMessage = seq
       if (isHead) return

@@ -116,6 +116,7 @@ export const REMEDIES: Readonly<Record<string, readonly Remedy[]>> = {
     { fix: 'moveIntoStep', type: FROM_USER },
     { fix: 'queueMessage', type: FROM_USER },
   ],
+  'chunks-not-cited': [{ fix: 'recastTombstone' }],
   'turn-not-closed': [{ fix: 'close' }],
 
   'turns-overlap': [{ fix: 'close' }],

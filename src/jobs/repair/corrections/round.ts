@@ -20,7 +20,7 @@ interface Cause {
 
 /** What was done to one event. */
 export interface Deed
-  extends Omit<Cause, 'keyPath'>, Pick<EventChange, 'dropped' | 'withdraws' | 'onceMigrated' | 'isDeferral'> {
+  extends Omit<Cause, 'keyPath'>, Pick<EventChange, 'dropped' | 'withdraws' | 'onceMigrated' | 'isUnlisted'> {
   origin: Origin
   moves?: true
   renumbers?: boolean
@@ -135,9 +135,9 @@ class Run {
   }
 
   private note(change: EventChange, cause: Cause, seq: number, origin: Origin): void {
-    const { dropped, withdraws, onceMigrated, isDeferral, forRestOfStep, forReplacements, before, after } = change
+    const { dropped, withdraws, onceMigrated, isUnlisted, forRestOfStep, forReplacements, before, after } = change
     const renumbers = Boolean(before ?? after)
-    this.report({ name: cause.name, code: cause.code, origin, dropped, withdraws, onceMigrated, isDeferral, renumbers })
+    this.report({ name: cause.name, code: cause.code, origin, dropped, withdraws, onceMigrated, isUnlisted, renumbers })
     if (forRestOfStep) this.forRestOfStep.push({ ...cause, edit: forRestOfStep })
     if (!forReplacements) return
     const watches = this.forReplacements.get(seq) ?? []

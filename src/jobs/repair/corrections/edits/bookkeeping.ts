@@ -12,6 +12,7 @@ const RETIRED = 'plugin:repair/'
 /** The event keeps its place and its data, so that no seq changes, and DSH passes over it. */
 export const retired: Edit = (event, { version }) => {
   const { type, seq, time, data, surfaceOp } = event
+  // An earlier finding of the event has led here already, and left it retired or left its stand-in.
   if (type.startsWith(RETIRED) || type === 'feedback/record') return undefined
   const result = { type: RETIRED + type, seq, time, data, ignorable: true } as const
   if (version < CURRENT) return carried(event, result)

@@ -121,7 +121,7 @@ export const close: Corrector = (seq, outline) => {
 }
 
 const addClosers: Edit = (event, { version, origin, soFar }) => {
-  if (version < CURRENT) return { ...carried(event), isDeferral: true }
+  if (version < CURRENT) return { ...carried(event), isUnlisted: true }
   const closers = soFar.turn.closers(origin.seq ?? event.seq).map((coming) => coming.event)
   const before = closers.filter(({ type }) => !LATER_CLOSERS[event.type]?.includes(type))
   return before.length > 0 ? { event, before } : undefined

@@ -17,7 +17,8 @@ import { withProducer } from './messages.ts'
 
 const FIRST_WITH_IGNORABLE = 3
 const EARLY_TYPES = /^(compact\/(start|summary|end|prune)|steering\/message|assistant\/attempt)$/
-const CARRIER = { kind: 'plugin', plugin: 'repair' }
+const SOURCE_STAND_IN = { kind: 'plugin', plugin: 'repair' }
+const MODEL_STAND_IN = { kind: 'model', provider: 'repair', model: 'repair' }
 
 /** Takes an event past the edges unread. It comes back with the seq that its stand-in has by then. */
 export function carried(event: SessionEvent, result = event): EventChange {
@@ -46,8 +47,7 @@ export const carrySource: Edit = (event, { version, keyPath }) => {
   const place = keyPath.slice(0, keyPath.indexOf('source') + 1)
   if (version === CURRENT || !isObject(valueAt(event, storedPlace(event, place).slice(0, -1)))) return undefined
   const isReply = event.type === 'assistant/message'
-  const standIn = isReply ? { kind: 'model', provider: 'repair', model: 'repair' } : CARRIER
-  return carryValue(event, place, standIn, (source, message) =>
+  return carryValue(event, place, isReply ? MODEL_STAND_IN : SOURCE_STAND_IN, (source, message) =>
     isReply || !isObject(source) ? source : withProducer({ ...membersOf(message), source: disowned(source) }).source,
   )
 }

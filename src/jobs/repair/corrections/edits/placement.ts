@@ -13,9 +13,9 @@ export const giveHead: Corrector = (_seq, outline) => {
   const { firstStep, types, replacements } = outline
   if (firstStep === undefined) return []
   const first = outline.stretch(firstStep + 1, /^(step|turn)\//).find((seq) => outline.isMessage(seq))
-  if (first !== undefined && types.get(first) === 'system/message' && !replacements.has(first)) {
-    return preambleAfter(first, outline)
-  }
+  // A compaction that took the step's system message for an ordinary one has hidden it, which no head may be.
+  const isHead = types.get(first) === 'system/message' && !replacements.has(first!) && !outline.spansFirstStep
+  if (isHead) return preambleAfter(first!, outline)
   return [{ seq: firstStep, edit: addHead }, ...preambleAfter(firstStep, outline)]
 }
 
@@ -64,7 +64,7 @@ export const moveIntoStep: Corrector = (seq, outline) => {
 
 const nameStep =
   (step: object): Edit =>
-  (event) => ({ event: withValueAt(event, ['data'], { ...membersOf(event.data), ...step }), isDeferral: true })
+  (event) => ({ event: withValueAt(event, ['data'], { ...membersOf(event.data), ...step }), isUnlisted: true })
 
 // The rules report only the first of several such events in a row, so each of these reaches over the rest.
 

@@ -204,6 +204,19 @@ describe('the head', () => {
     expect(events.slice(2).map(({ data }) => (data.message ?? data).id)).toEqual(['head', 'm', 'u'])
   })
 
+  test('is a new one, where a compaction has hidden that system message', async () => {
+    const summary = said('summary', undefined, { ...over(0, 4), sourceEventSeqs: [0, 3, 4] })
+    const { events } = await mended([said('m'), ...opening, summary])
+    expect(events.slice(2).map(({ data }) => (data.message ?? data).id)).toEqual([
+      'repair-head-102-2-0',
+      'm',
+      'head',
+      'u',
+      'summary',
+    ])
+    expect(events[6]).toMatchObject(over(3, 5))
+  })
+
   test.each([0, 3, 4])(
     'is left to DSH in a v%i log with no step, whose messages then wait in order',
     async (version) => {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { CORRECTORS } from '../../../../../src/jobs/repair/corrections/correctors.ts'
+import { Guard } from '../../../../../src/jobs/repair/corrections/guard.ts'
 import { withValueAt } from '../../../../../src/jobs/repair/corrections/values.ts'
 import { mend } from '../../../../support/repairable.ts'
 import { append, event, headerOf, numbered, stepStart, text, turnStart, user } from '../../../../support/rows.ts'
@@ -73,4 +74,23 @@ test('a correction that adds a message is refused', async () => {
 
 test.each([0, 4])('at v%i, the same way in is not refused for a harmless change', async (version) => {
   expect(await harmBy(version, setting(['data', 'id'], 'other'))).toEqual(['mended', undefined, undefined])
+})
+
+const hiding = { surfaceOp: { op: 'replace', startSeq: 0, endSeq: 0 } }
+
+test.each([
+  ['left out', [0, 2], [2, 'the event is lost']],
+  ['moved', [0, 2, 1], [2, 'the message is out of order']],
+  ['no replacement any more', [0, 1, 2, 3], [1, 'the message was replaced, and is seen again']],
+])('an event that is %s, with nothing listed, is harm', (_, kept, expected) => {
+  const events = numbered(said('a'), said('b'), said('c'), { ...said('d'), ...hiding }).slice(
+    0,
+    Math.max(kept.length, 3),
+  )
+  const origins = events.map(({ seq }) => ({ line: seq + 1 }))
+  const guard = new Guard(new Map(), false)
+  for (const each of events) guard.acceptBefore(each, origins[each.seq]!)
+  for (const [seq, old] of kept.entries()) guard.acceptAfter({ ...events[old], seq, ...append }, origins[old]!)
+  const { line, message } = guard.finish()!
+  expect([line, message]).toEqual(expected)
 })
