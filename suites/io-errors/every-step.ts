@@ -153,6 +153,7 @@ const publishing = check('io-errors/failed-publication-leaves-no-trace', {
   needs: ['files', 'history'],
   async run(context) {
     const workload = await publication(context)
+    if (await needsTracer(context)) return writeIsKeptOrRefused(systemCalls, context, workload)
     const steps = await rehearsePublication(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {

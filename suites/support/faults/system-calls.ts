@@ -12,7 +12,7 @@ import { rawPath } from '../../../src/harness/faults/crash/names.ts'
 import { type Disk, diskAt, syncedDisk, writeToDisk } from '../../../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../../../src/harness/faults/repeatable.ts'
 import { reportedSteps, type Step } from '../../../src/harness/faults/step.ts'
-import type { SystemCall } from '../../../src/harness/faults/trace/calls.ts'
+import { fileOf, type SystemCall } from '../../../src/harness/faults/trace/calls.ts'
 import { Unmodelled } from '../../../src/harness/faults/trace/shadow.ts'
 import type { SystemStep } from '../../../src/harness/faults/trace/steps.ts'
 import type { Injection } from '../../../src/harness/faults/trace/strace.ts'
@@ -21,7 +21,7 @@ import { skip } from '../../../src/report/skip.ts'
 import { rejectionOf } from '../expect.ts'
 import type { Medium, WatchedInstance } from './medium.ts'
 import { mattersToDisk, replayed } from './power-cuts.ts'
-import { claimMsOf, mountTraced, tracedRoot, translator, undisturbed } from './tracing.ts'
+import { claimMsOf, mountTraced, recurs, tracedRoot, translator, undisturbed } from './tracing.ts'
 import { StepNotTaken } from './trials.ts'
 
 type Fault = Injection['fault']
@@ -97,11 +97,13 @@ function occurrencesOf({ call, path, operation }: SystemStep, { calls, steps }: 
     others.filter(({ thread, name, began }) => thread === call.thread && name === call.name && began <= call.began)
       .length
   const onPath = steps.flatMap((other) => ([other.path, other.from].includes(path) ? [other.call] : []))
+  // How often an event loop wakes itself with a write differs from run to run.
+  const isIrregular = among(calls.filter(({ args }) => fileOf(args[0])?.includes('eventfd'))) > 0
   return {
     // What a failed sync loses shows only in the whole trace.
     onPath: operation === 'sync' ? undefined : among(onPath),
     // A miscount could hit the loading of a module, and leave the provider waiting for it.
-    inAll: ['open', 'read', 'stat', 'list'].includes(operation) ? undefined : among(calls),
+    inAll: isIrregular || ['open', 'read', 'stat', 'list'].includes(operation) ? undefined : among(calls),
   }
 }
 
@@ -110,7 +112,7 @@ function aim(context: CheckContext, plan: Plan, { tree }: Disk): Omit<Injection,
   const { call, occurrences } = plan
   const masked = (path: string) => path.split('/').map(repeatablePath).join('/')
   const wanted = translator(plan.rehearsal, context)(plan.path)
-  const isKnown = tree.has(wanted) || masked(wanted) === wanted
+  const isKnown = tree.has(wanted) || recurs(context, wanted) || masked(wanted) === wanted
   const path = isKnown ? wanted : [...tree.keys()].find((other) => masked(other) === masked(wanted))
   if (occurrences.onPath && path !== undefined && rawPath(path) === path) {
     return { call, occurrence: occurrences.onPath, path: join(tracedRoot(context), path) }

@@ -16,6 +16,7 @@ import { firstWrite, mountWorkload, perform } from './workloads.ts'
 type Route = 'node:fs' | 'unsynced' | 'unseen' | 'elsewhere'
 
 const routes = new WeakMap<Adapter, Route>()
+const firstEntries = new WeakMap<Adapter, string[]>()
 
 /** Whether calls to `node:fs` will not do. If the tracer will not do either, the check ends here. */
 export async function needsTracer(context: CheckContext): Promise<boolean> {
@@ -41,6 +42,7 @@ async function routeOf(context: CheckContext): Promise<Route> {
     await perform(provider, workload)
     await provider.retire()
     const entries = readdirSync(storageDir, { recursive: true, encoding: 'utf8' })
+    firstEntries.set(adapter, entries)
     const isDirectory = (entry: string) => statSync(join(storageDir, entry), { throwIfNoEntry: false })?.isDirectory()
     return entries.every(isDirectory) ? 'elsewhere' : 'unseen'
   }
@@ -51,6 +53,11 @@ async function routeOf(context: CheckContext): Promise<Route> {
   const operations = new Set(steps.map(({ operation }) => operation))
   if (journal.missedWrites || !operations.has('write')) return 'unseen'
   return operations.has('sync') ? 'node:fs' : 'unsynced'
+}
+
+/** Whether another first write has left this path too. It is then no drawn name, though it may look so, as a hash does. */
+export function recurs({ adapter }: CheckContext, path: string): boolean {
+  return firstEntries.get(adapter)?.includes(path) ?? false
 }
 
 /** The directory whose contents are the storage. It exists from now on. */
