@@ -5,7 +5,7 @@ import { basename, dirname, relative } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
 import type { CheckContext } from '../src/harness/context.ts'
 import { type Breach, fail } from '../src/harness/failure.ts'
-import { crashStates, type Cuts, type Disk, diskAt, writeToDisk } from '../src/harness/faults/crash/states.ts'
+import { crashStates, type Cuts, type Disk, diskAt } from '../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
@@ -14,7 +14,7 @@ import { failureOf, same } from './support/expect.ts'
 import { resumes, successorWhole } from './support/faults/aftermath.ts'
 import { rehearsePublication } from './support/faults/explore.ts'
 import { type Promising, recordCalls, recordSystemCalls } from './support/faults/power-cuts.ts'
-import { claimMsOf, needsTracer, tracedRoot, translator } from './support/faults/tracing.ts'
+import { claimMsOf, needsTracer, replaceDisk, tracedRoot, translator } from './support/faults/tracing.ts'
 import { Trials } from './support/faults/trials.ts'
 import {
   acquire,
@@ -45,21 +45,19 @@ async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Prom
   const survivesOn = ({ tree, contents }: Disk, promised: Promised) =>
     context.withFreshStorage((fresh) => {
       const translate = translator(context, fresh)
-      rmSync(tracedRoot(fresh), { recursive: true })
-      writeToDisk(
-        { tree: new Map([...tree].map(([path, inode]) => [translate(path), inode])), contents },
-        tracedRoot(fresh),
-      )
+      replaceDisk(fresh, { tree: new Map([...tree].map(([path, inode]) => [translate(path), inode])), contents })
       return test.survives(fresh, promised, claimMs)
     })
 
-  const { promised } = moments.at(-1)!
-  if (traced && (await failureOf(survivesOn(diskAt(tracedRoot(context)), promised)))) {
-    if (!(await failureOf(test.survives(context, promised, claimMs)))) {
-      skip(
-        'not-observable',
-        'A copy of the storage does not work in another directory, so no crash state can be mounted.',
-      )
+  if (traced) {
+    const [whole, { promised }] = [diskAt(tracedRoot(context)), moments.at(-1)!]
+    // A copy that still leads to the original, by a path in one of its files, must not work by that.
+    rmSync(tracedRoot(context), { recursive: true })
+    if (await failureOf(survivesOn(whole, promised))) {
+      replaceDisk(context, whole)
+      const worksInPlace = !(await failureOf(test.survives(context, promised, claimMs)))
+      if (worksInPlace)
+        skip('not-observable', 'A copy of the storage does not work elsewhere, so no crash state can be mounted.')
     }
   }
 

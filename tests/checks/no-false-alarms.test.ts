@@ -9,8 +9,9 @@ let subjects = 0
 
 /** In one encoding only, a subject also gets a third of the checks that have none, and the next subject another. */
 async function idsFor(adapter, encoding?: string) {
-  if (!encoding) return undefined
   const ids = (await listChecks({ adapter })).results.map(({ id }) => id)
+  // Without an encoding, each error is injected by a strace of its own. The integration tests pay for that.
+  if (!encoding) return ids.filter((id) => !/^io-errors\/(?!.*\/(raw|zstd)$)/.test(id))
   const third = subjects++ % 3
   return [`**/${encoding}`, ...ids.filter((id, index) => !/\/(raw|zstd)$/.test(id) && index % 3 === third)]
 }

@@ -25,6 +25,7 @@ test.each(['replace', 'preallocate', 'shell'])('a sound port passes: %s', async 
 
 test.each([
   ['append no-file-sync', POWER_CUT, /unsynced data of.*Sync a file/],
+  ['append late-sync no-directory-sync', 'crashes/flushed-events-survive/append', /unsynced data/],
   ['append no-directory-sync', POWER_CUT, /unsynced entry.*sync the directory/],
   ['rewrite', POWER_CUT, /Never overwrite acknowledged data/],
   ['rewrite no-file-sync no-directory-sync', 'io-errors/failed-append-rolls-back', /"open".*SIGKILL after it/],
@@ -39,7 +40,8 @@ test.each([
 test.each([
   ['mapped', 'mmap'],
   ['ring', 'io_uring'],
-])('a port whose writes no trace shows is not judged: %s', async (shape, means) => {
+  ['append remembers-its-path', 'does not work elsewhere'],
+])('a port that the model cannot follow is not judged: %s', async (shape, means) => {
   const { details, findings } = await resultOf(port(shape), POWER_CUT)
 
   expect([details.why, findings[0].message]).toEqual(['not-observable', expect.stringContaining(means)])

@@ -3,13 +3,13 @@
 // strace takes its fault when it starts, so each trial has a process of its own. It finds the call by counting, so the
 // trace is asked afterwards where the fault fell. A trial in which it fell elsewhere counts for nothing.
 
-import { rmSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import { groupBy } from '../../../src/base/collections.ts'
 import { slashPath } from '../../../src/base/paths.ts'
 import type { CheckContext, TracedProcess } from '../../../src/harness/context.ts'
 import { rawPath } from '../../../src/harness/faults/crash/names.ts'
-import { type Disk, diskAt, syncedDisk, writeToDisk } from '../../../src/harness/faults/crash/states.ts'
+import { type Disk, diskAt, syncedDisk } from '../../../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../../../src/harness/faults/repeatable.ts'
 import { reportedSteps, type Step } from '../../../src/harness/faults/step.ts'
 import { fileOf, type SystemCall } from '../../../src/harness/faults/trace/calls.ts'
@@ -21,7 +21,7 @@ import { skip } from '../../../src/report/skip.ts'
 import { rejectionOf } from '../expect.ts'
 import type { Medium, WatchedInstance } from './medium.ts'
 import { mattersToDisk, replayed } from './power-cuts.ts'
-import { claimMsOf, mountTraced, recurs, tracedRoot, translator, undisturbed } from './tracing.ts'
+import { claimMsOf, mountTraced, recurs, replaceDisk, tracedRoot, translator, undisturbed } from './tracing.ts'
 import { StepNotTaken } from './trials.ts'
 
 type Fault = Injection['fault']
@@ -165,7 +165,6 @@ function cutPower(context: CheckContext, { tracee }: TracedProcess, initial: Dis
     promises: [{ at: since, promised: 0 }],
   })
   if (moments instanceof Unmodelled) return false
-  rmSync(root, { recursive: true })
-  writeToDisk(syncedDisk(moments.at(-1)!), root)
+  replaceDisk(context, syncedDisk(moments.at(-1)!))
   return true
 }

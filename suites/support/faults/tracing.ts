@@ -1,10 +1,11 @@
 // When a provider's steps are taken from its system calls, and a workload's start under the tracer.
 
-import { mkdirSync, readdirSync, statSync } from 'node:fs'
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Adapter } from '../../../src/contract/adapter.ts'
 import type { CheckContext, TracedProcess } from '../../../src/harness/context.ts'
 import { Journal } from '../../../src/harness/faults/crash/journal.ts'
+import { type Disk, writeToDisk } from '../../../src/harness/faults/crash/states.ts'
 import { type TraceOptions, tracerTrouble } from '../../../src/harness/faults/trace/strace.ts'
 import { Watch } from '../../../src/harness/faults/watch.ts'
 import { skip } from '../../../src/report/skip.ts'
@@ -64,6 +65,12 @@ export function recurs({ adapter }: CheckContext, path: string): boolean {
 export function tracedRoot({ root, storageDir }: CheckContext): string {
   mkdirSync(root || storageDir, { recursive: true })
   return root || storageDir
+}
+
+export function replaceDisk(context: CheckContext, disk: Disk): void {
+  const root = tracedRoot(context)
+  rmSync(root, { recursive: true })
+  writeToDisk(disk, root)
 }
 
 /** As `mountWorkload`, under the tracer, on storage that is prepared already. */
