@@ -4,7 +4,7 @@ import { rmSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { type Check, check } from '../src/harness/check.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
-import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, sameLog, succeeds } from './support/expect.ts'
+import { ALREADY_EXISTS, NOT_FOUND, refuses, rejects, same, sameLog, succeeds, under } from './support/expect.ts'
 import { oldLog, olderVersions, plantEachFormat, plantHistorical } from './support/history.ts'
 import { bytesOf, logPath, plantBytes, plantFile, plantText } from './support/planting.ts'
 import { ID } from './support/released-logs.ts'
@@ -29,12 +29,8 @@ export const generations: Check[] = [
       const names = namesIn(dirname(logPath(context)))
       const hint = `Write format ${formatVersion} as ${name} alone. An older name would mislead an older build.`
       if (!names.includes(name)) same('files', names, [name], hint)
-      same(
-        'generations',
-        generationsAmong(names).map((file) => file.name),
-        [name],
-        hint,
-      )
+      const generations = generationsAmong(names).map((file) => file.name)
+      await under('GEN-7', () => same('generations', generations, [name], hint))
     },
   }),
 

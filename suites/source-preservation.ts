@@ -70,7 +70,7 @@ export const sourcePreservation: Check[] = [
 
   ...check('source-preservation/after-refusal', {
     title: 'a source that migration refuses is unchanged',
-    rules: ['PUB-3', 'REP-7'],
+    rules: ['REP-7', 'PUB-3'],
     needs: ['files', 'history'],
     async run(context) {
       const original = snapshot(await plantRefused(context))

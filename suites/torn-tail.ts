@@ -235,8 +235,9 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
     const { intactBytes, least, most } = survivors(log, cut, fresh)
     const provider = await fresh.mount()
 
-    const { events } = await succeeds(load(provider, ID), READ_HINT)
-    await under(fresh.compression === 'none' ? 'DMG-1' : 'DMG-4', () =>
+    const reading = fresh.compression === 'none' ? 'DMG-1' : 'DMG-4'
+    const { events } = await under(reading, () => succeeds(load(provider, ID), READ_HINT))
+    await under(reading, () =>
       prefixOf(events, log.events.slice(0, most), least, READ_HINT),
     )
     await under('REP-3', () => unchanged(torn, 'Leave repairs to a writer.'))

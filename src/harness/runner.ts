@@ -116,12 +116,12 @@ export class Runner {
   }
 
   private async start(): Promise<void> {
-    const { hasSetup, setupTimeoutMs } = await this.plan()
+    const { hasSetup, hasServer, setupTimeoutMs } = await this.plan()
     if (hasSetup) {
       const worker = await this.acquire()
       await (this.settingUp = this.setUp(worker, setupTimeoutMs))
     }
-    this.settings.plainFaults = await this.health.preflight()
+    this.settings.plainFaults = await this.health.preflight(hasServer)
   }
 
   private async setUp(worker: AnyWorker, timeoutMs: number): Promise<void> {

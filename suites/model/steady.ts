@@ -3,7 +3,7 @@
 import { eventsOf, type SessionHandle } from '../../src/contract/api.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import type { CheckContext, Provider } from '../../src/harness/context.ts'
-import { prefixOf, same, succeeds } from '../support/expect.ts'
+import { prefixOf, same, succeeds, under } from '../support/expect.ts'
 import { ID } from '../support/released-logs.ts'
 import { samplesFor } from '../support/samples.ts'
 import { extend, listedIds, load, loadFresh, store } from '../support/sessions.ts'
@@ -36,8 +36,8 @@ export async function readBesideWriter(context: CheckContext): Promise<void> {
     let seen = 0
     return async () => {
       const least = Math.max(seen, provider === own ? acknowledged : 0)
-      const events = eventsOf(await succeeds(handle.read(), HINT))
-      prefixOf(events, log, least, HINT)
+      const events = eventsOf(await under('HND-10', () => succeeds(handle.read(), HINT)))
+      await under(events.length < seen ? 'HND-10' : 'HND-9', () => prefixOf(events, log, least, HINT))
       seen = events.length
     }
   }

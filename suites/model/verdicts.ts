@@ -17,6 +17,7 @@ export const KEEP_ACKNOWLEDGED =
   'Resolve a flush, a close or a disposal only once every event that came before it is in the storage, whatever else is under way or has failed.'
 const SYNC = 'Sync the log after its last write and before a flush resolves, also when that write is a retry.'
 const SYNC_NAMES = 'Sync the directory of each new log, and the parent of each new directory, for every session.'
+const OWN_SIGNAL = "The signal of another call was aborted. Where calls share work, one caller's abort must not end it."
 const UNSYNCED = { rule: 'WRT-3', symptom: { name: 'what was flushed is not synced' } }
 const RETRIED_SYNC =
   'A sync failed, and was tried again with nothing written in between. Linux drops the data at the first failure and reports success at the second.'
@@ -31,7 +32,8 @@ export async function settle<Value>(call: Promise<Value>): Promise<Settled<Value
 }
 
 export function wronglyRefused(call: string, cause: Rejection, hint: string): never {
-  return fail({ code: 'wrongly-refused', expected: `${call} succeeds`, observed: showRejection(cause), hint, cause })
+  const blame = cause.name === 'AbortError' ? { rule: 'CAN-2', hint: OWN_SIGNAL } : { hint }
+  return fail({ code: 'wrongly-refused', expected: `${call} succeeds`, observed: showRejection(cause), cause, ...blame })
 }
 
 export function notRefused(call: string, name: string, hint: string, rule: string): never {

@@ -109,7 +109,7 @@ export async function refuses(call: Promise<unknown>, name: string | string[], h
 }
 
 /** For a call that succeeded where a rejection of this name is due. */
-export function unrefused(name: string): Breach {
+function unrefused(name: string): Breach {
   const symptom = { name: 'not-refused', rules: RULES_OF_REFUSAL[name] }
   return { code: 'not-refused', observed: 'the call succeeded', symptom }
 }
@@ -118,7 +118,8 @@ export function unrefused(name: string): Breach {
 function misnamed(found: string, due: string[]): Symptom {
   const symptom = { name: `${found} in place of ${due.join(' or ')}`, rules: RULES_OF_REFUSAL[due[0]!] }
   if (found === NOT_FOUND) return { ...symptom, harm: 'risks-data' }
-  if (found in RULES_OF_REFUSAL) return symptom
+  if (found === ALREADY_OWNED) return { ...symptom, harm: 'stops-work' }
+  if (found in RULES_OF_REFUSAL || due.includes('AggregateError')) return symptom
   const hint = `The call must reject, and it does. DSH tells errors apart by \`name\`, so reject with ${due.join(' or ')}.`
   return { ...symptom, hint, isTelling: true }
 }

@@ -7,13 +7,14 @@ import type { Symptom } from '../../src/harness/failure.ts'
 
 type Owner = 'events' | 'headers'
 
-const RULES = { events: ['HND-13', 'LIV-2', 'STO-1'], headers: ['REV-2', 'API-1', 'HND-13', 'STO-1'] }
+const RULES = { events: ['HND-13', 'LIV-2', 'STO-1'], headers: ['REV-2', 'API-1', 'STO-1'] }
 const AS_JSON = 'JSON.stringify gives text that can be stored as it is.'
 
 export const MISSING: Symptom = {
   name: 'events are missing',
   harm: 'loses-data',
   hint: 'Store every event of every batch before a flush or close resolves, and read them all back.',
+  rules: ['WRT-3', 'HND-18', ...RULES.events],
 }
 export const ADDED: Symptom = {
   name: 'events were added',

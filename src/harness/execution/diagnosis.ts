@@ -5,7 +5,6 @@ import { fileURLToPath } from 'node:url'
 import { packagePath } from '../../base/own-package.ts'
 import { slashPath } from '../../base/paths.ts'
 import { shorten } from '../../base/shorten.ts'
-import { harmRank } from '../../report/harm.ts'
 import type { Finding, Harm } from '../../report/model.ts'
 import { CHECK_CODES, type CheckCode } from '../codes.ts'
 import type { Breach, Symptom } from '../failure.ts'
@@ -20,21 +19,22 @@ const RULES_BY_CODE: Partial<Record<CheckCode, string>> = {
   'storage-changed': 'PUB-3 REP-7 REP-3 GEN-5 GEN-8 PUB-7',
   'file-damaged': 'REP-4 WRT-2 PUB-5 PUB-6',
   'partial-generation': 'WRT-2 PUB-6',
-  'acknowledged-lost': 'WRT-3 HND-13 LIV-2',
+  'acknowledged-lost': 'WRT-3 HND-13 HND-18 LIV-2',
   'claim-kept': 'API-10',
   'reported-absent': 'ERR-8',
-  'wrongly-refused': 'REP-2 HND-13',
-  'unexpected-error': 'REP-2 HND-13',
+  'wrongly-refused': 'REP-2',
+  'unexpected-error': 'REP-2',
 }
 
 /** Each keeps a log from being overwritten, mixed with another or served in part, so any breach puts data at risk. */
 const GUARDS = new Set(
-  `API-6 API-8 API-12 API-16 HND-5 HND-7 HND-8 HND-11 HND-13 MNT-7 VAL-2 LIV-1 LIV-2 LIV-3 LIV-4 STO-2 STO-3 STO-5 PAR-1
-   GEN-3 GEN-4 GEN-6 DMG-2 REP-1 REP-2 REP-3 REP-4 REP-6 REP-7 WRT-2 WRT-3 WRT-4 PUB-3 PUB-5 PUB-6 PUB-7 PUB-9 RAC-2
-   RAC-3 RAC-6 LCK-1 LCK-4 ERR-8`.split(/\s+/),
+  `API-6 API-8 API-12 API-16 HND-5 HND-7 HND-8 HND-10 HND-11 HND-13 HND-18 MNT-7 VAL-2 LIV-1 LIV-2 LIV-3 LIV-4
+   STO-1 STO-2 STO-3 STO-4 STO-5 STO-6 PAR-1 PAR-2 GEN-3 GEN-4 GEN-5 GEN-6 DMG-1 DMG-2 DMG-4 DMG-5 DMG-6 DMG-7
+   REP-1 REP-2 REP-3 REP-4 REP-6 REP-7 WRT-2 WRT-3 WRT-4 PUB-3 PUB-5 PUB-6 PUB-7 PUB-9 RAC-2 RAC-3 RAC-6
+   LCK-1 LCK-4 ERR-8`.split(/\s+/),
 )
 
-/** A stored session that is refused with one of these is lost to its user. */
+/** Under such a rule, a session that is refused with one of these is lost to its user. */
 const LOSSES = new Map<unknown, string>([
   ['SessionPersistenceNotFoundError', 'A session must be stored where a new instance looks for it.'],
   ['SessionPersistenceCorruptionError', 'What the provider writes must be what it can read.'],
@@ -48,12 +48,12 @@ export function diagnose(breach: Breach, cited: readonly string[], plainFaults: 
   const plain = plainFaults.find(({ name }) => name === seen?.name)
   const symptom = plain ? { ...plain, isTelling: true } : seen
   const suspects = [...(symptom?.rules ?? []), ...(RULES_BY_CODE[code]?.split(' ') ?? [])]
-  const rule = plain?.rule ?? breach.rule ?? suspects.find((each) => cited.includes(each)) ?? cited[0]
+  const rule = plain?.rule ?? breach.rule ?? cited.find((each) => suspects.includes(each)) ?? cited[0]
   const name = symptom?.name ?? code
   return {
     rule,
     cause: symptom?.isTelling || !rule ? name : `${name} (${rule})`,
-    harm: harmOf(symptom?.harm ?? (CHECK_CODES[code] as { harm?: Harm }).harm ?? 'wrong-answer', rule),
+    harm: harmOf(breach, symptom, rule),
     hint: symptom?.isTelling ? (symptom.hint ?? breach.hint) : (breach.hint ?? symptom?.hint),
     ...placeOf(breach.cause),
   }
@@ -67,7 +67,7 @@ export function symptomOf({ symptom, code, cause }: Breach): Symptom | undefined
 function symptomOfThrow(error: unknown): Symptom {
   const { name, message = error } = Object(error) as { name?: unknown; message?: unknown }
   const lost = LOSSES.get(name)
-  if (lost) return { name: `a call rejects with ${String(name)}`, harm: 'loses-data', hint: lost }
+  if (lost) return { name: `a call rejects with ${String(name)}`, hint: lost }
   const thrown = { name: `a call rejects with ${String(name)}: ${withoutParticulars(String(message))}` }
   if (!isSlip(error)) return thrown
   const hint = 'This is a programming error, not a refusal. Look at the place that threw, or at what the call returned.'
@@ -85,9 +85,11 @@ export function withoutParticulars(text: string): string {
   return shorten(text.split('\n')[0]!.replace(/"[^"]*"|\S*[\d/\\]\S*/g, '*'), 100)
 }
 
-function harmOf(observed: Harm, rule = ''): Harm {
-  if (observed === 'wrong-error' || observed === 'stops-work' || !GUARDS.has(rule)) return observed
-  return harmRank({ harm: observed }) < harmRank({ harm: 'risks-data' }) ? observed : 'risks-data'
+function harmOf({ code = 'rule-broken', cause }: Breach, symptom: Symptom | undefined, rule = ''): Harm {
+  const harm = symptom?.harm ?? (CHECK_CODES[code] as { harm?: Harm }).harm ?? 'wrong-answer'
+  if (!GUARDS.has(rule)) return harm
+  if (harm === 'wrong-answer') return 'risks-data'
+  return harm === 'stops-work' && LOSSES.has(Object(cause).name) ? 'loses-data' : harm
 }
 
 export interface Frame {

@@ -15,6 +15,7 @@ export interface RunPlan {
   subject: Subject
   checks: CheckOutline[]
   hasSetup: boolean
+  hasServer: boolean
   setupTimeoutMs: number
 }
 

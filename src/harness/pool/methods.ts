@@ -79,6 +79,7 @@ export class CheckWorker {
       subject: { name, description: adapter.description, formatVersion, publishes: policyOf(adapter) },
       checks: this.checks.map(({ id, title, rules, needs, topic, skip }) => ({ id, title, rules, needs, topic, skip })),
       hasSetup: adapter.setup !== undefined || adapter.teardown !== undefined,
+      hasServer: adapter.server !== undefined,
       setupTimeoutMs,
     }
   }

@@ -28,8 +28,8 @@ export class Health {
   }
 
   /** Throws `CannotRunError` for a mistake in the set-up. */
-  async preflight(): Promise<PlainFault[]> {
-    const faults = await this.probe('preflight')
+  async preflight(hasServer: boolean): Promise<PlainFault[]> {
+    const faults = await this.probe('preflight', hasServer)
     this.isProbeSafe = faults !== undefined
     return faults ?? []
   }
@@ -65,11 +65,17 @@ export class Health {
     )
   }
 
-  private async probe(method: Parameters<Ask>[0]): Promise<PlainFault[] | undefined> {
+  private async probe(method: Parameters<Ask>[0], hasServer = false): Promise<PlainFault[] | undefined> {
     const [reply, worker] = await this.ask(method)
     if (reply.kind === 'threw') throw new CannotRunError(reply.message)
     if (reply.kind === 'answered') return reply.value ?? []
-    const { after } = reply.finding
+    const { after, code } = reply.finding
+    // Only a blocked thread cannot name the call that it waits for.
+    if (hasServer && code === 'timeout' && !after) {
+      throw new CannotRunError(
+        'The provider blocked its thread, on which the proxy of `server` runs too. If its client is synchronous, remove `server` from the adapter.',
+      )
+    }
     if (ADAPTER_CALLS.has(after)) answerOf(reply, `The adapter's ${after} failed`, worker)
     return undefined
   }

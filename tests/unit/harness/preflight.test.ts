@@ -44,6 +44,11 @@ describe('a mistake in the set-up gets one message', () => {
   })
 })
 
+it('a client that blocks the thread of the proxy gets one message', async () => {
+  const members = "server: { address: () => ({ path: 'none' }), via: (storage) => ({ ...storage }) }, mount() { for (;;); },"
+  await expect(run(members, { timeoutMs: 200 })).rejects.toThrow(/blocked its thread/)
+})
+
 it('a hook that fails only in a check is named, and no rule is', async () => {
   const members = `files: undefined, async plant({ root, compression }, log) {
     if (log.version > 3) throw new Error('unknown version')
