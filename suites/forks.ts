@@ -48,7 +48,7 @@ async function copiesOrRefuses(context: CheckContext, provider: SessionPersisten
   const creating = createFork(provider, fork)
   const refusal = await rejectionOf(creating)
   if (refusal && missesParent(refusal)) return idIsFree(context, provider)
-  const hint = `Copy the events, or refuse with ${NOT_FOUND} or the code SESSION_FORK_PREFIX_NOT_PERSISTED.`
+  const hint = `Store parentSource.events, which may differ from what the parent has stored, or refuse with ${NOT_FOUND} or the code SESSION_FORK_PREFIX_NOT_PERSISTED.`
   await (await succeeds(creating, hint)).close()
   losesNothing(await succeeds(loadFresh(context, fork.header.id), hint), fork, hint)
 }

@@ -25,7 +25,7 @@ import { ACCESSES, extend, listedIds, load, loadFresh, refusesAgain, store } fro
 import { conversation, emptyTurns, fork, question } from './support/stories.ts'
 
 const MIGRATE =
-  'Changing the version number migrates nothing. Pass the stored header and rows through the catalog (createRestore) ' +
+  'Pass the stored header and rows through the catalog (createRestore) ' +
   'and serve and store its result, or refuse the log with SessionFormatUnsupportedError.'
 
 /** Three sound turns, so that the seqs are all that is wrong. */

@@ -20,7 +20,12 @@ interface WorkerState {
   config: { coverage: { enabled: boolean } }
   /** Vitest 3 has a cache in its place, and another name for `resolve`. */
   evaluatedModules?: unknown
-  rpc: { resolve: Resolve; resolveId: Resolve }
+  rpc: {
+    resolve: Resolve
+    resolveId: Resolve
+    fetch(path: string, ...rest: unknown[]): Promise<unknown>
+    ensureModuleGraphEntry(path: string, importer: string): Promise<void>
+  }
 }
 
 const INSTALLED = /[/\\]node_modules[/\\]/
@@ -40,7 +45,17 @@ export async function inVitestProject(
     importAdapter: (path: string) => vi.importActual<ModuleExports>(path),
     repeatsHere: workerState().config.coverage.enabled,
   }
-  return { source: { ...source, alias: await aliasesBelow(source.path) }, host }
+  const { alias, files } = await importsOf(source.path)
+  await watch(source.path, files)
+  return { source: { ...source, alias }, host }
+}
+
+/** Vitest learns what a file imports when it compiles it, which it need not run. A file that it cannot compile is not watched. */
+async function watch(adapter: string, files: Iterable<string>): Promise<void> {
+  const { rpc, evaluatedModules, filepath } = workerState()
+  const compiling = [...files].map((file) => (evaluatedModules ? rpc.fetch(file, undefined, 'ssr', {}) : rpc.fetch(file, 'ssr')))
+  // From vitest 4.1 on, this also ties an adapter that is given by its path to the test file.
+  await Promise.allSettled([...compiling, rpc.ensureModuleGraphEntry(adapter, filepath)])
 }
 
 /** Other processes must import the module too, so its path is read from the function's text. */
@@ -57,10 +72,11 @@ async function resolved(name: string, importer: string): Promise<string | undefi
   return id !== undefined && isAbsolute(id) ? id : undefined
 }
 
-/** Follows the imports from the adapter as vitest resolves them. Gives those that lead elsewhere than Node would take them. */
-async function aliasesBelow(adapter: string): Promise<Record<string, string>> {
+/** Follows the imports from the adapter as vitest resolves them. `alias` has those that lead elsewhere than Node would take them. */
+async function importsOf(adapter: string): Promise<{ alias: Record<string, string>; files: Set<string> }> {
   const { build } = await import('esbuild')
   const alias: Record<string, string> = {}
+  const files = new Set([adapter])
   await build({
     entryPoints: [adapter],
     bundle: true,
@@ -80,13 +96,14 @@ async function aliasesBelow(adapter: string): Promise<Record<string, string>> {
             const usual = await bundler.resolve(name, { kind, resolveDir: dirname(importer), pluginData: true })
             if (!RELATIVE.test(name) && usual.path !== path && (isOwnFile || !isInPackage(path, name)))
               alias[name] = path
+            if (isOwnFile) files.add(path)
             return isOwnFile && /\.[cm]?[jt]sx?$/.test(path) ? { path } : { external: true }
           }),
       },
     ],
     // Loading the adapter says better what is wrong with it.
   }).catch(() => {})
-  return alias
+  return { alias, files }
 }
 
 /** Which of a package's builds Node takes is not for vitest to say. */

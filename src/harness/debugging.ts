@@ -9,8 +9,10 @@ export function isDebugging(): boolean {
 
 /** Gives the function that ends it. */
 export function beginDebugging(): () => void {
-  process.env[VARIABLE] = '1'
-  return () => void delete process.env[VARIABLE]
+  // The second has our loader of TypeScript write source maps.
+  const unset = [VARIABLE, 'JITI_SOURCE_MAPS'].filter((name) => process.env[name] === undefined)
+  for (const name of unset) process.env[name] = '1'
+  return () => unset.forEach((name) => delete process.env[name])
 }
 
 export function trace(line: string): void {

@@ -13,6 +13,8 @@ export interface Symptom {
   hint?: string
   /** The rules that it is likely to break. The first that the check cites is the one. */
   rules?: readonly string[]
+  /** The rule that it breaks if the check cites none of those. Without it, that is the check's first. */
+  rule?: string
   /** It gives away its cause. Its hint then replaces the check's, and its failures are one group whatever their rule. */
   isTelling?: boolean
 }

@@ -5,7 +5,7 @@ import type { Artifact, SessionEvent } from '../../src/formats/kernel/model.ts'
 import { withoutParticulars } from '../../src/harness/execution/diagnosis.ts'
 import { CheckFailure, fail, type Breach, type Symptom } from '../../src/harness/failure.ts'
 import { difference, show } from './difference.ts'
-import { symptomsOf } from './symptoms.ts'
+import { MISCOUNTED, symptomsOf } from './symptoms.ts'
 
 export const NOT_FOUND = 'SessionPersistenceNotFoundError'
 export const ALREADY_EXISTS = 'SessionAlreadyExistsError'
@@ -42,7 +42,7 @@ export function same(subject: string, observed: unknown, expected: unknown, hint
 }
 
 /** Shows the first difference. The digest covers all of them, so that a baseline notices a further one. */
-function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint?: string): void {
+function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint?: string, known: Record<string, Symptom> = {}): void {
   for (const subject of Object.keys(expected)) {
     const found = difference(observed[subject], expected[subject])
     if (!found) continue
@@ -51,7 +51,7 @@ function sameInAll(observed: Record<string, unknown>, expected: Record<string, u
       observed: `${subject}${found.path}: ${found.observed}`,
       digest: digestOfDifferences(Object.values(expected), Object.values(observed)),
     }
-    const [symptom] = symptomsOf(observed[subject], expected[subject])
+    const [symptom = known[subject] ?? { name: `a difference in ${withoutParticulars(subject)}` }] = symptomsOf(observed[subject], expected[subject])
     fail({ code: 'wrong-result', ...shown, hint, symptom })
   }
 }
@@ -75,7 +75,7 @@ export function sameLog(observed: Artifact, expected: Artifact, hint: string): v
     inheritedEventCount,
     header: sharedMembers(header, expected.header),
   })
-  sameInAll(partsOf(observed), partsOf(expected), hint)
+  sameInAll(partsOf(observed), partsOf(expected), hint, { inheritedEventCount: MISCOUNTED })
 }
 
 /** `observed` is the start of `whole`, and has at least `least` events. */

@@ -6,7 +6,7 @@ import { shorten } from '../../src/base/shorten.ts'
 import type { Artifact, SessionEvent, SessionHeader } from '../../src/formats/kernel/model.ts'
 import { fail, type Symptom } from '../../src/harness/failure.ts'
 import { difference } from './difference.ts'
-import { ADDED, MISSING, pathOf, symptomOfChange, symptomOfList, symptomsOf } from './symptoms.ts'
+import { ADDED, MISCOUNTED, MISSING, pathOf, symptomOfChange, symptomOfList, symptomsOf } from './symptoms.ts'
 
 export interface Loss {
   /** Absent for what happened to the log as a whole. */
@@ -112,7 +112,7 @@ export function logLosses(observed: Artifact, expected: Artifact): Loss[] {
   return [
     ...lossesOf(observed.events, expected.events),
     ...headerLosses(observed.header, expected.header),
-    ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}` }]),
+    ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}`, symptom: MISCOUNTED }]),
   ]
 }
 

@@ -4,6 +4,7 @@ import { ABSENT, differencesOf, isRecord, type JsonDifference } from '../../src/
 import { shorten } from '../../src/base/shorten.ts'
 import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import type { Symptom } from '../../src/harness/failure.ts'
+import { SCRIBBLED } from './scribble.ts'
 
 type Owner = 'events' | 'headers'
 
@@ -31,8 +32,23 @@ export const DISORDERED: Symptom = {
 const REPEATED: Symptom = {
   name: 'events come back twice',
   harm: 'loses-data',
-  hint: 'Store each seq once. A retry, a repair or a second writer must not add again what is already there.',
+  hint: 'Store each seq once. A retry, a repair or a call that overlaps another must not add what is already there.',
   rules: ['REP-4', 'WRT-4', 'LIV-3', 'REP-2', ...RULES.events],
+  isTelling: true,
+}
+
+const SHARED: Symptom = {
+  name: 'the provider shares an object with its caller',
+  harm: 'loses-data',
+  hint: 'The caller changed its own object. Copy a batch or header deeply before the first await, and copy or freeze what a read gives.',
+  rules: ['HND-3', 'HND-8', 'API-11'],
+  rule: 'HND-8',
+  isTelling: true,
+}
+export const MISCOUNTED: Symptom = {
+  name: 'the inherited count changes',
+  harm: 'loses-data',
+  hint: "Keep the inherited count with the session. A migration may change it: then keep the one that the catalog's restore gives.",
   isTelling: true,
 }
 
@@ -98,7 +114,9 @@ export function* symptomsOf(observed: unknown, expected: unknown): Generator<Sym
   const ofList = isLog ? symptomOfList(observed, expected) : undefined
   if (ofList) return yield ofList
   if (!isLog && !(isRecord(observed) && isRecord(expected) && 'createdAt' in expected)) return
-  for (const change of differencesOf(expected, observed))
+  const changes = [...differencesOf(expected, observed)]
+  if (changes.some(({ keyPath }) => keyPath.at(-1) === SCRIBBLED)) return yield SHARED
+  for (const change of changes)
     yield symptomOfChange(
       isLog ? { ...change, keyPath: change.keyPath.slice(1) } : change,
       isLog ? 'events' : 'headers',
@@ -124,7 +142,7 @@ export function symptomOfChange({ keyPath, before, after }: JsonDifference, owne
   const ofText = typeof before === 'string' && typeof after === 'string' && OF_TEXT.find(([, is]) => is(before, after))
   const [name, , hint] = ofText || OF_VALUE.find(([, is]) => is(before, after)) || []
   const shared = { harm: 'loses-data', rules: RULES[owner] } as const
-  if (name) return { ...shared, name, hint, isTelling: true }
+  if (name) return { ...shared, name, hint, isTelling: true, ...(owner === 'headers' && { rule: 'REV-2' }) }
   const path = pathOf(keyPath)
   if (after === ABSENT) {
     const advice = isEmpty(before)

@@ -46,9 +46,10 @@ export function diagnose(breach: Breach, cited: readonly string[], plainFaults: 
   const { code = 'rule-broken' } = breach
   const seen = symptomOf(breach)
   const plain = plainFaults.find(({ name }) => name === seen?.name)
-  const symptom = plain ? { ...plain, isTelling: true } : seen
+  const symptom = plain ? { ...plain, rules: [], isTelling: true } : seen
   const suspects = [...(symptom?.rules ?? []), ...(RULES_BY_CODE[code]?.split(' ') ?? [])]
-  const rule = plain?.rule ?? breach.rule ?? cited.find((each) => suspects.includes(each)) ?? cited[0]
+  const likeliest = cited.find((each) => (symptom?.rule ? symptom.rules : suspects)?.includes(each))
+  const rule = symptom?.rule ? (likeliest ?? symptom.rule) : (breach.rule ?? likeliest ?? cited[0])
   const name = symptom?.name ?? code
   return {
     rule,
