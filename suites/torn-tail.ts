@@ -237,9 +237,7 @@ function survivesCut(context: CheckContext, log: WholeLog, cut: number): Promise
 
     const reading = fresh.compression === 'none' ? 'DMG-1' : 'DMG-4'
     const { events } = await under(reading, () => succeeds(load(provider, ID), READ_HINT))
-    await under(reading, () =>
-      prefixOf(events, log.events.slice(0, most), least, READ_HINT),
-    )
+    await under(reading, () => prefixOf(events, log.events.slice(0, most), least, READ_HINT))
     await under('REP-3', () => unchanged(torn, 'Leave repairs to a writer.'))
 
     const next = continuation(log.events, events.length)

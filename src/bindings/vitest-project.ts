@@ -53,7 +53,9 @@ export async function inVitestProject(
 /** Vitest learns what a file imports when it compiles it, which it need not run. A file that it cannot compile is not watched. */
 async function watch(adapter: string, files: Iterable<string>): Promise<void> {
   const { rpc, evaluatedModules, filepath } = workerState()
-  const compiling = [...files].map((file) => (evaluatedModules ? rpc.fetch(file, undefined, 'ssr', {}) : rpc.fetch(file, 'ssr')))
+  const compiling = [...files].map((file) =>
+    evaluatedModules ? rpc.fetch(file, undefined, 'ssr', {}) : rpc.fetch(file, 'ssr'),
+  )
   // From vitest 4.1 on, this also ties an adapter that is given by its path to the test file.
   await Promise.allSettled([...compiling, rpc.ensureModuleGraphEntry(adapter, filepath)])
 }

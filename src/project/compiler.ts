@@ -30,5 +30,10 @@ function hasLegacyDecorators(file: string): boolean {
 
 function lowered({ source, filename, ts }: TransformOptions): string {
   const { transformSync } = createRequire(import.meta.url)('esbuild') as typeof import('esbuild')
-  return transformSync(source, { loader: ts ? 'ts' : 'js', sourcefile: filename, target: 'es2022', sourcemap: 'inline' }).code
+  return transformSync(source, {
+    loader: ts ? 'ts' : 'js',
+    sourcefile: filename,
+    target: 'es2022',
+    sourcemap: 'inline',
+  }).code
 }

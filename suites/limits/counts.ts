@@ -17,7 +17,8 @@ import {
   UNPROMISED,
 } from './dimension.ts'
 
-const PAGES = 'Look for a limit on how many events one write takes or one read gives, and on how large a seq can be and still sort as a number.'
+const PAGES =
+  'Look for a limit on how many events one write takes or one read gives, and on how large a seq can be and still sort as a number.'
 const EVICTION =
   'If only so many handles stay in memory, store the events of one that is dropped, and keep its next seq and its claim.'
 

@@ -33,7 +33,13 @@ export async function settle<Value>(call: Promise<Value>): Promise<Settled<Value
 
 export function wronglyRefused(call: string, cause: Rejection, hint: string): never {
   const blame = cause.name === 'AbortError' ? { rule: 'CAN-2', hint: OWN_SIGNAL } : { hint }
-  return fail({ code: 'wrongly-refused', expected: `${call} succeeds`, observed: showRejection(cause), cause, ...blame })
+  return fail({
+    code: 'wrongly-refused',
+    expected: `${call} succeeds`,
+    observed: showRejection(cause),
+    cause,
+    ...blame,
+  })
 }
 
 export function notRefused(call: string, name: string, hint: string, rule: string): never {

@@ -42,7 +42,12 @@ export function same(subject: string, observed: unknown, expected: unknown, hint
 }
 
 /** Shows the first difference. The digest covers all of them, so that a baseline notices a further one. */
-function sameInAll(observed: Record<string, unknown>, expected: Record<string, unknown>, hint?: string, known: Record<string, Symptom> = {}): void {
+function sameInAll(
+  observed: Record<string, unknown>,
+  expected: Record<string, unknown>,
+  hint?: string,
+  known: Record<string, Symptom> = {},
+): void {
   for (const subject of Object.keys(expected)) {
     const found = difference(observed[subject], expected[subject])
     if (!found) continue
@@ -51,7 +56,10 @@ function sameInAll(observed: Record<string, unknown>, expected: Record<string, u
       observed: `${subject}${found.path}: ${found.observed}`,
       digest: digestOfDifferences(Object.values(expected), Object.values(observed)),
     }
-    const [symptom = known[subject] ?? { name: `a difference in ${withoutParticulars(subject)}` }] = symptomsOf(observed[subject], expected[subject])
+    const [symptom = known[subject] ?? { name: `a difference in ${withoutParticulars(subject)}` }] = symptomsOf(
+      observed[subject],
+      expected[subject],
+    )
     fail({ code: 'wrong-result', ...shown, hint, symptom })
   }
 }

@@ -21,7 +21,13 @@ export function stillBeginsWith(path: string, earlier: Buffer, hint: string): vo
   const offset = earlier.findIndex((byte, index) => byte !== bytes[index])
   if (offset < 0) return
   const expected = `the first ${earlier.length} bytes of ${basename(path)} are as they were`
-  fail({ code: 'storage-changed', expected, observed: `they differ from byte ${offset} on`, hint, symptom: { name: 'a file is rewritten' } })
+  fail({
+    code: 'storage-changed',
+    expected,
+    observed: `they differ from byte ${offset} on`,
+    hint,
+    symptom: { name: 'a file is rewritten' },
+  })
 }
 
 /** The lines of a log, header first. A file that is damaged or torn fails the check. */

@@ -112,7 +112,9 @@ export function logLosses(observed: Artifact, expected: Artifact): Loss[] {
   return [
     ...lossesOf(observed.events, expected.events),
     ...headerLosses(observed.header, expected.header),
-    ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}`, symptom: MISCOUNTED }]),
+    ...(found === due
+      ? []
+      : [{ text: 'the inherited count changed', example: `${found} for ${due}`, symptom: MISCOUNTED }]),
   ]
 }
 

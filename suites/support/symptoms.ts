@@ -83,7 +83,7 @@ const OF_TEXT: Conversion<string>[] = [
 ]
 
 const isEmpty = (value: unknown) => !value || (typeof value === 'object' && Object.keys(value).length === 0)
-const spelled = (value: unknown) => (typeof value === 'object' ? JSON.stringify(value) : String(value))
+const spelled = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value))
 
 const OF_VALUE: Conversion<unknown>[] = [
   [

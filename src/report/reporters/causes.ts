@@ -3,7 +3,6 @@
 import { type Group, groupBy } from '../../base/collections.ts'
 import { endangersData, harmRank } from '../harm.ts'
 import { type Finding, type Part, partFinder, type Report, type Result } from '../model.ts'
-import { describeConversation } from './result-text.ts'
 import { formatLocation, printable } from './text.ts'
 
 export interface Occurrence {
@@ -55,11 +54,10 @@ function isNews({ result: { status }, finding }: Occurrence): boolean {
 }
 
 /** One line for a further occurrence of a cause, with only what the first has not said. */
-export function describeRepeat({ result, finding }: Occurrence, first: Occurrence): string {
+export function describeRepeat({ result, finding }: Occurrence, first: Occurrence, session: string): string {
   const location = formatLocation(finding)
   const id = result === first.result || location?.startsWith(result.id) ? undefined : result.id
   const isSamePlace = result === first.result && location === formatLocation(first.finding)
-  const session = result !== first.result && describeConversation(result.details)
   const place = isSamePlace ? '' : [id, location].filter(Boolean).join(' at ') + (session ? ` (${session})` : '')
   const message = finding.message === first.finding.message ? '' : finding.message
   return printable([place, message].filter(Boolean).join(': ') || (finding.observed ?? finding.message))

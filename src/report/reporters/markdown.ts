@@ -6,7 +6,7 @@ import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table,
 import { nextRepair } from './repairs.ts'
 import type { View } from './reporter.ts'
 import { rerunCommand } from './rerun.ts'
-import { describeFinding } from './result-text.ts'
+import { createIntroducer, describeFinding } from './result-text.ts'
 import { count, plural, printable } from './text.ts'
 
 // GitHub drops a job summary of more than 1 MiB.
@@ -36,12 +36,14 @@ function causeBlock({ occurrences }: Cause, report: Report, view: View): string 
   const [first, ...repeats] = occurrences
   const { result, finding } = first
   const listed = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
-  const also = listed.map((repeat) => `- ${codeSpan(describeRepeat(repeat, first))}`)
+  const introduce = createIntroducer()
+  const session = introduce(result)
+  const also = listed.map((repeat) => `- ${codeSpan(describeRepeat(repeat, first, introduce(repeat.result)))}`)
   if (listed.length < repeats.length) also.push(`- and ${count(repeats.length - listed.length)} more`)
   const isError = finding.severity === 'error'
   return [
     `### ${isError ? 'FAIL' : 'WARN'} ${codeSpan(result.id)}`,
-    codeBlock('text', describeFinding(finding, result)),
+    codeBlock('text', describeFinding(finding, result, session)),
     ...(also.length > 0 ? [`Also:\n\n${also.join('\n')}`] : []),
     ...(isError ? [codeBlock('sh', rerunCommand(report, result.id, view.launcher))] : []),
   ].join('\n\n')

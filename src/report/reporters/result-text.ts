@@ -14,10 +14,10 @@ export interface Field {
 export const LABEL_WIDTH = 10
 const STEPS_AROUND_FAULT = 6
 
-export function fieldsOf(finding: Finding, { details }: Result): Field[] {
+export function fieldsOf(finding: Finding, { details }: Result, session = describeConversation(details)): Field[] {
   const { seq, eventType, keyPath, intact, steps } = finding
   const fields = {
-    session: describeConversation(details),
+    session,
     at: formatLocation(finding),
     event: [eventType, seq === undefined ? undefined : `seq ${seq}`].filter(Boolean).join(', '),
     key: keyPath && formatKeyPath(keyPath),
@@ -44,6 +44,18 @@ export function describeConversation({ conversation = {} }: Details): string {
   return printable(words.filter(Boolean).join(', '))
 }
 
+/** Gives a result's conversation the first time that it is asked, and after that nothing. */
+export type Introduce = (result: Result) => string
+
+export function createIntroducer(): Introduce {
+  const known = new Set<Result>()
+  return (result) => {
+    if (known.has(result)) return ''
+    known.add(result)
+    return describeConversation(result.details)
+  }
+}
+
 /** The range of steps that matters most: those near the injected fault, or else the last ones. */
 export function stepsInFocus(steps: NonNullable<Finding['steps']>): { from: number; to: number } {
   const faulted = steps.findIndex(({ fault }) => fault !== undefined)
@@ -67,8 +79,8 @@ export function describeCause({ harm, cause, message }: Finding): string {
 }
 
 /** A finding as plain lines, safe to print. */
-export function describeFinding(finding: Finding, result: Result): string {
-  const fields = fieldsOf(finding, result).flatMap(({ label, text }) =>
+export function describeFinding(finding: Finding, result: Result, session?: string): string {
+  const fields = fieldsOf(finding, result, session).flatMap(({ label, text }) =>
     printableLines(text).map((line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${line}`),
   )
   return [...printableLines(finding.message), ...fields].join('\n')
@@ -85,7 +97,7 @@ export function describeResult(result: Result): string {
   if (status === 'skipped') return printableLines(skipReason(result)).join('\n')
   return findings
     .filter(({ severity }) => severity !== 'note')
-    .map((finding) => describeFinding(finding, result))
+    .map((finding, index) => describeFinding(finding, result, index > 0 ? '' : undefined))
     .join('\n\n')
 }
 

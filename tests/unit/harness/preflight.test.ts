@@ -45,7 +45,8 @@ describe('a mistake in the set-up gets one message', () => {
 })
 
 it('a client that blocks the thread of the proxy gets one message', async () => {
-  const members = "server: { address: () => ({ path: 'none' }), via: (storage) => ({ ...storage }) }, mount() { for (;;); },"
+  const members =
+    "server: { address: () => ({ path: 'none' }), via: (storage) => ({ ...storage }) }, mount() { for (;;); },"
   await expect(run(members, { timeoutMs: 200 })).rejects.toThrow(/blocked its thread/)
 })
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import type { Report } from '../../../src/report/model.ts'
+import type { Harm, Report } from '../../../src/report/model.ts'
 import { rerunCommand } from '../../../src/report/reporters/rerun.ts'
 import { describeResult } from '../../../src/report/reporters/result-text.ts'
 import { terminal } from '../../../src/report/reporters/terminal/terminal.ts'
@@ -72,6 +72,27 @@ test('several faults of one result stand under one heading, with one command', a
     'rerun',
     'FAIL 2 failed',
   ])
+})
+
+test('a session is described once, however many findings it has', async () => {
+  const session = (id: string) => {
+    const findings = [{ code: 'a' }, { code: 'a', line: 9 }, { code: 'b' }, { code: 'c', severity: 'warning' as const }]
+    const result = refused(id)
+    const details = { ...result.details, conversation: { folder: `/home/${id}` } }
+    return { ...result, details, findings: findings.flatMap((finding) => refused(id, finding).findings) }
+  }
+  const text = await show(reportOf('gate', [session('s'), session('t')]))
+  expect(text.match(/\/home\/\w/g)).toEqual(['/home/s', '/home/t'])
+  expect(describeResult(session('s')).match(/\/home\/\w/g)).toEqual(['/home/s'])
+})
+
+test('the cause that harms most comes first, and none that endangers data is hidden', async () => {
+  const kind = (harm: Harm, index: number) => failed(`${harm}/${index}`, { harm, cause: `${harm} ${index}` })
+  const common = many(3, (index) => failed(`common/${index}`, { harm: 'wrong-error', cause: 'one name' }))
+  const results = [...common, ...many(22, (index) => kind('risks-data', index)), kind('loses-data', 0)]
+  const text = await show(reportOf('run', results))
+  expect(text.match(/(?<=^FAIL )[a-z-]+/gm)).toEqual(['loses-data', ...many(22, () => 'risks-data')])
+  expect(text).toContain('1 more kind of error')
 })
 
 test('the subject takes one line, and a job does not repeat its name', async () => {

@@ -101,7 +101,7 @@ function row(result: Result, { report, view, groups, prefix }: Page): { keys: Ro
   const { id, status, title, details } = result
   const cards = result.findings.map((finding) => ({
     finding,
-    fields: fieldsOf({ ...finding, steps: undefined }, result).filter(({ label }) => label !== 'session'),
+    fields: fieldsOf({ ...finding, steps: undefined }, result, ''),
   }))
   const conversation = describeConversation(details)
   const facts = [...(title ? [{ label: 'title', text: title }] : []), ...factsOf(result)]

@@ -3,7 +3,7 @@
 import type { Result, Status } from '../../model.ts'
 import { type Cause, describeRepeat } from '../causes.ts'
 import type { View } from '../reporter.ts'
-import { describeConversation, fieldsOf, skipReason } from '../result-text.ts'
+import { describeConversation, fieldsOf, type Introduce, skipReason } from '../result-text.ts'
 import { count, printable } from '../text.ts'
 import type { Layout } from './layout.ts'
 
@@ -24,15 +24,15 @@ export function causeHeading({ occurrences: [{ result, finding }], results }: Ca
 
 export function causeLines(
   { occurrences }: Cause,
-  { rerun, isContinued }: { rerun: string | undefined; isContinued: boolean },
+  { rerun, introduce }: { rerun: string | undefined; introduce: Introduce },
   view: View,
   layout: Layout,
 ): string[] {
   const [first, ...repeats] = occurrences
   const { result, finding } = first
   const shown = view.verbose ? repeats : repeats.slice(0, REPEATS_SHOWN)
-  const fields = fieldsOf(finding, result).filter(({ label }) => !(isContinued && label === 'session'))
-  const also = shown.map((repeat) => describeRepeat(repeat, first))
+  const fields = fieldsOf(finding, result, introduce(result))
+  const also = shown.map((repeat) => describeRepeat(repeat, first, introduce(repeat.result)))
   if (shown.length < repeats.length) also.push(`and ${count(repeats.length - shown.length)} more; --verbose lists them`)
 
   return [

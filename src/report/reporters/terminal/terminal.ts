@@ -7,11 +7,13 @@ import { describeCounts, headline, hooksTable, outcomeWord, remarks, type Table,
 import { nextRepair } from '../repairs.ts'
 import type { View } from '../reporter.ts'
 import { rerunCommand } from '../rerun.ts'
+import { createIntroducer, type Introduce } from '../result-text.ts'
 import { plural, printable, withoutWorkflowCommands } from '../text.ts'
 import { causeHeading, causeLines, listedCheck, resultLines } from './blocks.ts'
 import { createLayout, type Layout } from './layout.ts'
 
 type Paragraph = string[]
+type Severity = keyof typeof CAUSES_SHOWN
 
 const CAUSES_SHOWN = { error: 20, warning: 5, note: 5 }
 const OUTCOME_COLOURS = { passed: 'green', failed: 'red', 'not-judged': 'yellow' } as const
@@ -43,8 +45,7 @@ function filesWritten(report: Report, view: View, layout: Layout): Paragraph[] {
   const advice = new Set(notes.map(({ message, hint }) => [message, hint].filter(Boolean).join(' ')))
   return [
     done.map(({ id, title = '' }) => `${layout.colours.green(printable(title).padEnd(width))}  ${printable(id)}`),
-    ...causeBlocks(report, 'error', view, layout),
-    ...causeBlocks(report, 'warning', view, layout),
+    ...causeBlocks(report, ['error', 'warning'], view, layout),
     [...advice].flatMap((text) => layout.paragraph(text, 2, '- ')),
   ]
 }
@@ -60,9 +61,7 @@ function judgement(report: Report, view: View, layout: Layout): Paragraph[] {
     layout.paragraph(description ? `${headline(report)} (${description})` : headline(report)).map(bold),
     view.verbose ? report.results.flatMap((result) => resultLines(result, layout)) : [],
     ...tables(report).map((table) => tableBlock(table, layout)),
-    ...causeBlocks(report, 'error', view, layout),
-    ...causeBlocks(report, 'warning', view, layout),
-    ...(view.verbose ? causeBlocks(report, 'note', view, layout) : []),
+    ...causeBlocks(report, view.verbose ? ['error', 'warning', 'note'] : ['error', 'warning'], view, layout),
     [
       ...sentences([...remarks(report), next?.sentence], layout),
       ...(next ? [`  ${bold(printable(next.command))}`] : []),
@@ -72,7 +71,18 @@ function judgement(report: Report, view: View, layout: Layout): Paragraph[] {
   ]
 }
 
-function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: View, layout: Layout): Paragraph[] {
+function causeBlocks(report: Report, severities: Severity[], view: View, layout: Layout): Paragraph[] {
+  const introduce = createIntroducer()
+  return severities.flatMap((severity) => blocksOfSeverity(report, severity, introduce, view, layout))
+}
+
+function blocksOfSeverity(
+  report: Report,
+  severity: Severity,
+  introduce: Introduce,
+  view: View,
+  layout: Layout,
+): Paragraph[] {
   const causes = causesOf(report, severity)
   const shown = view.verbose ? causes : foremost(causes, CAUSES_SHOWN[severity])
   const blocks = shown.map((cause, index) => {
@@ -84,7 +94,7 @@ function causeBlocks(report: Report, severity: keyof typeof CAUSES_SHOWN, view: 
     const rerun = hasRerun ? rerunCommand(report, result.id, view.launcher) : undefined
     const isContinued =
       index > 0 && [cause, shown[index - 1]!].every(({ results }) => results.every((each) => each === result))
-    const lines = causeLines(cause, { rerun, isContinued }, view, layout)
+    const lines = causeLines(cause, { rerun, introduce }, view, layout)
     return isContinued ? lines : [causeHeading(cause, layout), ...lines]
   })
   const more = `${plural(causes.length - shown.length, `more kind`)} of ${severity}; --verbose shows them.`
