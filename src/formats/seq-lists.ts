@@ -54,11 +54,16 @@ export function toEvent(row: JsonObject, seq: number): SessionEvent {
 
 /** Spells out the ranges of a sound list, up to `most` seqs. */
 export function expandSeqList(entries: readonly unknown[], most = Infinity): number[] {
-  const seqs: number[] = []
+  let size = 0
+  for (const entry of entries as SeqOrRange[]) size += typeof entry === 'number' ? 1 : entry[1] - entry[0] + 1
+  // Most seqs of an old log pass through here, and a list that grows is copied again and again.
+  const seqs = Array<number>(Math.min(size, most + entries.length))
+  let count = 0
   for (const entry of entries as SeqOrRange[]) {
-    if (typeof entry === 'number') seqs.push(entry)
-    else for (let member = entry[0]; member <= entry[1] && seqs.length < most; member++) seqs.push(member)
+    if (typeof entry === 'number') seqs[count++] = entry
+    else for (let member = entry[0]; member <= entry[1] && count < most; member++) seqs[count++] = member
   }
+  seqs.length = count
   return seqs
 }
 

@@ -2,6 +2,7 @@
 
 import { Worker } from 'node:worker_threads'
 import { builtEntry } from '../../base/own-package.ts'
+import { SMALL_HEAP } from '../../base/threads/heap.ts'
 import type { SessionHeader } from '../../formats/kernel/model.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import type { LogFile } from '../../logs/open/policy.ts'
@@ -30,7 +31,7 @@ export function followInThread(choice: CatalogChoice, limits: FollowerTask['limi
     const workerData: FollowerTask = { choice, limits, stage, header, progress }
     // A thread that fails has passed nothing, whatever the reason.
     return new Promise<string | undefined>((resolve) => {
-      new Worker(builtEntry('src/jobs/migrate/follower.entry'), { workerData })
+      new Worker(builtEntry('src/jobs/migrate/follower.entry'), { workerData, resourceLimits: SMALL_HEAP })
         .on('message', resolve)
         .on('error', () => {})
         .on('exit', () => resolve(undefined))

@@ -1,6 +1,6 @@
 // Upgrades each session of a store that can be upgraded without loss. Every successor is written by the provider.
 
-import { supervised } from '../../project/threads/supervised.ts'
+import { supervised, wantsSmallHeap } from '../../project/threads/supervised.ts'
 import type { MigrateDetails } from '../../report/details/store.ts'
 import { createReport, type Report, withRemarks } from '../../report/model.ts'
 import { auditEntries, startAuditor } from '../audit/audit.ts'
@@ -22,17 +22,19 @@ export interface MigrateOptions extends MigratorOptions {
   dryRun?: boolean
 }
 
+const ENTRY = 'src/jobs/migrate/migrate.entry'
 const LINKS_UNKNOWN = 'not foreseen: whether this volume has the hard links that a migration needs'
 
 /** Can be interrupted at any point and run again: a successor appears whole or not at all, and no source changes. */
 export function migrate(options: MigrateOptions = {}): Promise<Report<MigrateDetails>> {
   if (options.through === 'reference') return migrateHere(options)
-  return supervised('src/jobs/migrate/migrate.entry', migrateHere, options)
+  return supervised(ENTRY, migrateHere, options)
 }
 
 async function migrateHere(options: MigrateOptions): Promise<Report<MigrateDetails>> {
   const { dryRun } = options
   const store = await surveyStore(options)
+  if (wantsSmallHeap(store.sessions.map(plainBytes), options)) return supervised(ENTRY, migrateHere, options)
   const migrator = await findMigrator(store, options)
   const { selected, selection } = selectEntries(store, options)
   const sessions = new Map(store.sessions.map((session) => [session.id, session]))

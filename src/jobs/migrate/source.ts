@@ -2,11 +2,11 @@
 
 import { type Stats, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { plainBytesAt } from '../../logs/bytes/size.ts'
 import type { StoredSession } from '../audit/store.ts'
 
 /** From this much text on, a log is worth a thread, and too dear to be read twice. */
 export const LARGE_BYTES = 8 * 2 ** 20
-const USUAL_ZSTD_RATIO = 4
 
 export function statsOf(path: string): Stats | undefined {
   try {
@@ -20,9 +20,8 @@ export function sourceStats({ directory, selected }: StoredSession): Stats | und
   return statsOf(join(directory, selected.name))
 }
 
-/** An estimate. */
-export function plainBytes(session: StoredSession): number {
-  return (sourceStats(session)?.size ?? 0) * (session.selected.compression === 'zstd' ? USUAL_ZSTD_RATIO : 1)
+export function plainBytes({ directory, selected }: StoredSession): number {
+  return plainBytesAt(join(directory, selected.name))
 }
 
 export function sourceRevision(session: StoredSession): string | undefined {

@@ -19,6 +19,8 @@ interface FamilyMember {
 interface Family {
   /** The log of the session, then those of its descendants by age. */
   logs: string[]
+  /** Of the same logs, with defaults. Empty for one that cannot be read. */
+  headers: JsonObject[]
   /** Logs whose header cannot be read, and folders that cannot be listed. Any of them might be a child. */
   unknown: string[]
 }
@@ -57,7 +59,8 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
     if (header?.origin === 'subagent') subagents.push({ path, header })
   }
   const childrenOf = groupBy(subagents, ({ header }) => header.parentSession)
-  const ids = new Set([(await headerOf(log))?.id])
+  const own = (await headerOf(log)) ?? {}
+  const ids = new Set([own.id])
   const descendants: FamilyMember[] = []
   for (const parent of ids) {
     for (const child of childrenOf.get(parent) ?? []) {
@@ -66,7 +69,11 @@ export async function familyOf(log: string, options: FixtureReadOptions): Promis
     }
   }
   descendants.sort((a, b) => Number(a.header.createdAt) - Number(b.header.createdAt))
-  return { logs: [log, ...descendants.map(({ path }) => path)], unknown }
+  return {
+    logs: [log, ...descendants.map(({ path }) => path)],
+    headers: [own, ...descendants.map(({ header }) => header)],
+    unknown,
+  }
 }
 
 /** The folders that may hold children: every session of the store, or the `subagents` of an export. */

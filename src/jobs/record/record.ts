@@ -2,10 +2,12 @@
 
 import { join, resolve } from 'node:path'
 import { workingOn } from '../../base/threads/watch.ts'
+import type { JsonObject } from '../../formats/kernel/model.ts'
 import { defaultRoot } from '../../logs/bytes/layout.ts'
+import { plainBytesAt } from '../../logs/bytes/size.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { atCheckoutFormat } from '../../project/checkout.ts'
-import { supervisedIfForeign } from '../../project/threads/supervised.ts'
+import { supervised, supervisedIfForeign, wantsSmallHeap } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
@@ -20,7 +22,7 @@ import { explained, type FixtureDraft, restoredDraft, writeDrafts } from './draf
 import { exactLine } from './exact-line.ts'
 import { familyOf, findLog } from './family.ts'
 import { restoreAsGate } from './gated.ts'
-import { isAbsoluteAnywhere, redact } from './redact.ts'
+import { isAbsoluteAnywhere, Redaction } from './redact.ts'
 import { readSourceLog, type SourceLog } from './source-log.ts'
 import { type Spool, withSpool } from './spool.ts'
 
@@ -43,9 +45,11 @@ interface JudgedLog extends SourceLog {
   refusal?: RestoreFailure
 }
 
+const ENTRY = 'src/jobs/record/record.entry'
+
 /** Each fixture keeps the format of its log. Nothing is written unless each gets its log's verdict. */
 export async function record(options: RecordOptions): Promise<Report<GateDetails>> {
-  return supervisedIfForeign('src/jobs/record/record.entry', recordHere, await atCheckoutFormat(options))
+  return supervisedIfForeign(ENTRY, recordHere, await atCheckoutFormat(options))
 }
 
 function recordHere(options: RecordOptions): Promise<Report<GateDetails>> {
@@ -58,24 +62,29 @@ async function recordWith(spool: Spool, options: RecordOptions): Promise<Report<
   const root = options.root && resolve(cwd, options.root)
   const folder = resolve(cwd, options.scenario)
   const family = await familyOf(findLog(options.session, root ?? defaultRoot(), cwd), options)
+  if (wantsSmallHeap(family.logs.map(plainBytesAt), options)) return supervised(ENTRY, recordHere, options)
   const outputs = outputsIn(folder, family.logs, root)
   const loaded = await openCatalog(options)
   const { catalog, subject } = loaded
   const report = async (drafts: FixtureDraft[]): Promise<Report<GateDetails>> =>
     createReport('record', subject, await writeDrafts(folder, drafts, outputs))
 
+  const redaction = await Redaction.of(family.headers, options.keepText)
+  const learnerFor = (header: JsonObject) => redaction.learnerFor(header)
   const logs: JudgedLog[] = []
   const damaged: FixtureDraft[] = []
   for (const source of family.logs.map(at)) {
-    const log = await workingOn(source.id, () => judgedLog(source, loaded, spool, options))
+    const log = await workingOn(source.id, () =>
+      judgedLog(source, () => readSourceLog(source.path, spool, learnerFor, options), loaded, options),
+    )
     if ('verdict' in log) damaged.push({ ...source, ...failed(log) })
     else logs.push(log)
   }
   if (damaged.length > 0) return report(damaged)
 
   const drafts: FixtureDraft[] = []
-  for (const [role, content] of (await redact(logs, spool, options)).entries()) {
-    const log = logs[role]!
+  for (const [role, log] of logs.entries()) {
+    const content = await redaction.rewrite(log, role, spool, options.signal)
     const version = log.header.version as number
     const target = at(join(folder, fixtureName({ role, version })))
     const restoration = await workingOn(target.id, () => restoreFixture(content, catalog, options))
@@ -95,12 +104,12 @@ async function recordWith(spool: Spool, options: RecordOptions): Promise<Report<
 /** A failure for a log that no fixture could stand for: it is damaged, or got no verdict. */
 async function judgedLog(
   source: Fixture,
+  read: () => Promise<SourceLog>,
   loaded: LoadedCatalog,
-  spool: Spool,
   options: RecordOptions,
 ): Promise<JudgedLog | RestoreFailure> {
   try {
-    const log = await readSourceLog(source.path, spool, options)
+    const log = await read()
     const header = isAbsoluteAnywhere(log.header.cwd) ? { ...log.header, cwd: CWD_TOKEN } : log.header
     const { outcome, sourceVersion } = await restoreAsGate(log.body.below(exactLine(header)), loaded, options)
     if (outcome.verdict === 'restored') return { ...log, source }

@@ -1,4 +1,4 @@
-// Turns the logs of a family into fixtures. It reads them twice, to learn and then to replace, a few rows at a time.
+// Turns the logs of a family into fixtures. It sees each twice, to learn and then to replace, a few rows at a time.
 
 import { posix, win32 } from 'node:path'
 import { isObject, itemsOf } from '../../formats/kernel/json.ts'
@@ -11,7 +11,7 @@ import { exactLine } from './exact-line.ts'
 import { KeptText } from './kept-text.ts'
 import { Placeholders } from './placeholders.ts'
 import { type Replacer, RowRewriter, type ValuePlace } from './row-rewriter.ts'
-import type { SourceLog } from './source-log.ts'
+import type { RowListener, SourceLog } from './source-log.ts'
 import { joined } from './spans.ts'
 import { eachLine, type Spool, SpooledText } from './spool.ts'
 import { Tokens } from './tokens.ts'
@@ -26,83 +26,76 @@ export interface TextPolicy extends Replacer {
   beforeRewriting?(row: JsonObject): void
 }
 
-interface RedactOptions {
-  keepText?: boolean
-  signal?: AbortSignal
-}
+/** One value gets one token in all the logs of a family. It learns from each of them before it rewrites any. */
+export class Redaction {
+  private readonly tokens: Tokens
+  private readonly policy: TextPolicy
+  private readonly cwds: (string | undefined)[]
 
-/** The parent comes first. One value gets one token in all of them. */
-export async function redact(
-  logs: readonly SourceLog[],
-  spool: Spool,
-  { keepText, signal }: RedactOptions,
-): Promise<Iterable<Buffer>[]> {
-  const tokens = new Tokens()
-  const ids = logs.map(({ header }) => header.id).filter(isText)
-  for (const id of ids) tokens.of(id, 'session')
-  const policy: TextPolicy = keepText
-    ? new KeptText(tokens, new (await import('./credentials.ts')).Credentials(tokens), ids)
-    : new Placeholders(tokens)
-  const cwds = logs.map(({ header: { cwd } }) => (isAbsoluteAnywhere(cwd) ? policy.workingDirectory(cwd) : undefined))
-  for (const log of logs) await learn(log, policy, tokens, signal)
-  const fixtures: Iterable<Buffer>[] = []
-  for (const [role, log] of logs.entries()) fixtures.push(await rewrite(log, cwds[role], policy, spool, signal))
-  return fixtures
+  private constructor(tokens: Tokens, policy: TextPolicy, headers: readonly JsonObject[]) {
+    this.tokens = tokens
+    this.policy = policy
+    this.cwds = headers.map(({ cwd }) => (isAbsoluteAnywhere(cwd) ? policy.workingDirectory(cwd) : undefined))
+  }
+
+  /** The parent comes first. */
+  static async of(headers: readonly JsonObject[], keepText = false): Promise<Redaction> {
+    const tokens = new Tokens()
+    const ids = headers.map(({ id }) => id).filter(isText)
+    for (const id of ids) tokens.of(id, 'session')
+    const policy: TextPolicy = keepText
+      ? new KeptText(tokens, new (await import('./credentials.ts')).Credentials(tokens), ids)
+      : new Placeholders(tokens)
+    return new Redaction(tokens, policy, headers)
+  }
+
+  learnerFor(header: JsonObject): RowListener {
+    const { policy, tokens } = this
+    const rewriter = new RowRewriter({
+      text(pieces, place) {
+        policy.learn(joined(pieces), place)
+        return pieces
+      },
+      number: (value) => value,
+    })
+    rewriter.rewrite(header)
+    return {
+      onRow(row) {
+        if (header.version === 2) learnSystemMessageId(String(header.id), row, tokens)
+        policy.learnRow?.(row)
+        rewriter.rewrite(withoutSchemas(row, { addsTools: true }))
+      },
+      onEnd: () => rewriter.blocks.settle(),
+    }
+  }
+
+  async rewrite(log: SourceLog, role: number, spool: Spool, signal?: AbortSignal): Promise<Iterable<Buffer>> {
+    const { policy } = this
+    const cwd = this.cwds[role]
+    const rewriter = new RowRewriter(policy)
+    const fixture = new SpooledText(spool)
+    fixture.addLine(exactLine({ ...rewriter.rewrite(structuredClone(log.header)), ...(cwd && { cwd }) }))
+    const waiting: JsonObject[] = []
+    function write(): void {
+      for (const row of waiting) fixture.addLine(rewriter.hasMetOddNumber ? exactLine(row) : JSON.stringify(row))
+      waiting.length = 0
+    }
+    function take(text: string): void {
+      const row = JSON.parse(text) as JsonObject
+      policy.beforeRewriting?.(row)
+      waiting.push(rewriter.rewrite(withoutSchemas(projectedRow(row, Number(log.header.version)), log)))
+      if (rewriter.blocks.isSettled) write()
+    }
+    await eachLine(log.body, take, signal)
+    rewriter.blocks.settle()
+    write()
+    return fixture
+  }
 }
 
 /** A log may come from a system whose paths are not absolute here. */
 export function isAbsoluteAnywhere(cwd: unknown): cwd is string {
   return typeof cwd === 'string' && (posix.isAbsolute(cwd) || win32.isAbsolute(cwd))
-}
-
-async function learn(log: SourceLog, policy: TextPolicy, tokens: Tokens, signal?: AbortSignal): Promise<void> {
-  const rewriter = new RowRewriter({
-    text(pieces, place) {
-      policy.learn(joined(pieces), place)
-      return pieces
-    },
-    number: (value) => value,
-  })
-  rewriter.rewrite(log.header)
-  await eachRow(log, signal, (row) => {
-    if (log.header.version === 2) learnSystemMessageId(String(log.header.id), row, tokens)
-    policy.learnRow?.(row)
-    rewriter.rewrite(withoutSchemas(row, log))
-  })
-  rewriter.blocks.settle()
-}
-
-async function rewrite(
-  log: SourceLog,
-  cwd: string | undefined,
-  policy: TextPolicy,
-  spool: Spool,
-  signal?: AbortSignal,
-): Promise<Iterable<Buffer>> {
-  const rewriter = new RowRewriter(policy)
-  const fixture = new SpooledText(spool)
-  fixture.addLine(exactLine({ ...rewriter.rewrite(structuredClone(log.header)), ...(cwd && { cwd }) }))
-  const waiting: JsonObject[] = []
-  function write(): void {
-    for (const row of waiting) fixture.addLine(rewriter.hasMetOddNumber ? exactLine(row) : JSON.stringify(row))
-    waiting.length = 0
-  }
-  await eachRow(log, signal, (row) => {
-    policy.beforeRewriting?.(row)
-    waiting.push(rewriter.rewrite(withoutSchemas(projectedRow(row, Number(log.header.version)), log)))
-    if (rewriter.blocks.isSettled) write()
-  })
-  rewriter.blocks.settle()
-  write()
-  return fixture
-}
-
-function eachRow(
-  { body }: SourceLog,
-  signal: AbortSignal | undefined,
-  take: (row: JsonObject) => void,
-): Promise<unknown> {
-  return eachLine(body, (text) => take(JSON.parse(text) as JsonObject), signal)
 }
 
 /** The edge to v3 derives an id from the session's, and refuses a log that has it already. */
@@ -113,7 +106,7 @@ function learnSystemMessageId(sessionId: string, { seq, type }: JsonObject, toke
 }
 
 /** Tools become a token or their names, unless a rule might have something to say about one. Changes `row` in place. */
-function withoutSchemas(row: JsonObject, { addsTools }: SourceLog): JsonObject {
+function withoutSchemas(row: JsonObject, { addsTools }: Pick<SourceLog, 'addsTools'>): JsonObject {
   const request = requestHeaderOf(row)
   if (!request) return row
   const tools = itemsOf(request.tools)

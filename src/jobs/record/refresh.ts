@@ -3,10 +3,11 @@
 import { basename, dirname, join, resolve } from 'node:path'
 import { groupBy } from '../../base/collections.ts'
 import { CannotRunError } from '../../base/job.ts'
+import { plainBytesAt } from '../../logs/bytes/size.ts'
 import { Outputs } from '../../logs/outputs.ts'
 import { openCatalog } from '../../project/catalogs.ts'
 import { atCheckoutFormat } from '../../project/checkout.ts'
-import { supervisedIfForeign } from '../../project/threads/supervised.ts'
+import { supervised, supervisedIfForeign, wantsSmallHeap } from '../../project/threads/supervised.ts'
 import type { GateDetails } from '../../report/details/gate.ts'
 import { createReport, type Report } from '../../report/model.ts'
 import { gateFinding } from '../gate/codes.ts'
@@ -30,9 +31,11 @@ export interface RefreshOptions extends FixtureJobOptions {
   against?: string
 }
 
+const ENTRY = 'src/jobs/record/refresh.entry'
+
 /** A scenario gets all of its new files or none. Each is the migration of its role's highest generation. */
 export async function refresh(options: RefreshOptions = {}): Promise<Report<GateDetails>> {
-  return supervisedIfForeign('src/jobs/record/refresh.entry', refreshHere, await atCheckoutFormat(options))
+  return supervisedIfForeign(ENTRY, refreshHere, await atCheckoutFormat(options))
 }
 
 async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>> {
@@ -43,6 +46,8 @@ async function refreshHere(options: RefreshOptions): Promise<Report<GateDetails>
     throw new CannotRunError('--rewrite must know what was released. Name the last release with --against <git ref>.')
   const released = options.rewrite ? new Committed(against!) : undefined
   const fixtures = await fixturesToRefresh(dir, options)
+  const sizes = fixtures.map(({ path }) => plainBytesAt(path))
+  if (wantsSmallHeap(sizes, options)) return supervised(ENTRY, refreshHere, options)
   const loaded = await openCatalog(options)
   const results = fixtures.flatMap(({ id, unlisted }) =>
     unlisted ? resultOf(id, failed(unreadable('folder', unlisted))) : [],

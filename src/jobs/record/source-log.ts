@@ -25,12 +25,23 @@ export interface SourceLog {
   addsTools: boolean
 }
 
+/** May change the rows that it is given. */
+export interface RowListener {
+  onRow(row: JsonObject): void
+  onEnd(): void
+}
+
 /** Rejects with a `LogError` or an errno. */
-export async function readSourceLog(path: string, spool: Spool, options: FixtureReadOptions): Promise<SourceLog> {
+export async function readSourceLog(
+  path: string,
+  spool: Spool,
+  listenerFor: (header: JsonObject) => RowListener,
+  options: FixtureReadOptions,
+): Promise<SourceLog> {
   const limits = resolveLimits(options.limits)
   const header = await readHeader(path, options)
-  materializeHeader(header)
   const log: SourceLog = { header, body: new SpooledText(spool), torn: false, isWhole: true, addsTools: false }
+  const listener = listenerFor(header)
   const counter = new RowMaterializer()
   let blank: [text: string, line: number] | undefined
 
@@ -43,6 +54,7 @@ export async function readSourceLog(path: string, spool: Spool, options: Fixture
     log.isWhole &&= isInPlace && hasSoundReferences(row, counted[seq], header)
     log.addsTools ||= row.type === 'developer/message'
     log.body.addLine(text)
+    listener.onRow(row)
   }
 
   const end = await readLines(fileBytes(path), { ...options, compression: compressionOf(path) }, (text, line) => {
@@ -58,6 +70,7 @@ export async function readSourceLog(path: string, spool: Spool, options: Fixture
   const { unterminated = '' } = end
   const isUnended = compressionOf(path) === 'none' && isWholeRow(unterminated)
   if (isUnended) take(...(blank ?? [unterminated, end.lines + 1]))
+  listener.onEnd()
   return { ...log, torn: end.torn !== undefined && !isUnended }
 }
 
@@ -68,5 +81,7 @@ function hasSoundReferences(row: JsonObject, seq: unknown, { version }: JsonObje
 export async function readHeader(path: string, options: FixtureReadOptions): Promise<JsonObject> {
   const bytes = fileBytes(path, HEADER_CHUNK_BYTES)
   const text = await readHeaderLine(bytes, { ...options, compression: compressionOf(path) })
-  return parseObject(text ?? '', 1, resolveLimits(options.limits))
+  const header = parseObject(text ?? '', 1, resolveLimits(options.limits))
+  materializeHeader(header)
+  return header
 }

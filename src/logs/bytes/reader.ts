@@ -6,7 +6,9 @@ import type { HiddenRows } from './hidden-rows.ts'
 import { type Limits, resolveLimits } from './limits.ts'
 import { LF, type LineListener, LineSplitter } from './lines.ts'
 import { zstdPlaintext } from './plaintext.ts'
-import type { ByteSource } from './source.ts'
+import { type ByteSource, inPieces } from './source.ts'
+
+const LONG_PIECE_BYTES = 4 * 2 ** 20
 
 export interface ReadOptions {
   compression: Compression
@@ -80,7 +82,9 @@ async function readFrames(source: ByteSource, options: ReadOptions, splitter: Li
       if (offset > 0) splitter.write(bytes)
       return torn
     }
-    splitter.write(bytes)
+    // Whoever writes what a long frame holds needs turns of the event loop meanwhile.
+    if (bytes.length < LONG_PIECE_BYTES) splitter.write(bytes)
+    else await readRaw(inPieces(bytes), options, splitter)
   }
   checkLineBoundary(splitter, options)
   return undefined

@@ -5,6 +5,7 @@ import { SHARE_ENV, Worker } from 'node:worker_threads'
 import { CannotRunError } from '../../base/job.ts'
 import { builtEntry } from '../../base/own-package.ts'
 import { isGraceHeld, stopThread } from '../../base/threads/grace.ts'
+import { SMALL_HEAP } from '../../base/threads/heap.ts'
 import { DEFAULT_TIMEOUT_MS, WatchCell } from '../../base/threads/watch.ts'
 import { type FromJobThread, receiveError, type ToJobThread } from './messages.ts'
 import type { SupervisedOptions } from './supervised.ts'
@@ -26,7 +27,9 @@ function startThread(): JobThread {
   const cell = new WatchCell()
   // Node refuses to start a thread from a file in a program that was given `--input-type`.
   const source = `import(${JSON.stringify(pathToFileURL(builtEntry('src/project/threads/job.entry')).href)})`
-  const worker = cell.lendTo(() => new Worker(source, { eval: true, env: SHARE_ENV, argv: process.argv.slice(2) }))
+  const worker = cell.lendTo(
+    () => new Worker(source, { eval: true, env: SHARE_ENV, argv: process.argv.slice(2), resourceLimits: SMALL_HEAP }),
+  )
   function forget(): void {
     if (idle?.worker === worker) idle = undefined
   }

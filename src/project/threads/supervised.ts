@@ -10,6 +10,9 @@ export interface SupervisedOptions {
   signal?: AbortSignal
 }
 
+/** Reading so much takes many times as long as starting a thread. */
+const LONG_JOB_BYTES = 32 * 2 ** 20
+
 let isJobThread = false
 
 export function becomeJobThread(): void {
@@ -25,13 +28,22 @@ export async function supervised<Options extends SupervisedOptions, Value>(
   job: (options: Options) => Promise<Value>,
   options: Options,
 ): Promise<Value> {
-  // A catalog that is given as an object exists in the caller's thread only.
-  if (isJobThread || typeof Object(options).catalog === 'object') return job(options)
+  if (mustStay(options)) return job(options)
   const { callInThread } = await import('./host.ts')
   return callInThread(builtEntry(entry), options) as Promise<Value>
 }
 
-/** The same, for a job that calls nothing of the user's but the catalog. With ours, it runs in this thread. */
+/** A catalog that is given as an object exists in the caller's thread only. */
+function mustStay(options: SupervisedOptions): boolean {
+  return isJobThread || typeof Object(options).catalog === 'object'
+}
+
+/** Whether a job that reads files of these sizes should start again, `supervised`. Only a thread's heap can be set. */
+export function wantsSmallHeap(sizes: readonly number[], options: SupervisedOptions): boolean {
+  return !mustStay(options) && sizes.reduce((sum, size) => sum + size, 0) >= LONG_JOB_BYTES
+}
+
+/** Like `supervised`, for a job that calls nothing of the user's but the catalog. With ours, it runs in this thread. */
 export async function supervisedIfForeign<
   Options extends SupervisedOptions & Omit<CatalogLookup, 'catalog'> & { catalog?: string | object },
   Value,

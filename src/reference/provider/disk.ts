@@ -36,15 +36,24 @@ export class Disk {
     { start = 0, chunkBytes = CHUNK_BYTES } = {},
   ): AsyncGenerator<Buffer> {
     const file = await this.fs.open(path, READ_FLAGS)
+    async function read(position: number): Promise<Buffer | undefined> {
+      if (position >= size) return undefined
+      const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, size - position))
+      const { bytesRead } = await file.read(chunk, 0, chunk.length, position)
+      return bytesRead > 0 ? chunk.subarray(0, bytesRead) : undefined
+    }
+    let ahead: Promise<unknown> | undefined
     try {
-      for (let position = start; position < size;) {
-        const chunk = Buffer.allocUnsafe(Math.min(chunkBytes, size - position))
-        const { bytesRead } = await file.read(chunk, 0, chunk.length, position)
-        if (bytesRead === 0) return
-        position += bytesRead
-        yield chunk.subarray(0, bytesRead)
+      for (let position = start, bytes = await read(start); bytes;) {
+        position += bytes.length
+        // Whoever takes a second piece wants them all, so the next is read while this one is used.
+        const next = position - bytes.length > start ? read(position) : undefined
+        ahead = next && Promise.allSettled([next])
+        yield bytes
+        bytes = await (next ?? read(position))
       }
     } finally {
+      await ahead
       await file.close()
     }
   }

@@ -10,6 +10,7 @@ import { relationshipFault as fault } from './codes.ts'
 export class ToolAdditions {
   /** For each request header, its tool names and whether each is defined once and in full. */
   private readonly headers = new Map<unknown, Map<unknown, boolean>>()
+  private last = new Map<unknown, boolean>()
 
   readHeader(seq: number, { header }: JsonObject): void {
     const tools = new Map<unknown, boolean>()
@@ -17,7 +18,11 @@ export class ToolAdditions {
       const { name, description, parameters } = membersOf(tool)
       tools.set(name, !tools.has(name) && typeof description === 'string' && isObject(parameters))
     }
-    this.headers.set(seq, tools)
+    // Most headers repeat the tools of the one before.
+    const { last } = this
+    if (last.size !== tools.size || [...tools].some(([name, isDefined]) => last.get(name) !== isDefined))
+      this.last = tools
+    this.headers.set(seq, this.last)
   }
 
   check({ headerSeq, message }: JsonObject): Fault | undefined {

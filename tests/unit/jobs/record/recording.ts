@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { record } from '../../../../src/jobs/index.ts'
 import { exactLine } from '../../../../src/jobs/record/exact-line.ts'
-import { redact } from '../../../../src/jobs/record/redact.ts'
+import { Redaction } from '../../../../src/jobs/record/redact.ts'
 import { SpooledText, withSpool } from '../../../../src/jobs/record/spool.ts'
 import { plantLog } from '../../../../src/logs/bytes/encode.ts'
 import { scratch } from '../../../support/scratch.ts'
@@ -41,9 +41,17 @@ export async function store(logs: any[], compression: 'none' | 'zstd' = 'none') 
 /** The fixtures of logs that need not restore. */
 export function fixturesOf(logs: { header: any; rows: any[] }[], keepText = false) {
   return withSpool(async (spool) => {
+    const redaction = await Redaction.of(
+      logs.map(({ header }) => header),
+      keepText,
+    )
     const sources = logs.map(({ header, rows }) => {
-      const body = new SpooledText(spool)
-      for (const row of rows) body.addLine(exactLine(row))
+      const [body, learner] = [new SpooledText(spool), redaction.learnerFor(header)]
+      for (const line of rows.map(exactLine)) {
+        body.addLine(line)
+        learner.onRow(JSON.parse(line))
+      }
+      learner.onEnd()
       return {
         header,
         body,
@@ -52,7 +60,10 @@ export function fixturesOf(logs: { header: any; rows: any[] }[], keepText = fals
         addsTools: rows.some(({ type }) => type === 'developer/message'),
       }
     })
-    return (await redact(sources, spool, { keepText })).map((fixture) => Buffer.concat([...fixture]))
+    const fixtures = []
+    for (const [role, log] of sources.entries())
+      fixtures.push(Buffer.concat([...(await redaction.rewrite(log, role, spool))]))
+    return fixtures
   })
 }
 
