@@ -8,12 +8,13 @@ import { type Breach, fail } from '../src/harness/failure.ts'
 import { crashStates, type Cuts, type Disk, diskAt } from '../src/harness/faults/crash/states.ts'
 import { repeatablePath } from '../src/harness/faults/repeatable.ts'
 import { reportedSteps } from '../src/harness/faults/step.ts'
+import { tracerTrouble } from '../src/harness/faults/trace/strace.ts'
 import { generationsAmong } from '../src/logs/bytes/layout.ts'
 import { skip } from '../src/report/skip.ts'
 import { failureOf, same } from './support/expect.ts'
 import { resumes, successorWhole } from './support/faults/aftermath.ts'
 import { rehearsePublication } from './support/faults/explore.ts'
-import { type Promising, recordCalls, recordSystemCalls } from './support/faults/power-cuts.ts'
+import { type Promising, recordCalls, type Recorded, recordSystemCalls } from './support/faults/power-cuts.ts'
 import { claimMsOf, needsTracer, replaceDisk, tracedRoot, translator } from './support/faults/tracing.ts'
 import { Trials } from './support/faults/trials.ts'
 import {
@@ -39,8 +40,23 @@ interface CrashTest<Promised> extends Promising<Promised> {
 const MOST_STATES_OF_OWN_LAYOUT = 400
 
 async function crashDuring<Promised>(context: CheckContext, test: CrashTest<Promised>): Promise<void> {
-  const traced = await needsTracer(context)
-  const { moments, stepsTo } = await (traced ? recordSystemCalls : recordCalls)(context, test)
+  const recorded = await ((await needsTracer(context)) ? recordSystemCalls : recordCalls)(context, test)
+  const failure = await failureOf(survivesEachState(context, test, recorded))
+  if (!failure) return
+  if (recorded.traced || tracerTrouble()) return fail(failure)
+
+  // What seems unsynced may have been synced by native code, a worker or another process.
+  await context.withFreshStorage(async (fresh) => {
+    const traced = await recordSystemCalls(fresh, test).catch(() => undefined)
+    return traced && traced.syncs > recorded.syncs ? survivesEachState(fresh, test, traced) : fail(failure)
+  })
+}
+
+async function survivesEachState<Promised>(
+  context: CheckContext,
+  test: CrashTest<Promised>,
+  { moments, stepsTo, traced }: Recorded<Promised>,
+): Promise<void> {
   const claimMs = traced ? claimMsOf(context) : 0
   const survivesOn = ({ tree, contents }: Disk, promised: Promised) =>
     context.withFreshStorage((fresh) => {

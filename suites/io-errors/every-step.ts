@@ -149,11 +149,11 @@ const appendingAgain = check('io-errors/rollback-keeps-earlier-appends', {
 const publishing = check('io-errors/failed-publication-leaves-no-trace', {
   title:
     'whichever step of a publication fails, the source is intact, the successor absent or whole, and a retry works',
-  rules: ['PUB-8', 'PUB-3', 'API-10', 'ERR-8'],
-  needs: ['files', 'history'],
+  rules: ['PUB-8', 'PUB-3', 'API-10', 'ERR-8', 'HND-13'],
+  needs: ['plant', 'history'],
   async run(context) {
     const workload = await publication(context)
-    if (await needsTracer(context)) return writeIsKeptOrRefused(systemCalls, context, workload)
+    if (await needsTracer(context)) return under('HND-13', () => writeIsKeptOrRefused(systemCalls, context, workload))
     const steps = await rehearsePublication(context, workload)
 
     await explore(context, steps, faultsAt(context), async ({ context, step, case: fault, disturb }) => {

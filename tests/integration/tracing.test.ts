@@ -6,6 +6,7 @@ import { cli, repository } from '../support/cli.ts'
 import { edit, project } from '../support/project.ts'
 
 const POWER_CUT = 'crashes/flushed-events-survive/first-write'
+const FAILED_APPEND = 'io-errors/failed-append-rolls-back'
 const FAILED_WRITE = 'io-errors/write-is-kept-or-refused/first-write'
 
 async function resultOf(adapter, check: string, cwd = repository): Promise<any> {
@@ -28,7 +29,7 @@ test.each([
   ['append late-sync no-directory-sync', 'crashes/flushed-events-survive/append', /unsynced data/],
   ['append no-directory-sync', POWER_CUT, /unsynced entry.*sync the directory/],
   ['rewrite', POWER_CUT, /Never overwrite acknowledged data/],
-  ['rewrite no-file-sync no-directory-sync', 'io-errors/failed-append-rolls-back', /"open".*SIGKILL after it/],
+  ['rewrite no-file-sync no-directory-sync', FAILED_APPEND, /"open".*SIGKILL after it/],
   ['append ignores-sync-errors', FAILED_WRITE, /EIO, and a power cut/],
   ['append hides-errors', 'io-errors/never-means-absent/stat', /reported-absent/],
 ])('a port is caught: %s, by %s', async (shape, check, words) => {
@@ -45,6 +46,22 @@ test.each([
   const { details, findings } = await resultOf(port(shape), POWER_CUT)
 
   expect([details.why, findings[0].message]).toEqual(['not-observable', expect.stringContaining(means)])
+})
+
+test('an error that also falls on an earlier call, in another thread, fails no port', async () => {
+  const { status, details } = await resultOf(port('append trims-in-a-thread'), FAILED_APPEND)
+
+  expect([status, details.tried.faults > 3]).toEqual(['passed', true])
+})
+
+test.each([
+  ['native-directory-sync', 'passed'],
+  ['worker', 'passed'],
+  ['worker-without-sync', 'failed'],
+])("a provider in DSH's layout whose disk is %s has %s", async (disk, status) => {
+  const adapter = { kind: 'module', path: 'tests/fixtures/providers/plain.ts', argument: { disk } }
+
+  expect((await resultOf(adapter, 'crashes/flushed-empty-session-survives')).status).toBe(status)
 })
 
 test('SQLite with its journal off is caught', async () => {

@@ -5,7 +5,7 @@ import type { SessionPersistence } from '../../../src/contract/api.ts'
 import type { CheckContext } from '../../../src/harness/context.ts'
 import type { Step } from '../../../src/harness/faults/step.ts'
 import type { Watched } from '../../../src/harness/faults/watch.ts'
-import { tryEachStep } from './trials.ts'
+import { StepNotTaken, tryEachStep } from './trials.ts'
 import { prepareWorkload, type Workload } from './workloads.ts'
 
 /** How steps are seen, and which faults can be injected at them. */
@@ -24,6 +24,8 @@ export interface WatchedInstance<Taken extends Step = Step> {
   watch<T>(this: void, action: () => Promise<T>): Promise<Watched<T, Taken>>
   /** Ends the instance, ignoring failures. Gives for how many milliseconds its claims may outlast it. */
   end(this: void): Promise<number>
+  /** Whether the fault has fallen anywhere but on a step that was watched. No failure then counts. */
+  strayed?(): boolean
 }
 
 /**
@@ -53,6 +55,8 @@ export async function exploreIn<Taken extends Step, Fault>(
         seen(watched)
         return watched
       },
+    }).catch((error: unknown) => {
+      throw instance.strayed?.() ? new StepNotTaken() : error
     })
   }
 

@@ -24,8 +24,11 @@ export interface Promising<Promised> {
   act(provider: SessionPersistence, promise: (more: Promised) => void): Promise<void>
 }
 
-interface Recorded<Promised> {
+export interface Recorded<Promised> {
   moments: Moment<Promised>[]
+  traced: boolean
+  /** How many began between the start of the workload and its last promise. */
+  syncs: number
   /** Those that led to a moment. */
   stepsTo(this: void, moment: Moment<Promised>): readonly Step[]
 }
@@ -41,7 +44,8 @@ export async function recordCalls<Promised>(
   const { outcome, steps } = await context.watch(act, ...journal.traps).finally(() => journal.close())
   await outcome
   if (journal.missedWrites) skip('not-observable', 'The provider writes by other means than node:fs.')
-  return { moments: journal.moments, stepsTo: ({ stepCount }) => steps.slice(0, stepCount) }
+  const syncs = steps.filter(({ operation }) => operation === 'sync').length
+  return { moments: journal.moments, traced: false, syncs, stepsTo: ({ stepCount }) => steps.slice(0, stepCount) }
 }
 
 /** It goes on to the disposal, at which a store may move or merge its data. Every process is dead afterwards. */
@@ -68,7 +72,13 @@ export async function recordSystemCalls<Promised>(
   if (!trace.steps.some(({ operation }) => operation === 'write')) {
     skip('not-observable', 'The trace shows no write to the storage.')
   }
-  return { moments, stepsTo: ({ stepCount }) => trace.steps.slice(0, stepCount).filter(mattersToDisk) }
+  const isInWorkload = ({ call }: SystemStep) => call.began > promises[0]!.at && call.began < promises.at(-1)!.at
+  return {
+    moments,
+    traced: true,
+    syncs: trace.steps.filter((step) => step.syncs && isInWorkload(step)).length,
+    stepsTo: ({ stepCount }) => trace.steps.slice(0, stepCount).filter(mattersToDisk),
+  }
 }
 
 export function mattersToDisk({ operation, mutates, creates, error }: SystemStep): boolean {

@@ -16,7 +16,7 @@ import { fileOf, type SystemCall } from '../../../src/harness/faults/trace/calls
 import { Unmodelled } from '../../../src/harness/faults/trace/shadow.ts'
 import type { SystemStep } from '../../../src/harness/faults/trace/steps.ts'
 import type { Injection } from '../../../src/harness/faults/trace/strace.ts'
-import type { Trace } from '../../../src/harness/faults/trace/tracee.ts'
+import { isAnswer, type Trace } from '../../../src/harness/faults/trace/tracee.ts'
 import { skip } from '../../../src/report/skip.ts'
 import { rejectionOf } from '../expect.ts'
 import type { Medium, WatchedInstance } from './medium.ts'
@@ -97,8 +97,11 @@ function occurrencesOf({ call, path, operation }: SystemStep, { calls, steps }: 
     others.filter(({ thread, name, began }) => thread === call.thread && name === call.name && began <= call.began)
       .length
   const onPath = steps.flatMap((other) => ([other.path, other.from].includes(path) ? [other.call] : []))
-  // How often an event loop wakes itself with a write differs from run to run.
-  const isIrregular = among(calls.filter(({ args }) => fileOf(args[0])?.includes('eventfd'))) > 0
+  // How often an event loop wakes itself with a write differs from run to run. And each thread has the same count,
+  // so it could fall on an answer that another one sends.
+  const isIrregular =
+    among(calls.filter(({ args }) => fileOf(args[0])?.includes('eventfd'))) > 0 ||
+    calls.some((other) => other.name === call.name && other.thread !== call.thread && isAnswer(other))
   return {
     // What a failed sync loses shows only in the whole trace.
     onPath: operation === 'sync' ? undefined : among(onPath),
@@ -129,19 +132,24 @@ async function disturbed(context: CheckContext, plan: Plan, fault: Fault): Promi
   if (!process) throw new StepNotTaken()
 
   const instance = instanceOf(context, process)
-  let since = 0
+  let since = Infinity
   let unsynced: Step | undefined
+  const landed = () => {
+    const { calls, steps } = process.tracee.trace(root)
+    const injected = calls.filter(({ name, injected }) => injected && name === plan.call)
+    const hits = steps.filter(({ call }) => injected.includes(call) && call.began >= since)
+    return { hit: hits[0], hasStrayed: hits.length < injected.length }
+  }
   return {
     ...instance,
+    strayed: () => landed().hasStrayed,
     async watch(action) {
       since = process.tracee.position
       const outcome = action()
       const refused = await rejectionOf(outcome)
-      const { calls, steps } = process.tracee.trace(root)
-      const injected = calls.filter(({ name, injected }) => injected && name === plan.call)
-      const hits = steps.filter(({ call }) => injected.includes(call) && call.began >= since)
-      if (hits.length === 0 || hits.length < injected.length) throw new StepNotTaken()
-      const { operation, path } = hits[0]!
+      const { hit, hasStrayed } = landed()
+      if (!hit || hasStrayed) throw new StepNotTaken()
+      const { operation, path } = hit
       const struck = { operation, path, fault: fault === 'hold' ? 'SIGKILL after it' : fault }
       // SQLite and others allow for file systems that refuse to sync a directory.
       const isOfDirectory = statSync(rawPath(path), { throwIfNoEntry: false })?.isDirectory()

@@ -69,13 +69,11 @@ export class Tracee {
 
 /** Where the process sent the answer that had arrived by `position`. What it did after that was not waited for. */
 export function answeredAt({ calls }: Trace, since: number, position: number): number {
-  const isAnswer = ({ name, args, began }: SystemCall) =>
-    began >= since &&
-    began < position &&
-    name.startsWith('write') &&
-    !fileOf(args[0])?.startsWith('/') &&
-    bytesOf(args[1]).includes('"result"')
-  return calls.findLast(isAnswer)?.began ?? position
+  return calls.findLast((call) => call.began >= since && call.began < position && isAnswer(call))?.began ?? position
+}
+
+export function isAnswer({ name, args }: SystemCall): boolean {
+  return name.startsWith('write') && !fileOf(args[0])?.startsWith('/') && bytesOf(args[1]).includes('"result"')
 }
 
 function statusOf(id: string | number | undefined, field: string): string | undefined {
