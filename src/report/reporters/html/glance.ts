@@ -90,7 +90,7 @@ function causesPanel(causes: readonly Cause[], groups: Groups): Markup[] {
     const origin = [finding.eventType, finding.plugin && `from ${finding.plugin}`].filter(Boolean).join(' ')
     return [
       markup`<span class="tag ${finding.severity}">${finding.severity}</span>`,
-      markup`${groups.button(finding.code, results)} <small>${origin}</small><p>${finding.message}</p>${finding.hint && markup`<small>${finding.hint}</small>`}`,
+      markup`${groups.button(finding.cause ?? finding.code, results)} <small>${origin}</small><p>${finding.message}</p>${finding.hint && markup`<small>${finding.hint}</small>`}`,
       generations.join(', ') || result.id,
       results.length,
     ]

@@ -301,6 +301,12 @@ describe('what changed', () => {
     expect(codesIn(result, 'note')).not.toContain('nothing-changed')
   })
 
+  test('counts the events of a type apart for each kind of change', async () => {
+    const [message, todo] = (await resultOf(edge, 'changes')).details.changes!
+    expect(todo!.counts).toEqual({ added: todo!.events, changed: 0, removed: todo!.events })
+    expect(message!.counts!.added + message!.counts!.changed).toBe(message!.events)
+  })
+
   test('is said to be nothing, beside what was tried and what was not', async () => {
     const { findings, details } = await resultOf(sound, 'changes', {})
     expect(codesIn({ findings }, 'note')).toEqual(['nothing-changed'])
