@@ -21,8 +21,10 @@ export function inRunningOrder(checks: readonly CheckOutline[]): CheckOutline[] 
 
 function tierOf({ id, rules = [] }: CheckOutline, isRepeat: boolean): number {
   const suite = id.split('/')[0]!
-  if (SLOW_SUITES.includes(suite)) return 4
-  if (!QUICK_SUITES.includes(suite)) return 3
-  if (isRepeat) return 2
-  return rules.some((rule) => KEEPING.includes(rule)) ? 0 : 1
+  if (SLOW_SUITES.includes(suite)) return 5
+  if (!QUICK_SUITES.includes(suite)) return 4
+  if (isRepeat) return 3
+  // A plain round trip shows a loss as what it is. Another check may only trip over it.
+  if (rules[0] === 'HND-13') return 0
+  return rules.some((rule) => KEEPING.includes(rule)) ? 1 : 2
 }

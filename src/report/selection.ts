@@ -129,5 +129,7 @@ function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullab
 
 export function noMatch(patterns: readonly string[], ids: readonly string[]): NothingSelectedError {
   const named = patterns.map((pattern) => pattern || '""').join(' or ')
+  if (patterns.every(isRulePattern))
+    return new NothingSelectedError(`Nothing is selected: no id or rule matches ${named}.`)
   return new NothingSelectedError(`Nothing is selected: no id matches ${named}. Ids look like ${ids[0]}.`)
 }

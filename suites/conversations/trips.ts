@@ -44,7 +44,7 @@ const HINTS = {
   announced: `These events were announced live. ${WHOLE}`,
   planted: 'This log was stored in an older format. Migrate with the catalog, and store all that it gives.',
 }
-const RULES = { appended: 'HND-13', announced: 'LIV-2', planted: 'STO-1' }
+const RULES = { appended: 'HND-13', announced: 'LIV-1', planted: 'STO-1' }
 
 /** The logs' ids must differ. A refusal that the rules allow becomes a note or a warning, and is no mishap. */
 export async function travel(context: CheckContext, trips: Trip[]): Promise<Mishap[]> {
@@ -145,7 +145,9 @@ export function failFor(mishaps: Mishap[], { isSeeded = false } = {}): void {
   const accounts = groupBy(byLabel, ([, group]) => describeLosses(group.flatMap(({ losses }) => losses)))
   const all = mishaps.flatMap(({ trip, losses }) => losses.map(({ text }) => `${trip.label}: ${text}`))
   const changed = mishaps.filter(({ refusal }) => !refusal)
-  const { trip, refusal } = changed[0] ?? mishaps[0]!
+  const telling = changed.length > 0 ? changed : mishaps
+  // What also happens to an appended log is no fault of the live path or of migration.
+  const { trip, refusal } = telling.find((each) => each.trip.route === 'appended') ?? telling[0]!
   fail({
     ...(refusal
       ? { code: 'wrongly-refused', cause: refusal }

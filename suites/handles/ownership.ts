@@ -46,7 +46,11 @@ export const ownership: Check[] = [
       const refusals = await Promise.all([1, 2].map(() => rejectionOf(provider.open(ID, 'write'))))
 
       const names = refusals.flatMap((refusal) => (refusal ? [refusal.name] : []))
-      same('rejections', names, [ALREADY_OWNED], 'Test and claim the id with no await in between.')
+      const hint =
+        names.length === 1
+          ? `One open must lose, and it does. Reject it with ${ALREADY_OWNED}.`
+          : 'Test and claim the id with no await in between.'
+      same('rejections', names, [ALREADY_OWNED], hint)
     },
   }),
 

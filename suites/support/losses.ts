@@ -109,12 +109,13 @@ export function headerLosses(observed: SessionHeader, expected: SessionHeader): 
 /** Of the events, the header and the inherited count. */
 export function logLosses(observed: Artifact, expected: Artifact): Loss[] {
   const [found, due] = [observed.inheritedEventCount, expected.inheritedEventCount]
+  const ofEvents = lossesOf(observed.events, expected.events)
+  // The count also moves when an inherited event is lost.
+  const symptom = ofEvents.length === 0 ? MISCOUNTED : undefined
   return [
-    ...lossesOf(observed.events, expected.events),
+    ...ofEvents,
     ...headerLosses(observed.header, expected.header),
-    ...(found === due
-      ? []
-      : [{ text: 'the inherited count changed', example: `${found} for ${due}`, symptom: MISCOUNTED }]),
+    ...(found === due ? [] : [{ text: 'the inherited count changed', example: `${found} for ${due}`, symptom }]),
   ]
 }
 

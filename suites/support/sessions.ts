@@ -86,5 +86,9 @@ export async function roundTrips(context: CheckContext, events: SessionEvent[], 
   const { header } = await samplesFor(context)
   const refused = hint ?? 'These events are valid JSON, so the provider must store them and give them back.'
   await succeeds(store(await context.mount(), header(), structuredClone(events)), refused)
-  same('events', (await succeeds(loadFresh(context, ID), refused)).events, events, hint)
+  const isForeign = events.some(({ ignorable }) => ignorable)
+  const unread = isForeign
+    ? `${refused} One has an unknown type, and can be read only if \`ignorable\` is kept.`
+    : refused
+  same('events', (await succeeds(loadFresh(context, ID), unread)).events, events, hint)
 }

@@ -32,7 +32,7 @@ export const DISORDERED: Symptom = {
 const REPEATED: Symptom = {
   name: 'events come back twice',
   harm: 'loses-data',
-  hint: 'Store each seq once. A retry, a repair or a call that overlaps another must not add what is already there.',
+  hint: 'Store each seq once. A retry, a repair or a call that overlaps another must not add what is already there, and a read must take the rows of one session only.',
   rules: ['REP-4', 'WRT-4', 'LIV-3', 'REP-2', ...RULES.events],
   isTelling: true,
 }
@@ -86,6 +86,11 @@ const isEmpty = (value: unknown) => !value || (typeof value === 'object' && Obje
 const spelled = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value))
 
 const OF_VALUE: Conversion<unknown>[] = [
+  [
+    'members that are null are dropped',
+    (before, after) => before === null && after === ABSENT,
+    'Keep a member whose value is null. It is not the same as an absent one.',
+  ],
   [
     'an absent member comes back as null or undefined',
     (before, after) => before === ABSENT && (after === null || after === undefined),
@@ -146,7 +151,7 @@ export function symptomOfChange({ keyPath, before, after }: JsonDifference, owne
   const path = pathOf(keyPath)
   if (after === ABSENT) {
     const advice = isEmpty(before)
-      ? `Keep \`${path}\` also when it is empty, 0, false or null.`
+      ? `Keep \`${path}\` also when it is empty, 0 or false.`
       : `Store every member, whatever its name, and give it back. \`${path}\` is dropped.`
     return { ...shared, name: `${owner} lack ${path}`, hint: advice }
   }

@@ -1,9 +1,12 @@
 import { execFile } from 'node:child_process'
-import { symlinkSync } from 'node:fs'
+import { once } from 'node:events'
+import { readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, it } from 'vitest'
+import { promisify } from 'node:util'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { adapterProject, QUICK } from '../support/adapter-project.ts'
 import { repository } from '../support/cli.ts'
+import { edit, project } from '../support/project.ts'
 
 const RUNNERS = {
   vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', '--reporter=tap-flat', '--reporter=default'],
@@ -79,5 +82,64 @@ describe.each(Object.entries(RUNNERS))('under %s', (binding, args) => {
     expect(status).toBe(1)
     expect(output).toMatch(/^\s*ok .*logs\/good/m)
     expect(output).toMatch(/^\s*not ok .*logs\/bad/m)
+  })
+})
+
+describe('a provider that a vitest project reaches by an alias', () => {
+  const VITEST = RUNNERS.vitest[0]!
+
+  function aliased(adapter: string) {
+    return project(['vitest', '@vitest/coverage-v8'], {
+      'vitest.config.mjs': `import { resolve } from 'node:path'
+        export default { resolve: { alias: { '@': resolve('src') } } }`,
+      'src/store.ts': `import { JsonlProvider } from 'dsh-session-conformance'
+        export function start(root: string) {
+          return new JsonlProvider({ root })
+        }
+        export function unused() {}`,
+      'src/other.ts': '',
+      'adapter.ts': `import { start } from '@/store'
+        export default {
+          name: 'aliased',
+          formatVersion: 4,
+          createStorage: ({ scratchDir }) => scratchDir,
+          mount(root) {
+            const persistence = start(root)
+            return { persistence, dispose: () => persistence.dispose() }
+          },
+        }`,
+      'one.test.mjs': `import { testProvider } from 'dsh-session-conformance/vitest'
+        testProvider(${adapter}, { only: ['handles/fresh-instance-continues'] })`,
+    })
+  }
+
+  it('is found by related, and has its coverage measured', async () => {
+    const cwd = aliased(`() => import('./adapter.ts')`)
+    const related = (...args: string[]) =>
+      promisify(execFile)(process.execPath, [VITEST, 'related', '--run', ...args], { cwd })
+
+    await related('src/store.ts', '--coverage', '--coverage.include=src/*', '--coverage.reporter=json-summary')
+
+    const { total } = JSON.parse(readFileSync(join(cwd, 'coverage/coverage-summary.json'), 'utf8'))
+    expect(total.functions).toMatchObject({ total: 2, covered: 1 })
+    expect((await related('src/other.ts')).stdout).toContain('No test files found')
+  })
+
+  it('is judged again when it is edited in watch mode', async () => {
+    const cwd = aliased(`'./adapter.ts'`)
+    const child = execFile(process.execPath, [VITEST, '--watch'], { cwd })
+    onTestFinished(() => void child.kill())
+    let output = ''
+    for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (text) => (output += text))
+    const printed = async (pattern: RegExp) => {
+      while (!pattern.test(output)) await once(child.stdout!, 'data')
+    }
+
+    await printed(/for file changes/)
+    expect(output).toContain('1 passed')
+    edit(join(cwd, 'src/store.ts'), '({ root })', '({ root: `${root}/${Math.random()}` })')
+    await printed(/for file changes[^]*for file changes/)
+
+    expect(output).toContain('1 failed')
   })
 })

@@ -27,6 +27,15 @@ test('the live path of a plugin is judged through the real session store', async
   expect(report.summary).toEqual({ passed: 12, failed: 0, expected: 0, skipped: 0 })
 })
 
+test('the storage that cordisAdapter makes reaches another process', async () => {
+  const { report } = await cliReport(
+    ['run', ADAPTER, ...only('processes/lease-excludes-another-process/created')],
+    await starter(['services:', "writers: { exclusion: 'cross-process' }, services:"]),
+  )
+
+  expect(report.summary).toMatchObject({ passed: 1, failed: 0, skipped: 0 })
+})
+
 test('a plugin that does not listen to session/flush fails', async () => {
   const deaf = `(ctx, config) => referencePlugin.apply(
     Object.create(ctx, { on: { value: (name, listener) => name === 'session/flush' || ctx.on(name, listener) } }), config)`

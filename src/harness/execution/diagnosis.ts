@@ -68,7 +68,8 @@ export function symptomOf({ symptom, code, cause }: Breach): Symptom | undefined
 function symptomOfThrow(error: unknown): Symptom {
   const { name, message = error } = Object(error) as { name?: unknown; message?: unknown }
   const lost = LOSSES.get(name)
-  if (lost) return { name: `a call rejects with ${String(name)}`, hint: lost }
+  // For one of DSH's errors the name is the cause. Its message only tells where it showed.
+  if (/^Session\w+Error$/.test(String(name))) return { name: `a call rejects with ${String(name)}`, hint: lost }
   const thrown = { name: `a call rejects with ${String(name)}: ${withoutParticulars(String(message))}` }
   if (!isSlip(error)) return thrown
   const hint = 'This is a programming error, not a refusal. Look at the place that threw, or at what the call returned.'

@@ -27,9 +27,10 @@ function startThread(): JobThread {
   const cell = new WatchCell()
   // Node refuses to start a thread from a file in a program that was given `--input-type`.
   const source = `import(${JSON.stringify(pathToFileURL(builtEntry('src/project/threads/job.entry')).href)})`
-  const worker = cell.lendTo(
-    () => new Worker(source, { eval: true, env: SHARE_ENV, argv: process.argv.slice(2), resourceLimits: SMALL_HEAP }),
-  )
+  // A thread that inherits this option waits at its first line, where not every debugger sees it.
+  const execArgv = process.execArgv.some((option) => option.startsWith('--inspect-brk')) ? [] : undefined
+  const options = { argv: process.argv.slice(2), execArgv, resourceLimits: SMALL_HEAP }
+  const worker = cell.lendTo(() => new Worker(source, { eval: true, env: SHARE_ENV, ...options }))
   function forget(): void {
     if (idle?.worker === worker) idle = undefined
   }

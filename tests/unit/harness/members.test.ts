@@ -45,6 +45,23 @@ it('an adapter may be a class or keep private state, but not misspell a method',
   expect(legacyAdapter(new Store()).createStorage({} as never)).toBe('private')
 })
 
+it("under legacyAdapter, the hooks get what the adapter's own mount returned", async () => {
+  const mounted = { persistence: { readFrom() {} }, dispose() {} }
+  const given: unknown[] = []
+  const adapter = legacyAdapter({
+    ...base,
+    mount: () => mounted,
+    failWrites: (_storage: unknown, instance: unknown) => given.push(instance),
+    live: (instance: unknown) => given.push(instance),
+  } as never)
+
+  const instance = await adapter.mount({})
+  await adapter.failWrites!({}, instance)
+  await adapter.live!(instance, 's')
+
+  expect([instance, ...given].map((each) => each === mounted)).toEqual([false, true, true])
+})
+
 it('what mount returns may have members of its own, but no misspelt one', () => {
   const mounted = { persistence: {}, dispose() {}, db: {} }
   expect(faults(mountedSchema, mounted)).toEqual([])

@@ -88,7 +88,13 @@ test('a provider that refuses, crashes or hangs fails that fixture, and the rest
 })
 
 test('a store without files is planted through its hook', async () => {
-  const report = await gateFiles({ ...one, ...adapterWith('files: undefined, plant() {}') }, { through })
+  // It stores the log of the preflight, and loses the fixture.
+  const members = `files: undefined, async plant(storage, { id, version }) {
+    if (version < base.formatVersion) return
+    const handle = await (await base.mount(storage)).persistence.create({ version, id, createdAt: 1, isSeeded: false })
+    await handle.flush().then(() => handle.close())
+  }`
+  const report = await gateFiles({ ...one, ...adapterWith(members) }, { through })
   expect(report.results[0]!.findings).toMatchObject([{ code: 'provider-omits', after: 'list()' }])
 })
 
