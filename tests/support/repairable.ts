@@ -10,6 +10,14 @@ import { withNewReferences } from '../../src/jobs/repair/corrections/references.
 import { nextTurnAfter } from './outlook.ts'
 import { append, event, restore, text } from './rows.ts'
 
+/** The two variables are for a longer run by hand. */
+export const RUNS = {
+  seed: Number(process.env.DSH_REPAIR_SEED ?? 1),
+  numRuns: Number(process.env.DSH_REPAIR_CASES ?? 4),
+  endOnFailure: true,
+}
+export const VERSIONS = [0, 1, 2, 3, 4]
+
 const catalogWith = (children = []) => referenceCatalog(4).createSessionFormatCatalogWithChildren(children)
 
 /** Has `rows` if the log was mended. */
@@ -52,6 +60,15 @@ export function conversationOf(events) {
 }
 
 export const addedTexts = (rows) => new Set(JSON.stringify(rows).match(/added by a fault \d+/g))
+
+/** Every text of a message, in whatever shape the row has. */
+export const textsIn = (rows) =>
+  rows
+    .filter((row) => row?.surfaceOp)
+    .flatMap(
+      ({ data }) =>
+        JSON.stringify(data?.message?.content ?? data?.content ?? '').match(/"text":"(?:[^"\\]|\\.)+"/g) ?? [],
+    )
 
 /** Numbers the rows anew, after some were added or taken out. New rows have no seq. */
 function relay(log) {

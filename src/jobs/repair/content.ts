@@ -16,7 +16,7 @@ import { refuseHeaderless } from '../../logs/open/header.ts'
 import type { LogFile } from '../../logs/open/policy.ts'
 import { isWholeRow } from '../../logs/open/tail.ts'
 import { storeFinding } from '../audit/codes.ts'
-import { type FileCorrectionCode, fileCorrection, type PlacedCorrection } from './file-corrections.ts'
+import { type FileCorrectionCode, fileCorrection, type Loss, type PlacedCorrection } from './file-corrections.ts'
 import { Unrepairable } from './outcomes.ts'
 import { RewindFilter } from './rewinds.ts'
 
@@ -26,9 +26,10 @@ export interface ContentOptions {
 }
 
 type OnRow = (row: unknown, line: number) => void
-type Correct = (code: FileCorrectionCode, at?: Origin, row?: unknown) => void
+type Correct = (code: FileCorrectionCode, at?: Origin, loss?: Loss) => void
 
 const HEADER_LINE = { line: 1 }
+const TORN: Loss = { drops: 'the unreadable end of the file' }
 const ENOUGH = Symbol('the header has been read')
 
 export class LogContent {
@@ -61,8 +62,10 @@ export class LogContent {
   /** The rows after the header. Rejects for damage that has no correction, since rows would be lost with it. */
   async read(onRow: OnRow, pace?: (source: ByteSource) => ByteSource): Promise<void> {
     const corrections: PlacedCorrection[] = []
-    const correct: Correct = (code, at, row) => void corrections.push(fileCorrection(code, this.id, at, row))
-    const rewinds = new RewindFilter(onRow, (row, line) => correct('seq-rewind', originOf(row, line), row))
+    const correct: Correct = (code, at, loss) => void corrections.push(fileCorrection(code, this.id, at, loss))
+    const rewinds = new RewindFilter(onRow, (row, line) =>
+      correct('seq-rewind', originOf(row, line), { dropped: [{ keyPath: [], value: row }] }),
+    )
     let isHeader = true
     const accept: OnRow = (row, line) => {
       if (!isHeader) return rewinds.accept(row, line)
@@ -81,12 +84,24 @@ export class LogContent {
       correct(compression === 'zstd' ? 'invalid-json' : 'plain-text-named-zstd', HEADER_LINE)
     }
     const blanks: number[] = []
+    // DSH takes lines that are no JSON for a torn write, if they end a plain log. Here no row may follow them.
+    let unreadable: { line: number; error: unknown } | undefined
+    let hasHeader = false
     const onLine = (stored: string, line: number) => {
       const text = stored.startsWith('\uFEFF') ? stored.slice(1) : stored
       if (!/\S/.test(text)) return void blanks.push(line)
+      let row: unknown
+      try {
+        row = parseRow(text, line, this.options.limits)
+      } catch (error) {
+        if (!hasHeader || compression !== 'none' || !isCutShort(text, error)) throw unreadable?.error ?? error
+        return void (unreadable ??= { line, error })
+      }
+      if (unreadable) throw unreadable.error
+      hasHeader = true
       if (blanks.length > 0) for (const blank of blanks.splice(0)) correct('blank-line', { line: blank })
       if (text !== stored) correct('byte-order-mark', { line })
-      onRow(parseRow(text, line, this.options.limits), line)
+      onRow(row, line)
     }
     let midLine: DamagedLogError | undefined
     const onDamage = (damage: DamagedLogError) => {
@@ -109,9 +124,15 @@ export class LogContent {
       return correct(midLine ? 'frame-ends-mid-line' : lines === 0 ? 'header-incomplete' : 'torn-tail', { line })
     }
     if (midLine) throw midLine
-    if (blanks.length > 0) correct(compression === 'zstd' ? 'blank-line' : 'torn-tail', { line: blanks[0] })
-    else if (torn) correct('torn-tail', { line })
+    if (blanks.length > 0 && compression === 'zstd') correct('blank-line', { line: blanks[0] })
+    else if (blanks.length > 0 && !unreadable && !torn) correct('torn-tail', { line: blanks[0] })
+    if (unreadable || torn) correct('torn-tail', { line: unreadable?.line ?? line }, TORN)
   }
+}
+
+/** A line that ends as a row does may be a whole one with a wrong byte, which its owner can still mend. */
+function isCutShort(text: string, error: unknown): boolean {
+  return refusalOf(error)?.code === 'invalid-json' && !text.trimEnd().endsWith('}')
 }
 
 /** Whether whole frames are followed by nothing but zero bytes. */

@@ -19,7 +19,7 @@ export const FILE_CORRECTIONS = {
   'blank-line': { action: 'remove the blank line' },
   'header-incomplete': { action: 'end the header with a newline' },
   'frame-ends-mid-line': { action: 'end the last row with a newline' },
-  'torn-tail': { action: 'keep the whole rows, and leave out what follows the last one' },
+  'torn-tail': { action: 'end the log with its last whole row' },
   'invalid-frame': {
     action: 'end the log at its last whole frame. A last write may never have reached the disk',
     drops: 'the zero bytes after that frame',
@@ -36,15 +36,10 @@ export const FILE_CORRECTIONS = {
 
 export type FileCorrectionCode = keyof typeof FILE_CORRECTIONS
 
-/** `row` is one that is left out. */
-export function fileCorrection(code: FileCorrectionCode, file: string, at?: Origin, row?: unknown): PlacedCorrection {
-  return {
-    code,
-    file,
-    ...at,
-    ...FILE_CORRECTIONS[code],
-    dropped: row === undefined ? [] : [{ keyPath: [], value: row }],
-  }
+export type Loss = Partial<Pick<PlacedCorrection, 'drops' | 'dropped'>>
+
+export function fileCorrection(code: FileCorrectionCode, file: string, at?: Origin, loss?: Loss): PlacedCorrection {
+  return { code, file, ...at, ...FILE_CORRECTIONS[code], dropped: [], ...loss }
 }
 
 /** DSH reads past a torn tail, so it is left out only of a log that is written anew for another reason. */

@@ -1,4 +1,5 @@
-// `--write` and `--undo` under the harness's own faults. With DSH_EXHAUSTIVE set, reads and lookups fail too.
+// `--write` and `--undo` under the harness's own faults. With DSH_EXHAUSTIVE set there are more stores and errors, reads
+// and lookups fail too, and the counts are printed.
 
 import { rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -8,7 +9,9 @@ import { crashStates, writeToDisk } from '../../../../src/harness/faults/crash/s
 import { interpose, omitSyncsBelow } from '../../../../src/harness/faults/interpose.ts'
 import { failing, failingMidway } from '../../../../src/harness/faults/traps.ts'
 import { Watch } from '../../../../src/harness/faults/watch.ts'
+import { encodeFrame } from '../../../../src/logs/bytes/zstd.ts'
 import { scratch } from '../../../support/scratch.ts'
+import { childLog } from '../../../support/stores.ts'
 import { alarms, CACHE, framed, homeAt, outcomes, plain, putFile, S, turns, withBlankLine } from './homes.ts'
 
 interpose()
@@ -31,10 +34,20 @@ const HOMES = {
       [`${S}/session.v4.jsonl`]: withBlankLine(turns(4, 2)),
       [`${S}/session.v4.jsonl.zstd`]: await framed(turns(4, 1)),
     }),
+    'a log in one frame': async () => ({ [`${S}/session.v4.jsonl.zstd`]: await encodeFrame(plain(turns(4, 1))) }),
+    'an older log that grew': async () => ({
+      [`${S}/session.v3.jsonl`]: plain(turns(3, 2)),
+      [`${S}/session.v4.jsonl`]: plain(turns(4, 0)),
+    }),
+    'a log under a newer name': async () => ({ [`${S}/session.v5.jsonl`]: plain(turns(4, 1)) }),
+    'a parent and its child': async () => ({
+      [`${S}/session.v3.jsonl`]: withBlankLine(turns(3, 1)),
+      'sessions/--srv--/z/session.v3.jsonl': withBlankLine(childLog(3, 'z')),
+    }),
   }),
 }
 
-describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
+describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
   describe.each(['write', 'undo'] as const)('%s', (command) => {
     async function prepare() {
       const top = scratch()
@@ -45,7 +58,8 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
         for (const [name, bytes] of Object.entries<any>(files)) putFile(home.path(name), Buffer.from(bytes, encoding))
       }
       plant(await contentOf())
-      const [before, listedBefore] = [home.files(), (await home.audit()).every(({ details }) => details.listed)]
+      const isListed = async () => (await home.audit()).every(({ details }) => details.listed)
+      const [before, listedBefore] = [home.files(), await isListed()]
       expect(outcomes(await home.write())).toContain('repaired')
       const after = home.files()
       const isRead = (name) => /\.jsonl(\.zstd)?$|s\.json$/.test(name)
@@ -62,11 +76,7 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
         for (const name of Object.keys(read(before))) if (name in after) expect(Object.keys(left), what).toContain(name)
         const isRewritten = left[`${S}/session.v4.jsonl`] !== before[`${S}/session.v4.jsonl`]
         if (isRewritten) expect(left[CACHE], what).toBeUndefined()
-        if (listedBefore)
-          expect(
-            (await home.audit()).map(({ details }) => details.listed),
-            what,
-          ).toEqual([true])
+        if (listedBefore || (isDone && command === 'write')) expect(await isListed(), what).toBe(true)
         if (isDone) expect(read(left), what).toEqual(read(goal))
 
         expect((await home[command]()).summary.failed, what).toBe(0)
@@ -89,7 +99,7 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
       const { home, reset, judge } = await prepare()
       const { steps } = await new Watch(home.home, []).during(home[command])
       const tried = [...steps.entries()].filter(([, step]) => isExhaustive || step.mutates || step.operation === 'sync')
-      let failures = 0
+      let [errors, failures] = [0, 0]
       for (const [index, { operation, path }] of tried) {
         const at = () =>
           (
@@ -107,11 +117,12 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
               outcomes(report).includes(command === 'write' ? 'repaired' : 'undone') && !report.summary.failed,
             (error) => (expect(error.message, error.stack).toMatch(/EIO|ENOSPC|EACCES|SQLite/), false),
           )
+          errors++
           if (!isDone) failures++
           await judge(`${trap.fault} at step ${index}, ${operation} ${path}`, isDone)
         }
       }
-      if (isExhaustive) console.log(_, command, 'steps', tried.length, 'failures', failures)
+      if (isExhaustive) console.log(`${store}, ${command}: ${errors} errors at ${tried.length} steps`)
       expect(failures).toBeGreaterThan(5)
     })
 
@@ -123,8 +134,9 @@ describe.each(Object.entries(HOMES))('%s', (_, contentOf) => {
       ).outcome
       journal.promised = true
       journal.close()
-      const states = crashStates(journal.moments, () => false)
-      if (isExhaustive) console.log(_, command, 'states', states.length)
+      const states = crashStates(journal.moments, () => 'ends-and-middle')
+      const kills = states.filter(({ losses }) => losses.length === 0).length
+      if (isExhaustive) console.log(`${store}, ${command}: ${kills} kills, ${states.length - kills} power cuts`)
       expect(states.length).toBeGreaterThan(2)
       for (const { disk, moment, losses } of states) {
         rmSync(home.home, { recursive: true })

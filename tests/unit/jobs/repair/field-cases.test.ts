@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { repository } from '../../../support/cli.ts'
-import { alarms, createHome, outcomes } from './homes.ts'
+import { alarms, createHome, outcomes, repairedIds } from './homes.ts'
 
 const cases = ['field-cases', 'field-cases-v4'].flatMap((set) => {
   const folder = join(repository, 'tests/fixtures', set)
@@ -26,11 +26,11 @@ test.each(cases.filter(({ repair }) => repair === 'automatic'))(
   '$name comes back, and goes back',
   async ({ folder }) => {
     const home = copyOf(folder)
-    const before = home.files()
+    const [before, marked] = [home.files(), await home.marked()]
 
     const report = await home.write()
 
-    expect(alarms(report.results)).toEqual([])
+    expect([alarms(report.results), repairedIds(report)]).toEqual([[], marked])
     expect(outcomes(report)).toContain('repaired')
     expect(alarms(await home.audit())).toEqual([])
     expect([...new Set(outcomes(await home.write()))]).toEqual(['sound'])
@@ -47,7 +47,7 @@ test.each(cases.filter(({ repair }) => repair && repair !== 'automatic'))(
 
     const report = await home.write()
 
-    expect(home.files()).toEqual(before)
+    expect([home.files(), await home.marked()]).toEqual([before, []])
     if (repair === 'ask') {
       const { findings } = report.results.find(({ details }) => details.needsDecision)
       expect(findings[0].hint).toMatch(/leaves that to you|only you can choose/)

@@ -3,6 +3,7 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { audit } from '../../../../src/jobs/audit/audit.ts'
+import { markedAudit } from '../../../../src/jobs/repair/marks.ts'
 import { repair, type RepairOptions } from '../../../../src/jobs/repair/repair.ts'
 import { encodeLog, toLines } from '../../../../src/logs/bytes/encode.ts'
 import { scratch } from '../../../support/scratch.ts'
@@ -29,6 +30,11 @@ export function homeAt(home: string) {
     write: (options?: RepairOptions) => run({ write: true, ...options }),
     undo: () => run({ undo: true }),
     audit: async () => (await audit({ root, target: 4, jobs: 1 })).results,
+    /** The ids that the public audit marks. */
+    marked: async () =>
+      (await markedAudit({ root, target: 4, jobs: 1 })).results.flatMap(({ id, details }) =>
+        details.repairable ? id : [],
+      ),
     /** The bytes of every file but the locks. */
     files: () =>
       Object.fromEntries(
@@ -49,6 +55,7 @@ export function putFile(path: string, content: string | Uint8Array) {
 }
 
 export const outcomes = ({ results }) => results.map(({ details }) => details.outcome)
+export const repairedIds = ({ results }) => results.flatMap(({ id, details }) => (details.outcome === 'repaired' ? id : []))
 export const codes = ({ results }) => results.flatMap(({ findings }) => findings.map(({ code }) => code))
 export const corrections = ({ results }) => results.flatMap(({ details }) => details.corrections ?? [])
 export const alarms = (results) =>

@@ -81,6 +81,11 @@ describe('a log of two turns comes back whole, with its original kept, and goes 
       async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"tur` }),
       ['blank-line', 'torn-tail'],
     ],
+    [
+      'a fault and last lines that DSH takes for a torn write',
+      async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"tur\n\0\0\n` }),
+      ['blank-line', 'torn-tail'],
+    ],
     ['closers that came first', async () => ({ [V4]: spliced(3, closers(3)) }), ['seq-rewind']],
     ['closers that came late', async () => ({ [V4]: spliced(4, closers(3)) }), ['seq-rewind']],
     ['a shorter plain copy', async () => ({ [ZSTD]: await framed(TWO), [V4]: plain(ONE) }), ['mixed-encodings']],
@@ -130,12 +135,9 @@ describe('nothing is written for', () => {
       false,
     ],
     ['a lost row', async () => ({ [V4]: plain({ ...TWO, rows: TWO.rows.toSpliced(2, 1) }) }), 'seq-gap', false],
-    [
-      'a damaged row in the last turn',
-      async () => ({ [V4]: `${withBlankLine(ONE)}{"type":"user/mes\n` }),
-      'invalid-json',
-      false,
-    ],
+    ...['{"type":"user/mes\n{"type":"x"}\n', '{"type":"user/mes\n{"type":"x"}', '{"type":user/message"}\n'].map(
+      (end): any => [`the end ${JSON.stringify(end)}`, async () => ({ [V4]: withBlankLine(ONE) + end }), 'invalid-json', false],
+    ),
     ['two branches with messages', async () => ({ [V4]: spliced(5, TWO.rows.slice(2, 5)) }), 'seq-rewind', false],
     [
       'a fault that hides a wrong place',
@@ -181,7 +183,7 @@ describe('nothing is written for', () => {
     }
     expect(codes(report)).toContain(code)
     expect(home.files()).toEqual(before)
-    expect((await audit({ root: home.root, target: 4 })).results.some(({ details }) => details.repairable)).toBe(false)
+    expect(await home.marked()).toEqual([])
   })
 
   test('a sound session, not even a lock, though it is older and torn', async () => {
