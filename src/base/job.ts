@@ -19,6 +19,8 @@ export interface JobProgress {
   done: number
   total: number
   id: string
+  /** Names a pass that has a count of its own, before or after the job's main work. */
+  pass?: string
   /** `run` says whether that check failed, before any baseline is applied. */
   failed?: boolean
   /** The cause of a failure that is not expected, in one line. */

@@ -31,7 +31,7 @@ export function createProgress(stream: WriteStream, { isRead, isPlain }: Audienc
     stream.clearLine(1)
   }
   return {
-    update({ done, total, id, problem }) {
+    update({ done, total, id, pass, problem }) {
       if (drawnAt === Infinity) return
       if (problem && !problems.has(problem) && problems.add(problem).size <= PROBLEMS_SHOWN) {
         if (redraws) draw('')
@@ -40,7 +40,7 @@ export function createProgress(stream: WriteStream, { isRead, isPlain }: Audienc
       if (!redraws || performance.now() - drawnAt < REDRAW_MS) return
       drawnAt = performance.now()
       // A line that wraps cannot be redrawn. In ASCII its length is its width.
-      const line = `[${count(done)}/${count(total)}] ${printable(id).replace(/[^ -~]/gu, '?')}`
+      const line = `[${pass ? `${pass} ` : ''}${count(done)}/${count(total)}] ${printable(id).replace(/[^ -~]/gu, '?')}`
       draw(line.slice(0, (stream.columns || 80) - 1))
     },
     stop() {

@@ -226,6 +226,23 @@ const replacing =
     return Object.assign(log.rows[index + 2], { surfaceOp: span(log, seq), sourceEventSeqs: [seq] })
   }
 
+/** Spoils one of the rows that the log has, wherever it stands and whatever is built on it. */
+const spoiling =
+  (fits: (row, log) => unknown, spoil: (row, log) => unknown): Fault =>
+  (log, choose) => {
+    const row = choose(log.rows.filter((each) => fits(each, log)))
+    return row && (spoil(row, log), true)
+  }
+const without = (row, log) => {
+  log.rows.splice(log.rows.indexOf(row), 1)
+  relay(log)
+}
+/** Whether such a row comes later, before any fork's part begins. */
+const isFollowed = (row, log, type) =>
+  log.rows.slice(log.rows.indexOf(row) + 1).find((each) => each.type === type || each.type === 'session/end-seed')
+    ?.type === type
+const isCited = (row, log) => log.rows.some(({ data }) => data.messageSeqs?.includes(row.seq))
+
 export const REPAIRABLE: Record<string, Fault> = {
   'descriptor version 2': (log, choose) => {
     const row = log.version < 3 && choose(ofType(log, 'subagent/descriptor'))
@@ -240,12 +257,11 @@ export const REPAIRABLE: Record<string, Fault> = {
   'an extra member': anywhere(
     ({ version }) => version < 3 && [event('permission/preset', { preset: 'p', origin: 'x' })],
   ),
-  'a message before the first step': (log) =>
-    !log.rows.some(({ surfaceOp }) => surfaceOp?.op) &&
-    insertAfter(log, undefined, event('user/message', note(log), append)),
+  'a message before the first step': (log) => insertAfter(log, undefined, event('user/message', note(log), append)),
   'a message without an id': noted(() => ({ id: undefined })),
   'a repeated id': atRest((log) => [0, 1].map(() => event('user/message', note(log, { id: 'fixed' }), append))),
   'the source kind plugin': noted(({ version }) => version === 4 && { source: { kind: 'plugin', plugin: 'demo' } }),
+  'only content': noted(() => ({ id: undefined, role: undefined, source: undefined })),
   'no source': noted(() => ({ source: undefined })),
   "a plugin's system message": inTurn(
     (log, at) =>
@@ -325,6 +341,32 @@ export const REPAIRABLE: Record<string, Fault> = {
     start(at, 'c'),
     result(log, at, 'c', 1, [[addedText(), addedText()]]),
   ]),
+  'a lost id': spoiling(
+    ({ type, data }, { version }) =>
+      version > 0 && /^(user|assistant)\/message$/.test(type) && (data.message ?? data).id,
+    ({ data }) => delete (data.message ?? data).id,
+  ),
+  'a lost stream': spoiling(
+    ({ type, data }) => type === 'assistant/message' && data.stream,
+    ({ data }) => delete data.stream,
+  ),
+  'a lost source': spoiling(
+    (row, log) => row.type === 'user/message' && row.surfaceOp === 'append' && row.data.source && !isCited(row, log),
+    ({ data }) => delete data.source,
+  ),
+  'changed arguments': spoiling(
+    ({ type }) => type === 'tool/call',
+    ({ data }) => (data.arguments += ' '),
+  ),
+  'a lost step/end': spoiling((row, log) => row.type === 'step/end' && isFollowed(row, log, 'turn/end'), without),
+  'a lost turn/end': spoiling(
+    // The edges themselves close a turn that a queued prompt has restarted.
+    (row, log) =>
+      row.type === 'turn/end' &&
+      log.rows[log.rows.indexOf(row) + 1]?.type === 'turn/start' &&
+      log.rows[log.rows.indexOf(row) - 1].type !== 'agent/inbox/spliced',
+    without,
+  ),
   'half a character': noted(() => ({ content: [addedText(' \ud83d')] })),
 }
 

@@ -44,7 +44,7 @@ export const STORE_CODES = {
   'other-platform': {
     intact: true,
     meaning: 'A session from Windows lies in the store of another system, where DSH neither lists nor opens it.',
-    hint: 'Open it with DSH on Windows, and keep sync tools away from the store. To use it here, it needs a cwd of this system in line 1, which only you can choose, and the directory of that cwd. If this is a copy of a Windows store, give --platform windows.',
+    hint: 'Open it with DSH on Windows, and keep sync tools away from the store. To use it here, it needs a cwd of this system in line 1, which only you can choose, and the directory of that cwd. If this is a copy of a Windows store, audit it with --platform windows.',
   },
   'in-database': {
     meaning:

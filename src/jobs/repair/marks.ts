@@ -43,7 +43,7 @@ async function marked(results: Result<AuditDetails>[], options: AuditOptions): P
     const { id, details } = result
     const repairable = (await repairs.resultFor(id)).details.outcome === 'would-repair'
     tried.push(repairable ? { ...result, details: { ...details, repairable, repairArgs } } : result)
-    onProgress?.({ id, done: tried.length, total: results.length })
+    onProgress?.({ id, done: tried.length, total: results.length, pass: 'trying repairs' })
   }
   return tried
 }

@@ -45,7 +45,10 @@ export async function repair(options: RepairOptions = {}): Promise<Report<Repair
   const own = await ownTarget(options)
   const target = requireTarget(own)
   const catalog = await openCatalog({ target })
-  const entries = await auditEntries(store, selected, catalog, options)
+  const entries = await auditEntries(store, selected, catalog, {
+    ...options,
+    onProgress: (progress) => options.onProgress?.({ ...progress, pass: 'audit' }),
+  })
   const audited = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
   const policy = policiesFor(catalog, limits).deciding
   const repairs = new Repairs({ store, target, policy, modelAdapter, signal }, audited, write)

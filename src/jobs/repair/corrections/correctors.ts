@@ -4,7 +4,7 @@ import { inPlace } from './edit.ts'
 import { citeHumans, clampSplice, retired, retireRetry } from './edits/bookkeeping.ts'
 import { close, copyArguments, renameCalls } from './edits/calls.ts'
 import { replaceHalves } from './edits/halves.ts'
-import { addStream, flatten, giveId, nameSource, relabel } from './edits/messages.ts'
+import { addRole, addStream, flatten, giveId, nameSource, relabel } from './edits/messages.ts'
 import { carryMember, carrySource, dropMember, markIgnorable, raiseDescriptor } from './edits/older-formats.ts'
 import {
   giveHead,
@@ -26,6 +26,7 @@ export const CORRECTORS: Correctors = {
   moveIntoStep,
   queueMessage: queueMessages,
   giveId: inPlace(giveId),
+  addRole: inPlace(addRole),
   nameSource: inPlace(nameSource),
   relabel: inPlace(relabel),
   addStream: inPlace(addStream),

@@ -19,6 +19,7 @@ export const CORRECTION_FACTS = {
   moveIntoStep: { action: 'move the event into the next step' },
   queueMessage: { action: 'queue the message for the first step' },
   giveId: { action: 'give the message a new id' },
+  addRole: { action: 'give the user/message the role that it lacks' },
   nameSource: { action: 'give the source a kind that names its plugin, or plugin:unknown' },
   relabel: { action: 'give the message the source that its role needs', drops: 'the old source' },
   addStream: { action: 'add an empty stream' },
@@ -59,6 +60,7 @@ const HAS_MESSAGES = /\/message$|^tool\/result$|^agent\/inbox\/spliced$|^session
 const LABELLED = /^(system|assistant)\/message$/
 const UNLABELLED = /^(user|steering|developer)\/message$|^agent\/inbox\/spliced$|^session\/title-llm-request$/
 const FROM_USER = /^(user|steering)\/message$/
+const USER_ROLE: Where = { type: /^user\/message$/, at: /^data\.role$/ }
 const TITLE_REQUEST = /^session\/title-llm-request$/
 
 const carrySource: Remedy = { fix: 'carrySource', type: /^(?!tool\/result$)/, at: inMessage(String.raw`\.source\b`) }
@@ -85,11 +87,6 @@ const MALFORMED: Remedy[] = [
   { fix: 'clampSplice', type: /^agent\/inbox\/spliced$/, at: /^data\.(start|removedCount)$/ },
   { ...retireTitleRequest, at: /^data\.(?!messages\.\d+\.(id|source))/ },
   citeHumans,
-  {
-    ask: 'The role could be set to "user", but that changes who is said to speak.',
-    type: /^user\/message$/,
-    at: /^data\.role$/,
-  },
 ]
 
 /** By finding code. Each correction that fits a finding is tried, and changes the event only if it is of its case. */
@@ -103,8 +100,11 @@ export const REMEDIES: Readonly<Record<string, readonly Remedy[]>> = {
     { fix: 'dropMember', at: /^data\./ },
     { fix: 'recastTombstone', type: LABELLED, at: /^sourceEventSeqs$/ },
   ],
-  'missing-member': MALFORMED,
-  'invalid-value': MALFORMED,
+  'missing-member': [...MALFORMED, { fix: 'addRole', ...USER_ROLE }],
+  'invalid-value': [
+    ...MALFORMED,
+    { ask: 'The role could be set to "user", but that changes who is said to speak.', ...USER_ROLE },
+  ],
   'inconsistent-members': [carrySource],
   'retired-plugin-source': [
     { fix: 'nameSource', type: /^(?!tool\/result$|assistant\/)/ },

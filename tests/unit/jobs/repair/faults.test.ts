@@ -135,8 +135,8 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
       journal.promised = true
       journal.close()
       const states = crashStates(journal.moments, () => 'ends-and-middle')
-      const kills = states.filter(({ losses }) => losses.length === 0).length
-      if (isExhaustive) console.log(`${store}, ${command}: ${kills} kills, ${states.length - kills} power cuts`)
+      if (isExhaustive)
+        console.log(`${store}, ${command}: ${journal.moments.length} kills, ${states.length} crash states`)
       expect(states.length).toBeGreaterThan(2)
       for (const { disk, moment, losses } of states) {
         rmSync(home.home, { recursive: true })

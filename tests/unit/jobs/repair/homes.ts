@@ -55,7 +55,8 @@ export function putFile(path: string, content: string | Uint8Array) {
 }
 
 export const outcomes = ({ results }) => results.map(({ details }) => details.outcome)
-export const repairedIds = ({ results }) => results.flatMap(({ id, details }) => (details.outcome === 'repaired' ? id : []))
+export const repairedIds = ({ results }) =>
+  results.flatMap(({ id, details }) => (details.outcome === 'repaired' ? id : []))
 export const codes = ({ results }) => results.flatMap(({ findings }) => findings.map(({ code }) => code))
 export const corrections = ({ results }) => results.flatMap(({ details }) => details.corrections ?? [])
 export const alarms = (results) =>

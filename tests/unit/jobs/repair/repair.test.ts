@@ -136,7 +136,12 @@ describe('nothing is written for', () => {
     ],
     ['a lost row', async () => ({ [V4]: plain({ ...TWO, rows: TWO.rows.toSpliced(2, 1) }) }), 'seq-gap', false],
     ...['{"type":"user/mes\n{"type":"x"}\n', '{"type":"user/mes\n{"type":"x"}', '{"type":user/message"}\n'].map(
-      (end): any => [`the end ${JSON.stringify(end)}`, async () => ({ [V4]: withBlankLine(ONE) + end }), 'invalid-json', false],
+      (end): any => [
+        `the end ${JSON.stringify(end)}`,
+        async () => ({ [V4]: withBlankLine(ONE) + end }),
+        'invalid-json',
+        false,
+      ],
     ),
     ['two branches with messages', async () => ({ [V4]: spliced(5, TWO.rows.slice(2, 5)) }), 'seq-rewind', false],
     [
@@ -430,6 +435,16 @@ describe('an undo changes nothing', () => {
     const report = await home.undo()
     expect([outcomes(report), codes(report), home.files()]).toEqual([['undone'], ['session-went-on'], before])
   })
+})
+
+test('progress counts each session in the audit, and then in the repair', async () => {
+  const home = createHome({
+    [V4]: withBlankLine(ONE),
+    'sessions/--srv--/t/session.v4.jsonl': plain(turns(4, 1, { id: 't' })),
+  })
+  const seen: string[] = []
+  await home.write({ onProgress: ({ pass = 'repair', done, total }) => seen.push(`${pass} ${done}/${total}`) })
+  expect(seen).toEqual(['audit 1/2', 'audit 2/2', 'repair 1/2', 'repair 2/2'])
 })
 
 test('the audit gives the command, and the plan gives the next one', async () => {

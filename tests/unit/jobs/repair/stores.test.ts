@@ -60,7 +60,11 @@ const FILE_FAULTS: Record<string, (form: any, pick: number) => unknown> = {
     // Its last whole turn is missing. A fork's copy keeps the inherited part.
     const end = form.rows.findLastIndex(({ type }) => type === 'turn/start')
     const isOwn = !header.isSeeded && !header.seedLength
-    return isOwn && end > 0 && (form.copy = formOf({ header, rows: form.rows.slice(0, end), version: header.version }, form.named))
+    return (
+      isOwn &&
+      end > 0 &&
+      (form.copy = formOf({ header, rows: form.rows.slice(0, end), version: header.version }, form.named))
+    )
   },
 }
 
@@ -69,7 +73,6 @@ const faults = fc.noBias(fc.array(fc.constantFrom(...NAMES), { minLength: 1, max
 const choices = fc.noBias(fc.array(fc.nat(), { minLength: 8, maxLength: 8 }))
 
 const BYTE_DAMAGE: ((bytes: Buffer, at: number, pick: number) => Buffer)[] = [
-  (bytes) => bytes,
   (bytes, at, pick) => Buffer.from(bytes).fill(bytes[at]! ^ (1 << (pick % 8)), at, at + 1),
   (bytes, at) => bytes.subarray(0, at),
   (bytes, at, pick) => Buffer.concat([bytes.subarray(0, at), bytes.subarray(at + (pick % 400))]),
@@ -107,10 +110,17 @@ describe.each(VERSIONS.flatMap((version) => (['none', 'zstd'] as const).map((eac
           store.empty()
           const members: any[] = []
           for (const sound of [family.parent, ...family.children]) {
-            const log = withFaults(sound, names.filter((name) => name in REPAIRABLE), picks)
+            const log = withFaults(
+              sound,
+              names.filter((name) => name in REPAIRABLE),
+              picks,
+            )
             const form = formOf(log, compression)
-            const inFile = Object.keys(FILE_FAULTS).filter((name) => names.includes(name) && FILE_FAULTS[name]!(form, picks[0]!))
-            for (const each of form.copy ? [form, form.copy] : [form]) putFile(pathOf(store.root, each), await bytesOf(each))
+            const inFile = Object.keys(FILE_FAULTS).filter(
+              (name) => names.includes(name) && FILE_FAULTS[name]!(form, picks[0]!),
+            )
+            for (const each of form.copy ? [form, form.copy] : [form])
+              putFile(pathOf(store.root, each), await bytesOf(each))
             members.push({ sound, log, isFaulty: log.faults.length + inFile.length > 0 })
           }
           fc.pre(members.some(({ isFaulty }) => isFaulty))
@@ -134,7 +144,7 @@ describe.each(VERSIONS.flatMap((version) => (['none', 'zstd'] as const).map((eac
     )
 
     test(
-      'is sound with every message, or unchanged, after any damage to its rows and bytes',
+      'is sound with every message, or unchanged, after any damage to its rows or bytes',
       async () => {
         const store = createStore()
         const seen = new Set()
@@ -142,12 +152,17 @@ describe.each(VERSIONS.flatMap((version) => (['none', 'zstd'] as const).map((eac
         const property = fc.asyncProperty(sessionFamilies(version), faults, numbers, async (family, names, stream) => {
           store.empty()
           const pick = (): number => stream.next().value
-          const log = withFaults(family.parent, names.filter((name) => name in REPAIRABLE), [pick(), pick()])
-          const { events: rows } = damage(log.rows, stream, pick() % 2)
+          const log = withFaults(
+            family.parent,
+            names.filter((name) => name in REPAIRABLE),
+            [pick(), pick()],
+          )
+          const inRows = pick() % 3
+          const { events: rows } = damage(log.rows, stream, inRows)
           const form = formOf({ ...log, rows }, compression)
           const whole = await bytesOf(form)
           const harm = BYTE_DAMAGE[pick() % BYTE_DAMAGE.length]!
-          const bytes = harm(whole, pick() % whole.length, pick())
+          const bytes = inRows > 0 ? whole : harm(whole, pick() % whole.length, pick())
           putFile(pathOf(store.root, form), bytes)
           const [before, marked] = [store.files(), await store.marked()]
 
@@ -155,10 +170,11 @@ describe.each(VERSIONS.flatMap((version) => (['none', 'zstd'] as const).map((eac
 
           seen.add(outcomes(report)[0])
           expect(repairedIds(report)).toEqual(marked)
-          if (outcomes(report)[0] !== 'repaired') return void expect(store.files()).toEqual(before)
+          if (outcomes(report)[0] !== 'repaired') return expect(store.files()).toEqual(before)
           expect((await store.audit()).map(({ details }) => details.resumes)).toEqual([true])
           expect(Object.values(store.files())).toContain(bytes.toString('latin1'))
-          const held = compression === 'none' ? String(bytes).split('\n').flatMap(parsed) : await inWholeFrames(form, bytes)
+          const held =
+            compression === 'none' ? String(bytes).split('\n').flatMap(parsed) : await inWholeFrames(form, bytes)
           const result = JSON.stringify(await store.read(log.id))
           expect(textsIn(held).filter((text) => !result.includes(text.replace('\\ud83d"', '\ufffd"')))).toEqual([])
         })

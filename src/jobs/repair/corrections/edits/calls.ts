@@ -69,9 +69,8 @@ function followCalls(open: Map<unknown, Namesake[]>): Edit {
     const old = isCall ? data.callId : member(member(data.message, 'source'), 'callId')
     const calls = isCall || (event.type === 'tool/result' && event.surfaceOp === 'append') ? open.get(old) : undefined
     if (!calls?.length) return undefined
-    const call = isCall ? calls.find(({ startedAt }) => startedAt === undefined) : answered(event, calls)
-    if (!call || (isCall && (call.block.name !== data.name || call.block.arguments !== data.arguments)))
-      throw new Unclear()
+    const call = isCall ? started(data, calls) : answered(event, calls)
+    if (!call) throw new Unclear()
     if (isCall) call.startedAt = event.seq
     else calls.splice(calls.indexOf(call), 1)
     if (call.id === old) return undefined
@@ -81,12 +80,20 @@ function followCalls(open: Map<unknown, Namesake[]>): Edit {
   }
 }
 
+/** The next in order, unless the call is of another tool or fits a later block better. */
+function started(data: JsonObject, calls: Namesake[]): Namesake | undefined {
+  const waiting = calls.filter(({ startedAt }) => startedAt === undefined)
+  const named = waiting.filter(({ block }) => block.name === data.name)
+  const best = named.find(({ block }) => block.arguments === data.arguments) ?? named[0]
+  return best === waiting[0] ? best : undefined
+}
+
 function answered({ sourceEventSeqs: cited, data }: SessionEvent, calls: Namesake[]): Namesake | undefined {
   if (cited) return calls.find(({ startedAt }) => cited.includes(startedAt!))
   if (member(member(data, 'error'), 'code') === 'TOOL_NOT_STARTED')
     return calls.find(({ startedAt }) => startedAt === undefined)
-  const started = calls.filter(({ startedAt }) => startedAt !== undefined)
-  return started.length === 1 ? started[0] : undefined
+  const running = calls.filter(({ startedAt }) => startedAt !== undefined)
+  return running.length === 1 ? running[0] : undefined
 }
 
 function withCallId(result: SessionEvent, old: unknown, callId: unknown): SessionEvent {

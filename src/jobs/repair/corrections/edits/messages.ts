@@ -35,6 +35,10 @@ export const giveId: Edit = (event, { keyPath, origin, version }) => {
   return rewrite && { event: changed, dropped, forReplacements: rewrite }
 }
 
+/** As the first edge does for the earliest releases, which stored no role. */
+export const addRole: Edit = (event) =>
+  member(event.data, 'role') === undefined ? { event: withValueAt(event, ['data', 'role'], 'user') } : undefined
+
 /** The message with the source kind that v4 has for the kind `plugin`. */
 export function withProducer(message: JsonObject): JsonObject {
   const source = membersOf(message.source)

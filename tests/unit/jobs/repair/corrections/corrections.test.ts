@@ -272,6 +272,13 @@ test('repeated call ids are paired by order and by citation', async () => {
   expectReplayable(events)
 })
 
+test('a call with no id and other arguments than its block has both corrected', async () => {
+  const starts = event('tool/call', { ...started('').data, arguments: '{"x":1}' })
+  const { events, dropped } = await mended([...opening, reply('a', [call('')]), starts])
+  expect(events[5].data).toMatchObject({ callId: 'repair-call-104-4-0', arguments: '{}' })
+  expect(dropped).toEqual([{ keyPath: ['data', 'arguments'], value: '{"x":1}' }])
+})
+
 test('closers say that a call has no known outcome, or never started', async () => {
   const { events, corrections } = await mended([...opening, reply('a', [call(), call('d')]), started(), turnStart(2)])
   expect(events.slice(6)).toMatchObject([
@@ -381,6 +388,11 @@ test.each([
   [
     'calls in another order than their blocks',
     [reply('a', [call('c', { name: 'write' }), call()]), started()],
+    'tool-call-repeated',
+  ],
+  [
+    'a call with the arguments of a later block',
+    [reply('a', [call('c', { arguments: '{"n":2}' }), call()]), started()],
     'tool-call-repeated',
   ],
   ['a call of another tool', [reply('a', [call('c', { name: 'write' })]), started()], 'tool-call-mismatch'],
