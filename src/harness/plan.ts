@@ -2,9 +2,10 @@
 
 import type { Adapter, Compression } from '../contract/adapter.ts'
 import type { PublicationPolicy } from '../contract/api.ts'
+import { missingInstrument } from '../report/coverage.ts'
 import type { ListDetails, RunDetails } from '../report/details/run.ts'
 import type { Result } from '../report/model.ts'
-import { skippedResult } from '../report/results.ts'
+import { skipFinding, skippedResult } from '../report/results.ts'
 import { idMatcher } from '../report/selection.ts'
 import type { Check, Need } from './check.ts'
 import { checkFinding } from './codes.ts'
@@ -55,7 +56,9 @@ export function skippedCheck(check: CheckOutline, { why, reason, hooks, declared
     ...(hooks && { hooks }),
     ...(declared && { declared }),
   })
-  return declared ? { ...result, findings: [checkFinding('skipped-by-adapter', { message: reason })] } : result
+  if (declared) return { ...result, findings: [checkFinding('skipped-by-adapter', { message: reason })] }
+  const hint = missingInstrument(result)?.remedy
+  return hint ? { ...result, findings: [skipFinding(why, { message: reason, hint })] } : result
 }
 
 /** How `list` shows a check. None is run there, and a report has no other status for that. */

@@ -15,14 +15,15 @@ test('the reference provider gets the same results as a port, apart from what ca
     'crashes/flushed-empty*/**/raw',
   )
 
-  const direct: Report = (await cliReport(['run', ...selection], { cwd })).report
+  // no-false-alarms.test.ts shows that the provider itself passes each check that is listed without a reason to skip.
+  const listed: Report = (await cliReport(['list', ...selection], { cwd })).report
   const ported: Report = (await cliReport(['run', '--exec', `"${process.execPath}" port.mjs`, ...selection], { cwd }))
     .report
 
   const unseen = new Set(ported.results.filter(({ details }) => details.why === 'not-observable').map(({ id }) => id))
-  const verdicts = ({ results }: Report) =>
-    results.filter(({ id }) => !unseen.has(id)).map(({ id, status }) => [id, status])
-  expect(verdicts(ported)).toEqual(verdicts(direct))
+  const reasons = ({ results }: Report) =>
+    results.filter(({ id }) => !unseen.has(id)).map(({ id, details }) => [id, details.why])
+  expect(reasons(ported)).toEqual(reasons(listed))
   expect(idsWith(ported, 'failed')).toEqual([])
   expect(idsWith(ported, 'passed')).toContain('writers/death-frees-the-session/zstd')
   expect(unseen.size).toBeLessThan(ported.summary.passed / 4)

@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process'
-import { join } from 'node:path'
+import { delimiter, dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { cli, cliReport } from '../support/cli.ts'
 import { pageText } from '../support/docs.ts'
 import { edit, only, project } from '../support/project.ts'
+import { python } from '../support/python.ts'
 import { idsWith, withStatus } from '../support/reports.ts'
+import { COUNTS, idsExcept, PAIRS } from '../support/selection.ts'
 
 async function pythonPort() {
   const cwd = project()
@@ -13,7 +15,12 @@ async function pythonPort() {
 }
 
 test('the Python port passes', async () => {
-  const { status, report } = await cliReport(['run', 'conformance/adapter.ts'], { cwd: await pythonPort() })
+  const [cwd, adapter] = [await pythonPort(), 'conformance/adapter.ts']
+  const env = { PATH: dirname(python) + delimiter + process.env.PATH }
+  // It answers one call at a time, and has one row for each event, as the SQL examples do.
+  const ids = await idsExcept([PAIRS, COUNTS], { cwd, adapter })
+
+  const { status, report } = await cliReport(['run', adapter, ...only(...ids)], { cwd, env })
 
   expect(withStatus(report, 'failed')).toEqual([])
   expect(status).toBe(0)

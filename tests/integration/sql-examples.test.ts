@@ -5,6 +5,7 @@ import { cli, cliReport } from '../support/cli.ts'
 import { required } from '../support/environment.ts'
 import { edit, only, project } from '../support/project.ts'
 import { idsWith, withStatus } from '../support/reports.ts'
+import { COUNTS, idsExcept, PAIRS } from '../support/selection.ts'
 
 async function starter(kind: string) {
   const cwd = project(['better-sqlite3', 'pg'])
@@ -12,8 +13,15 @@ async function starter(kind: string) {
   return { cwd, env: { DSH_POSTGRES_URL: required('DSH_POSTGRES_URL') } }
 }
 
-test.each(['sqlite', 'postgres'])('the %s example passes everything that applies', async (kind) => {
-  const { status, report } = await cliReport(['run', `conformance/${kind}.ts`], await starter(kind))
+// The two share all that orders their calls, and only PostgreSQL has a limit on a statement or on connections.
+test.each([
+  ['sqlite', [COUNTS]],
+  ['postgres', [PAIRS, 'conversations/event-type']],
+])('the %s example passes what applies, apart from %j', async (kind, leftOut) => {
+  const [options, adapter] = [await starter(kind), `conformance/${kind}.ts`]
+  const ids = await idsExcept(leftOut, { cwd: options.cwd, adapter })
+
+  const { status, report } = await cliReport(['run', adapter, ...only(...ids)], options)
 
   expect(withStatus(report, 'failed')).toEqual([])
   expect(status).toBe(0)

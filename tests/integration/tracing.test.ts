@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { runSuites } from '../../src/harness/run.ts'
 import { cli, repository } from '../support/cli.ts'
 import { edit, project } from '../support/project.ts'
+import { python } from '../support/python.ts'
 
 const POWER_CUT = 'crashes/flushed-events-survive/first-write'
 const FAILED_APPEND = 'io-errors/failed-append-rolls-back'
@@ -13,8 +13,6 @@ async function resultOf(adapter, check: string, cwd = repository): Promise<any> 
   return (await runSuites({ adapter, cwd, only: [check], jobs: 1 })).results[0]
 }
 
-// A version manager's `python3` is a script that takes longer than the port.
-const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim()
 const port = (shape: string) => ({ kind: 'exec', command: `${python} -S tests/fixtures/providers/shapes.py ${shape}` })
 
 test.each(['replace', 'preallocate', 'shell'])('a sound port passes: %s', async (shape) => {

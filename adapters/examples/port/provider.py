@@ -39,6 +39,7 @@ def connect(path):
     """Line 0 of a log is its header. Ids and lines are stored as JSON text, which spells out NUL and lone surrogates."""
     db = sqlite3.connect(path)
     db.execute("PRAGMA journal_mode = WAL")
+    db.execute("PRAGMA synchronous = FULL")  # Some builds of SQLite do not sync each commit by default.
     db.execute("CREATE TABLE IF NOT EXISTS lines (id TEXT, line INTEGER, json TEXT, PRIMARY KEY (id, line))")
     return db
 

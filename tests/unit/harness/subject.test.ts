@@ -63,6 +63,9 @@ it('without the tracer, verify passes and says that durability was not judged, a
   expect(stdout).toMatch(/Not judged of .*: durability\./)
   expect(stdout).toMatch(/Without a tracer, 2 checks of .* did not run \(durability\)\. .* strace installed/)
   expect(status).toBe(0)
+  const { report } = await cliReport(['verify', ...selection], { cwd, env: { PATH: '' } })
+  const unseen = report.results.find(({ details }) => details.why === 'not-observable')
+  expect(unseen.findings).toMatchObject([{ hint: expect.stringContaining('strace installed') }])
 })
 
 const writingOnRead = (write: string) => `
