@@ -29,8 +29,8 @@ test('the live path of a plugin is judged through the real session store', async
 
 test('the storage that cordisAdapter makes reaches another process', async () => {
   const { report } = await cliReport(
-    ['run', ADAPTER, ...only('processes/lease-excludes-another-process/created')],
-    await starter(['services:', "writers: { exclusion: 'cross-process' }, services:"]),
+    ['run', ADAPTER, ...only('restart/next-process-goes-on/clean-end')],
+    await starter(),
   )
 
   expect(report.summary).toMatchObject({ passed: 1, failed: 0, skipped: 0 })
