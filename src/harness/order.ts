@@ -2,6 +2,8 @@
 
 import type { CheckOutline } from './plan.ts'
 
+/** It shows a loss as what it is. Another check may only trip over the loss. */
+const PLAINEST = 'handles/conversation-round-trips'
 /** Rules on keeping what was written. */
 const KEEPING = ['HND-13', 'LIV-1', 'LIV-2', 'MNT-7']
 const QUICK_SUITES = ['handles', 'live', 'failed-writes', 'snapshots', 'validation', 'stored-history', 'forks']
@@ -24,7 +26,6 @@ function tierOf({ id, rules = [] }: CheckOutline, isRepeat: boolean): number {
   if (SLOW_SUITES.includes(suite)) return 5
   if (!QUICK_SUITES.includes(suite)) return 4
   if (isRepeat) return 3
-  // A plain round trip shows a loss as what it is. Another check may only trip over it.
-  if (rules[0] === 'HND-13') return 0
+  if (id.startsWith(PLAINEST)) return 0
   return rules.some((rule) => KEEPING.includes(rule)) ? 1 : 2
 }
