@@ -87,8 +87,8 @@ const checks: Check[] = [
     title: 'whichever round trip fails, a later flush rejects or has stored each announced event once',
     rules: ['LIV-3'],
     needs: ['live'],
-    variants: { 'first-write': 0, append: 1 },
-    run: (context, turnsBefore) => liveEventsAreStoredOnce(BROKEN_CONNECTIONS, context, turnsBefore),
+    variants: { 'first-write': [BROKEN_CONNECTIONS, 0], append: [BROKEN_CONNECTIONS, 1], killed: [KILLS, 1] } as const,
+    run: (context, [medium, turnsBefore]) => liveEventsAreStoredOnce(medium, context, turnsBefore),
   }),
 
   ...check('connections/migration-is-whole', {

@@ -44,6 +44,7 @@ export const connectionMutants: Mutant[] = [
   behindSocket('writes-without-a-transaction', 'REP-2', { write: withoutTransaction }),
   behindSocket('migrates-without-a-transaction', 'STO-4', { write: withoutTransaction }),
   behindSocket('forks-without-a-transaction', 'PAR-2', { write: withoutTransaction }),
+  behindSocket('drains-without-a-transaction', 'LIV-3', { write: withoutTransaction }),
   behindSocket('changes-the-revision-after-the-commit', 'REV-1', {
     write: (client, statements) => client.send(...statements.slice(0, -1)).then(() => client.send(statements.at(-1)!)),
   }),

@@ -8,7 +8,7 @@ const PLAINEST = 'handles/conversation-round-trips'
 const KEEPING = ['HND-13', 'LIV-1', 'LIV-2', 'MNT-7']
 const QUICK_SUITES = ['handles', 'live', 'failed-writes', 'snapshots', 'validation', 'stored-history', 'forks']
 /** Each check of these takes seconds. */
-const SLOW_SUITES = ['limits', 'model', 'io-errors', 'aborts', 'rivals', 'crashes', 'processes']
+const SLOW_SUITES = ['connections', 'limits', 'model', 'io-errors', 'aborts', 'rivals', 'crashes', 'processes']
 
 export function inRunningOrder(checks: readonly CheckOutline[]): CheckOutline[] {
   // One of each check's variants and encodings comes before the others, so that many kinds of fault are tried early.

@@ -157,7 +157,9 @@ async function playRound(world: World, ids: string[], round: ModelCommand[]): Pr
 
   world.isRacing = cues.length > 1
   const calls: Promise<PromiseSettledResult<unknown>[]>[] = []
+  const { witnesses } = world
   let overlapped = false
+  let hadSettled = false
   for (const [index, cue] of cues.entries()) {
     const begin = (): Promise<unknown> => {
       calls.push(Promise.allSettled([act(cue)]))
@@ -168,6 +170,8 @@ async function playRound(world: World, ids: string[], round: ModelCommand[]): Pr
     if (!offset) void begin()
     else if ('ticks' in offset && offset.ticks === 0) overlapped = Boolean(begin())
     else overlapped = await beginAndReach(begin, offset)
+    // The waits of a witness are ours. The provider's call is over by then, so no later offset shows anything new.
+    if (offset) hadSettled = world.witnesses > witnesses
     if (offset && 'holds' in offset && overlapped) world.disk.holdAnswers()
     world.timing = offset && overlapped ? `  meanwhile, ${describeOffset(offset)}: ` : ''
   }
@@ -177,7 +181,7 @@ async function playRound(world: World, ids: string[], round: ModelCommand[]): Pr
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
   await world.judge()
   await settleUp(world)
-  return overlapped
+  return overlapped && !hadSettled
 }
 
 /** A whole turn of a writer, so that all of it can fall within one wait of another call. */

@@ -123,6 +123,7 @@ export async function witness(
   if (!context.adapter.files) {
     const outage = world.follow(() => world.outage !== undefined)
     if (world.outage || !world.isRacing) return
+    world.witnesses++
     await accountFor(session, loadFresh(context, session.id), least).catch((error: unknown) => {
       if (!outage().has(true)) throw error
     })

@@ -45,6 +45,8 @@ export class World {
   outage: Outage | undefined
   /** Counts the commands that may write, to any session. */
   changes = 0
+  /** Counts the fresh instances that were asked whether a promise was kept. */
+  witnesses = 0
   /** Instances with a session whose every write is refused. */
   readonly poisoned = new Set<Instance>()
   readonly ledgers = new Map<string, ModelLedger>()

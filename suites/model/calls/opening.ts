@@ -3,13 +3,14 @@
 import type { SessionHandle } from '../../../src/contract/api.ts'
 import type { Artifact, SessionHeader } from '../../../src/formats/kernel/model.ts'
 import { show } from '../../support/difference.ts'
-import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same } from '../../support/expect.ts'
+import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same, under } from '../../support/expect.ts'
 import type { Instance, ModelLedger, ModelWriter } from '../ledger.ts'
 import { followExcuses, hasHeader, notRefused, refusesAborted, settle, wronglyRefused } from '../verdicts.ts'
 import type { Action, Cue } from '../world.ts'
 
 const ONE_OWNER =
   'Claim the id in the same step as the test that it is free, and give the claim up on every path by which a call rejects or a handle closes.'
+const COPY_HEADER = 'The caller changed its header after the call. Copy the header in create before the first await.'
 const PRESENCE =
   'A session exists for its own instance from its create on, and for others from its first stored write. One that is closed before that is gone.'
 
@@ -52,6 +53,8 @@ export const create: Action = async (cue) => {
   if (handle) {
     if (session.writer?.state === 'open' || session.durable !== undefined)
       notRefused(call, ALREADY_EXISTS, ONE_OWNER, 'API-6')
+    if (handle.header?.createdAt === given.createdAt)
+      await under('API-11', () => same('header.createdAt', given.createdAt, header.createdAt, COPY_HEADER))
     hasHeader(handle.header, header)
     session.restart(undefined)
     session.header = header
