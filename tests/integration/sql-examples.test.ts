@@ -31,6 +31,7 @@ test.each([
   )
   expect(passed.includes('writers/death-frees-the-session')).toBe(kind === 'postgres')
   expect(passed.includes('connections/killed-writer/append')).toBe(kind === 'postgres')
+  expect(passed).toEqual(expect.arrayContaining(['migration/between-opens/log-grows', 'leaks/dispose-leaves-nothing']))
   const hooks = withStatus(report, 'skipped').flatMap(({ details }) => details.hooks ?? [])
   expect(hooks.filter((hook) => hook !== 'projectionCache')).toEqual([])
 })

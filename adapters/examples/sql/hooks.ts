@@ -26,7 +26,13 @@ export function sqlHooks<Storage>(connect: (storage: Storage) => Promise<Databas
     },
     async plant(storage, { id, version, header, rows }) {
       const db = await connect(storage)
-      await insertLines(db, id, version, 0, [header, ...rows]).finally(() => db.close())
+      try {
+        // A log is planted again to make it grow, as under an older release that is still running.
+        await db.query('DELETE FROM session_lines WHERE id = $1 AND version = $2', JSON.stringify(id), version)
+        await insertLines(db, id, version, 0, [header, ...rows])
+      } finally {
+        await db.close()
+      }
     },
     live: ({ persistence }, id) => persistence.liveSession(id),
   }
