@@ -7,6 +7,8 @@ import type { CheckContext } from '../../src/harness/context.ts'
 import type { Link } from '../../src/harness/faults/link.ts'
 import { before } from '../../src/harness/faults/traps.ts'
 import { Watch } from '../../src/harness/faults/watch.ts'
+import { skip } from '../../src/report/skip.ts'
+import { mayHaveUnnamedServer, needsServer } from '../support/faults/round-trips.ts'
 import { takeoverMs, waitAtMost } from '../support/waiting.ts'
 
 const PATIENCE_MS = 500
@@ -25,10 +27,11 @@ export function patienceMs(context: CheckContext): number {
   return Math.min(PATIENCE_MS, takeoverMs(context) / 4 || Infinity)
 }
 
-/** Repeats `trial`, which calls `hold` once, until the held call has no further step. */
+/** Repeats `trial`, which calls `hold` once, until the held call has no further step. Skips the check if it had none. */
 export async function atEachStep(context: CheckContext, trial: (hold: Hold) => Promise<void>): Promise<void> {
   let wasHeld = true
-  for (let at = 0; wasHeld && at < USUAL_STEPS * (context.exhaustive ? 25 : 1); at++) {
+  let at = 0
+  for (; wasHeld && at < USUAL_STEPS * (context.exhaustive ? 25 : 1); at++) {
     await trial(async (link, call, other) => {
       let acting: ReturnType<typeof other> | undefined
       const spring = () => waitAtMost(patienceMs(context), (acting = other()))
@@ -42,4 +45,7 @@ export async function atEachStep(context: CheckContext, trial: (hold: Hold) => P
       return [outcome, acting]
     })
   }
+  if (at > 1) return
+  if (mayHaveUnnamedServer(context)) needsServer()
+  skip('not-applicable', 'The call makes no round trip and no asynchronous call to node:fs, at which to hold it.')
 }

@@ -64,6 +64,15 @@ test('without an address, the checks are not observable and say what to add', as
 })
 
 test.each([
+  ['server: undefined', { why: 'not-observable', hooks: ['server'] }],
+  ['server: base.server', { why: 'not-applicable' }],
+])('a hand-over that was held at no step is no pass (%s)', async (server, details) => {
+  const writers = "writers: { exclusion: 'cross-process' }"
+  const { results } = await run(['writers/hand-over-at-each-step/closing'], `${server}, ${writers}`)
+  expect(results).toMatchObject([{ status: 'skipped', details }])
+})
+
+test.each([
   ['ignores the proxy', 'server: { ...base.server, via: (storage) => storage }', /sent nothing to the proxy/],
   ['changes its storage', 'server: { ...base.server, via: Object.assign }', /must return a new storage/],
   ['gives a port as text', `server: { ...base.server, address: (s) => ({ ...s, port: '1' }) }`, /port as a number/],

@@ -133,8 +133,16 @@ export async function requireServer(context: CheckContext): Promise<void> {
   if (context.adapter.server) return
   const { header, turn } = await samplesFor(context)
   await rejectionOf(store(await context.mount(), header(), turn(1)))
-  if (readdirSync(context.storageDir).length > 0)
-    skip('not-applicable', 'It is about stores behind a socket, and this one keeps its data in `scratchDir`.')
-  const reason = 'If the store is behind a socket, name its address in `server`, so that its connections can be cut.'
-  skip('not-observable', reason, ['server'])
+  if (mayHaveUnnamedServer(context)) needsServer()
+  skip('not-applicable', 'It is about stores behind a socket, and this one keeps its data in `scratchDir`.')
+}
+
+/** Ask once a session has been stored. */
+export function mayHaveUnnamedServer({ adapter, storageDir }: CheckContext): boolean {
+  return !adapter.server && !adapter.files && readdirSync(storageDir).length === 0
+}
+
+export function needsServer(): never {
+  const reason = 'If the store is behind a socket, name its address in `server`, so that its round trips can be seen.'
+  return skip('not-observable', reason, ['server'])
 }
