@@ -128,6 +128,7 @@ export const REPAIR: OptionRules<RepairOptions> = {
   root: text,
   limits,
   target: targetOption,
+  compression: oneOf('zstd', 'none'),
   write: flag,
   undo: flag,
   modelAdapter,

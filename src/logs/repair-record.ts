@@ -61,17 +61,23 @@ export function readRecord(directory: string, ordinal: number): RepairRecord | s
   }
 }
 
-/** Whether a repair has accounted for an older generation as it is now, so that what the log lacks of it is no loss. */
-export function isCovered(directory: string, names: readonly string[], older: string): boolean {
+/** Those among the names in a session directory that can be trusted. */
+export function usableRecords(directory: string, names: readonly string[]): RepairRecord[] {
   try {
-    const { size } = fs.statSync(join(directory, older))
-    const records = recordsAmong(names).map((ordinal) => readRecord(directory, ordinal))
-    const covered = records.flatMap((record) => (typeof record === 'string' ? [] : record.covered))
-    return covered.some((file) => file.name === older && file.size === size)
+    return recordsAmong(names)
+      .map((ordinal) => readRecord(directory, ordinal))
+      .filter((record) => typeof record !== 'string')
   } catch {
     // What cannot be read proves nothing.
-    return false
+    return []
   }
+}
+
+/** Whether a repair has accounted for an older generation as it is now, so that what the log lacks of it is no loss. */
+export function isCovered(directory: string, names: readonly string[], older: string): boolean {
+  const size = fs.statSync(join(directory, older), { throwIfNoEntry: false })?.size
+  const covered = usableRecords(directory, names).flatMap((record) => record.covered)
+  return covered.some((file) => file.name === older && file.size === size)
 }
 
 /** No name may lead out of its directory. */

@@ -14,6 +14,10 @@ export const REPAIR_CODES = {
     meaning: 'The log starts with its first event. Only its owner knows the cwd that a new header needs.',
     hint: "In a copy, put line 1 of another log of this project first, with the directory's name as id and the first row's time as createdAt. The session's parent and preset are lost.",
   },
+  'encoding-unknown': {
+    meaning: 'The store has both plain and Zstandard logs, and it is not clear which of them your DSH reads.',
+    hint: 'Give --compression zstd, unless you have set compression to "none" in DSH. Then give --compression none.',
+  },
   'linked-file': {
     meaning: 'A file that the repair would replace, rename or lock is a symbolic link. Nothing was written.',
     hint: 'With DSH stopped, put the file itself in place of the link.',

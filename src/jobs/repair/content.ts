@@ -1,12 +1,11 @@
 // A log read by its content, whatever its name and framing. Each departure from what DSH would read is a correction.
 
-import { readFileSync } from 'node:fs'
 import { originOf } from '../../formats/kernel/context.ts'
 import { refusalOf } from '../../formats/kernel/errors.ts'
 import { membersOf } from '../../formats/kernel/json.ts'
 import type { Origin } from '../../formats/kernel/refusal.ts'
 import { DamagedLogError } from '../../logs/bytes/errors.ts'
-import { FRAME_MAGIC, walkFrames } from '../../logs/bytes/frames.ts'
+import { FRAME_MAGIC } from '../../logs/bytes/frames.ts'
 import type { Limits } from '../../logs/bytes/limits.ts'
 import { readLines } from '../../logs/bytes/reader.ts'
 import { parseRow } from '../../logs/bytes/rows.ts'
@@ -14,9 +13,9 @@ import { startsWith } from '../../logs/bytes/sniff.ts'
 import { type ByteSource, fileBytes } from '../../logs/bytes/source.ts'
 import { refuseHeaderless } from '../../logs/open/header.ts'
 import type { LogFile } from '../../logs/open/policy.ts'
-import { isWholeRow } from '../../logs/open/tail.ts'
 import { storeFinding } from '../audit/codes.ts'
 import { type FileCorrectionCode, fileCorrection, type Loss, type PlacedCorrection } from './file-corrections.ts'
+import { holdsWholeObject, sizeBeforeZeros, upTo, withoutZeroFill } from './file-ends.ts'
 import { Unrepairable } from './outcomes.ts'
 import { RewindFilter } from './rewinds.ts'
 
@@ -26,6 +25,7 @@ export interface ContentOptions {
 }
 
 type OnRow = (row: unknown, line: number) => void
+type Pace = (source: ByteSource) => ByteSource
 type Correct = (code: FileCorrectionCode, at?: Origin, loss?: Loss) => void
 
 const HEADER_LINE = { line: 1 }
@@ -39,6 +39,7 @@ export class LogContent {
   /** How a report names the file. */
   readonly id: string
   private readonly options: ContentOptions
+  private size: Promise<number | undefined> | undefined
 
   constructor(file: LogFile, id: string, options: ContentOptions) {
     this.file = file
@@ -60,7 +61,7 @@ export class LogContent {
   }
 
   /** The rows after the header. Rejects for damage that has no correction, since rows would be lost with it. */
-  async read(onRow: OnRow, pace?: (source: ByteSource) => ByteSource): Promise<void> {
+  async read(onRow: OnRow, pace?: Pace): Promise<void> {
     const corrections: PlacedCorrection[] = []
     const correct: Correct = (code, at, loss) => void corrections.push(fileCorrection(code, this.id, at, loss))
     const rewinds = new RewindFilter(onRow, (row, line) =>
@@ -77,7 +78,7 @@ export class LogContent {
     this.corrections = corrections
   }
 
-  private async allRows(onRow: OnRow, correct: Correct, pace = (source: ByteSource) => source): Promise<void> {
+  private async allRows(onRow: OnRow, correct: Correct, pace: Pace = (source) => source): Promise<void> {
     const { path } = this.file
     const compression = (await startsWith(path, FRAME_MAGIC)) ? 'zstd' : 'none'
     if (compression !== this.file.compression) {
@@ -108,20 +109,19 @@ export class LogContent {
       if (damage.code === 'first-frame-not-header') correct(damage.code, HEADER_LINE)
       else midLine = damage
     }
-    const end = await readLines(pace(fileBytes(path)), { ...this.options, compression, onDamage }, onLine).catch(
-      (error: unknown) => {
-        const { code, line } = refusalOf(error) ?? {}
-        if (code !== 'invalid-frame' || !endsInZeros(path)) throw error
-        correct(code, { line })
-      },
-    )
-    if (!end) return
+    const size = compression === 'zstd' ? await (this.size ??= sizeBeforeZeros(path)) : undefined
+    const bytes = size === undefined ? fileBytes(path) : upTo(size, fileBytes(path))
+    const end = await readLines(pace(bytes), { ...this.options, compression, onDamage }, onLine)
     const { lines, torn, unterminated = '' } = end
     const line = lines + 1
     if (torn?.hidden) throw new Unrepairable([storeFinding('hidden-rows', { file: this.id, line: torn.line })])
-    if (isWholeRow(unterminated) && (compression === 'none' || !torn)) {
-      onLine(unterminated, line)
-      return correct(midLine ? 'frame-ends-mid-line' : lines === 0 ? 'header-incomplete' : 'torn-tail', { line })
+    if (size !== undefined) correct('invalid-frame', { line })
+    const last = withoutZeroFill(unterminated)
+    if (holdsWholeObject(last)) {
+      // This throws unless the text is exactly one row.
+      onLine(last, line)
+      const code = midLine ? 'frame-ends-mid-line' : lines === 0 ? 'header-incomplete' : 'torn-tail'
+      return correct(code, { line }, last === unterminated ? {} : TORN)
     }
     if (midLine) throw midLine
     if (blanks.length > 0 && compression === 'zstd') correct('blank-line', { line: blanks[0] })
@@ -132,11 +132,5 @@ export class LogContent {
 
 /** A line that ends as a row does may be a whole one with a wrong byte, which its owner can still mend. */
 function isCutShort(text: string, error: unknown): boolean {
-  return refusalOf(error)?.code === 'invalid-json' && !text.trimEnd().endsWith('}')
-}
-
-/** Whether whole frames are followed by nothing but zero bytes. */
-function endsInZeros(path: string): boolean {
-  const bytes = readFileSync(path)
-  return bytes.subarray(walkFrames(bytes).at(-1)!.start).every((byte) => byte === 0)
+  return refusalOf(error)?.code === 'invalid-json' && !text.trimEnd().endsWith('}') && !holdsWholeObject(text)
 }

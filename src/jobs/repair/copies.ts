@@ -29,6 +29,8 @@ export interface RepairContext extends GoingOnOptions {
   store: Store
   target: Target
   policy: OpenPolicy
+  /** Whether the owner has named the store's encoding. */
+  isEncodingKnown?: boolean
   signal?: AbortSignal
 }
 

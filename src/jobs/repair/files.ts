@@ -1,6 +1,6 @@
 // The file operations of a repair and its undo. A file gets its name only when it is whole and synced.
 
-import type { Stats } from 'node:fs'
+import { existsSync, type Stats } from 'node:fs'
 import fs from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { loadCrypto } from '../../base/builtins.ts'
@@ -129,7 +129,23 @@ export async function remove(path: string): Promise<void> {
   await ifPresent(disk.platform.syncDirectory(dirname(path)))
 }
 
-/** DSH keeps its projection cache in the home that holds the store. */
+/** DSH keeps its projection cache in the home that holds the store. That is not the cache of a copy beside the store. */
 export function cachePath(root: string, id: string): string {
-  return recordPath(join(isSamePlace(root, defaultRoot()) ? dshHome() : dirname(root), 'storages'), id)
+  const own = join(dirname(root), 'sessions')
+  const isCopy = existsSync(own) && !isSamePlace(root, own)
+  const home = isSamePlace(root, defaultRoot()) ? dshHome() : isCopy ? root : dirname(root)
+  return recordPath(join(home, 'storages'), id)
+}
+
+/** Without this, the repair would stop halfway. */
+export async function cacheFaults(root: string, id: string): Promise<Finding[]> {
+  const path = cachePath(root, id)
+  try {
+    await fs.access(path, fs.constants.R_OK)
+    await fs.access(dirname(path), fs.constants.W_OK)
+    return []
+  } catch (error) {
+    const message = `the session's entry in the projection cache cannot be moved (${errnoOf(error)})`
+    return errnoOf(error) === 'ENOENT' ? [] : [repairFinding('repair-failed', { message })]
+  }
 }

@@ -71,6 +71,7 @@ export async function planRepair(
   const extra = generations
     .filter((copy) => !stays(copy))
     .sort((a, b) => a.content.file.version - b.content.file.version)
+  for (const copy of extra) if (!(await source.holds(copy))) throw new Unrepairable([], true)
   const { backups, others } = await passedOverCopies(source, context, isWritten)
   const unmerged = isStale ? [] : [...stale.values()]
   if (!isWritten && extra.length === 0 && unmerged.length > 0) throw new Unrepairable(unmerged, true)

@@ -2,6 +2,7 @@
 
 import { CannotRunError } from '../../base/job.ts'
 import type { TargetOption } from '../../base/target.ts'
+import type { Compression } from '../../contract/adapter.ts'
 import { openCatalog } from '../../project/catalogs.ts'
 import type { RepairDetails } from '../../report/details/store.ts'
 import { createReport, type Report, type Result, withRemarks } from '../../report/model.ts'
@@ -10,9 +11,10 @@ import { policiesFor } from '../audit/catalogs.ts'
 import type { LabelOptions } from '../audit/conversation.ts'
 import type { GoingOnOptions } from '../audit/going-on.ts'
 import type { Store } from '../audit/store.ts'
-import { type StoreOptions, selectEntries, surveyStore } from '../audit/survey.ts'
+import { type StoreOptions, surveyStore } from '../audit/survey.ts'
 import { reported } from '../audit/verdict.ts'
 import { repairResult } from './outcomes.ts'
+import { selectToRepair, selectToUndo, withCompression } from './scope.ts'
 import { Repairs } from './sessions.ts'
 import { ownTarget, requireTarget } from './target.ts'
 import { undoSession } from './undo.ts'
@@ -20,6 +22,8 @@ import { undoSession } from './undo.ts'
 export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, GoingOnOptions, LabelOptions {
   /** Your DSH release, or the format that it writes. Defaults to the DSH that is installed. */
   target?: TargetOption
+  /** How your DSH is set to store logs. Defaults to how most of them are stored. */
+  compression?: Compression
   /** Applies the plan. Without this or `undo`, nothing is written. */
   write?: boolean
   /** Takes earlier repairs back. */
@@ -28,12 +32,13 @@ export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, GoingOnO
 
 /** Can be interrupted at any point and run again. */
 export async function repair(options: RepairOptions = {}): Promise<Report<RepairDetails>> {
-  const { write = false, undo, limits, modelAdapter, signal } = options
+  const { write = false, undo, compression, limits, modelAdapter, signal } = options
   if (write && undo)
     throw new CannotRunError('Give --write to apply a repair, or --undo to take it back, but not both.')
-  const store = await surveyStore(options)
+  const surveyed = await surveyStore(options)
+  const store = compression ? withCompression(surveyed, compression) : surveyed
   refuseDatabase(store)
-  const { selected, selection } = selectEntries(store, options)
+  const { selected, selection } = (undo ? selectToUndo : selectToRepair)(store, options)
   if (undo) {
     const sessions = new Map(store.sessions.map((session) => [session.id, session]))
     const results = await inTurn(selected, options, async (id) =>
@@ -51,7 +56,11 @@ export async function repair(options: RepairOptions = {}): Promise<Report<Repair
   })
   const audited = entries.map((entry) => ({ ...entry, findings: entry.findings.map(reported) }))
   const policy = policiesFor(catalog, limits).deciding
-  const repairs = new Repairs({ store, target, policy, modelAdapter, signal }, audited, write)
+  const repairs = new Repairs(
+    { store, target, policy, modelAdapter, signal, isEncodingKnown: Boolean(compression) },
+    audited,
+    write,
+  )
   const results = await inTurn(selected, options, (id) => repairs.resultFor(id))
   const subject = { ...withRemarks(catalog.subject, own.remark), ...(!write && { dryRun: true }) }
   return createReport('repair', subject, results, selection)

@@ -3,7 +3,8 @@
 
 import { isCount, membersOf } from '../../formats/kernel/json.ts'
 
-const CLOSERS = new Set<unknown>(['step/end', 'turn/end', 'session/end-seed'])
+/** In the order in which one writer adds them. */
+const CLOSERS: unknown[] = ['step/end', 'turn/end', 'session/end-seed']
 
 type OnRow = (row: unknown, line: number) => void
 
@@ -13,8 +14,8 @@ export class RewindFilter {
   /** The closers since the last other row. A later row may still take their seqs. */
   private held: { row: unknown; line: number; seq: number }[] = []
   private nextSeq = 0
-  /** Where closers that came too late would go on. */
-  private lateSeq: number | undefined
+  /** The closer before, if it came too late. Its writer may go on with the next. */
+  private late: { seq: number; rank: number } | undefined
 
   constructor(keep: OnRow, drop: OnRow) {
     this.keep = keep
@@ -24,16 +25,18 @@ export class RewindFilter {
   accept(row: unknown, line: number): void {
     const { type, seq0, seq = seq0, data } = membersOf(row)
     if (!isCount(seq)) return this.pass(row, line)
-    const isCloser = CLOSERS.has(type)
+    const rank = CLOSERS.indexOf(type)
+    const isCloser = rank >= 0
+    const goesOn = this.late?.seq === seq - 1 && this.late.rank < rank
     const overlapped = this.held.findIndex((closer) => closer.seq === seq)
-    if (isCloser && (seq === this.lateSeq || (seq < this.nextSeq && overlapped < 0))) {
-      this.lateSeq = seq + 1
+    if (isCloser && (goesOn || (seq < this.nextSeq && overlapped < 0))) {
+      this.late = { seq, rank }
       return this.drop(row, line)
     }
     if (overlapped >= 0) for (const closer of this.held.splice(overlapped)) this.drop(closer.row, closer.line)
     const { dt } = membersOf(seq0 === undefined ? undefined : data)
     this.nextSeq = seq + 1 + (Array.isArray(dt) ? dt.length : 0)
-    this.lateSeq = undefined
+    this.late = undefined
     if (isCloser) this.held.push({ row, line, seq })
     else this.pass(row, line)
   }

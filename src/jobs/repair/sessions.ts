@@ -10,12 +10,15 @@ import { isError } from '../../report/results.ts'
 import { storeFinding } from '../audit/codes.ts'
 import type { StoredSession } from '../audit/store.ts'
 import { writingFaults } from '../audit/writing.ts'
+import { repairFinding } from './codes.ts'
 import type { RepairContext } from './copies.ts'
 import { Families } from './families.ts'
 import { isFault, withDecision } from './faults.ts'
-import { accessFaults, withLeases } from './files.ts'
+import { accessFaults, cacheFaults, withLeases } from './files.ts'
 import { Held, isAbout, plannedCorrections, repairResult, stoppedResult, Unrepairable } from './outcomes.ts'
 import { type Plan, planRepair } from './plan.ts'
+import { blockedFromOutside, isEncodingInDoubt } from './scope.ts'
+import { WRITTEN_VERSION } from './target.ts'
 import { watchGenerations, writePlan } from './write.ts'
 
 type Audited = Result<AuditDetails>
@@ -27,6 +30,10 @@ export class Repairs {
   /** By the name of their directories. All the directories of one id are repaired together. */
   private readonly places: Map<string, StoredSession[]>
   private readonly writingFaults: ReturnType<typeof writingFaults>
+  /** What keeps every session from opening, even after this run. */
+  private readonly blocked: Finding | undefined
+  private readonly mendsListing: boolean
+  private readonly doubtsEncoding: boolean
   private readonly begun = new Set<string>()
   private readonly results = new Map<string, Result<RepairDetails>>()
   private families: Families | undefined
@@ -38,6 +45,9 @@ export class Repairs {
     this.audited = new Map(audited.map((entry) => [entry.id, entry]))
     this.places = groupBy(context.store.sessions, ({ id }) => basename(id))
     this.writingFaults = writingFaults(context.store)
+    this.blocked = blockedFromOutside(context.store, (id) => this.audited.has(id))
+    this.mendsListing = audited.some(({ details }) => details.breaksListing)
+    this.doubtsEncoding = !context.isEncodingKnown && isEncodingInDoubt(context.store)
   }
 
   async resultFor(id: string): Promise<Result<RepairDetails>> {
@@ -73,12 +83,20 @@ export class Repairs {
   /** Nothing for a session whose only fault lay in a child. */
   private async repair(places: readonly StoredSession[]): Promise<Plan | undefined> {
     const { context } = this
-    const obstacles = places.flatMap((place) => this.writingFaults(place, true))
+    const isCurrent = ({ selected }: StoredSession) => selected.version === WRITTEN_VERSION
+    // A new log gets the mode of the one that it replaces, so DSH must be able to write that.
+    const obstacles = places.flatMap((place) => [
+      ...this.writingFaults(place, true),
+      ...(isCurrent(place)
+        ? this.writingFaults(place, false).filter(({ file }) => file?.endsWith(place.selected.name))
+        : []),
+    ])
     if (obstacles.some(({ code }) => code === 'session-held')) throw new Held()
     if (places.some(({ id }) => this.audited.get(id)?.details.state === 'not-judged')) throw new Unrepairable([])
     const barriers = [...obstacles.filter(({ code }) => code === 'not-writable'), ...this.lookupFaults(places)]
     for (const place of places) barriers.push(...(await accessFaults(place)))
     if (barriers.length > 0) throw new Unrepairable(barriers)
+    if (this.doubtsEncoding) throw new Unrepairable([repairFinding('encoding-unknown', {})], true)
 
     // Before the first write, while every log is where the survey found it.
     const families = (this.families ??= await Families.of(context))
@@ -90,7 +108,7 @@ export class Repairs {
         if (families.hasRepairedChild(plan.header.id)) return undefined
         throw new Unrepairable([])
       }
-      await requireStorable(plan, obstacles)
+      await requireStorable(plan, obstacles, context.store.root)
       await families.repairing(plan, async () => this.writes && writePlan(plan, context, requireUnchanged))
       return plan
     }
@@ -116,20 +134,31 @@ export class Repairs {
   private plannedResult(id: string, { corrections, remarks }: Plan): Result<RepairDetails> {
     const own = <Item extends { file?: string }>(items: Item[]) => items.filter((item) => isAbout(id, item))
     const outcome = this.writes ? 'repaired' : 'would-repair'
-    return repairResult(id, own(remarks), { outcome, corrections: plannedCorrections(own(corrections)) })
+    const links = this.audited.get(id)?.findings.filter(({ code }) => code === 'linked-directory') ?? []
+    return repairResult(id, [this.blocked ?? [], links, own(remarks)].flat(), {
+      outcome,
+      corrections: plannedCorrections(own(corrections)),
+    })
   }
 
   private soundResult(id: string): Result<RepairDetails> {
-    const warnings = this.audited.get(id)?.findings.filter(({ severity }) => severity === 'warning')
-    return repairResult(id, warnings ?? [], { outcome: 'sound' })
+    const findings = this.audited.get(id)?.findings ?? []
+    const blocked =
+      this.blocked ?? (this.mendsListing ? [] : findings.filter(({ code }) => code === 'blocked-by-store'))
+    const warnings = findings.filter(({ severity }) => severity === 'warning')
+    return repairResult(id, [blocked, warnings].flat(), { outcome: 'sound' })
   }
 }
 
-async function requireStorable({ source, newLog, setAside }: Plan, obstacles: readonly Finding[]): Promise<void> {
+async function requireStorable(
+  { source, header, newLog, setAside }: Plan,
+  obstacles: readonly Finding[],
+  root: string,
+): Promise<void> {
   const { session } = source
   const replaces = [session.selected, ...session.otherGenerations].some(({ name }) => name === newLog)
   const faults = newLog && !replaces ? obstacles.filter(({ code }) => code === 'no-hard-links') : []
-  if (newLog) faults.push(...(await accessFaults(session, [newLog])))
+  if (newLog) faults.push(...(await accessFaults(session, [newLog])), ...(await cacheFaults(root, header.id)))
   for (const copy of setAside) faults.push(...(await accessFaults(copy.session, [copy.name])))
   if (faults.length > 0) throw new Unrepairable(faults)
 }

@@ -40,4 +40,5 @@ test('an older log is covered only by a sound record, and at its recorded size',
     )
   expect(recordsAmong(names)).toEqual([10, 2])
   expect([{ 'session.jsonl': 'abc' }, { 'session.jsonl': 'abcd' }, {}].map(covered)).toEqual([true, false, false])
+  expect(isCovered(scratch({ 'session.jsonl': 'abc' }), names, 'session.jsonl')).toBe(false)
 })

@@ -5,6 +5,7 @@ import { interpose } from '../../../../src/harness/faults/interpose.ts'
 import { after } from '../../../../src/harness/faults/traps.ts'
 import { Watch } from '../../../../src/harness/faults/watch.ts'
 import { audit, migrate, record, repair } from '../../../../src/jobs/index.ts'
+import { systemError } from '../../../../src/logs/bytes/errors.ts'
 import { tryFlock } from '../../../../src/logs/bytes/flock.ts'
 import { encodeFrame } from '../../../../src/logs/bytes/zstd.ts'
 import { JsonlProvider } from '../../../../src/reference/provider/provider.ts'
@@ -53,6 +54,11 @@ const closers = (seq: number) => [
 ]
 const spliced = (at: number, rows) => plain({ ...TWO, rows: TWO.rows.toSpliced(at, 0, ...rows) })
 
+const STEP_END = TWO.rows.findIndex(({ type }) => type === 'step/end')
+const [head, body] = [plain({ ...TWO, rows: [] }), plain(TWO).replace(/^.*\n/, '')]
+const inTwoFrames = async (text: string, tail = Buffer.alloc(0)) =>
+  Buffer.concat([await encodeFrame(head), await encodeFrame(text), tail])
+
 describe('a log of two turns comes back whole, with its original kept, and goes back byte for byte', () => {
   test.each<[string, () => Promise<Record<string, any>>, string[]]>([
     ['one frame', async () => ({ [ZSTD]: await encodeFrame(plain(TWO)) }), ['first-frame-not-header']],
@@ -63,12 +69,7 @@ describe('a log of two turns comes back whole, with its original kept, and goes 
     ['zeros', async () => ({ [ZSTD]: Buffer.concat([await framed(TWO), Buffer.alloc(600)]) }), ['invalid-frame']],
     [
       'a last frame with no newline',
-      async () => ({
-        [ZSTD]: Buffer.concat([
-          await encodeFrame(plain({ ...TWO, rows: [] })),
-          await encodeFrame(plain(TWO).replace(/^.*\n/, '').trimEnd()),
-        ]),
-      }),
+      async () => ({ [ZSTD]: await inTwoFrames(body.trimEnd()) }),
       ['frame-ends-mid-line'],
     ],
     [
@@ -85,6 +86,26 @@ describe('a log of two turns comes back whole, with its original kept, and goes 
       'a fault and last lines that DSH takes for a torn write',
       async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"tur\n\0\0\n` }),
       ['blank-line', 'torn-tail'],
+    ],
+    [
+      'a last frame with no newline, and zeros',
+      async () => ({ [ZSTD]: await inTwoFrames(body.trimEnd(), Buffer.alloc(9)) }),
+      ['invalid-frame', 'frame-ends-mid-line'],
+    ],
+    [
+      'a fault, and zeros in place of the last newline',
+      async () => ({ [V4]: `${withBlankLine(TWO).trimEnd()}\0\0` }),
+      ['blank-line', 'torn-tail'],
+    ],
+    [
+      'a fault and a write that is torn just after an inner object',
+      async () => ({ [V4]: `${withBlankLine(TWO)}{"type":"\\"}","data":{}` }),
+      ['blank-line', 'torn-tail'],
+    ],
+    [
+      "late closers just before the first writer's own",
+      async () => ({ [V4]: spliced(STEP_END, closers(STEP_END - 3)) }),
+      ['seq-rewind'],
     ],
     ['closers that came first', async () => ({ [V4]: spliced(3, closers(3)) }), ['seq-rewind']],
     ['closers that came late', async () => ({ [V4]: spliced(4, closers(3)) }), ['seq-rewind']],
@@ -159,6 +180,23 @@ describe('nothing is written for', () => {
       'newer-format',
       false,
     ],
+    ['rows with no newlines', async () => ({ [ZSTD]: head + body.replaceAll('\n', '\r') }), 'invalid-json', false],
+    [
+      'rows with no newlines before zeros',
+      async () => ({ [ZSTD]: await inTwoFrames(body.replaceAll('\n', ''), Buffer.alloc(9)) }),
+      'invalid-json',
+      false,
+    ],
+    [
+      'a duplicate whose older generation has more, though under a wrong name',
+      async () => ({
+        [V4]: plain(TWO),
+        [MOVED]: plain(turns(4, 1, { cwd: '/moved' })),
+        [MOVED.replace('v4', 'v3')]: await framed(turns(3, 3, { cwd: '/moved' })),
+      }),
+      'duplicate-session-id',
+      true,
+    ],
     ['an empty file', async () => ({ [V4]: '' }), 'header-incomplete', false],
     ['a lost header', async () => ({ [V4]: plain(TWO).replace(/^.*\n/, '') }), 'header-lost', true],
     [
@@ -229,6 +267,20 @@ describe('nothing is written for', () => {
     fs.symlinkSync(home.path('elsewhere'), home.path(name))
     const before = home.files()
     expect([codes(await home.write()), home.files()]).toEqual([['linked-file'], before])
+  })
+
+  test.each([
+    ['a log that DSH could not append to', V4, fs, 'accessSync', 'not-writable'],
+    ['a cache entry that cannot be moved', `${CACHE}/..`, fs.promises, 'access', 'repair-failed'],
+  ])('%s', async (_, name, owner: any, method, code) => {
+    const home = createHome({ [V4]: withBlankLine(ONE), [CACHE]: '{}' })
+    const before = home.files()
+    // No mode stops the superuser, who may be running this.
+    const access = vi.spyOn(owner, method).mockImplementation((path) => {
+      if (path === home.path(name)) throw systemError('EACCES', 'denied')
+    })
+    const report = await home.write().finally(() => access.mockRestore())
+    expect([codes(report), home.files()]).toEqual([[code], before])
   })
 
   test('a root with a SQLite store', async () => {
@@ -313,6 +365,54 @@ describe('generations', () => {
   })
 })
 
+describe('the encoding of a store', () => {
+  const other = (id: string) => ({ [`sessions/--srv--/${id}/session.v4.jsonl`]: plain(turns(4, 1, { id })) })
+  const logs = (home) => Object.keys(home.files()).filter((name) => /\.jsonl(\.zstd)?$/.test(name))
+
+  test.each([
+    ['zstd', '.zstd'],
+    ['none', '.jsonl'],
+  ] as const)('is asked for when plain logs have a small majority, and can be %s', async (compression, suffix) => {
+    const home = createHome({ [ZSTD]: await framed(ONE), [V4]: plain(ONE), ...other('t') })
+    const before = home.files()
+    expect([codes(await home.write()), await home.marked(), home.files()]).toEqual([['encoding-unknown'], [], before])
+
+    expect((await home.write({ compression })).summary.failed).toBe(0)
+    expect(logs(home).map((name) => name.endsWith(suffix))).toEqual([true, true])
+    expect(alarms(await home.audit())).toEqual([])
+  })
+
+  test('is plain where nearly all logs are', async () => {
+    const home = createHome({ [ZSTD]: await framed(ONE), ...other('t'), ...other('u') })
+    expect([outcomes(await home.write()), logs(home)]).toEqual([
+      ['repaired', 'sound', 'sound'],
+      expect.arrayContaining([V4]),
+    ])
+  })
+})
+
+describe('a narrowed run', () => {
+  test('shows what it does to a duplicate elsewhere, and takes that back', async () => {
+    const home = createHome({ [V4]: withBlankLine(TWO), [MOVED]: plain(turns(4, 1, { cwd: '/moved' })) })
+    const [before, root] = [home.files(), home.path('sessions/--moved--')]
+    const done = corrections(await home.write({ root }))
+    expect(done.map(({ code }) => code)).toEqual(['duplicate-session-id', 'blank-line'])
+    expect([outcomes(await home.plan({ root, undo: true })), home.files()]).toEqual([['undone'], before])
+  })
+
+  const [T, OLDER] = ['sessions/--srv--/t/session.v4.jsonl', 'sessions/--srv--/t/session.v3.jsonl']
+  test.each<[string, () => Promise<Record<string, any>>]>([
+    ['sound', async () => ({ [ZSTD]: await framed(ONE), [T]: plain(turns(4, 1, { id: 't' })) })],
+    ['repaired', async () => ({ [ZSTD]: plain(ONE), [T]: plain(turns(4, 1, { id: 't' })) })],
+    ['sound', async () => ({ [V3]: plain(turns(3, 1)), [OLDER]: plain(turns(4, 1, { id: 't' })) })],
+  ])('does not pass for a %s session that another entry keeps from opening', async (outcome, filesOf) => {
+    const home = createHome(await filesOf())
+    const report = await home.write({ only: ['--srv--/s'] })
+    expect([outcomes(report), codes(report), report.summary.failed]).toEqual([[outcome], ['blocked-by-store'], 1])
+    expect(codes(await home.write())).toEqual([])
+  })
+})
+
 describe('children', () => {
   const CHILD = 'sessions/--srv--/z/session.v3.jsonl'
   const entries = async (root) => (await eventsIn(root)).filter(({ type }) => type === 'subagent/catalog')
@@ -355,6 +455,14 @@ describe('what is kept', () => {
     putFile(home.path(CACHE), 'new')
     await home.undo()
     expect(home.files()[CACHE]).toBeUndefined()
+  })
+
+  test("the cache of the store beside it is not a copy's", async () => {
+    const home = createHome({ [V4]: plain(ONE), [V4.replace('sessions', 'copy')]: withBlankLine(ONE), [CACHE]: 'live' })
+    expect([outcomes(await home.write({ root: home.path('copy') })), home.files()[CACHE]]).toEqual([
+      ['repaired'],
+      'live',
+    ])
   })
 
   test.each([

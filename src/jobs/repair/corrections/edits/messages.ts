@@ -1,20 +1,21 @@
 // Corrections of one message: its id, its source and the form of its content.
 
 import { valueAt } from '../../../../conversation/leaves.ts'
+import type { QueuedMessage } from '../../../../formats/going-on/inbox.ts'
 import { isObject, itemsOf, membersOf } from '../../../../formats/kernel/json.ts'
 import type { JsonObject, SessionEvent } from '../../../../formats/kernel/model.ts'
 import type { KeyPath } from '../../../../formats/kernel/refusal.ts'
-import { isText, member } from '../../../../formats/unchecked.ts'
+import { isText, member, sameJson } from '../../../../formats/unchecked.ts'
 import { rewriteSource } from '../../../../formats/v4/rewrite-sources.ts'
 import { mapMessages, messageSlots } from '../../../../formats/v4/slots.ts'
-import { CURRENT, type Edit, type EventChange, newId, type Rewrite } from '../edit.ts'
+import { CURRENT, type Edit, type EventChange, newId, type Rewrite, Unclear } from '../edit.ts'
 import { startsWith, withValueAt } from '../values.ts'
 
 const UNKNOWN = 'plugin:unknown'
 const SOURCE = ['data', 'message', 'source']
 
 /** Each message of the event that has no id gets one, and so does the one whose id the finding calls repeated. */
-export const giveId: Edit = (event, { keyPath, origin, version }) => {
+export const giveId: Edit = (event, { keyPath, origin, version, soFar }) => {
   const slots = messageSlots(event.type, membersOf(event.data))
   const dropped: EventChange['dropped'] = []
   let rewrite: Rewrite | undefined
@@ -27,6 +28,10 @@ export const giveId: Edit = (event, { keyPath, origin, version }) => {
     if (!isObject(slot.value) || (isText(id) && !isRepeated) || id === fresh) continue
     // A replacement has just taken the id of its original, and the result of a call that never started is known by its id.
     const isFixed = isObject(event.surfaceOp) || valueAt(event, ['data', 'error', 'code']) === 'TOOL_NOT_STARTED'
+    // With a new id, a splice that was stored twice would have its message sent twice.
+    const isQueued = ({ message }: QueuedMessage) =>
+      place.includes('inserted') && sameJson({ ...membersOf(message), id }, slot.value)
+    if (isRepeated && [...soFar.inbox.queues.values()].some((queue) => queue.some(isQueued))) throw new Unclear()
     if (isRepeated && isFixed) continue
     if (typeof id !== 'string' && id !== undefined) dropped.push({ keyPath: place, value: id })
     rewrite = (each) => withValueAt(each, place, fresh)

@@ -407,6 +407,7 @@ test.each([
     'surface-span-missing',
   ],
   ['a nested array of more than blocks', [said('m', [[text('a'), 'b']])], 'content-not-sendable'],
+  ['a splice that was stored twice', [queue([queued('m')]), queue([queued('m')])], 'inbox-id-repeated'],
   ['a missing row', [said('m'), { ...said('n'), seq: 9 }], 'seq-gap'],
 ])('%s has no correction', async (_, rows, code) => {
   const { outcome, flaws } = await mend(logOf([...opening, ...rows]))
