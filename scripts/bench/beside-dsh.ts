@@ -1,8 +1,7 @@
 // Beside DSH's published code, in the older formats for which that can be installed. Both sides have the same input.
 
 import { resolve } from 'node:path'
-import { logsIn } from './goals.ts'
-import { type Input, manySessions, nothing, oneLog, smallFixtures } from './inputs.ts'
+import { type Input, logsIn, manySessions, nothing, oneLog, smallFixtures } from './inputs.ts'
 import { type Args, command, cost, program, resultsIn, type Row, type Side, type Table } from './row.ts'
 
 function faster(name: string, sides: Side[], least: number): Row {

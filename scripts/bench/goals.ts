@@ -1,8 +1,7 @@
 // The goals, on the format that users run. Each is measured against something that runs anywhere.
 
 import { join } from 'node:path'
-import { globSync } from 'tinyglobby'
-import { type Input, manySessions, nothing, oneLog, smallFixtures, smallSessions } from './inputs.ts'
+import { asFixture, type Input, logsIn, manySessions, nothing, oneLog, smallFixtures, smallSessions } from './inputs.ts'
 import {
   type Args,
   command,
@@ -23,8 +22,9 @@ const AT_V4 = ['--target', '4']
 
 const oldLog = oneLog(150, V0)
 
-export function logsIn(root: string): string[] {
-  return globSync('**/session*.jsonl*', { cwd: root, absolute: true })
+/** `record` writes no fixture into a store. */
+export function scenarioBeside(root: string): string {
+  return join(root, '..', 'scenario')
 }
 
 function gateRow(name: string, input: Input, most: number): Row {
@@ -50,6 +50,7 @@ function againstRelease(name: string, side: Side, most: number, megabytes?: numb
   return {
     name,
     sides: [side, { ...side, isReleased: true }],
+    mostRounds: side.writes ? 3 : undefined,
     judge: (ours, old) => ({
       cells: [cost(ours), `\`${RELEASE}\`: ${cost(old)}`, timesAsLong(ours.seconds, old.seconds), goal],
       isMet: ours.seconds <= most * old.seconds && ours.megabytes < (megabytes ?? Infinity),
@@ -71,7 +72,7 @@ function migrate(input: Input): Side {
 const projectsRow: Row = {
   name: '`migrate`, 2,000 small sessions in 200 projects',
   sides: [migrate(smallSessions(2000, 200, V0)), migrate(smallSessions(2000, 1, V0))],
-  isRunOnce: true,
+  mostRounds: 1,
   judge: (many, one) => ({
     cells: [
       cost(many),
@@ -87,7 +88,7 @@ function memoryRow(name: string, input: Input, args: Args): Row {
   return {
     name,
     sides: [command(input, (root) => [...args(root), ...AT_V4], { writes: true })],
-    isRunOnce: true,
+    mostRounds: 1,
     judge: (ours) => ({
       cells: [cost(ours), '', `${ours.megabytes.toFixed(0)} MB`, 'Under 400 MB'],
       isMet: ours.megabytes < 400,
@@ -133,14 +134,8 @@ export const goals: Table = {
     againstRelease('`migrate`, a 150 MB v0 log', migrate(oldLog), 0.5, 300),
     againstRelease('`migrate`, that log as Zstandard', migrate(oneLog(150, { ...V0, compression: 'zstd' })), 0.5, 300),
     projectsRow,
-    memoryRow('`record`, a 150 MB v0 log', oldLog, (root) => [
-      'record',
-      'large',
-      join(root, 'scenario'),
-      '--root',
-      root,
-    ]),
-    memoryRow('`refresh`, a 150 MB v0 log', oldLog, (root) => ['refresh', root]),
+    memoryRow('`record`, a 150 MB v0 log', oldLog, (root) => ['record', 'large', scenarioBeside(root), '--root', root]),
+    memoryRow('`refresh`, that log as a fixture', asFixture(oldLog), (root) => ['refresh', root]),
     ...[0, 4].map((version) =>
       memoryRow(`\`repair --write\`, a 150 MB v${version} log`, oneLog(150, { version, refused: true }), (root) => [
         'repair',

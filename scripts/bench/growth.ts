@@ -2,8 +2,8 @@
 
 import { join, resolve } from 'node:path'
 import { REPORTERS } from '../../src/report/reporters/reporter.ts'
-import { checkSession } from './goals.ts'
-import { type Form, type Input, manySessions, MB, oneLog, smallFixtures } from './inputs.ts'
+import { checkSession, scenarioBeside } from './goals.ts'
+import { asFixture, type Form, type Input, manySessions, MB, oneLog, smallFixtures } from './inputs.ts'
 import type { Measurement } from './measure.ts'
 import { type Args, command, duration, program, type Row, type Side, type Table } from './row.ts'
 import * as shapes from './shapes.ts'
@@ -55,7 +55,7 @@ const undo = cli('repair --undo', atV4, {
   ...writes,
   after: (root, file) => [file, 'repair', '--write', ...atV4(root)],
 })
-const record = cli('record', (root) => ['large', join(root, 'scenario'), '--root', ...atV4(root)], writes)
+const record = cli('record', (root) => ['large', scenarioBeside(root), '--root', ...atV4(root)], writes)
 const refresh = cli('refresh', atV4, writes)
 
 function used({ cpuSeconds, megabytes }: Measurement): string {
@@ -66,7 +66,7 @@ function rows([work, side]: Work, ...scales: Scale[]): Row[] {
   return scales.map(([usual, unit, input]) => ({
     name: `\`${work}\`, ${usual.toLocaleString('en')} ${unit}`,
     sides: [side(input(usual)), side(input(10 * usual))],
-    isRunOnce: true,
+    mostRounds: 1,
     judge(small, large) {
       // A call that times itself runs many times in its process.
       const isOneCall = side(input(usual)).seconds !== undefined
@@ -108,10 +108,10 @@ export const growth: Table = {
     ),
     rows(record, log(V0), children(V0)),
     rows(
-      library('record', (root) => ({ ...store(root), session: 'large', scenario: join(root, 'scenario') }), writes),
+      library('record', (root) => ({ ...store(root), session: 'large', scenario: scenarioBeside(root) }), writes),
       turns(V0),
     ),
-    rows(refresh, log(V0), fixtures(200)),
+    rows(refresh, [15, 'MB of v0', (size) => asFixture(oneLog(size, V0))], fixtures(200)),
     rows(
       library('refresh', (root) => ({ scenarios: [root], target: 4 }), writes),
       fixtures(200),

@@ -1,8 +1,9 @@
 // Writes the benchmark's inputs, each when it is first needed.
 
 import { existsSync } from 'node:fs'
-import { mkdir, rm, writeFile } from 'node:fs/promises'
-import { dirname, join } from 'node:path'
+import { link, mkdir, rm, writeFile } from 'node:fs/promises'
+import { basename, dirname, join } from 'node:path'
+import { globSync } from 'tinyglobby'
 import type { Compression, StoredLog } from '../../src/contract/adapter.ts'
 import type { Story } from '../../src/generators/story.ts'
 import { writeStory } from '../../src/generators/write-story.ts'
@@ -69,6 +70,22 @@ export function smallFixtures(count: number, version: number): Input {
       }
     },
   }
+}
+
+/** The log of a store of one session, as the only fixture of a scenario. */
+export function asFixture(store: Input): Input {
+  return {
+    name: `${store.name}-fixture`,
+    async write(seed, root) {
+      const log = logsIn(await prepare(store, seed, dirname(root)))[0]!
+      await mkdir(join(root, 'scenario'))
+      await link(log, join(root, 'scenario', basename(log)))
+    },
+  }
+}
+
+export function logsIn(root: string): string[] {
+  return globSync('**/session*.jsonl*', { cwd: root, absolute: true })
 }
 
 export function storeOf(name: string, form: Form, stories: (talk: Conversations) => Iterable<Story>): Input {

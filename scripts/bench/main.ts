@@ -16,11 +16,11 @@ import { type Contender, measureInTurn } from './measure.ts'
 import { buildRelease } from './released.ts'
 import { type Row, SIDES } from './row.ts'
 
-const { values, positionals: words } = parseArgs({
+const { values, positionals: phrases } = parseArgs({
   allowPositionals: true,
   options: {
     seed: { type: 'string', default: String(Date.now() % 1_000_000) },
-    rounds: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '7' },
     inputs: { type: 'string' },
     released: { type: 'string' },
     prepare: { type: 'boolean' },
@@ -30,11 +30,16 @@ const { values, positionals: words } = parseArgs({
   },
 })
 const table = values.growth ? growth : values.dsh ? besideDsh : goals
-const rows = table.rows.filter(({ name }) => words.every((word) => name.includes(word)))
+const rows = table.rows.filter(({ name }) => phrases.length === 0 || phrases.some((phrase) => hasWords(name, phrase)))
+if (rows.length === 0) throw new Error(`No row has these words: ${phrases.join('; ')}`)
 const version = execFileSync(values.node, ['--version'], { encoding: 'utf8' }).trim()
 const scratch = await dir({ unsafeCleanup: true })
 const folder = resolve(values.inputs ?? scratch.path)
 const runtime = { node: values.node, usage: join(SIDES, 'usage.cjs'), scratch: scratch.path }
+
+function hasWords(name: string, phrase: string): boolean {
+  return phrase.split(' ').every((word) => name.includes(word))
+}
 
 async function buildSides(): Promise<void> {
   for (const cwd of table === goals ? [] : ['tests/upstream/formats', 'tests/upstream/provider']) {
@@ -60,11 +65,15 @@ function print(...cells: string[]): void {
   console.log(`| ${cells.join(' | ')} |`)
 }
 
+function printUnmeasured({ name }: Row, why: string): void {
+  print(name, ...table.columns.map(() => ''), why)
+}
+
 async function run(row: Row, contenders: Contender[]): Promise<void> {
   if (row.needsNewNode && Number.parseInt(version.slice(1)) < 22) {
-    return print(row.name, ...table.columns.map(() => ''), "skipped: DSH's provider needs --node with 22.15 or later")
+    return printUnmeasured(row, "skipped: DSH's provider needs --node with 22.15 or later")
   }
-  const sides = await measureInTurn(contenders, row.isRunOnce ? 1 : Number(values.rounds), runtime)
+  const sides = await measureInTurn(contenders, Math.min(row.mostRounds ?? Infinity, Number(values.rounds)), runtime)
   for (const { answer } of sides) deepStrictEqual(answer, sides[0]!.answer, `${row.name}: the answers differ`)
   const { cells, isMet } = row.judge(...sides)
   if (!isMet) process.exitCode = 1
@@ -77,11 +86,16 @@ try {
   for (const row of rows) contenders.push(await contendersOf(row))
   if (!values.prepare) {
     await buildSides()
-    const rounds = table === growth ? 'one round' : `medians of ${values.rounds}`
-    console.log(`Seed ${values.seed}, ${rounds}, Node ${version}, ${availableParallelism()} x ${cpus()[0]?.model}.\n`)
+    console.log(`Seed ${values.seed}, Node ${version}, ${availableParallelism()} x ${cpus()[0]?.model}.\n`)
     print('Work', ...table.columns, 'Met')
     print(...Array<string>(table.columns.length + 2).fill('---'))
-    for (const [index, row] of rows.entries()) await run(row, contenders[index]!)
+    for (const [index, row] of rows.entries()) {
+      await run(row, contenders[index]!).catch((error: unknown) => {
+        process.exitCode = 1
+        printUnmeasured(row, '**did not run**')
+        console.error(error)
+      })
+    }
   }
 } finally {
   await scratch.cleanup()

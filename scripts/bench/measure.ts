@@ -3,7 +3,7 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { cpSync, readFileSync, rmSync } from 'node:fs'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
 import { globSync } from 'tinyglobby'
 import type { Side } from './row.ts'
 
@@ -48,13 +48,13 @@ function warmFileCache(root: string): void {
 
 async function measureOnCopy(side: Contender, runtime: Runtime): Promise<Measurement> {
   if (!side.writes) return measure(side, runtime)
-  const root = join(runtime.scratch, 'copy')
+  const root = join(runtime.scratch, 'copy', 'input')
   cpSync(side.root, root, { recursive: true })
   try {
     if (side.after) execFileSync(runtime.node, side.after(root, side.cli), { cwd: runtime.scratch, stdio: 'ignore' })
     return await measure({ ...side, root }, runtime)
   } finally {
-    rmSync(root, { recursive: true })
+    rmSync(dirname(root), { recursive: true })
   }
 }
 

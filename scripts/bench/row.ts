@@ -18,7 +18,7 @@ export interface Side {
   args: (root: string, cli: string) => string[]
   /** The command line is that of `RELEASE`. */
   isReleased?: boolean
-  /** Each run gets a fresh copy of the input. */
+  /** Each run gets a fresh copy of the input, in a fresh folder that it may write to as well. */
   writes?: boolean
   /** Arguments of `node` that run first on that copy, untimed. */
   after?: Side['args']
@@ -35,8 +35,8 @@ export interface Side {
 export interface Row {
   name: string
   sides: Side[]
-  /** For a long row whose result is memory or CPU time, which vary little. */
-  isRunOnce?: boolean
+  /** For a long row. One is enough where the result is memory or CPU time, which vary little. */
+  mostRounds?: number
   /** DSH's provider does not load on Node 20. */
   needsNewNode?: boolean
   /** Takes the measurement of each side. */

@@ -22,6 +22,13 @@ export function membersOf(value: unknown): JsonObject {
   return isObject(value) ? value : NO_MEMBERS
 }
 
+/** Without making a list of the keys. */
+export function countMembers(value: object): number {
+  let count = 0
+  for (const _ in value) count++
+  return count
+}
+
 /** The items of a value that may be no array. */
 export function itemsOf(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : []

@@ -53,8 +53,8 @@ export class Assembly {
   }
 
   private at(index: unknown, type: unknown): OpenBlock {
-    const block = this.blocks.get(index) ?? { type, text: '', arguments: '' }
-    this.blocks.set(index, block)
+    let block = this.blocks.get(index)
+    if (!block) this.blocks.set(index, (block = { type, text: '', arguments: '' }))
     return block
   }
 

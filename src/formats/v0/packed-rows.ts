@@ -1,6 +1,6 @@
 // The packed rows of v0 and v1: consecutive stream deltas stored as one row, and passed on as one run.
 
-import { isInteger } from '../kernel/json.ts'
+import { countMembers, isCount, isInteger, isObject } from '../kernel/json.ts'
 import type { EventRun, JsonObject, SessionEvent } from '../kernel/model.ts'
 import { addFlaws, flaw, type Rule } from '../payload-rules/rule.ts'
 import { anything, array, count, integer, mustBe, name, string } from '../payload-rules/scalars.ts'
@@ -77,8 +77,27 @@ function packedRow(members: Shape): Rule {
   return compile({ type: anything, seq0: count, time0: integer, data, [ALSO]: [times] })
 }
 
-const textRow = packedRow({ texts: fragments })
+const anyTextRow = packedRow({ texts: fragments })
+const textRow: Rule = (row, seq) => (hasTextMembers(row) ? times(row as JsonObject, seq) : anyTextRow(row, seq))
 const toolCallRow = packedRow({ id: name, 'name?': string, args: fragments })
+
+/** A short cut for the commonest row of all. It accepts nothing that the shape refuses. */
+function hasTextMembers(value: unknown): boolean {
+  const row = value as PackedRow & JsonObject
+  const { data } = row
+  return (
+    isCount(row.seq0) &&
+    isInteger(row.time0) &&
+    isObject(data) &&
+    isCount(data.turn) &&
+    isCount(data.step) &&
+    isCount(data.index) &&
+    Array.isArray(data.dt) &&
+    !fragments(data.texts, 0) &&
+    countMembers(row) === 4 &&
+    countMembers(data) === 5
+  )
+}
 
 /** Nothing for a row of any other type. */
 export function packedRowRule(type: unknown): Rule | undefined {

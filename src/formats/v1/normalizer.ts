@@ -9,6 +9,7 @@ import { describeKind, quoteName } from '../kernel/wording.ts'
 import { faultsIn, type Rule } from '../payload-rules/rule.ts'
 import { anything, array, count, name, object, positive } from '../payload-rules/scalars.ts'
 import { compile, open } from '../payload-rules/shapes.ts'
+import { SeqMap } from '../seq-map.ts'
 import { failure } from '../v0/values.ts'
 
 const RENAMED = new Map(['start', 'summary', 'end', 'prune'].map((part) => [`compact/${part}`, `compaction/${part}`]))
@@ -30,7 +31,7 @@ export class Normalizer {
   /** What was wrong with the early shape of the event last normalized. */
   faults: Fault[] | undefined
   private readonly sessionId: string
-  private readonly messageIds = new Map<unknown, string>()
+  private readonly messageIds = new SeqMap<string>()
   private readonly retryIds = new Map<string, unknown>()
   private compactionId: unknown
 
@@ -164,7 +165,7 @@ export class Normalizer {
   private resultId({ seq, surfaceOp }: SessionEvent): string | undefined {
     const { op, start } = membersOf(surfaceOp)
     if (op !== 'replace' || start === undefined) return this.derivedId('message', seq)
-    if (!this.messageIds.has(start)) {
+    if (this.messageIds.get(start) === undefined) {
       const message = `surfaceOp.start is ${describeKind(start)}, which names no event with a message id`
       this.faults = [formatFault('replacement-without-identity', message, ['surfaceOp', 'start'])]
     }

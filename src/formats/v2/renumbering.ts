@@ -9,11 +9,12 @@ import { describeKind, formatKeyPath } from '../kernel/wording.ts'
 import { faultsIn, refuseAll } from '../payload-rules/rule.ts'
 import { oneOf } from '../payload-rules/scalars.ts'
 import { type Renumber, renumberList, renumberPayload } from '../renumber.ts'
+import { SeqMap } from '../seq-map.ts'
 
 export class Renumbering {
   /** In v1's numbering. Nothing for a log that is not seeded. */
   private readonly sourceCut: number | undefined
-  private readonly newSeqs = new Map<unknown, number>()
+  private readonly newSeqs = new SeqMap<number>()
   private nextSeq = 0
   private cut: number | undefined
 

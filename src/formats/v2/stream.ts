@@ -1,6 +1,6 @@
 // Builds the stream that v2 embeds in a message or attempt: deltas packed into records, and other chunks kept whole.
 
-import { isCount, membersOf } from '../kernel/json.ts'
+import { countMembers, isCount, membersOf } from '../kernel/json.ts'
 import type { JsonObject, SessionEvent } from '../kernel/model.ts'
 import type { Fault } from '../kernel/refusal.ts'
 import { faultsIn, type Flaws, type Rule } from '../payload-rules/rule.ts'
@@ -125,9 +125,9 @@ function isBareTextDelta(event: SessionEvent): boolean {
     (chunk.type === 'text-delta' || chunk.type === 'reasoning-delta') &&
     isCount(chunk.index) &&
     typeof chunk.text === 'string' &&
-    Object.keys(chunk).length === 3 &&
+    countMembers(chunk) === 3 &&
     event.seq !== undefined &&
     Number.isSafeInteger(event.time) &&
-    Object.keys(event).length === 4
+    countMembers(event) === 4
   )
 }

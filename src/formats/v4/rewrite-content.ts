@@ -1,6 +1,6 @@
 // Block tags that v3 did not define get the prefix `plugin:`, so that none gains a meaning in v4.
 
-import { isObject, itemsOf } from '../kernel/json.ts'
+import { isObject, itemsOf, membersOf } from '../kernel/json.ts'
 import type { JsonObject } from '../kernel/model.ts'
 import type { KeyPath, RuleContext } from '../kernel/refusal.ts'
 import { invalidMember } from '../payload-rules/faults.ts'
@@ -45,13 +45,15 @@ function namespaceList(holder: JsonObject, key: string, keyPath: KeyPath, contex
 
 function namespaceStream(data: JsonObject, context: RuleContext): JsonObject {
   let stream: unknown[] | undefined
-  for (const [index, record] of itemsOf(data.stream).entries()) {
-    const chunk = member(record, 'chunk')
-    if (!isObject(chunk) || member(record, 'type') !== 'chunk') continue
+  const records = itemsOf(data.stream)
+  for (let index = 0; index < records.length; index++) {
+    const record = membersOf(records[index])
+    const { chunk } = record
+    if (record.type !== 'chunk' || !isObject(chunk)) continue
     const namespaced = namespaceChunk(chunk, ['data', 'stream', index, 'chunk'], context)
     if (namespaced === chunk) continue
-    stream ??= [...itemsOf(data.stream)]
-    stream[index] = { ...(record as JsonObject), chunk: namespaced }
+    stream ??= [...records]
+    stream[index] = { ...record, chunk: namespaced }
   }
   return stream ? { ...data, stream } : data
 }

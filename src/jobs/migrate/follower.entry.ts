@@ -8,7 +8,7 @@ import { loadCatalog } from '../../project/catalogs.ts'
 import { verifiedDigest } from '../../reference/provider/publish.ts'
 import { type FollowerTask, WRITING } from './follower.ts'
 
-const LOOK_EVERY_MS = 5
+const LOOK_EVERY_MS = 25
 
 const { choice, limits, stage, header, progress } = workerData as FollowerTask
 

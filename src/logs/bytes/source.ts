@@ -13,9 +13,8 @@ export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK
 export const CHUNK_BYTES = 256 * 1024
 export const HEADER_CHUNK_BYTES = 8 * 1024
 
-/** From here on a file is read ahead, in pieces of this size. */
+/** From here on a file is read ahead. Larger pieces would outlive the cheap collections of garbage. */
 const LARGE_FILE_BYTES = 8 * 2 ** 20
-const AHEAD_BYTES = 2 ** 20
 
 /**
  * The file as long as it was when opened. The first reads block, which is several times faster on many small files, but
@@ -42,17 +41,17 @@ async function* readAhead(descriptor: number, start: number, end: number): Async
   // An error is a value here, because nobody waits for it yet.
   const readAt = (position: number): Promise<Buffer | Error> =>
     new Promise((resolve) => {
-      const piece = Buffer.allocUnsafe(Math.max(0, Math.min(AHEAD_BYTES, end - position)))
+      const piece = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, end - position)))
       fs.read(descriptor, piece, 0, piece.length, position, (error, count) =>
         resolve(error ?? piece.subarray(0, count)),
       )
     })
   let ahead = readAt(start)
   try {
-    for (let position = start; position < end; position += AHEAD_BYTES) {
+    for (let position = start; position < end; position += CHUNK_BYTES) {
       const piece = await ahead
       if (piece instanceof Error) throw piece
-      ahead = readAt(position + AHEAD_BYTES)
+      ahead = readAt(position + CHUNK_BYTES)
       yield piece
     }
   } finally {

@@ -1,12 +1,12 @@
 // Writes a log of any length in bounded memory: rows are pushed in, and its bytes are pulled out.
 
 import type { Compression } from '../../contract/adapter.ts'
+import { LF } from './lines.ts'
 import { encodeFrame } from './zstd.ts'
 
 /** Characters of text in one piece, and so in one frame. It bounds the memory of everyone who reads the log later. */
 const PIECE_LENGTH = 2 ** 21
-/** Text is turned into bytes this soon, so that it dies young. */
-const PART_LENGTH = 2 ** 14
+const MOST_BYTES_A_CHARACTER = 3
 const MOST_WAITING = 2
 
 export interface LogOutput {
@@ -38,8 +38,9 @@ export async function* streamLog(
 class PieceQueue implements LogOutput {
   private readonly compression: Compression
   private readonly pieces: (Buffer | Promise<Buffer>)[] = []
-  private parts: Buffer[] = []
-  private text = ''
+  /** Holds the next piece in its first `size` bytes. It is used again for each piece. */
+  private filling = Buffer.alloc(0)
+  private size = 0
   /** The header is a piece of its own. */
   private room = 0
   private isClosed = false
@@ -55,10 +56,11 @@ class PieceQueue implements LogOutput {
   }
 
   addLine(text: string): void {
-    this.text += `${text}\n`
+    this.reserve(1 + (text.length < PIECE_LENGTH ? MOST_BYTES_A_CHARACTER * text.length : Buffer.byteLength(text)))
+    this.size += this.filling.write(text, this.size)
+    this.filling[this.size++] = LF
     this.room -= text.length + 1
     if (this.room <= 0) this.cut()
-    else if (this.text.length >= PART_LENGTH) this.keepText()
   }
 
   async *paced<Item>(source: Iterable<Item> | AsyncIterable<Item>): AsyncGenerator<Item> {
@@ -78,13 +80,12 @@ class PieceQueue implements LogOutput {
 
   cut(): void {
     if (this.room === PIECE_LENGTH) return
-    this.keepText()
-    const plaintext = this.parts.length === 1 ? this.parts[0]! : Buffer.concat(this.parts)
+    const plaintext = Buffer.from(this.filling.subarray(0, this.size))
     const piece = this.compression === 'zstd' ? encodeFrame(plaintext) : plaintext
     // A failure is thrown when the piece is pulled, which may be never.
     void Promise.allSettled([piece])
     this.pieces.push(piece)
-    this.parts = []
+    this.size = 0
     this.room = PIECE_LENGTH
     this.wake()
   }
@@ -98,8 +99,10 @@ class PieceQueue implements LogOutput {
     while (!isDue() && !this.isClosed) await new Promise<void>((resolve) => (this.wake = resolve))
   }
 
-  private keepText(): void {
-    this.parts.push(Buffer.from(this.text))
-    this.text = ''
+  private reserve(bytes: number): void {
+    const { filling, size } = this
+    if (size + bytes <= filling.length) return
+    this.filling = Buffer.allocUnsafe(2 * size + bytes)
+    filling.copy(this.filling, 0, 0, size)
   }
 }
