@@ -18,7 +18,8 @@ export async function withChildren<Migrated extends Restoration>(
   module: CatalogModule,
   restore: (catalog: Catalog) => Promise<Migrated>,
 ): Promise<{ migrated: Migrated; findings: Finding[] }> {
-  const migrated = children.length === 0 ? alone : await restore(catalogFor(module, children))
+  if (children.length === 0) return { migrated: alone, findings: [] }
+  const migrated = await restore(catalogFor(module, children))
   const { outcome } = migrated
   if (outcome.verdict === 'restored') return { migrated, findings: [] }
   const message = `migrated as if it had no children, because their logs contradict its own: ${outcome.finding.message}`

@@ -11,7 +11,7 @@ export interface SupervisedOptions {
 }
 
 /** Reading so much takes many times as long as starting a thread. */
-const LONG_JOB_BYTES = 32 * 2 ** 20
+export const LONG_JOB_BYTES = 32 * 2 ** 20
 
 let isJobThread = false
 

@@ -51,8 +51,8 @@ export class Successor {
       const state = await disk.stateOf(stage.path)
       const [passed, stored] = await Promise.all([following, following && digestOf(disk.bytes(state))])
       // What has not passed elsewhere is verified here, which tells why.
-      const reread = passed === content.digest ? stored : await verifiedDigest(policy, stage, header, disk.bytes(state))
-      if (reread === content.digest) return content
+      const reread = passed === content.digest ? stored : verifiedDigest(policy, stage, header, disk.bytes(state))
+      if ((await reread) === content.digest) return content
       throw systemError('EIO', `${stage.path} does not hold what was written to it`)
     } catch (error) {
       await following

@@ -22,6 +22,7 @@ import {
   turnEnd,
   user,
 } from '../../support/rows.ts'
+import { withValue } from './logs.ts'
 
 /** Reads a log with its own codec and no edge. */
 const decode = (version, rows, options?, header = {}) =>
@@ -202,6 +203,25 @@ describe('v0 and v1', () => {
     const found = refusal(0, numbered(call(more)))
 
     expect([found?.code, found?.keyPath?.join('.'), found?.seq]).toEqual(['invalid-packed-row', path, 0])
+  })
+
+  test.each([
+    ['time0', 0.5],
+    ['seq0', -0],
+    ['extra', 1],
+    ['data', null],
+    ['data.turn', -1],
+    ['data.step', '1'],
+    ['data.index', 0.5],
+    ['data.dt', { length: 1, 0: 1 }],
+    ['data.dt.0', 0.5],
+    ['data.texts', []],
+    ['data.texts.1', 1],
+    ['data.extra', 1],
+  ])('refuses a row of text chunks whose %s is %j', (path, value) => {
+    const found = refusal(0, [withValue(numbered(packed('a', 'b'))[0], path, value)])
+
+    expect([found?.code, found?.keyPath?.join('.')]).toEqual(['invalid-packed-row', path])
   })
 
   test('the rest of an envelope is left for later layers', () => {

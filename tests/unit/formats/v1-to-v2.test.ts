@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest'
 import { snapshotJson } from '../../../src/formats/kernel/json.ts'
+import { StreamAccumulator } from '../../../src/formats/v2/stream.ts'
 import { legacyGoal } from '../../support/payload-samples.ts'
 import {
   assistant,
@@ -258,4 +259,11 @@ describe('the inherited cut', () => {
   ])('is refused once %s', (_, rows, line) => {
     expect(refusals(rows, { seedLength: 1 })).toEqual([`cut-splits-attempt ${line}`])
   })
+})
+
+test('a gap between two deltas may be longer than 32 bits hold', () => {
+  const stream = new StreamAccumulator()
+  for (const time of [0, 2 ** 40, 1, 2]) stream.addChunk(time, { type: 'text-delta', index: 0, text: 'a' })
+
+  expect(stream.records).toMatchObject([{ time0: 0, dt: [2 ** 40, 1 - 2 ** 40, 1] }])
 })

@@ -69,13 +69,13 @@ export class ToolCalls {
 
   /** Call it at each boundary of a step or turn. */
   close(): Fault | undefined {
-    let found: Fault | undefined
-    if (this.pending.size > 0) {
-      const [id] = this.pending.keys()
-      if (id !== undefined)
-        found = this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
-      this.pending.clear()
-    }
+    const id: unknown = this.pending.keys().next().value
+    const found =
+      id === undefined
+        ? undefined
+        : this.latch.pass(fault('tool-call-unresolved', `${identify('call', id)} has no result`))
+    // Clearing makes a new table, even for an empty map.
+    if (this.pending.size > 0) this.pending.clear()
     this.latch.reset()
     return found
   }

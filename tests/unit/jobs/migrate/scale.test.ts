@@ -9,6 +9,7 @@ import { followInThread } from '../../../../src/jobs/migrate/follower.ts'
 import { migrate } from '../../../../src/jobs/migrate/migrate.ts'
 import { LARGE_BYTES } from '../../../../src/jobs/migrate/source.ts'
 import { toLines } from '../../../../src/logs/bytes/encode.ts'
+import { LONG_JOB_BYTES } from '../../../../src/project/threads/supervised.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { CHAT, chatLog, childLog, createStore, HEADER, logOf, turn } from '../../../support/stores.ts'
 
@@ -51,6 +52,19 @@ test.each([
   const predicted = await errors(true)
   expect(predicted).toContain(code)
   expect([await errors(false), store.names()]).toEqual([predicted, ['session.v3.jsonl']])
+})
+
+test('a store that is worth a thread with a small heap is migrated there, and tells its progress', async () => {
+  const store = createStore()
+  const source = await store.plant(chatLog(3))
+  writeFileSync(source, readFileSync(source, 'utf8').replace(/\n$/, `${' '.repeat(LONG_JOB_BYTES)}\n`))
+  const [onProgress, readdir] = [vi.fn(), spied('readdir')]
+
+  const { results } = await migrate({ root: store.root, ...OURS, onProgress })
+
+  expect(results).toMatchObject([{ status: 'passed', details: { outcome: 'published' } }])
+  expect(onProgress).toHaveBeenCalledWith(expect.objectContaining({ done: 1, total: 1 }))
+  expect(readdir).not.toHaveBeenCalled()
 })
 
 test('a large log that another writer holds is skipped', async () => {

@@ -282,3 +282,20 @@ test('a damaged frame that looks like a torn tail is not recorded as one', async
   expect((await run()).results).toMatchObject([{ status: 'failed', findings: [{ code: 'damaged-frame' }] }])
   expect(existsSync(join(cwd, 'out'))).toBe(false)
 })
+
+test('a fixture that was checked out with CRLF is unchanged', async () => {
+  const { cwd, run } = await store([stored('top')])
+  await run()
+  const path = join(cwd, 'out/session.v4.jsonl')
+  writeFileSync(path, readFileSync(path, 'utf8').replaceAll('\n', '\r\n'))
+
+  expect((await run()).results).toMatchObject([{ status: 'passed', title: 'unchanged' }])
+})
+
+test('a log beside a SQLite store is not recorded, because it may be stale', async () => {
+  const { cwd, run } = await store([stored('top')])
+  mkdirSync(join(cwd, 'sessions/.segments'))
+  writeFileSync(join(cwd, 'sessions/.segments/sessions.sqlite'), '')
+
+  await expect(run()).rejects.toMatchObject(cannotRun(/has a SQLite store/))
+})

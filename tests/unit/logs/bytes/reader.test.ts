@@ -32,6 +32,17 @@ function block(type: number, size: number, content: Iterable<number>, isLast = t
 const rawBlock = (text: string, isLast = true) => block(0, text.length, Buffer.from(text), isLast)
 const frameOf = (blocks: number[], header = [0, 0x58]) => Buffer.from([...MAGIC, ...header].concat(blocks))
 
+test('the event loop turns while the lines of one long frame are delivered', async () => {
+  const bytes = await frames('header\n', `${'x'.repeat(2 ** 20)}\n`.repeat(5))
+  const seen: [number, boolean][] = []
+  let hasTurned = false
+  await readLines([bytes], ZSTD, (text, line) => {
+    if (line === 2) setImmediate(() => (hasTurned = true))
+    seen.push([text.length, hasTurned])
+  })
+  expect([seen.length, seen[1], seen[5]]).toEqual([6, [2 ** 20, false], [2 ** 20, true]])
+})
+
 describe('a raw log', () => {
   test('gives each line as stored, with its number and offset', async () => {
     const seen: unknown[] = []

@@ -1,6 +1,7 @@
 import fs from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
+import { plainBytesAt } from '../../../../src/logs/bytes/size.ts'
 import { fileBytes } from '../../../../src/logs/bytes/source.ts'
 import { scratch } from '../../../support/scratch.ts'
 
@@ -52,6 +53,12 @@ test('a reader that stops early closes the file only once the read ahead has end
     )
   })
   onTestFinished(() => late.mockRestore())
-  for await (const piece of fileBytes(path)) if (piece.length === MIB) break
+  let delivered = 0
+  for await (const piece of fileBytes(path)) if ((delivered += piece.length) > 8 * MIB) break
   expect(outcomes).toEqual([null, null])
+})
+
+test("a log's text is estimated from its file, and is nothing for a missing one", () => {
+  const folder = scratch({ 'a.jsonl': '12345', 'a.jsonl.zstd': '12345' })
+  expect(['a.jsonl', 'a.jsonl.zstd', 'b.jsonl'].map((name) => plainBytesAt(join(folder, name)))).toEqual([5, 20, 0])
 })

@@ -19,6 +19,12 @@ test.each(['none', 'zstd'] as const)('with %s, the header is alone and each piec
   expect(plain.map(String)).toEqual(batches.map(toLines))
 })
 
+test('a line is written whole, however long it is and however wide its characters are', async () => {
+  const lines = ['{}', '开', '开😀'.repeat(1000), 'a', '开'.repeat(2 ** 21), '']
+  const pieces = await pulled(streamLog('none', async (output) => lines.forEach((line) => output.addLine(line))))
+  expect(Buffer.concat(pieces).equals(Buffer.from(`${lines.join('\n')}\n`))).toBe(true)
+})
+
 test('a log of a header alone has no empty piece', async () => {
   expect((await pulled(streamLog('none', async (output) => output.addLine('{}')))).map(String)).toEqual(['{}\n'])
 })

@@ -1,0 +1,42 @@
+// A large log goes through a temporary file and another thread, and must give what a small one does.
+
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { refresh } from '../../../../src/jobs/record/refresh.ts'
+import { withSpool } from '../../../../src/jobs/record/spool.ts'
+import { LONG_JOB_BYTES } from '../../../../src/project/threads/supervised.ts'
+import { scratch } from '../../../support/scratch.ts'
+import { log } from '../gate/logs.ts'
+import { store, stored } from './recording.ts'
+
+/** The same rows in far more bytes. */
+const padded = (text: string) => text.replace(/\n?$/, `${' '.repeat(LONG_JOB_BYTES)}\n`)
+
+test('a large log is recorded as the same fixture', async () => {
+  const { paths, run } = await store([stored('top')])
+  await run()
+  writeFileSync(paths[0]!, padded(readFileSync(paths[0]!, 'utf8')))
+
+  expect((await run()).results).toMatchObject([{ status: 'passed', title: 'unchanged' }])
+})
+
+test('a large fixture is refreshed to the same successor', async () => {
+  async function successorOf(text: string) {
+    const cwd = scratch({ 's/session.jsonl': text })
+    await refresh({ cwd, scenarios: ['s'], target: 4 })
+    return readFileSync(join(cwd, 's/session.v4.jsonl'), 'utf8')
+  }
+
+  expect(await successorOf(padded(log(0)))).toBe(await successorOf(log(0)))
+})
+
+test("a temporary file that cannot be written is the machine's trouble", async () => {
+  const missing = join(scratch(), 'missing')
+  for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, missing)
+  onTestFinished(() => void vi.unstubAllEnvs())
+
+  const keeping = withSpool(async (spool) => spool.keep(Buffer.alloc(LONG_JOB_BYTES)))
+
+  await expect(keeping).rejects.toMatchObject({ name: 'CannotRunError', lack: 'space' })
+})
