@@ -79,7 +79,8 @@ async function measure(side: Contender, { node, usage, scratch }: Runtime): Prom
     throw new Error(`node ${args.join(' ')} ended with ${status}\n${stderr}${stdout.slice(0, 2000)}`)
   }
   // A process that is interrupted may end before it reports.
-  const { userCPUTime = NaN, systemCPUTime = NaN, maxRSS = NaN } = JSON.parse(used || '{}') as NodeJS.ResourceUsage
+  const reported = JSON.parse(used || '{}') as Partial<NodeJS.ResourceUsage>
+  const { userCPUTime = NaN, systemCPUTime = NaN, maxRSS = NaN } = reported
   return {
     seconds: side.seconds?.(stdout) ?? seconds,
     cpuSeconds: (userCPUTime + systemCPUTime) / 1e6,

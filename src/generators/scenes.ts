@@ -62,8 +62,7 @@ function writeCommand(log: StoryLog): void {
 
 function writeCompaction(log: StoryLog, { nodes, summary, fails }: SceneOf<'compaction'>): void {
   // DSH never parts a call from its results.
-  const isResult = (seq: number) => log.rows.some((row) => row.seq === seq && row.type === 'tool/result')
-  const end = log.surface.findIndex((seq, index) => index >= nodes && !isResult(seq))
+  const end = log.surface.findIndex((seq, index) => index >= nodes && !log.toolResults.has(seq))
   const span = log.surface.slice(0, end < 0 ? undefined : end)
   if (span.length === 0) return
   const owner = { compactionId: log.newId('compaction') }

@@ -11,6 +11,7 @@ export class StoryLog {
   readonly rows: JsonObject[] = []
   /** The visible messages in order, without the system head. */
   readonly surface: number[] = []
+  readonly toolResults = new Set<number>()
   /** The session that is writing: a fork's parent until the cut. */
   sessionId: string
   nextSeq = 0
@@ -57,6 +58,7 @@ export class StoryLog {
   /** Returns the event's seq. */
   event(type: string, data: unknown, envelope: Partial<SessionEvent> = {}): number {
     this.rows.push({ type, seq: this.nextSeq, time: envelope.time ?? this.now(), data, ...envelope })
+    if (type === 'tool/result') this.toolResults.add(this.nextSeq)
     return this.nextSeq++
   }
 

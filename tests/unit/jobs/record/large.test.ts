@@ -31,6 +31,17 @@ test('a large fixture is refreshed to the same successor', async () => {
   expect(await successorOf(padded(log(0)))).toBe(await successorOf(log(0)))
 })
 
+test('what does not fit in memory comes back from the temporary file, in any order', async () => {
+  const pieces = [Buffer.from('first'), Buffer.alloc(9 * 2 ** 20, 'large'), Buffer.from('last')]
+
+  const read = await withSpool(async (spool) => {
+    const kept = pieces.map((piece) => spool.keep(piece))
+    return [2, 0, 1, 2].map((index) => kept[index]!().equals(pieces[index]!))
+  })
+
+  expect(read).toEqual([true, true, true, true])
+})
+
 test("a temporary file that cannot be written is the machine's trouble", async () => {
   const missing = join(scratch(), 'missing')
   for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, missing)

@@ -299,3 +299,13 @@ test('a log beside a SQLite store is not recorded, because it may be stale', asy
 
   await expect(run()).rejects.toMatchObject(cannotRun(/has a SQLite store/))
 })
+
+test('a log whose header cannot be read fails, and nothing is written', async () => {
+  const { cwd, paths, run } = await store([stored('top')])
+  writeFileSync(paths[0]!, '{broken\n')
+
+  expect((await run({ session: paths[0] })).results).toMatchObject([
+    { status: 'failed', findings: [{ code: 'invalid-json', line: 1 }] },
+  ])
+  expect(existsSync(join(cwd, 'out'))).toBe(false)
+})
