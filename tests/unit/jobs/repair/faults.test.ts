@@ -92,7 +92,7 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
         expect(read(home.files()), what).toEqual(read(before))
       }
       reset()
-      return { home, reset, judge }
+      return { home, plant, reset, judge }
     }
 
     test('after an error at any step, the original exists, the store lists and a rerun finishes', async () => {
@@ -126,7 +126,20 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
       expect(failures).toBeGreaterThan(5)
     })
 
-    test('so it is after a kill or a power cut at any moment', async () => {
+    test('so it is after a kill at any step', async () => {
+      const { home, plant, judge } = await prepare()
+      const disks = new Map<string, object>()
+      const look = () => void disks.set(JSON.stringify(home.files()), home.files())
+      const { steps } = await new Watch(home.home, [{ at: () => true, when: 'before', spring: look, always: true }]).during(home[command])
+      if (isExhaustive) console.log(`${store}, ${command}: kills at ${steps.length} steps leave ${disks.size} disks`)
+      expect(disks.size).toBeGreaterThan(2)
+      for (const [index, files] of [...disks.values()].entries()) {
+        plant(files, 'latin1')
+        await judge(`disk ${index}`, false)
+      }
+    })
+
+    test('so it is after a power cut at any moment', async () => {
       const { home, judge } = await prepare()
       const journal = new Journal(home.home, false)
       await (
@@ -136,7 +149,7 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
       journal.close()
       const states = crashStates(journal.moments, () => 'ends-and-middle')
       if (isExhaustive)
-        console.log(`${store}, ${command}: ${journal.moments.length} kills, ${states.length} crash states`)
+        console.log(`${store}, ${command}: ${states.length} crash states`)
       expect(states.length).toBeGreaterThan(2)
       for (const { disk, moment, losses } of states) {
         rmSync(home.home, { recursive: true })
