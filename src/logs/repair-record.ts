@@ -1,10 +1,11 @@
 // The record that `repair` leaves in a session's directory. It is a stored format: every later version must read this one.
 
 import { join } from 'node:path'
-import { fs } from '../base/builtins.ts'
+import { fs, loadCrypto } from '../base/builtins.ts'
 import { digestOf } from '../base/digest.ts'
 import { isCount, membersOf } from '../formats/kernel/json.ts'
 import { generationsAmong } from './bytes/layout.ts'
+import { fileBytes } from './bytes/source.ts'
 
 const RECORD_VERSION = 1
 const RECORD_NAME = /^repair\.([1-9]\d{0,8})\.json$/
@@ -16,7 +17,7 @@ export interface HashedFile {
 
 export interface RepairRecord {
   /** The generation that DSH reads after the repair. */
-  log: HashedFile
+  log: HashedFile & { size: number }
   /** What `log` was written from. Absent if it stayed as it was. */
   source?: HashedFile
   /** What had the name of `log` before. A copy of it is kept. */
@@ -25,7 +26,7 @@ export interface RepairRecord {
   setAside: (HashedFile & { project?: string })[]
   /** The session's entry in the projection cache, which was moved here. */
   cache?: HashedFile
-  /** The older generations that have nothing which `log` should hold, while they keep this size. */
+  /** The older generations that have nothing which `log` should hold, while they keep their size. */
   covered: { name: string; size: number }[]
   /** For people: each correction, with the values that it dropped. */
   corrections: unknown[]
@@ -74,10 +75,28 @@ export function usableRecords(directory: string, names: readonly string[]): Repa
 }
 
 /** Whether a repair has accounted for an older generation as it is now, so that what the log lacks of it is no loss. */
-export function isCovered(directory: string, names: readonly string[], older: string): boolean {
-  const size = fs.statSync(join(directory, older), { throwIfNoEntry: false })?.size
-  const covered = usableRecords(directory, names).flatMap((record) => record.covered)
-  return covered.some((file) => file.name === older && file.size === size)
+export async function isCovered(directory: string, names: readonly string[], older: string): Promise<boolean> {
+  try {
+    const { size } = fs.statSync(join(directory, older))
+    for (const { covered, log } of usableRecords(directory, names)) {
+      const isListed = covered.some((file) => file.name === older && file.size === size)
+      if (isListed && (await isInPlace(directory, log))) return true
+    }
+  } catch {
+    // A file is gone or cannot be read.
+  }
+  return false
+}
+
+/** A record is written before its log, so a run that was stopped may have left it alone. DSH may have appended since. */
+async function isInPlace(directory: string, { name, sha256, size }: RepairRecord['log']): Promise<boolean> {
+  const hash = loadCrypto().createHash('sha256')
+  let left = size
+  for await (const bytes of fileBytes(join(directory, name))) {
+    hash.update(bytes.subarray(0, left))
+    left = Math.max(0, left - bytes.length)
+  }
+  return hash.digest('hex') === sha256
 }
 
 /** No name may lead out of its directory. */

@@ -69,7 +69,7 @@ export async function findLostEvents(
     // DSH never reads an older generation, so damage in it only ends the comparison.
     if (!refusalOf(error)) return [{ ...failedRead(error), severity: 'note', file }]
   }
-  if (!first || isCovered(session.directory, session.otherNames, predecessor.name)) return []
+  if (!first || (await isCovered(session.directory, session.otherNames, predecessor.name))) return []
   const message = `the v${predecessor.version} log has events from here on that v${session.selected.version} lacks, and DSH does not show them`
   return [storeFinding('stale-successor', { message, file, ...first })]
 }

@@ -1,6 +1,6 @@
 // The file operations of a repair and its undo. A file gets its name only when it is whole and synced.
 
-import { existsSync, type Stats } from 'node:fs'
+import { existsSync, realpathSync, type Stats } from 'node:fs'
 import fs from 'node:fs/promises'
 import { basename, dirname, join } from 'node:path'
 import { loadCrypto } from '../../base/builtins.ts'
@@ -132,7 +132,7 @@ export async function remove(path: string): Promise<void> {
 /** DSH keeps its projection cache in the home that holds the store. That is not the cache of a copy beside the store. */
 export function cachePath(root: string, id: string): string {
   const own = join(dirname(root), 'sessions')
-  const isCopy = existsSync(own) && !isSamePlace(root, own)
+  const isCopy = own !== root && existsSync(own) && realpathSync(own) !== realpathSync(root)
   const home = isSamePlace(root, defaultRoot()) ? dshHome() : isCopy ? root : dirname(root)
   return recordPath(join(home, 'storages'), id)
 }

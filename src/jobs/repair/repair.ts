@@ -13,11 +13,10 @@ import type { GoingOnOptions } from '../audit/going-on.ts'
 import type { Store } from '../audit/store.ts'
 import { type StoreOptions, surveyStore } from '../audit/survey.ts'
 import { reported } from '../audit/verdict.ts'
-import { repairResult } from './outcomes.ts'
 import { selectToRepair, selectToUndo, withCompression } from './scope.ts'
 import { Repairs } from './sessions.ts'
 import { ownTarget, requireTarget } from './target.ts'
-import { undoSession } from './undo.ts'
+import { undoSession, undoStray } from './undo.ts'
 
 export interface RepairOptions extends Omit<StoreOptions, 'timeoutMs'>, GoingOnOptions, LabelOptions {
   /** Your DSH release, or the format that it writes. Defaults to the DSH that is installed. */
@@ -41,8 +40,9 @@ export async function repair(options: RepairOptions = {}): Promise<Report<Repair
   const { selected, selection } = (undo ? selectToUndo : selectToRepair)(store, options)
   if (undo) {
     const sessions = new Map(store.sessions.map((session) => [session.id, session]))
+    const strays = new Map(store.strays.map((stray) => [stray.id, stray]))
     const results = await inTurn(selected, options, async (id) =>
-      sessions.has(id) ? undoSession(store.root, sessions.get(id)!) : repairResult(id, [], {}),
+      sessions.has(id) ? undoSession(store.root, sessions.get(id)!) : undoStray(strays.get(id)!),
     )
     return createReport('repair', { name: 'undo' }, results, selection)
   }

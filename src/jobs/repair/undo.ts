@@ -7,7 +7,8 @@ import { decodeSessionId, generationsAmong, keptName } from '../../logs/bytes/la
 import { type HashedFile, readRecord, recordName, recordsAmong, type RepairRecord } from '../../logs/repair-record.ts'
 import type { RepairDetails } from '../../report/details/store.ts'
 import type { Finding, Result } from '../../report/model.ts'
-import { fileId, type StoredSession } from '../audit/store.ts'
+import { stopsEverything } from '../audit/store-faults.ts'
+import { fileId, type StoredSession, type Stray } from '../audit/store.ts'
 import { repairFinding } from './codes.ts'
 import * as files from './files.ts'
 import { repairResult, stoppedResult, Unrepairable } from './outcomes.ts'
@@ -28,6 +29,13 @@ export async function undoSession(root: string, session: StoredSession): Promise
     remarks.push(...error.reasons.map((reason): Finding => ({ ...reason, message, severity: 'warning' })))
   }
   return repairResult(id, remarks, undone.length > 0 ? { outcome: 'undone' } : {})
+}
+
+/** What is no session has no repair. But a directory that cannot be read may hold one. */
+export function undoStray(stray: Stray): Result<RepairDetails> {
+  if (stray.kind !== 'unreadable' || !stopsEverything(stray)) return repairResult(stray.id, [], {})
+  const message = `the directory cannot be read (${stray.errno})`
+  return repairResult(stray.id, [repairFinding('repair-failed', { message })], { outcome: 'not-repairable' })
 }
 
 async function undoRecord(root: string, session: StoredSession, ordinal: number): Promise<void> {

@@ -54,12 +54,12 @@ export function writePlan(plan: Plan, context: RepairContext, requireUnchanged: 
     const record: RepairRecord = {
       ...(newLog
         ? {
-            log: { name: newLog, sha256: await stageRepair(plan, stage, context) },
+            log: { name: newLog, ...(await stageRepair(plan, stage, context)) },
             source: original,
             replaced: newLog === source.name ? original : await ifPresent(hashed(logPath)),
             cache: await ifPresent(hashed(cachePath, CACHE_NAME)),
           }
-        : { log: original }),
+        : { log: { ...original, size: (await fs.stat(logPath)).size } }),
       setAside: [],
       covered: [],
       corrections: plan.corrections,
@@ -102,10 +102,14 @@ export function writePlan(plan: Plan, context: RepairContext, requireUnchanged: 
   })
 }
 
-/** Gives the hash of the stage, which has been read back as DSH would read it. */
-async function stageRepair({ source, header, mended }: Plan, path: string, context: RepairContext): Promise<string> {
+/** Gives the hash and size of the stage, which has been read back as DSH would read it. */
+async function stageRepair(
+  { source, header, mended }: Plan,
+  path: string,
+  context: RepairContext,
+): Promise<{ sha256: string; size: number }> {
   const stage = { path, version: WRITTEN_VERSION, compression: context.store.compression }
-  const { digest } = await stageLog(files.disk, stage, (output) => {
+  const { digest, size } = await stageLog(files.disk, stage, (output) => {
     output.add(mended.header)
     return mended.write(
       (row) => output.add(row),
@@ -114,7 +118,7 @@ async function stageRepair({ source, header, mended }: Plan, path: string, conte
   })
   await verifySuccessor(context.policy, stage, header, fileBytes(path))
   await files.requireContent(path, digest)
-  return digest
+  return { sha256: digest, size }
 }
 
 async function hashed(path: string, name = basename(path)): Promise<HashedFile> {

@@ -29,16 +29,16 @@ const HOMES = {
     [`${S}/session.v4.jsonl`]: plain(turns(4, 2)),
     'sessions/--moved--/s/session.v4.jsonl': plain(turns(4, 1, { cwd: '/moved' })),
   }),
+  'an older log that grew': async () => ({
+    [`${S}/session.v3.jsonl`]: plain(turns(3, 2)),
+    [`${S}/session.v4.jsonl`]: plain(turns(4, 0)),
+  }),
   ...(isExhaustive && {
     'a longer log in the other encoding': async () => ({
       [`${S}/session.v4.jsonl`]: withBlankLine(turns(4, 2)),
       [`${S}/session.v4.jsonl.zstd`]: await framed(turns(4, 1)),
     }),
     'a log in one frame': async () => ({ [`${S}/session.v4.jsonl.zstd`]: await encodeFrame(plain(turns(4, 1))) }),
-    'an older log that grew': async () => ({
-      [`${S}/session.v3.jsonl`]: plain(turns(3, 2)),
-      [`${S}/session.v4.jsonl`]: plain(turns(4, 0)),
-    }),
     'a log under a newer name': async () => ({ [`${S}/session.v5.jsonl`]: plain(turns(4, 1)) }),
     'a parent and its child': async () => ({
       [`${S}/session.v3.jsonl`]: withBlankLine(turns(3, 1)),
@@ -130,7 +130,9 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
       const { home, plant, judge } = await prepare()
       const disks = new Map<string, object>()
       const look = () => void disks.set(JSON.stringify(home.files()), home.files())
-      const { steps } = await new Watch(home.home, [{ at: () => true, when: 'before', spring: look, always: true }]).during(home[command])
+      const { steps } = await new Watch(home.home, [
+        { at: () => true, when: 'before', spring: look, always: true },
+      ]).during(home[command])
       if (isExhaustive) console.log(`${store}, ${command}: kills at ${steps.length} steps leave ${disks.size} disks`)
       expect(disks.size).toBeGreaterThan(2)
       for (const [index, files] of [...disks.values()].entries()) {
@@ -148,8 +150,7 @@ describe.each(Object.entries(HOMES))('%s', (store, contentOf) => {
       journal.promised = true
       journal.close()
       const states = crashStates(journal.moments, () => 'ends-and-middle')
-      if (isExhaustive)
-        console.log(`${store}, ${command}: ${states.length} crash states`)
+      if (isExhaustive) console.log(`${store}, ${command}: ${states.length} crash states`)
       expect(states.length).toBeGreaterThan(2)
       for (const { disk, moment, losses } of states) {
         rmSync(home.home, { recursive: true })

@@ -2,7 +2,7 @@ import fs from 'node:fs'
 import { describe, expect, test, vi } from 'vitest'
 import { eventsOf } from '../../../../src/contract/api.ts'
 import { interpose } from '../../../../src/harness/faults/interpose.ts'
-import { after } from '../../../../src/harness/faults/traps.ts'
+import { after, failing } from '../../../../src/harness/faults/traps.ts'
 import { Watch } from '../../../../src/harness/faults/watch.ts'
 import { audit, migrate, record, repair } from '../../../../src/jobs/index.ts'
 import { systemError } from '../../../../src/logs/bytes/errors.ts'
@@ -532,6 +532,14 @@ describe('an undo changes nothing', () => {
     const before = home.files()
     const report = await home.undo()
     expect([outcomes(report), codes(report), home.files()]).toEqual([['not-repairable'], [code], before])
+  })
+
+  test('in a directory that cannot be read, and fails', async () => {
+    const home = createHome({ [V4]: withBlankLine(ONE) })
+    await home.write()
+    const unreadable = failing({ operation: 'list', path: /--srv--.s$/ }, 'EIO')
+    const { outcome } = await new Watch(home.home, [unreadable]).during(home.undo)
+    expect([codes(await outcome), (await outcome).summary.failed]).toEqual([['repair-failed'], 1])
   })
 
   test('behind the last repair, if the session went on between two', async () => {
