@@ -537,7 +537,7 @@ describe('an undo changes nothing', () => {
   test('in a directory that cannot be read, and fails', async () => {
     const home = createHome({ [V4]: withBlankLine(ONE) })
     await home.write()
-    const unreadable = failing({ operation: 'list', path: /--srv--.s$/ }, 'EIO')
+    const unreadable = failing({ operation: 'list', path: home.path(S) }, 'EIO')
     const { outcome } = await new Watch(home.home, [unreadable]).during(home.undo)
     expect([codes(await outcome), (await outcome).summary.failed]).toEqual([['repair-failed'], 1])
   })
