@@ -1,5 +1,6 @@
 // `checkSession` as an assertion, for any test runner.
 
+import { authorHint } from '../jobs/check-session/author-hints.ts'
 import type { CheckSessionOptions } from '../jobs/check-session/check-session.ts'
 import type { SessionLike } from '../jobs/check-session/live-session.ts'
 import { checkSession } from '../jobs/index.ts'
@@ -15,7 +16,8 @@ export async function assertSession(session: SessionLike, options?: CheckSession
   const { subject, results } = await checkSession(session, options)
   const result = results[0]!
   // The session is in no file, and a test runner would take "at line 2" for a part of the stack.
-  const findings = describeResult({ ...result, findings: result.findings.map(({ line: _line, ...rest }) => rest) })
+  const reworded = result.findings.map(({ line: _line, ...rest }) => ({ ...rest, hint: authorHint(rest) }))
+  const findings = describeResult({ ...result, findings: reworded })
   if (findings === '') return
   const text = `Session "${result.id}" ${outcome(result)} in a DSH that writes format v${subject.formatVersion}.\n\n${findings}\n`
   if (result.status === 'passed') return console.warn(text)

@@ -6,7 +6,7 @@ import { type CodeTable, faultsOf } from './kernel/codes.ts'
 export const MEND_A_COPY = 'Keep the file as it is. For a stored session, repair shows what it can correct.'
 const DAMAGED = 'Keep a copy of the file, and restore it from a backup if you have one.'
 const FROM_WRITER = 'The event is not as DSH defines it. Keep the file, and report it to whatever wrote the event.'
-const NO_MIGRATION = 'Keep the file, and open it with the DSH release that wrote it.'
+const NO_MIGRATION = 'Keep the file. Without a repair, only the DSH release that wrote it opens it.'
 
 /** Headers and rows, as stored. */
 const FRAMING_CODES = {
@@ -62,7 +62,7 @@ const FRAMING_CODES = {
 const EVENT_CODES = {
   'unknown-event-type': {
     meaning: 'An event has a type that its format does not define.',
-    hint: 'A plugin or a later DSH release wrote the event. Keep the file. From v3 on, a plugin can mark its events `ignorable`. In an older log, that mark does not help.',
+    hint: 'A plugin or a later DSH release wrote the event. Keep the file. From v3 on, DSH passes over such an event if it is marked `ignorable`. In an older log, that mark does not help.',
     intact: true,
     unsupported: true,
     echo: { row: 'unknown' },

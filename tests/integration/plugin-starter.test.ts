@@ -6,7 +6,7 @@ import { edit, project } from '../support/project.ts'
 
 const TEST = 'conformance/session.test.mjs'
 const DSH = ['@deepseek-ai/cordis', '@deepseek-ai/dsh-llm', '@deepseek-ai/dsh-session']
-const INJECTION = "session.append('agent/inbox/spliced', { target: 'next-step', start: 0, inserted: [message] })"
+const INJECTION = '  agent.inject(message)'
 const RUNNERS = {
   'node:test': ['--test', '--test-reporter=spec', TEST],
   vitest: [join(repository, 'node_modules/vitest/vitest.mjs'), 'run', TEST],
@@ -23,8 +23,8 @@ async function run(instead = INJECTION, runner = 'node:test') {
   return { status, output: stdout + stderr }
 }
 
-const appended = "session.append('user/message', message, { surfaceOp: 'append' })"
-const queuing = (members) => INJECTION.replace('[message]', `[{ ...message, ${members} }]`)
+const appended = "agent.session.append('user/message', message, { surfaceOp: 'append' })"
+const queuing = (members) => `agent.inject({ ...message, ${members} })`
 
 test.each(Object.keys(RUNNERS))(
   'under %s the starter passes, and fails for a message before the first turn',
@@ -40,10 +40,15 @@ test.each(Object.keys(RUNNERS))(
 )
 
 test.each([
-  ['an event type of its own', "session.append('my-plugin/state', {})", 'unknown-event-type'],
+  ['an event type of its own', "agent.session.append('my-plugin/state', {})", 'unknown-event-type'],
   ['a source of its own', queuing("source: { kind: 'mine' }"), 'unknown-source-kind'],
-  ['a splice that does not fit', INJECTION.replace('start: 0', 'start: 1'), 'inbox-splice-invalid'],
+  [
+    'a splice that does not fit',
+    "agent.session.append('agent/inbox/spliced', { target: 'next-step', start: 1, inserted: [message] })",
+    'inbox-splice-invalid',
+  ],
   ['one message twice', `${INJECTION}; ${INJECTION}`, 'inbox-id-repeated'],
+  ['nothing', '', 'runPlugin wrote no event'],
 ])('a plugin that writes %s fails', async (_, instead, code) => {
   expect(await run(instead)).toEqual({ status: 1, output: expect.stringContaining(code) })
 })

@@ -221,6 +221,8 @@ describe('the HTML report in Chromium', () => {
     const page = await open(readFileSync(join(cwd, 'report.html'), 'utf8'))
 
     expect(await page.locator('.panel').first().innerText()).toMatch(/^What to do first\s+DSH will list no session/)
+    await page.getByRole('button', { name: 'Show the 2 conversations that failed' }).click()
+    expect(await shown(page)).toHaveLength(2)
     expect(await page.locator('summary b').first().innerText()).toBe('1970-01-01 00:00 UTC, /srv/a, 1 turn')
     expect(await page.locator('main').innerText()).not.toMatch(/breaksListing|sourceVersion|\b(true|false|null)\b/)
 

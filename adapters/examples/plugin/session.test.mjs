@@ -1,43 +1,55 @@
 // Checks that DSH can store what a plugin writes, migrate it, open it again and go on with it.
 
+import assert from 'node:assert/strict'
 import { test } from 'node:test'
 import { Context } from '@deepseek-ai/cordis'
 import { createUserMessage } from '@deepseek-ai/dsh-llm'
 import SessionStore from '@deepseek-ai/dsh-session'
 import { assertSession } from 'dsh-session-conformance/node-test'
 
-/** Replace this with a call that makes your plugin write to the session. Mount the plugin in `newSession`. */
-async function runPlugin(session) {
-  const source = session.header.version >= 4 ? { kind: 'plugin:my-plugin' } : { kind: 'plugin', plugin: 'my-plugin' }
+/** Replace this with a call that makes your plugin write to `agent.session`. Mount the plugin in `newAgent`. */
+async function runPlugin(agent) {
+  const { version } = agent.session.header
+  const source = version >= 4 ? { kind: 'plugin:my-plugin' } : { kind: 'plugin', plugin: 'my-plugin' }
   const message = createUserMessage({ content: [{ type: 'text', text: 'A note for the model.' }], source })
-  // This is what agent.inject(message) writes.
-  session.append('agent/inbox/spliced', { target: 'next-step', start: 0, inserted: [message] })
+  agent.inject(message)
 }
 
 test('a session goes on when the plugin writes before the first turn', async () => {
-  const session = await newSession()
-  await runPlugin(session)
-  await assertSession(session)
+  const agent = await newAgent()
+  await write(agent)
+  await assertSession(agent.session)
 })
 
 test('a session goes on when the plugin writes during a step', async () => {
-  const session = await newSession()
-  await takeTurn(session, () => runPlugin(session))
-  await assertSession(session)
+  const agent = await newAgent()
+  await takeTurn(agent.session, () => write(agent))
+  await assertSession(agent.session)
 })
 
 test('a session goes on when the plugin writes between turns', async () => {
-  const session = await newSession()
-  await takeTurn(session)
-  await runPlugin(session)
-  await assertSession(session)
+  const agent = await newAgent()
+  await takeTurn(agent.session)
+  await write(agent)
+  await assertSession(agent.session)
 })
 
-async function newSession() {
+/** Stands in for DSH's agent, with a real context and session. Add any other member that your plugin uses. */
+async function newAgent() {
   const ctx = new Context()
   await ctx.plugin(SessionStore)
   // await ctx.plugin(myPlugin)
-  return ctx.sessions.create('plugin-test', { meta: { cwd: process.cwd() } })
+  const session = ctx.sessions.create('plugin-test', { meta: { cwd: process.cwd() } })
+  let queued = 0
+  const inject = (message) =>
+    session.append('agent/inbox/spliced', { target: 'next-step', start: queued++, inserted: [message] })
+  return { ctx, session, inject }
+}
+
+async function write(agent) {
+  const before = agent.session.seq
+  await runPlugin(agent)
+  assert.ok(agent.session.seq > before, 'runPlugin wrote no event, so there is nothing to check')
 }
 
 /** The first turn, as the agent of the installed DSH writes it. */

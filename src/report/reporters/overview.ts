@@ -135,7 +135,7 @@ function sessionsThatAreStuck(sessions: readonly Result<AuditDetails>[]): string
 function presetsNeeded(sessions: readonly Result<AuditDetails>[]): string | undefined {
   const presets = tally(sessions.flatMap(({ details }) => details.preset ?? []))
   if (presets.length === 0) return undefined
-  const named = presets.map(([preset, amount]) => `${preset} (${count(amount)})`)
+  const named = presets.map(([preset, amount]) => `${preset} (${plural(amount, 'session')})`)
   return `A session resumes only while its agent preset is installed: ${named.join(', ')}.`
 }
 

@@ -5,7 +5,7 @@ import type { PlannedCorrection, RepairDetails } from '../details/store.ts'
 import { type Report, type Result, resultsBy } from '../model.ts'
 import type { Table } from './overview.ts'
 import { shellCommand } from './rerun.ts'
-import { describeConversation } from './result-text.ts'
+import { describeConversation, needsNewerDsh } from './result-text.ts'
 import { count, plural } from './text.ts'
 
 const LINES_SHOWN = 3
@@ -25,7 +25,8 @@ export function planTables(report: Report): Table[] {
 }
 
 export function repairFacts(report: Report): string[] {
-  const results = resultsBy(report, 'repair')
+  const newer = resultsBy(report, 'repair').filter(needsNewerDsh)
+  const results = resultsBy(report, 'repair').filter((result) => !needsNewerDsh(result))
   const having = (outcome: RepairDetails['outcome'], needsDecision = false) =>
     countSessions(
       results.filter(({ details }) => details.outcome === outcome && !details.needsDecision === !needsDecision),
@@ -36,6 +37,7 @@ export function repairFacts(report: Report): string[] {
     'Can be brought back': having('would-repair'),
     'Put back as before the repair': having('undone'),
     'Needs your decision': having('not-repairable', true),
+    'Needs a newer DSH': countSessions(newer),
     [isUndo ? 'Cannot be undone' : 'Cannot be repaired']: having('not-repairable'),
     'In use by another process, and left alone': having('held'),
     'Sound, and left alone': having('sound'),

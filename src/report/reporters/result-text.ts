@@ -14,7 +14,7 @@ export interface Field {
 export const LABEL_WIDTH = 10
 const STEPS_AROUND_FAULT = 6
 
-export function fieldsOf(finding: Finding, { details }: Result, session = describeConversation(details)): Field[] {
+export function fieldsOf(finding: Finding, result: Result, session = describeConversation(result.details)): Field[] {
   const { seq, eventType, keyPath, intact, steps } = finding
   const fields = {
     session,
@@ -31,9 +31,21 @@ export function fieldsOf(finding: Finding, { details }: Result, session = descri
     rule: finding.rule && describeRule(finding.rule),
     code: finding.code,
     hint: finding.hint,
-    repair: details.repairable ? 'brings this session back' : undefined,
+    repair: describeRepair(result),
   }
   return Object.entries(fields).flatMap(([label, text]) => (text ? [{ label, text }] : []))
+}
+
+function describeRepair(result: Result): string | undefined {
+  const { repairable, outcome, needsDecision } = result.details
+  if (repairable) return 'brings this session back'
+  if (outcome !== 'not-repairable') return undefined
+  if (needsNewerDsh(result)) return 'is not the answer: it needs a newer DSH'
+  return needsDecision ? 'needs your decision' : 'cannot do it'
+}
+
+export function needsNewerDsh({ findings }: Result): boolean {
+  return findings.some(({ code }) => code === 'newer-format')
 }
 
 /** Which conversation a stored session is, in words that its owner knows. */

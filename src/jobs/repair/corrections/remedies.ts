@@ -173,7 +173,7 @@ export function correctionsFor(found: Found): CorrectionName[] {
 /** For the hint of a finding whose correction only the owner may choose. */
 export function decisionFor(found: Found): string | undefined {
   const remedy = remediesFor(found).find((each) => 'ask' in each)
-  return remedy && `${remedy.ask} So \`repair\` leaves that to you.`
+  return remedy && `${remedy.ask} So \`repair\` leaves that to you: see "Deciding yourself" in docs/repair.md.`
 }
 
 /** `automatic` says that a correction will be tried. Only `repair` can tell whether the whole session then passes. */

@@ -24,7 +24,7 @@ export function panels(report: Report, view: View, groups: Groups): Markup[] {
   const counts = [...tables(report), ...(logs.length > 0 ? [verdicts] : [])]
   const causes = problemsOf(report)
   return [
-    ...firstSteps(report, view, causes[0]),
+    ...firstSteps(report, view, groups, causes[0]),
     ...counts.map(tablePanel),
     ...causesPanel(causes, groups),
     ...suitePanels(report, groups),
@@ -39,8 +39,14 @@ export function statusBar(summary: Report['summary']): Markup {
   return markup`<span class="bar" aria-hidden="true">${shares}</span>`
 }
 
-function firstSteps(report: Report, view: View, worst: Cause | undefined): Markup[] {
+function firstSteps(report: Report, view: View, groups: Groups, worst: Cause | undefined): Markup[] {
   const steps = advice(report).map((sentence) => markup`<li>${sentence}</li>`)
+  const failed = report.results.filter(({ status, details }) => status === 'failed' && details.conversation)
+  if (failed.length > 0) {
+    steps.push(
+      markup`<li>${groups.button(`Show the ${plural(failed.length, 'conversation')} that failed`, failed)}</li>`,
+    )
+  }
   const repair = nextRepair(report, view.launcher)
   if (repair) steps.push(markup`<li>${repair.sentence}<p>${copyable(repair.command)}</p></li>`)
   else if (worst) {

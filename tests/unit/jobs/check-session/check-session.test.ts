@@ -5,6 +5,8 @@ import { assertSession } from '../../../../src/bindings/vitest.ts'
 import { GOING_ON_CODES } from '../../../../src/formats/going-on/codes.ts'
 import { sessions } from '../../../../src/generators/index.ts'
 import { audit, CannotRunError, checkSession, migrate } from '../../../../src/index.ts'
+import { authorHint } from '../../../../src/jobs/check-session/author-hints.ts'
+import { CODES } from '../../../../src/jobs/codes.ts'
 import { cli } from '../../../support/cli.ts'
 import { examples } from '../../../support/docs.ts'
 import { FAULTS, opening, queue, queued, said, SOUND } from '../../../support/going-on.ts'
@@ -29,6 +31,20 @@ test.each(FAULTS)('%s fails the assertion if it is certain, and otherwise warns'
     GOING_ON_CODES[code].grade === 'likely' ? [warn.mock.calls[0]?.[0], failure] : [failure, warn.mock.calls[0]]
   expect(told).toMatch(new RegExp(`seq ${seq}\\n[^]*code +${code}\\n +hint`))
   expect(other).toBeUndefined()
+})
+
+test('the assertion says what to write instead, and nothing about a stored file', async () => {
+  await expect(assertSession(sessionOf([user({ source: { kind: 'plugin' } })]))).rejects.toThrow(
+    "hint      At v4, name your plugin in the kind: source: { kind: 'plugin:my-plugin' }.",
+  )
+  const { formats, v4, relationships, session, goingOn } = CODES
+  const table = { ...formats, ...v4, ...relationships, ...session, ...goingOn }
+  for (const [code, { hint }] of Object.entries(table)) {
+    expect(authorHint({ code, hint }), code).not.toMatch(/the file|backup|repair shows|Do not send/)
+  }
+  expect(authorHint({ code: 'message-before-head', ...goingOn['message-before-head'] })).toMatch(
+    /^A plugin should call/,
+  )
 })
 
 test.each(SOUND)('a session with %s has no finding', async (_, rows) => {
@@ -140,7 +156,7 @@ test('what only the DeepSeek adapter refuses is a warning with another, in code 
   const { status, stdout } = await cli(['audit', store.root, '--target', '4'])
   expect([status, stdout]).toEqual([
     1,
-    expect.stringMatching(/DeepSeek adapter[^]*1 of those cannot go on[^]*code \(1\)/),
+    expect.stringMatching(/DeepSeek adapter[^]*1 of those cannot go on[^]*code \(1 session\)/),
   ])
   expect((await cli(['audit', store.root, '--target', '4', '--model-adapter', 'other'])).status).toBe(0)
 })

@@ -575,6 +575,14 @@ test('the audit gives the command, and the plan gives the next one', async () =>
   expect(status).toBe(1)
   expect(stdout).toMatch(/Would repair --srv--\/s.*\n.*\n +2 +blank-line +remove the blank line/)
   expect(stdout).toContain('Can be brought back: 1 session.\nCannot be repaired: 1 session.')
+  expect(stdout).toMatch(/repair +cannot do it/)
   expect(stdout).toContain(` repair --write ${quoted}\n`)
   expect(stdout).not.toContain('private')
+})
+
+test('a log of a newer format is not counted as beyond repair', async () => {
+  const { home } = createHome({ 'sessions/--srv--/s/session.v99.jsonl': '{"type":"session","version":99,"id":"s"}\n' })
+  const { stdout } = await cli(['repair', 'sessions', '--target', '4'], { cwd: home })
+  expect(stdout).toContain('Needs a newer DSH: 1 session.')
+  expect(stdout).not.toContain('Cannot be repaired')
 })
