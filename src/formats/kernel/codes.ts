@@ -72,7 +72,7 @@ export const KERNEL_CODES = {
   },
   'foreign-refusal': {
     meaning: 'A codec, edge or restorer from elsewhere threw an error that has no code.',
-    hint: 'If the reference catalog reads this format, check the log with it too: it names the rule and the key.',
+    hint: 'If the reference catalog reads this format, run gate <file> --catalog reference: it names the rule and the key.',
   },
 } as const satisfies CodeTable
 

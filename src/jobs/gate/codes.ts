@@ -109,7 +109,7 @@ export const GATE_CODES = {
   'current-generation-changed': {
     severity: 'warning',
     meaning: 'A fixture of the current generation differs from the one at the git ref.',
-    hint: 'This is expected if the scenario was recorded again.',
+    hint: 'This is expected if the scenario was recorded again. If it was not, or the fixture now fails, take the file back with git checkout <ref> -- <file>.',
   },
   'snapshot-missing': { meaning: 'The fixture has no snapshot yet.', hint: ACCEPT },
   'snapshot-differs': { meaning: 'The restored events differ from their snapshot.', hint: ACCEPT },

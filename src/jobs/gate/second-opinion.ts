@@ -22,6 +22,8 @@ const CONVERSATION = ['user/message', 'assistant/message', 'tool/result', 'turn/
 const ORDERED = [...CONVERSATION, 'tool/call']
 /** What the reference says of a log that is only not its own. */
 const FOREIGN_CODES = new Set(['unknown-event-type', 'unknown-source-kind', 'unknown-content-kind'])
+const ONLY_YOURS =
+  'The reference catalog restores this log, so look at your code first. Was an event type removed or renamed, or a rule made stricter? Take that back, or add a format version that migrates such logs.'
 /** No reader takes these: a gap in the seqs, and an event with no type. */
 const NONSENSE: unknown[] = [
   { type: 'turn/start', seq: 7, time: 0, data: { turn: 1 } },
@@ -130,12 +132,13 @@ export async function placed(
 ): Promise<Finding> {
   if (!refusal || headerLine === undefined || finding.keyPath) return finding
   const { outcome } = await restoreFixture(source, referenceFor(version), { limits, signal })
-  if (outcome.verdict === 'restored' || !outcome.refusal) return finding
+  if (outcome.verdict === 'restored') return { ...finding, hint: ONLY_YOURS }
+  if (!outcome.refusal) return finding
   const { code, message, line, column, seq, eventType, keyPath } = outcome.finding
   // The reference may have stopped at what is only the fork's own.
   const isAnother = FOREIGN_CODES.has(code) && refusal.verdict !== 'unsupported'
   const fits = finding.line === line || (finding.line === headerLine && !isAnother)
-  const hint = `The place is from the reference catalog, which refuses the log too (${code}): ${message}`
+  const hint = `The place is from the reference catalog, which refuses the log too, perhaps for another fault (${code}): ${message}`
   return fits ? { ...finding, hint, line, column, seq, eventType, keyPath } : finding
 }
 

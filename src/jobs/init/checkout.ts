@@ -22,7 +22,7 @@ import { parseFixtureName } from '../gate/fixtures/names.ts'
 import { readFixtureHeader } from '../gate/fixtures/read.ts'
 import { gate } from '../gate/gate.ts'
 import { borrowsFixture } from '../gate/scenarios.ts'
-import type { Starter } from './starter.ts'
+import { quoted, type Starter } from './starter.ts'
 import { workflowText } from './workflow.ts'
 
 const CONFIG = 'conformance.config.json'
@@ -74,7 +74,7 @@ export async function checkoutStarter(cwd: string): Promise<Starter> {
       `The checkout writes format v${writer ?? '?'}. It has ${found.join(', ')}.`,
       ...damaged.map(
         (id) =>
-          `${id} is malformed, which no baseline can accept, so gate.exclude lists it. Repair it, and remove the entry.`,
+          `${id} is malformed, which no baseline can accept, so gate.exclude lists it. To see why: npx dsh-conformance gate ${quoted(id)} --catalog reference. Record it again, and remove the entry.`,
       ),
       ...(findInstalledPackage(OWN_NAME, root)
         ? []

@@ -107,6 +107,13 @@ describe('a fork with a format of its own', () => {
     expect(finding).toMatchObject({ code: 'foreign-refusal', line: 4, eventType: 'turn/start', seq: 2 })
   })
 
+  test('is sent to its own code when only its catalog refuses a log', async () => {
+    const { run, edit } = fork(5, { 'session.v4.jsonl': log(4) })
+    edit(SOURCE, 'string[] = []', "string[] = ['turn/end']")
+    const [finding] = (await run('gate')).report.results[0].findings
+    expect(finding.hint).toMatch(/^The reference catalog restores this log/)
+  })
+
   test('fails verify for a forgotten refresh, unless the scenario is pinned', async () => {
     const { run } = fork(5, {
       ...configured({ pinned: ['snapshots/listed'] }),
