@@ -20,7 +20,7 @@ const V4 = { version: 4 }
 const REFUSED = { version: 0, refused: true }
 
 const log = (form: Form): Scale => [15, `MB of v${form.version}`, (size) => oneLog(size, form)]
-const fixtures = (count: number): Scale => [count, 'fixtures', (size) => smallFixtures(size, 0)]
+const fixtures = (count: number, version = 0): Scale => [count, 'fixtures', (size) => smallFixtures(size, version)]
 const sessions = (form: Form): Scale => [200, 'sessions', (count) => manySessions(count, count / 50, form)]
 const children = (form: Form): Scale => [100, 'children', (count) => shapes.manyChildren(count, form)]
 const turns = (form: Form): Scale => [2000, 'turns', (count) => shapes.manyTurns(count, form)]
@@ -40,7 +40,7 @@ const atV4 = (root: string): string[] => [root, '--target', '4']
 const store = (root: string): object => ({ root, target: 4 })
 const writes = { writes: true }
 const fails = { status: 1 }
-const DSH_EDGE = resolve('tests/upstream/formats/node_modules/@deepseek-ai/dsh-session-format-v0-to-v1')
+const EDGE = 'reference/v3-to-v4'
 const DSH_CATALOG = resolve('tests/upstream/formats/catalog-v3.js')
 const schemas = (root: string): { before: string; after: string } => ({
   before: join(root, 'before.json'),
@@ -99,7 +99,7 @@ export const growth: Table = {
       library('migrate', (root) => ({ ...store(root), through: 'reference' }), writes),
       sessions(V0),
     ),
-    rows(cli('repair', atV4, fails), sessions(REFUSED)),
+    rows(cli('repair', atV4), sessions(REFUSED)),
     rows(repair, log(REFUSED), sessions(REFUSED), children(REFUSED), turns(REFUSED), faults),
     rows(undo, sessions(REFUSED)),
     rows(
@@ -117,12 +117,12 @@ export const growth: Table = {
       fixtures(200),
     ),
     rows(
-      cli('edge', (root) => [DSH_EDGE, root]),
-      fixtures(100),
+      cli('edge', (root) => [EDGE, root]),
+      fixtures(100, 3),
     ),
     rows(
-      library('checkEdge', (root) => ({ edge: DSH_EDGE, paths: [root] })),
-      fixtures(100),
+      library('checkEdge', (root) => ({ edge: EDGE, paths: [root] })),
+      fixtures(100, 3),
     ),
     rows(
       cli('verify', (root) => ['--config', join(root, 'conformance.config.json')]),

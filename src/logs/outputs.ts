@@ -40,13 +40,12 @@ export class Outputs {
 
   /** Throws `CannotRunError` if this file, or a file in this folder, must not be written. Call it before the job runs. */
   check(path: string): void {
-    const reason = this.#objection(resolve(path))
-    if (reason) throw new CannotRunError(`Will not write the ${this.#kind} ${path}: ${reason}. Choose another place.`)
+    this.#checkAll([path])
   }
 
   /** Checks each file, then writes all or none. Throws `CannotRunError`, with the system's error as its `cause`. */
   async save(...files: FileToWrite[]): Promise<void> {
-    for (const { path } of files) this.check(path)
+    this.#checkAll(files.map(({ path }) => path))
     try {
       await writeFiles(files)
     } catch (cause) {
@@ -55,12 +54,20 @@ export class Outputs {
     }
   }
 
-  #objection(path: string): string | undefined {
-    const { areFixtures, sources = [] } = this.#rules
+  #checkAll(paths: readonly string[]): void {
+    const sources = new Set(this.#rules.sources?.flatMap((source) => identityOf(source) ?? []))
+    for (const path of paths) {
+      const reason = this.#objection(resolve(path), sources)
+      if (reason) throw new CannotRunError(`Will not write the ${this.#kind} ${path}: ${reason}. Choose another place.`)
+    }
+  }
+
+  #objection(path: string, sources: ReadonlySet<string | undefined>): string | undefined {
+    const { areFixtures } = this.#rules
     const names = [path, attempt(() => realDestination(path)) ?? path]
     if (!areFixtures && startsAsLog(path)) return 'it is a session log'
     if (!areFixtures && names.some((name) => LOG_NAME.test(basename(name)))) return 'it has the name of a session log'
-    if (sources.some((source) => isSameFile(source, path))) return 'it is a file that this command reads'
+    if (sources.has(identityOf(path))) return 'it is a file that this command reads'
     if (names.some((name) => MODULE_NAME.test(name)) && fs.existsSync(path)) return 'it is a module'
     const store = names.flatMap((name) => [...ancestors(name)]).findLast((folder) => this.#holdsSessions(folder))
     return store && `that is inside the session store ${store}`
@@ -107,9 +114,10 @@ function headOf(path: string): Buffer | undefined {
   }
 }
 
-function isSameFile(...paths: [string, string]): boolean {
-  const [a, b] = paths.map((path) => attempt(() => fs.statSync(path, { bigint: true })))
-  return a?.isFile() === true && a.dev === b?.dev && a.ino === b.ino
+/** The same under every name of a file. Nothing for what is no file. */
+function identityOf(path: string): string | undefined {
+  const stats = attempt(() => fs.statSync(path, { bigint: true }))
+  return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined
 }
 
 function namesIn(folder: string): string[] {
