@@ -12,6 +12,9 @@ import { STEP_WORKLOADS } from './scenes.ts'
 import { GOING_ON, pairsIn, type Situation } from './situations.ts'
 import type { World } from './world.ts'
 
+/** On a server, a new storage and its connections cost about as much as the trials of one pair. */
+const PAIRS_ON_A_SERVER = 8
+
 /** Each series ends as soon as the first call has settled before its offset. */
 function series({ exhaustive, adapter }: CheckContext): Offset[][] {
   const upTo = (last: number): number[] => Array.from({ length: last }, (_, index) => index + 1)
@@ -26,13 +29,18 @@ function series({ exhaustive, adapter }: CheckContext): Offset[][] {
 export async function tryPairs(context: CheckContext, situation: Situation): Promise<void> {
   const samples = await samplesFor(context)
   const narrator = new Narrator(samples)
-  for (const [first, second] of pairsIn(situation)) {
-    const breach = await inWorld(context, samples, narrator, async (world) => {
-      for (const offsets of series(context)) {
-        for (const overlap of offsets) {
-          if (!(await trial(world, [...situation.setUp, first, { ...second, overlap }, ...GOING_ON]))) break
-        }
+  const sweep = async (world: World, first: ModelCommand, second: ModelCommand): Promise<void> => {
+    for (const offsets of series(context)) {
+      for (const overlap of offsets) {
+        if (!(await trial(world, [...situation.setUp, first, { ...second, overlap }, ...GOING_ON]))) break
       }
+    }
+  }
+  const pairs = pairsIn(situation)
+  const pairsPerStorage = context.adapter.server && !context.exhaustive ? PAIRS_ON_A_SERVER : 1
+  while (pairs.length > 0) {
+    const breach = await inWorld(context, samples, narrator, async (world) => {
+      for (const pair of pairs.splice(0, pairsPerStorage)) await sweep(world, ...pair)
     })
     if (breach) fail(withPlainIds(breach))
   }

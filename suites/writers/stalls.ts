@@ -18,7 +18,9 @@ export function despiteStalls(check: Check): Check {
       if (limitMs <= TICK_MS) return check.run(context)
       let hasFailed = false
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const [breach, stallMs] = await withLongestStall(() => failureOf(context.withFreshStorage(check.run)))
+        const [breach, stallMs] = await withLongestStall(() =>
+          failureOf(context.withFreshStorage((fresh) => check.run(fresh))),
+        )
         if (!breach) return
         if (stallMs >= limitMs) continue
         // The server may have stood still alone, and so let a rival in. That does not happen twice in a row.

@@ -106,6 +106,16 @@ test.each([
   expect(['wrong-result', 'wrongly-refused', 'reported-absent']).toContain(finding.code)
 })
 
+test('overlapping calls are judged on a server too, where several pairs share a storage', async () => {
+  const options = await starter('postgres')
+  const eachOnce = '[...new Map(snapshots.map((snapshot) => [snapshot.header.id, snapshot])).values()]'
+  edit(join(options.cwd, 'conformance/provider.ts'), eachOnce, 'snapshots')
+
+  const { report } = await cliReport(['run', 'conformance/postgres.ts', ...only('model/pairs/pending')], options)
+
+  expect(withStatus(report, 'failed')[0]?.findings[0]?.after).toMatch(/meanwhile.*list\(\)/)
+})
+
 const RELABEL = `lines.map(({ json }, line) => (line ? JSON.parse(json) : { ...JSON.parse(json), version: FORMAT_VERSION }))`
 const relabelled = (when: string) => `if (${when}) {
   const [{ type, seedLength, ...header }, ...events] = ${RELABEL}

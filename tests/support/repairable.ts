@@ -241,7 +241,10 @@ const without = (row, log) => {
 const isFollowed = (row, log, type) =>
   log.rows.slice(log.rows.indexOf(row) + 1).find((each) => each.type === type || each.type === 'session/end-seed')
     ?.type === type
-const isCited = (row, log) => log.rows.some(({ data }) => data.messageSeqs?.includes(row.seq))
+/** A title needs a person's message to cite. */
+const isCited = (row, log) =>
+  row === log.rows.find(({ data }) => data.source?.kind === 'user') ||
+  log.rows.some(({ data }) => data.messageSeqs?.includes(row.seq))
 
 export const REPAIRABLE: Record<string, Fault> = {
   'descriptor version 2': (log, choose) => {

@@ -12,7 +12,7 @@ function losing(real: SessionHandle): Partial<SessionHandle> {
     async read(...args) {
       const read = await real.read(...args)
       const events = eventsOf(read)
-      return events.length > 1 ? { ...read, events: events.slice(0, -1) } : read
+      return events.length > 1 ? Object.assign({}, read, { events: events.slice(0, -1) }) : read
     },
   }
 }

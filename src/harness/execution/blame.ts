@@ -16,15 +16,14 @@ export function withBlame(given: Adapter): Adapter {
     return [name, typeof member === 'function' ? member.bind(given) : member]
   })
   const adapter = Object.fromEntries(members) as Adapter
-  const { createStorage, plant, failWrites } = adapter
   return {
     ...adapter,
-    createStorage: (options) => blaming('createStorage', () => createStorage(options)),
-    plant: plant && ((...args) => blaming('plant', () => plant(...args))),
+    createStorage: (options) => blaming('createStorage', () => adapter.createStorage(options)),
+    plant: adapter.plant && ((...args) => blaming('plant', () => adapter.plant!(...args))),
     failWrites:
-      failWrites &&
+      adapter.failWrites &&
       (async (...args) => {
-        const restore = await blaming('failWrites', () => failWrites(...args))
+        const restore = await blaming('failWrites', () => adapter.failWrites!(...args))
         return typeof restore === 'function' ? () => blaming('failWrites', restore) : restore
       }),
   }

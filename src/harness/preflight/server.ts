@@ -25,6 +25,7 @@ export async function requireServer(
   context: CheckContext,
   use: (context: CheckContext) => Promise<unknown>,
 ): Promise<boolean> {
+  // oxlint-disable-next-line typescript/unbound-method
   const { connect } = Socket.prototype
   let timer: NodeJS.Timeout | undefined
   let giveUp!: (error: unknown) => void

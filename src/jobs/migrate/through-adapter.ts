@@ -21,9 +21,14 @@ export async function adapterPublisher(
     concurrency: jobs,
     batchesOf: (sessions) => [sessions],
     start(session, id) {
-      const work = async () => void (await (await mounted.persistence.open(id, 'write', { signal })).close())
+      const work = async () => {
+        const handle = await mounted.persistence.open(id, 'write', { signal })
+        await handle.close()
+      }
       return workingOn(session.id, () => watched(who, work, timeoutsFor({ bytes: sourceStats(session)?.size })))
     },
-    dispose: async () => void (await withGrace(() => watched(who, async () => mounted.dispose()))),
+    async dispose() {
+      await withGrace(() => watched(who, async () => mounted.dispose()))
+    },
   }
 }

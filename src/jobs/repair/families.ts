@@ -77,7 +77,10 @@ export class Families {
 
   /** Once `store` has succeeded, a child counts as its plan leaves it. */
   async repairing({ source, header, mended }: Plan, store: () => Promise<unknown>): Promise<void> {
-    if (parentOf(header) === undefined) return void (await store())
+    if (parentOf(header) === undefined) {
+      await store()
+      return
+    }
     const collector = new ChildFactCollector()
     let inheritedEventCount = 0
     await mended.write((row) => {

@@ -46,7 +46,9 @@ test.each([
   const threads = new Threads('no such file', 4)
   const grow = vi.spyOn(threads, 'grow').mockReturnValue()
   const indexes = [0, 1, 2]
-  const work = async (index: number) => void (index === 0 && vi.advanceTimersByTime(100))
+  const work = async (index: number) => {
+    if (index === 0) vi.advanceTimersByTime(100)
+  }
   await mapInParallel(indexes, { work, sizeOf: (index) => sizes[index]!, workers: { threads, setup: undefined } })
   expect(grow).toHaveBeenCalledTimes(calls)
 })

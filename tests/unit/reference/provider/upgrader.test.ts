@@ -48,8 +48,11 @@ test('a v1 successor has the inherited cut in its header, and every packed chunk
 })
 
 test.each([
-  ['its source grows', ({ source }: any) => appendFileSync(source, toLines(turn(2)))],
-  ['a child appears in another project', ({ plant }: any) => plant(chatLog(3, { id: 'c', cwd: '/c', subagent: SUB }))],
+  ['its source grows', async ({ source }: any) => appendFileSync(source, toLines(turn(2)))],
+  [
+    'a child appears in another project',
+    async ({ plant }: any) => plant(chatLog(3, { id: 'c', cwd: '/c', subagent: SUB })),
+  ],
 ])('nothing is published if %s after the stage, until it is staged again', async (_what, change) => {
   const store = await upgrading()
   const commit = await store.stage()
