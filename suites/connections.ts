@@ -19,6 +19,7 @@ import { BROKEN_CONNECTIONS, KILLS, LOST_REPLIES, requireServer } from './suppor
 import {
   acquire,
   firstWrite,
+  lastEvent,
   laterAppend,
   longAppend,
   longPublication,
@@ -72,7 +73,7 @@ const checks: Check[] = [
   ...check('connections/write-is-kept-or-refused', {
     title: 'whichever round trip of a write fails, what was acknowledged is kept and a new writer can carry on',
     rules: ['HND-18', 'HND-13', 'REP-2'],
-    variants: WRITES,
+    variants: { ...WRITES, 'last-event': [BROKEN_CONNECTIONS, lastEvent] } as const,
     run: async (context, [medium, build]) => writeIsKeptOrRefused(medium, context, await build(context)),
   }),
 

@@ -61,7 +61,8 @@ export const validation: Check[] = [
       const earlier = turns(earlierTurns)
       const provider = await mountStored(context, [...earlier, ...turnAfter(earlier, { ...REQUIRED_UNKNOWN, type })])
 
-      const hint = 'When reading a stored log, refuse any unknown type that lacks `ignorable: true`, and name the type.'
+      const hint =
+        "When reading a stored log, refuse any unknown type that lacks `ignorable: true`, and name the type. DSH's session package lists the known ones, as does our `referenceCatalog().sessionFormatCatalog.parts.eventTypes`."
       says(await refuses(load(provider, ID), UNSUPPORTED, hint), type, hint)
       await refuses(provider.open(ID, 'write'), UNSUPPORTED, 'Validate the stored log during a write open.')
     },

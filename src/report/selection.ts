@@ -130,6 +130,6 @@ function shareOf(ids: readonly string[], { index, count, mayBeEmpty }: NonNullab
 export function noMatch(patterns: readonly string[], ids: readonly string[]): NothingSelectedError {
   const named = patterns.map((pattern) => pattern || '""').join(' or ')
   if (patterns.every(isRulePattern))
-    return new NothingSelectedError(`Nothing is selected: no id or rule matches ${named}.`)
+    return new NothingSelectedError(`Nothing is selected: no check has an id or a rule that matches ${named}.`)
   return new NothingSelectedError(`Nothing is selected: no id matches ${named}. Ids look like ${ids[0]}.`)
 }

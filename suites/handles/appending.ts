@@ -144,7 +144,7 @@ export const appending: Check[] = [
       const batch = turnAfter(turn(1), makeEvent())
 
       const hint =
-        'JSON.stringify drops or alters such values without a word. Walk the batch first, and reject with a TypeError such as "the batch is not losslessly JSON-serializable".'
+        'JSON.stringify drops or alters such values without a word. Walk the batch first, as our `snapshotJson` does, and reject with a TypeError such as "the batch is not losslessly JSON-serializable".'
       says(await refuses(writer.append(batch), 'TypeError', hint), 'losslessly JSON-serializable', hint)
 
       await writer.close()

@@ -130,7 +130,7 @@ async function keepsApart(context: CheckContext, ids: string[]): Promise<void> {
   const { header, turns } = await samplesFor(context)
   const provider = await context.mount()
   const hint =
-    'An id is any sequence of UTF-16 code units. Escape it reversibly, for example with JSON.stringify, before it becomes a key or a path.'
+    'An id is any sequence of UTF-16 code units. Escape it reversibly: with JSON.stringify for a key, and as hex digits of its code units for a path.'
 
   for (const [index, id] of ids.entries()) await succeeds(store(provider, header({ id }), turns(index + 1)), hint)
 

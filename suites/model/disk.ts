@@ -22,8 +22,8 @@ const IDLE_TURNS = 3
 
 export class ModelDisk {
   fault: DiskFault | undefined
-  /** Whether a `one-step` fault has come to pass. */
-  hasFailedOnce = false
+  /** Where a `one-step` fault has come to pass. */
+  failedStep: IoStep | undefined
   readonly syncs = new Syncs()
   /** Written to and not yet synced. The sync of a rollback follows no write, and goes through. */
   private readonly dirty = new Set<string>()
@@ -83,8 +83,9 @@ export class ModelDisk {
     })
   }
 
-  private strikes(fault: DiskFault, { operation, creates, path }: IoStep): boolean {
-    if (fault.kind === 'one-step') return fault.after-- === 0 && (this.hasFailedOnce = true)
+  private strikes(fault: DiskFault, step: IoStep): boolean {
+    const { operation, creates, path } = step
+    if (fault.kind === 'one-step') return fault.after-- === 0 && Boolean((this.failedStep = step))
     if (!(path + sep).startsWith(fault.directory + sep)) return false
     if (fault.kind === 'cannot-sync') return operation === 'sync' && this.dirty.has(path)
     return operation === 'write' || (creates && fault.kind === 'refuses')

@@ -2,6 +2,7 @@
 
 import type { CheckContext } from '../../src/harness/context.ts'
 import { type Breach, fail } from '../../src/harness/failure.ts'
+import { reportedSteps } from '../../src/harness/faults/step.ts'
 import { skip } from '../../src/report/skip.ts'
 import { samplesFor } from '../support/samples.ts'
 import type { ModelCommand } from './commands.ts'
@@ -52,14 +53,20 @@ export async function failEachStep(context: CheckContext): Promise<void> {
   let faults = 0
   for (const [setUp, calls] of STEP_WORKLOADS) {
     for (let pick = 0, hasFailed = true; hasFailed && pick < (context.exhaustive ? 1000 : 60); pick++) {
+      let steps: ReturnType<typeof reportedSteps> = []
       const breach = await inWorld(context, samples, narrator, async (world) => {
         const ids = ['s1', 's2']
-        await play(world, { ids, commands: [...setUp, { kind: 'fail-step', pick }, ...calls, ...GOING_ON] })
-        hasFailed = world.disk.hasFailedOnce
+        const { disk, context: fresh } = world
+        const commands: ModelCommand[] = [...setUp, { kind: 'fail-step', pick }, ...calls, ...GOING_ON]
+        await play(world, { ids, commands }).finally(() => {
+          const failed = disk.failedStep ? [{ ...disk.failedStep, fault: 'an I/O error' }] : []
+          steps = reportedSteps(fresh.root || fresh.storageDir, failed)
+        })
+        hasFailed = steps.length > 0
         await conclude(world, ids)
       })
       if (hasFailed) context.tried('faults')
-      if (breach) fail(breach)
+      if (breach) fail({ ...breach, steps })
       faults += Number(hasFailed)
     }
   }

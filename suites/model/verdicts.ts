@@ -42,6 +42,13 @@ export function wronglyRefused(call: string, cause: Rejection, hint: string): ne
   })
 }
 
+/** For a call that had to reject, but with another error. */
+export function refusedOtherwise(call: string, cause: Rejection, name: string, hint: string, rule: string): void {
+  if (cause.name === 'AbortError') return
+  const expected = `${call} rejects with ${name}`
+  fail({ code: 'wrong-error', expected, observed: showRejection(cause), cause, hint, rule })
+}
+
 export function notRefused(call: string, name: string, hint: string, rule: string): never {
   return fail({ code: 'not-refused', expected: `${call} rejects with ${name}`, observed: 'it succeeded', hint, rule })
 }

@@ -78,7 +78,7 @@ export class World {
 
   /** Whether a lease that its holder could not give up stays in the way for a while. */
   get leasesLast(): boolean {
-    return this.disk.hasFailedOnce || Boolean(this.context.adapter.writers?.takeoverMs)
+    return Boolean(this.disk.failedStep ?? this.context.adapter.writers?.takeoverMs)
   }
 
   ledger(id: string): ModelLedger {

@@ -1,4 +1,4 @@
-// A writer stands still (SIGSTOP), as on a laptop that sleeps, and then goes on as if no time had passed.
+// A writer stands still (SIGSTOP) or is cut off from its server, as on a laptop that sleeps, and then goes on.
 //
 // A lock that does not expire, such as flock(2), keeps the session for it. A lease may go to another writer meanwhile.
 
@@ -7,6 +7,7 @@ import type { SessionEvent } from '../../src/formats/kernel/model.ts'
 import { type Check, check } from '../../src/harness/check.ts'
 import type { CheckContext, Provider, ProviderProcess } from '../../src/harness/context.ts'
 import { fail } from '../../src/harness/failure.ts'
+import type { Link } from '../../src/harness/faults/link.ts'
 import { pauser, type WhilePaused } from '../../src/harness/faults/pause.ts'
 import {
   ALREADY_OWNED,
@@ -15,6 +16,7 @@ import {
   prefixOf,
   refuses,
   rejectionOf,
+  rejects,
   same,
   succeeds,
   under,
@@ -27,6 +29,8 @@ import { eventually, idle, takeoverMs } from '../support/waiting.ts'
 
 const FENCE =
   'Give each claim a token, and check it in the same transaction as each write. If it is no longer the newest, store nothing and reject with SessionOwnershipLostError from then on.'
+const RELOCK =
+  'Another writer may have come and gone while the connection was lost. Go on with a handle only if its claim was never given to another.'
 const RELEASE = "Release or renew a lease only if it still has this handle's token."
 /** For the new writer's open, once the lease has run out. It may also be waiting for a lock of the paused one. */
 const OPEN_MS = 1000
@@ -192,13 +196,39 @@ async function pausedAtEachRoundTrip(parties: Parties): Promise<void> {
   }
 }
 
+/** Any error will do, since a call may only have found a dead connection. So an append is tried twice. */
+async function goOnAfterCut(parties: Parties, contest: Contest): Promise<boolean> {
+  const { old, call, isTaken } = contest
+  if (call !== 'append') return goOn(parties, contest)
+  const batch = nextBatch(old, 'after the cut')
+  const writing = commit(old.handle, batch).catch(() => commit(old.handle, batch))
+  if (isTaken) await rejects(writing, RELOCK, 'a rejection, since another writer has had the session')
+  return !(await rejectionOf(writing))
+}
+
+/** A lock that ends with its connection is lost in this way, and never in a pause. */
+async function cutOff(parties: Parties, link: Link): Promise<void> {
+  const contests: Contest[] = []
+  for (const scene of SCENES) contests.push(await begin(parties, { ...scene, id: `cut-${scene.id}` }))
+  await link.outage(() => link.cut().then(() => contend(parties, contests)))
+
+  for (const contest of contests) {
+    const breach = await failureOf(goOnAfterCut(parties, contest).then((isStored) => judge(parties, contest, isStored)))
+    const after = `the writer's connections are cut; ${MEANWHILE[contest.successor]}; ${contest.call}() by the first`
+    if (breach) fail({ ...breach, after })
+    parties.context.tried('faults')
+  }
+}
+
 export const pausedWriter: Check[] = check('writers/paused-writer-does-no-harm', {
-  title: 'a writer that is paused for longer than takeoverMs either keeps its session, or can no longer change it',
+  title:
+    'a writer that is paused or cut off for longer than takeoverMs either keeps its session, or can no longer change it',
   rules: ['STO-6', 'STO-5'],
   needs: ['cross-process', 'posix', 'one-encoding'],
   async run(context) {
     const [holder, rival, third] = [await context.spawn(), await context.mount(), await context.mount()]
     const parties = { context, holder, rival, third, whilePaused: await pauser(context, holder) }
     if (await pausedBetweenCalls(parties)) await pausedAtEachRoundTrip(parties)
+    if (holder.link) await cutOff(parties, holder.link)
   },
 })

@@ -92,6 +92,11 @@ test.each([
     check: 'connections/acknowledged-is-stored/flush',
   },
   {
+    fault: 'sends only its COMMIT again',
+    insert: `await run('BEGIN', []); ${INSERTING}; await run('COMMIT', []).catch(() => run('COMMIT', []))`,
+    check: 'connections/write-is-kept-or-refused/last-event',
+  },
+  {
     fault: 'reports an error as absent',
     query: 'run(sql, parameters).catch(() => [])',
     check: 'connections/never-means-absent/stat',
@@ -104,6 +109,18 @@ test.each([
 
   const [finding] = withStatus(report, 'failed')[0].findings
   expect(['wrong-result', 'wrongly-refused', 'reported-absent']).toContain(finding.code)
+})
+
+test('a writer that takes its lock again after a lost connection fails, since another may have written', async () => {
+  const options = await starter('postgres')
+  const file = join(options.cwd, 'conformance/postgres.ts')
+  const relock = `lockedOn.get(id)?.isLost && !(await advisory('pg_try_advisory_lock', id))[0]?.done`
+  edit(file, 'lockedOn.get(id)?.isLost', relock)
+  edit(file, 'AS given (json, place)', 'AS given (json, place) ON CONFLICT DO NOTHING')
+
+  const { report } = await cliReport(['run', 'conformance/postgres.ts', ...only('writers/paused-*')], options)
+
+  expect(withStatus(report, 'failed')[0]?.findings[0]).toMatchObject({ code: 'not-refused', rule: 'STO-6' })
 })
 
 test('overlapping calls are judged on a server too, where several pairs share a storage', async () => {

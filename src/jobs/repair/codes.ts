@@ -10,6 +10,10 @@ export const REPAIR_CODES = {
     meaning: 'The corrected log would not hold the whole conversation, so nothing was written.',
     hint: 'Keep the log as it is, and restore it from a backup if you have one.',
   },
+  'too-many-corrections': {
+    meaning: 'The log needs more than 60,000 corrections, which is the limit. Nothing was written.',
+    hint: 'Keep the log as it is. The audit names the fault that repeats.',
+  },
   'header-lost': {
     meaning: 'The log starts with its first event. Only its owner knows the cwd that a new header needs.',
     hint: "In a copy, put line 1 of another log of this project first, with the directory's name as id and the first row's time as createdAt. The session's parent and preset are lost.",

@@ -132,9 +132,10 @@ async function mend(source: Copy, children: ChildReading[], context: RepairConte
   const facts = children.map(({ fact }) => fact)
   const mending = await source.mend(await source.storedHeader(), facts)
   if (mending.outcome !== 'mended') {
-    const { flaws, harm, outcome } = mending
+    const { flaws, harm, isPastLimit, outcome } = mending
     const reasons = flaws.map((flaw) => flawFinding(flaw, content.id, context))
     if (harm) reasons.push(repairFinding('repair-would-lose', { ...harm, file: content.id }))
+    if (isPastLimit) reasons.push(repairFinding('too-many-corrections', { file: content.id }))
     throw new Unrepairable(reasons, outcome === 'needs-decision')
   }
   return mending

@@ -12,7 +12,7 @@ export const BASELINE_CODES = {
   },
   'baseline-fails-differently': {
     meaning: 'This fails in another way than the baseline expects.',
-    hint: 'If the change is intended, run again with --update-baseline.',
+    hint: 'Read the failure first, since it may be a new fault. If you accept it, run again with --update-baseline.',
   },
   'baseline-not-pinned': {
     meaning: 'The baseline does not pin what was observed, so it would also accept a greater loss here.',

@@ -9,7 +9,7 @@ import type { Action, Cue, World } from '../world.ts'
 import { announce, append, forThisTask, openWriter } from './writing.ts'
 
 const HEALTHY =
-  'Nothing is wrong with this session or its storage now. Keep each waiting event, in order, until it is stored once, and let no earlier failure, of this session or another, refuse the call.'
+  'Nothing is wrong with this session or its storage now. Let neither an earlier failure nor a handle that is closing refuse the call, and keep each waiting event until it is stored once.'
 const JOINED_FLUSH =
   'A flush that joins one which is just ending, with nothing to store, resolves before the event that was announced between the two is stored. DSH does this too.'
 

@@ -3,14 +3,24 @@
 import type { SessionHandle } from '../../../src/contract/api.ts'
 import type { Artifact, SessionHeader } from '../../../src/formats/kernel/model.ts'
 import { show } from '../../support/difference.ts'
-import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same, under } from '../../support/expect.ts'
+import { ALREADY_EXISTS, ALREADY_OWNED, NOT_FOUND, rejectionOf, same } from '../../support/expect.ts'
 import type { Instance, ModelLedger, ModelWriter } from '../ledger.ts'
-import { followExcuses, hasHeader, notRefused, refusesAborted, settle, wronglyRefused } from '../verdicts.ts'
+import {
+  followExcuses,
+  hasHeader,
+  notRefused,
+  refusedOtherwise,
+  refusesAborted,
+  settle,
+  wronglyRefused,
+} from '../verdicts.ts'
 import type { Action, Cue } from '../world.ts'
 
 const ONE_OWNER =
   'Claim the id in the same step as the test that it is free, and give the claim up on every path by which a call rejects or a handle closes.'
-const COPY_HEADER = 'The caller changed its header after the call. Copy the header in create before the first await.'
+const HIDDEN_ERROR = 'Only ENOENT says that an id is free. Let any other error of the test reach the caller.'
+const STAYS_VISIBLE =
+  'The session has a writer throughout this call. Let it be found at every moment, also while its first write is under way.'
 const PRESENCE =
   'A session exists for its own instance from its create on, and for others from its first stored write. One that is closed before that is gone.'
 
@@ -44,17 +54,13 @@ export const create: Action = async (cue) => {
   const excused = followExcuses(cue, instance)
   session.claims.add(claim)
   world.changed()
-  const creating = instance.provider.create(given, options)
-  given.createdAt = 0
-  const { value: handle, rejection } = await settle(creating)
+  const { value: handle, rejection } = await settle(instance.provider.create(given, options))
   session.claims.delete(claim)
   const [wasTaken, wasOwned, isExcused] = [taken(), owned(), excused()]
 
   if (handle) {
     if (session.writer?.state === 'open' || session.durable !== undefined)
-      notRefused(call, ALREADY_EXISTS, ONE_OWNER, 'API-6')
-    if (handle.header?.createdAt === given.createdAt)
-      await under('API-11', () => same('header.createdAt', given.createdAt, header.createdAt, COPY_HEADER))
+      notRefused(call, ALREADY_EXISTS, world.disk.failedStep ? HIDDEN_ERROR : ONE_OWNER, 'API-6')
     hasHeader(handle.header, header)
     session.restart(undefined)
     session.header = header
@@ -64,7 +70,9 @@ export const create: Action = async (cue) => {
   world.changed()
   if (isExcused) return
   const mayExist = [...wasTaken, ...wasOwned].some((certainty) => certainty !== 'no')
-  if (rejection.name !== ALREADY_EXISTS || !mayExist) wronglyRefused(call, rejection, ONE_OWNER)
+  if (rejection.name === ALREADY_EXISTS && mayExist) return
+  if (isOnly('yes', wasTaken)) refusedOtherwise(call, rejection, ALREADY_EXISTS, ONE_OWNER, 'API-6')
+  wronglyRefused(call, rejection, ONE_OWNER)
 }
 
 export const openForWriting: Action = async (cue) => {
@@ -98,7 +106,9 @@ export const openForWriting: Action = async (cue) => {
     rejection.name === ALREADY_OWNED
       ? !isOnly('no', wasOwned)
       : rejection.name === NOT_FOUND && !isOnly('yes', wasPresent)
-  if (!isAllowed) wronglyRefused(call, rejection, rejection.name === ALREADY_OWNED ? ONE_OWNER : PRESENCE)
+  if (isAllowed) return
+  if (isOnly('yes', wasOwned)) refusedOtherwise(call, rejection, ALREADY_OWNED, STAYS_VISIBLE, 'API-8')
+  wronglyRefused(call, rejection, rejection.name === ALREADY_OWNED ? ONE_OWNER : PRESENCE)
 }
 
 export const openForReading: Action = async (cue) => {

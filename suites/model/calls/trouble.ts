@@ -33,7 +33,7 @@ export const failOne: Action = async ({ world, session, command: { pick = 0 } })
 }
 
 export const failStep: Action = async ({ world, command: { pick = 0 } }) => {
-  world.say(`from here on, call ${pick + 1} to node:fs fails`)
+  world.say(`one call to node:fs will fail: number ${pick + 1}, counted from here`)
   await failDisk(world, {}, { kind: 'one-step', after: pick })
 }
 

@@ -19,11 +19,15 @@ export interface Workload {
   stored?: number
   /** How many it holds once the workload has succeeded. */
   written: number
+  /** It ends with a close in place of a flush. */
+  closes?: boolean
   /** The log that is there beforehand, as DSH's layout holds it. */
   planted?: { version: number; bytes: Buffer }
 }
 
-export interface Publication extends Required<Workload> {
+export type LaterWorkload = Workload & Required<Pick<Workload, 'stored' | 'planted'>>
+
+export interface Publication extends LaterWorkload {
   source: SampleLog
 }
 
@@ -36,15 +40,21 @@ export async function firstWrite(context: CheckContext): Promise<Workload> {
   return { header: header(), script: turns(4), written: TURN_LENGTH }
 }
 
-export function laterAppend(context: CheckContext): Promise<Required<Workload>> {
+export function laterAppend(context: CheckContext): Promise<LaterWorkload> {
   return appendOf(context, 1)
 }
 
-export function longAppend(context: CheckContext): Promise<Required<Workload>> {
+/** A flush that fails would excuse an append that only seemed to be stored. One event is the edge of every count. */
+export async function lastEvent(context: CheckContext): Promise<LaterWorkload> {
+  const workload = await laterAppend(context)
+  return { ...workload, written: workload.stored + 1, closes: true }
+}
+
+export function longAppend(context: CheckContext): Promise<LaterWorkload> {
   return appendOf(context, MANY_TURNS)
 }
 
-async function appendOf(context: CheckContext, count: number): Promise<Required<Workload>> {
+async function appendOf(context: CheckContext, count: number): Promise<LaterWorkload> {
   const { header, turns, logOf } = await samplesFor(context)
   const planted = { version: context.formatVersion, bytes: await bytesOf(context, logOf(turns(1))) }
   const written = (1 + count) * TURN_LENGTH
@@ -52,7 +62,7 @@ async function appendOf(context: CheckContext, count: number): Promise<Required<
 }
 
 /** Only for DSH's layout. The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
-export async function tailRepair(context: CheckContext): Promise<Required<Workload>> {
+export async function tailRepair(context: CheckContext): Promise<LaterWorkload> {
   const { header, turns, logOf } = await samplesFor(context)
   const log = logOf(turns(2))
   const batches = [log.rows.slice(0, TURN_LENGTH), log.rows.slice(TURN_LENGTH)]
@@ -122,9 +132,10 @@ export async function commit(handle: SessionHandle, batch: SessionEvent[], optio
   await handle.flush(options)
 }
 
-/** The whole workload, up to its acknowledgement. The handle stays open. */
+/** The whole workload, up to its acknowledgement. The handle stays open, unless the workload closes it. */
 export async function perform(provider: SessionPersistence, workload: Workload): Promise<SessionHandle> {
   const { handle, held } = await acquire(provider, workload)
-  await commit(handle, workload.script.slice(held, workload.written))
+  const batch = workload.script.slice(held, workload.written)
+  await (workload.closes ? handle.append(batch).then(() => handle.close()) : commit(handle, batch))
   return handle
 }

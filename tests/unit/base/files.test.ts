@@ -35,10 +35,7 @@ test('replaces the file behind a link, and keeps the link and the mode', async (
 test('a full disk leaves a linked file as it was', async () => {
   const dir = scratch({ file: 'old' })
   symlinkSync('file', join(dir, 'link'))
-  const { open } = promises
-  vi.spyOn(promises, 'open').mockImplementation(async (...args) =>
-    Object.assign(await open(...args), { writeFile: () => Promise.reject(full) }),
-  )
+  vi.spyOn(promises, 'writeFile').mockRejectedValue(full)
   await expect(writeFiles([{ path: join(dir, 'link'), content: 'new' }])).rejects.toBe(full)
   expect([read(dir, 'file'), readdirSync(dir)]).toEqual(['old', ['file', 'link']])
 })

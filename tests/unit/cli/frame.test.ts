@@ -126,11 +126,11 @@ test('merge gives the bytes of an unsharded run, and can take a baseline', async
   })
 })
 
-test('a report file does not say where on this machine the program is', async () => {
+test('a report file has the command that the terminal shows', async () => {
   const cwd = scratch({ 'session.jsonl': '{' })
   const { stdout } = await cli(['gate', '--out', 'report.md'], { cwd })
   expect(stdout).toContain(binary)
-  expect(readFileSync(join(cwd, 'report.md'), 'utf8')).toContain('\ndsh-conformance gate --only session.jsonl')
+  expect(readFileSync(join(cwd, 'report.md'), 'utf8')).toContain(`${binary} gate --only session.jsonl`)
 })
 
 describe('an output', () => {

@@ -134,5 +134,5 @@ it('--only takes a rule, and a failure quotes the one that broke', async () => {
     expect.stringContaining('HND-13: After `flush` or `close`, a fresh instance reads the same events'),
     expect.stringMatching(/^FAIL \d+ failed/),
   ])
-  expect((await cli(['run', ...only('HND-99')])).stderr).toContain('no id or rule matches HND-99')
+  expect((await cli(['run', ...only('HND-99')])).stderr).toContain('no check has an id or a rule that matches HND-99')
 })

@@ -19,6 +19,8 @@ import { Trial } from './trial.ts'
 
 /** Far more than any chain of faults that hide each other. It bounds the time that a hopeless log takes. */
 const MOST_READINGS = 64
+/** A reading finds at most `MOST_FAULTS` of a kind, so more would take time in the square of their number. */
+const MOST_CORRECTIONS = 60_000
 
 /** What one reading found. */
 interface Findings {
@@ -45,6 +47,9 @@ export async function mendLog(log: DamagedLog, correctors: Correctors = CORRECTO
   let found = await examine()
   for (let readings = 1; !found.next.isEmpty && readings < MOST_READINGS; readings++) {
     const { next } = found
+    if (found.storedDeeds.length + found.currentDeeds.length + next.size > MOST_CORRECTIONS) {
+      return { outcome: 'not-repairable', flaws: [], isPastLimit: true }
+    }
     const rounds = found.result ? plan.currentRounds : plan.storedRounds
     const isDisguised = plan.storedRounds.some(({ disguises }) => disguises.size > 0)
     if (isDisguised) next.disguises.clear()

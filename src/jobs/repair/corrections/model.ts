@@ -52,10 +52,11 @@ export interface MendedLog {
 export interface UnmendedLog {
   /** `needs-decision`: each of the flaws has a correction that only the owner may choose. */
   outcome: 'needs-decision' | 'not-repairable'
-  /** What is left after all corrections. Empty if there is a `harm`. */
+  /** What is left after all corrections. Empty with `harm` or `isPastLimit`. */
   flaws: Flaw[]
   /** How the corrected log would fail to hold the conversation. It quotes nothing. */
   harm?: Origin & { message: string }
+  isPastLimit?: true
 }
 
 export type Mending = MendedLog | UnmendedLog

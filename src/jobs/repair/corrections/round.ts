@@ -49,6 +49,11 @@ export class Round {
     }
   }
 
+  /** The number of events that it looks at. */
+  get size(): number {
+    return this.steps.size
+  }
+
   get isEmpty(): boolean {
     return this.steps.size + this.disguises.size === 0
   }

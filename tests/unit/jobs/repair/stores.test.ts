@@ -170,7 +170,10 @@ describe.each(VERSIONS.flatMap((version) => (['none', 'zstd'] as const).map((eac
 
           seen.add(outcomes(report)[0])
           expect(repairedIds(report)).toEqual(marked)
-          if (outcomes(report)[0] !== 'repaired') return expect(store.files()).toEqual(before)
+          if (outcomes(report)[0] !== 'repaired') {
+            expect(store.files()).toEqual(before)
+            return
+          }
           expect((await store.audit()).map(({ details }) => details.resumes)).toEqual([true])
           expect(Object.values(store.files())).toContain(bytes.toString('latin1'))
           const held =
