@@ -92,7 +92,12 @@ export const liveFailures: Check[] = [
 
       await failedWrite(context, provider, turns(2), () => announce(session, turn(2)).then(() => handle.close()))
 
-      await succeeds(takeOver(context, provider), 'Release the claim and the lock in a finally block of close.')
+      const hint = 'Release the claim and the lock in a finally block of close.'
+      // A lock that was kept may still let its own holder in.
+      if (context.adapter.writers?.exclusion === 'cross-process') {
+        await (await succeeds(takeOver(context, await context.mount()), hint)).close()
+      }
+      await succeeds(takeOver(context, provider), hint)
     },
   }),
 ]

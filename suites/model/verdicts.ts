@@ -7,6 +7,7 @@ import { readLines } from '../../src/logs/bytes/reader.ts'
 import { plural } from '../../src/report/reporters/text.ts'
 import { show } from '../support/difference.ts'
 import { includes, NOT_FOUND, type Rejection, rejectionOf, same, showRejection, succeeds } from '../support/expect.ts'
+import { RETRIED_SYNC } from '../support/hints.ts'
 import { logPath } from '../support/planting.ts'
 import { loadFresh } from '../support/sessions.ts'
 import { MISSING } from '../support/symptoms.ts'
@@ -19,8 +20,6 @@ const SYNC = 'Sync the log after its last write and before a flush resolves, als
 const SYNC_NAMES = 'Sync the directory of each new log, and the parent of each new directory, for every session.'
 const OWN_SIGNAL = "The signal of another call was aborted. Where calls share work, one caller's abort must not end it."
 const UNSYNCED = { rule: 'WRT-3', symptom: { name: 'what was flushed is not synced' } }
-const RETRIED_SYNC =
-  'A sync failed, and was tried again with nothing written in between. Linux drops the data at the first failure and reports success at the second.'
 const PREFIX =
   'A log holds the accepted events, in order and once each. Store nothing of a refused batch, and nothing twice when a write is retried.'
 
@@ -149,8 +148,7 @@ export async function witness(
       SYNC_NAMES,
       UNSYNCED,
     )
-  if (disk.syncs.hasTrustedARetry)
-    context.warn(RETRIED_SYNC, 'After a failed sync, write the data again before you sync again.')
+  if (disk.syncs.hasTrustedARetry) context.warn(...RETRIED_SYNC)
   const [written, synced] = [readFileSync(path), disk.syncs.syncedPart(path)]
   // Before v2 a row may hold several events, but only stream chunks, which a current log here has none of.
   const eventsIn = async (bytes: Buffer): Promise<number> =>

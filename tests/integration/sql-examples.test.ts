@@ -123,6 +123,17 @@ test('a writer that takes its lock again after a lost connection fails, since an
   expect(withStatus(report, 'failed')[0]?.findings[0]).toMatchObject({ code: 'not-refused', rule: 'STO-6' })
 })
 
+test('a lock that is kept after a failed write is found, though its own instance can take it again', async () => {
+  const options = await starter('postgres')
+  const file = join(options.cwd, 'conformance/postgres.ts')
+  edit(file, INSERTING, `${INSERTING}.catch((error) => Promise.reject((globalThis.failed = error)))`)
+  edit(file, 'if (isHeld)', 'if (isHeld && !globalThis.failed)')
+
+  const { report } = await cliReport(['run', 'conformance/postgres.ts', ...only('live/failed-close-*')], options)
+
+  expect(withStatus(report, 'failed')[0]?.findings[0]?.observed).toContain('SessionAlreadyOwnedError')
+})
+
 test('overlapping calls are judged on a server too, where several pairs share a storage', async () => {
   const options = await starter('postgres')
   const eachOnce = '[...new Map(snapshots.map((snapshot) => [snapshot.header.id, snapshot])).values()]'

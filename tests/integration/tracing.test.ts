@@ -29,6 +29,7 @@ test.each([
   ['rewrite', POWER_CUT, /Never overwrite acknowledged data/],
   ['rewrite no-file-sync no-directory-sync', FAILED_APPEND, /"open".*SIGKILL after it/],
   ['append ignores-sync-errors', FAILED_WRITE, /EIO, and a power cut/],
+  ['append counts-characters', POWER_CUT, /JSON|Expecting/],
   ['append hides-errors', 'io-errors/never-means-absent/stat', /reported-absent/],
 ])('a port is caught: %s, by %s', async (shape, check, words) => {
   const { status, findings } = await resultOf(port(shape), check)
@@ -44,6 +45,12 @@ test.each([
   const { details, findings } = await resultOf(port(shape), POWER_CUT)
 
   expect([details.why, findings[0].message]).toEqual(['not-observable', expect.stringContaining(means)])
+})
+
+test('a port that only repeats a failed sync is warned', async () => {
+  const { status, findings } = await resultOf(port('append retries-syncs'), FAILED_WRITE)
+
+  expect([status, findings]).toMatchObject(['passed', [{ code: 'risks-data' }]])
 })
 
 test('an error that also falls on an earlier call, in another thread, fails no port', async () => {

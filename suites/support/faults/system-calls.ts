@@ -19,6 +19,7 @@ import type { Injection } from '../../../src/harness/faults/trace/strace.ts'
 import { isAnswer, type Trace } from '../../../src/harness/faults/trace/tracee.ts'
 import { skip } from '../../../src/report/skip.ts'
 import { rejectionOf } from '../expect.ts'
+import { RETRIED_SYNC } from '../hints.ts'
 import type { Medium, WatchedInstance } from './medium.ts'
 import { mattersToDisk, replayed } from './power-cuts.ts'
 import { claimMsOf, mountTraced, recurs, replaceDisk, tracedRoot, translator, undisturbed } from './tracing.ts'
@@ -138,7 +139,10 @@ async function disturbed(context: CheckContext, plan: Plan, fault: Fault): Promi
     const { calls, steps } = process.tracee.trace(root)
     const injected = calls.filter(({ name, injected }) => injected && name === plan.call)
     const hits = steps.filter(({ call }) => injected.includes(call) && call.began >= since)
-    return { hit: hits[0], hasStrayed: hits.length < injected.length }
+    const next = steps
+      .slice(steps.indexOf(hits[0]!) + 1)
+      .find((step) => step.path === hits[0]?.path && mattersToDisk(step))
+    return { hit: hits[0], next, hasStrayed: hits.length < injected.length }
   }
   return {
     ...instance,
@@ -147,13 +151,14 @@ async function disturbed(context: CheckContext, plan: Plan, fault: Fault): Promi
       since = process.tracee.position
       const outcome = action()
       const refused = await rejectionOf(outcome)
-      const { hit, hasStrayed } = landed()
+      const { hit, next, hasStrayed } = landed()
       if (!hit || hasStrayed) throw new StepNotTaken()
       const { operation, path } = hit
       const struck = { operation, path, fault: fault === 'hold' ? 'SIGKILL after it' : fault }
       // SQLite and others allow for file systems that refuse to sync a directory.
       const isOfDirectory = statSync(rawPath(path), { throwIfNoEntry: false })?.isDirectory()
       if (!refused && operation === 'sync' && fault !== 'hold' && !isOfDirectory) unsynced = struck
+      if (unsynced && next?.operation === 'sync') context.warn(...RETRIED_SYNC)
       return { outcome, steps: [...plan.led, struck] }
     },
     async end() {

@@ -6,7 +6,7 @@ import type { CheckContext, Provider } from '../../../src/harness/context.ts'
 import { encodeLog } from '../../../src/logs/bytes/encode.ts'
 import { historicalLog } from '../history.ts'
 import { bytesOf, logPath, plant, plantBytes } from '../planting.ts'
-import { ID } from '../released-logs.ts'
+import { type HeaderMembers, ID } from '../released-logs.ts'
 import { type SampleLog, samplesFor } from '../samples.ts'
 import { readAll, store } from '../sessions.ts'
 import { emptyTurns, type Sample } from '../stories.ts'
@@ -35,9 +35,14 @@ export const TURN_LENGTH = 2
 /** More rows than a provider is likely to store in one statement. */
 const MANY_TURNS = 550
 
+/** More bytes than characters, for a repair that confuses the two. In DSH's layout, `torn-tail` finds that. */
+function wideText({ adapter }: CheckContext): HeaderMembers {
+  return adapter.files ? {} : { agentPreset: '编程' }
+}
+
 export async function firstWrite(context: CheckContext): Promise<Workload> {
   const { header, turns } = await samplesFor(context)
-  return { header: header(), script: turns(4), written: TURN_LENGTH }
+  return { header: header(wideText(context)), script: turns(4), written: TURN_LENGTH }
 }
 
 export function laterAppend(context: CheckContext): Promise<LaterWorkload> {
@@ -58,7 +63,7 @@ async function appendOf(context: CheckContext, count: number): Promise<LaterWork
   const { header, turns, logOf } = await samplesFor(context)
   const planted = { version: context.formatVersion, bytes: await bytesOf(context, logOf(turns(1))) }
   const written = (1 + count) * TURN_LENGTH
-  return { header: header(), script: turns(count + 3), stored: TURN_LENGTH, written, planted }
+  return { header: header(wideText(context)), script: turns(count + 3), stored: TURN_LENGTH, written, planted }
 }
 
 /** Only for DSH's layout. The tear costs a raw log its last event and a Zstandard one only its checksum, so both have events to recover. */
