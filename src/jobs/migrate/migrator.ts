@@ -4,7 +4,6 @@ import { CannotRunError } from '../../base/job.ts'
 import type { TargetOption } from '../../base/target.ts'
 import { watched } from '../../base/threads/watch.ts'
 import type { Adapter } from '../../contract/adapter.ts'
-import { loadAdapter } from '../../harness/load.ts'
 import { type AdapterName, resolveSource } from '../../harness/source.ts'
 import { type LoadedCatalog, openCatalog } from '../../project/catalogs.ts'
 import { describeInstallations, findInstallations } from '../../project/installations.ts'
@@ -14,7 +13,6 @@ import type { Store } from '../audit/store.ts'
 import type { StoreOptions } from '../audit/survey.ts'
 import type { Audits } from './audits.ts'
 import type { Publisher } from './publish.ts'
-import { adapterPublisher } from './through-adapter.ts'
 import { referencePublisher } from './through-reference.ts'
 
 export interface MigratorOptions extends StoreOptions {
@@ -54,6 +52,8 @@ export async function findMigrator(store: Store, options: MigratorOptions): Prom
     }
   }
 
+  // Loading an adapter takes a tenth of a second, which our provider does not need.
+  const { loadAdapter } = await import('../../harness/load.ts')
   const adapter = await watched('The adapter', () => loadAdapter(source, cwd)).catch((cause: unknown) => {
     throw options.through === undefined && cause instanceof CannotRunError
       ? new CannotRunError(`${cause.message} ${USE_OURS} ${found()}`, { cause })
@@ -67,7 +67,7 @@ export async function findMigrator(store: Store, options: MigratorOptions): Prom
     subject: { name, formatVersion },
     catalog,
     provider: 'dsh',
-    start: () => adapterPublisher(adapter, storage, options),
+    start: async () => (await import('./through-adapter.ts')).adapterPublisher(adapter, storage, options),
   }
 }
 
