@@ -26,6 +26,8 @@ export interface Plan {
   source: Copy
   header: SessionHeader
   mended: MendedLog
+  /** Whether `source` has an older format. Only then does DSH hold each reply to its stream. */
+  isMigrated: boolean
   /** The name under which `mended` is written. Absent when DSH can use `source` as it is. */
   newLog?: string
   /** In each directory the highest generation comes last, so that DSH never falls back to an older one. */
@@ -81,6 +83,7 @@ export async function planRepair(
     source,
     header,
     mended,
+    isMigrated: !isCurrent,
     newLog: isWritten ? name : undefined,
     setAside: [...backups, ...extra],
     covered: generations.filter(

@@ -104,7 +104,7 @@ export function writePlan(plan: Plan, context: RepairContext, requireUnchanged: 
 
 /** Gives the hash and size of the stage, which has been read back as DSH would read it. */
 async function stageRepair(
-  { source, header, mended }: Plan,
+  { source, header, mended, isMigrated }: Plan,
   path: string,
   context: RepairContext,
 ): Promise<{ sha256: string; size: number }> {
@@ -116,7 +116,7 @@ async function stageRepair(
       (onRow) => source.content.read(onRow, (bytes) => output.paced(bytes)),
     )
   })
-  await verifySuccessor(context.policy, stage, header, fileBytes(path))
+  await verifySuccessor(context.policy, stage, header, fileBytes(path), isMigrated)
   await files.requireContent(path, digest)
   return { sha256: digest, size }
 }

@@ -11,14 +11,15 @@ import { LogFeed } from './feed.ts'
 import { replayLayer } from './layers.ts'
 import type { LogFile, OpenPolicy } from './policy.ts'
 
-/** Strict decoding, the catalog's full validation, and a replay of every assistant stream. */
+/** Strict decoding, the catalog's full validation, and a replay of every assistant stream if the log `isMigrated`. */
 export async function verifySuccessor(
   policy: OpenPolicy,
   stage: LogFile,
   header: SessionHeader,
   source: ByteSource,
+  isMigrated = true,
 ): Promise<void> {
-  const replay = new Validation([replayLayer(stage.version)], header)
+  const replay = new Validation(isMigrated ? [replayLayer(stage.version)] : [], header)
   const sink: ScanSink = { emitEvent: replay.acceptEvent.bind(replay), emitRun: replay.acceptRun.bind(replay) }
   try {
     const options = { recovery: 'strict', validation: 'current', sink } as const

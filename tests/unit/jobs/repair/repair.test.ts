@@ -597,3 +597,12 @@ test('a log that needs more corrections than the limit is left as it is', async 
   expect([outcomes(report), home.files()]).toEqual([['not-repairable'], before])
   expect(codes(report)).toContain('too-many-corrections')
 })
+
+test('a v4 reply that differs from its stream, which DSH allows, does not stop a repair', async () => {
+  const log = structuredClone(TWO)
+  log.rows.find(({ type }) => type === 'assistant/message').data.message.content = [{ type: 'text', text: 'Edited' }]
+  const home = createHome({ [V4]: withBlankLine(log) })
+
+  expect(outcomes(await home.write())).toEqual(['repaired'])
+  expect(await eventsIn(home.root)).toEqual(log.rows)
+})
