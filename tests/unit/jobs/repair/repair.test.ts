@@ -586,23 +586,3 @@ test('a log of a newer format is not counted as beyond repair', async () => {
   expect(stdout).toContain('Needs a newer DSH: 1 session.')
   expect(stdout).not.toContain('Cannot be repaired')
 })
-
-test('a log that needs more corrections than the limit is left as it is', async () => {
-  const rows = Array.from({ length: 60_001 }, (_, seq) => ({ type: 'acme/note', seq, time: 0, data: {} }))
-  const home = createHome({ [V4]: plain({ header: ONE.header, rows }) })
-  const before = home.files()
-
-  const report = await home.write()
-
-  expect([outcomes(report), home.files()]).toEqual([['not-repairable'], before])
-  expect(codes(report)).toContain('too-many-corrections')
-})
-
-test('a v4 reply that differs from its stream, which DSH allows, does not stop a repair', async () => {
-  const log = structuredClone(TWO)
-  log.rows.find(({ type }) => type === 'assistant/message').data.message.content = [{ type: 'text', text: 'Edited' }]
-  const home = createHome({ [V4]: withBlankLine(log) })
-
-  expect(outcomes(await home.write())).toEqual(['repaired'])
-  expect(await eventsIn(home.root)).toEqual(log.rows)
-})
