@@ -23,6 +23,8 @@ import { type GoingOnOptions, obstacleFinding } from './going-on.ts'
 import { tailFinding } from './tail.ts'
 import { type EntryFinding, refusedBy, type Verdict } from './verdict.ts'
 
+export const SEARCH_STOPPED = `the search stopped at the limit of ${MOST_FAULTS} faults, so there may be others`
+
 /** A plugin that writes one bad event a step would otherwise fill the report. */
 const MOST_FINDINGS_PER_CODE = 1000
 
@@ -80,8 +82,7 @@ export async function judgeLog(policy: OpenPolicy, task: LogTask, options: LogOp
       findings: [...findings, ...unknownChildren],
     }
   }
-  const message = `the search stopped at the limit of ${MOST_FAULTS} faults, so there may be others`
-  if (log.isCutShort) findings.push(storeFinding('more-findings', { message }))
+  if (log.isCutShort) findings.push(storeFinding('more-findings', { message: SEARCH_STOPPED }))
   return {
     ...refusedBy(log.thrown, findings),
     refusal: log.thrown,

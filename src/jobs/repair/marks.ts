@@ -8,6 +8,7 @@ import type { AuditDetails } from '../../report/details/store.ts'
 import type { Report, Result } from '../../report/model.ts'
 import { audit, type AuditOptions } from '../audit/audit.ts'
 import { policiesFor } from '../audit/catalogs.ts'
+import { SEARCH_STOPPED } from '../audit/log.ts'
 import { findStore } from '../audit/survey.ts'
 import { isFault, withDecision } from './faults.ts'
 import { ownTarget, WRITTEN_VERSION } from './target.ts'
@@ -40,8 +41,10 @@ async function marked(results: Result<AuditDetails>[], options: AuditOptions): P
   const repairs = new Repairs({ store, target, policy, modelAdapter, signal }, results, false)
   const tried: Result<AuditDetails>[] = []
   for (const result of results) {
-    const { id, details } = result
-    const repairable = (await repairs.resultFor(id)).details.outcome === 'would-repair'
+    const { id, details, findings } = result
+    // A trial would take the time and memory that the audit's limit is there to save.
+    const isPastLimit = findings.some(({ message }) => message === SEARCH_STOPPED)
+    const repairable = !isPastLimit && (await repairs.resultFor(id)).details.outcome === 'would-repair'
     tried.push(repairable ? { ...result, details: { ...details, repairable, repairArgs } } : result)
     onProgress?.({ id, done: tried.length, total: results.length, pass: 'trying repairs' })
   }
