@@ -63,6 +63,7 @@ test('a fixture may replace a fixture, but neither its source nor a stored log',
     new Outputs('fixture', { areFixtures: true, sources }).check(join(dir, path))
   expect(check('fixtures/a/session.jsonl', [])).not.toThrow()
   expect(check('fixtures/a/session.jsonl', [join(dir, 'link.json')])).toThrow('this command reads')
+  expect(check('fixtures/b/session.jsonl', [join(dir, 'missing.jsonl')])).not.toThrow()
   expect(check('way-in/s/session.jsonl', [])).toThrow('inside the session store')
 })
 

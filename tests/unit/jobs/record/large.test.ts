@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { refresh } from '../../../../src/jobs/record/refresh.ts'
-import { withSpool } from '../../../../src/jobs/record/spool.ts'
+import { SpooledText, withSpool } from '../../../../src/jobs/record/spool.ts'
 import { LONG_JOB_BYTES } from '../../../../src/project/threads/supervised.ts'
 import { scratch } from '../../../support/scratch.ts'
 import { log } from '../gate/logs.ts'
@@ -40,6 +40,19 @@ test('what does not fit in memory comes back from the temporary file, in any ord
   })
 
   expect(read).toEqual([true, true, true, true])
+})
+
+test('many short lines leave in pieces, and come back whole', async () => {
+  const lines = Array.from({ length: 20_000 }, (_, index) => `行 ${index}`)
+
+  const pieces = await withSpool(async (spool) => {
+    const text = new SpooledText(spool)
+    for (const line of lines) text.addLine(line)
+    return [...text]
+  })
+
+  expect(pieces.length).toBeGreaterThan(1)
+  expect(Buffer.concat(pieces).toString()).toBe(`${lines.join('\n')}\n`)
 })
 
 test("a temporary file that cannot be written is the machine's trouble", async () => {
