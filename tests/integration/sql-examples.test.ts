@@ -178,14 +178,14 @@ test.each([
     file: 'logs.ts',
     change: ['JSON.stringify(line)', String.raw`JSON.stringify(line).replaceAll('\\u0000', '')`],
     check: 'handles/text-round-trips',
-    advice: /Store the text that JSON.stringify gives/,
+    advice: /Keep U\+0000/,
   },
   {
     fault: 'migrates by changing the version column',
     file: 'logs.ts',
     change: ['if (storedVersion > FORMAT_VERSION) {', relabelled('storedVersion < FORMAT_VERSION')],
     check: 'stored-history/older-log-migrates-or-is-refused',
-    advice: /Changing the version number migrates nothing/,
+    advice: /through the catalog \(createRestore\)/,
   },
 ])('a provider that $fault is told what to change', async ({ file, change: [from, to], check, advice }) => {
   const options = await starter('sqlite')
