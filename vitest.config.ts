@@ -1,9 +1,12 @@
 import { defineConfig, type TestProjectConfiguration } from 'vitest/config'
 
+// Extra certificates triple the time that Node takes to start. Only the tests that install packages get them back.
+const env = { NODE_EXTRA_CA_CERTS: '', REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? '' }
+
 function project(name: string, timeout: number): TestProjectConfiguration {
   const include = [`tests/${name}/**/*.test.ts`]
   const server = { deps: { external: [/\/dist\//] } }
-  return { test: { name, include, server, testTimeout: timeout, hookTimeout: timeout } }
+  return { test: { name, include, server, env, testTimeout: timeout, hookTimeout: timeout } }
 }
 
 export default defineConfig({

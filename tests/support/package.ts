@@ -16,6 +16,7 @@ export async function shell([command, ...args]: string[], cwd: string, node = pr
     ...process.env,
     PATH: [dirname(node), TOOLS, ...usersPath].join(delimiter),
     NODE_PATH: undefined,
+    NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS,
     npm_config_local_prefix: undefined,
     npm_config_prefer_offline: 'true',
   }

@@ -12,17 +12,24 @@ import { codesIn, resultOf, sound } from './edges.ts'
 import { DAMAGE_TO_VALUES, HIDDEN_DAMAGE, OTHER_DAMAGE, RENAMING, RESTRUCTURING, rewriting } from './rewrites.ts'
 
 let runnable
-beforeAll(async () => void ({ runnable } = await prepare({ edge: { module: sound }, target: 4 })))
+/** The whole history. A log that showed one damage often shows the next, so it moves to the front. */
+let logs
+beforeAll(async () => {
+  ;({ runnable } = await prepare({ edge: { module: sound }, target: 4 }))
+  logs = runnable.history.toReversed()
+})
 
 /** The first violation. Shrinking, which the whole job would do, takes longer than finding it. */
 function violationOf({ migration }) {
   const subject = { ...runnable.subject, migration }
   const law = conversationLaw(subject)
-  for (const log of runnable.history.toReversed()) {
+  for (const log of logs) {
     const testCase = new TestCase(subject, log)
     const verdict = law.judge(testCase)
     if (testCase.outcome.error) throw testCase.outcome.error
-    if (verdict) return { log: log.name, ...(verdict as object) }
+    if (!verdict) continue
+    logs = [log, ...logs.filter((other) => other !== log)]
+    return { log: log.name, ...(verdict as object) }
   }
   return undefined
 }
